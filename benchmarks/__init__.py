@@ -1,0 +1,1 @@
+"""Speed and accuracy, measured on real photos. Run one with `python -m benchmarks.NAME` from a checkout."""

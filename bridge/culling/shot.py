@@ -1,0 +1,18 @@
+"""A photo as culling sees it."""
+
+from dataclasses import dataclass
+
+from bridge.features import Analysis
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    id: str
+    name: str  # the file's stem, for reasons such as "softer than DSC_0412"
+    analysis: Analysis
+    camera: str = ""  # one body; clocks are compared only within it
+    taken: float | None = None  # seconds on the camera's clock
+    light: float | None = None  # exposure in stops from shutter, aperture and ISO; higher is brighter
+    bias: float | None = None  # exposure compensation in stops
+    series: str = ""  # "bracket", "focus" or "panorama" when the camera says that the frame is part of one
+    burst: str = ""  # frames that arrived as one burst share this

@@ -1,0 +1,1 @@
+"""XMP editing, each editor's dialect, and whose a value is: Verdict -> XMP."""

@@ -1,0 +1,1 @@
+"""What Cullbridge remembers, in SQLite."""

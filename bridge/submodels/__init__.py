@@ -1,0 +1,1 @@
+"""One file for each measurement of a photo: Frame -> Features."""

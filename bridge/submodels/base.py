@@ -1,0 +1,18 @@
+"""What a submodel declares about itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bridge.features import Analysis, Features
+from bridge.photos.frame import Frame
+
+
+@dataclass(frozen=True)
+class Submodel:
+    name: str
+    version: int  # raise it when results change, and stored ones are measured again
+    measure: Callable[[Frame, Analysis], Features]
+    needs: tuple[str, ...] = ()  # submodels without which this one cannot run
+    uses: tuple[str, ...] = ()  # submodels that it reads when they are on
+    weights: tuple[str, ...] = ()  # names in models/manifest.toml
+    variant: str = ""  # tells apart alternatives that give the same features under one name

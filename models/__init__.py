@@ -1,0 +1,1 @@
+"""The model files that ship with Cullbridge; installed as `bridge.models`."""

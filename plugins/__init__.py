@@ -1,0 +1,1 @@
+"""The editors' plugins; installed as `bridge.plugins`."""

@@ -1,0 +1,32 @@
+"""Things that a test needs from outside the project: it skips without them, and fails instead in CI."""
+
+import importlib
+import importlib.util
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def missing(what):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is absent")
+
+
+def shared(relative=""):
+    path = SHARED / relative
+    if not path.exists():
+        missing(f"../shared/data/{relative}")
+    return path
+
+
+def program(name):
+    return shutil.which(name) or missing(f"the program {name}")
+
+
+def module(name):
+    if importlib.util.find_spec(name) is None:
+        missing(f"the Python package {name}")
+    return importlib.import_module(name)
