@@ -1,0 +1,169 @@
+"""Find every face at little cost: one look at the whole frame, then closer ones only where people may have been missed."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from bridge.photos.frame import Frame
+from bridge.submodels import face_detector, face_mesh
+from bridge.submodels.face_detector import Sighting, Square
+from bridge.submodels.face_mesh import Mesh
+
+MOST_FACES = 150
+_MOST_VIEWS = 40
+_SMALL = 13  # in the detector's pixels; beside a face this small there may be others that it missed
+_SMALLEST_VIEW = 1 / 7  # of the long edge; a face that needs more zoom is under 1% of the picture
+_SMALLEST_FACE = 14  # in the frame's pixels
+_PLAIN_MESH = 8.0  # a presence that needs no second opinion
+_MESH_WEIGHT = 0.04  # of presence, beside the detector's score
+_ENOUGH = 0.58
+
+
+@dataclass(frozen=True)
+class Found:
+    square: Square
+    mesh: Mesh
+    confidence: float
+
+
+def search(frame: Frame, people: np.ndarray | None) -> list[Found]:
+    """`people` is the person mask. Without one, any part of the picture may hold people."""
+    whole = Square(frame.width / 2, frame.height / 2, max(frame.width, frame.height))
+    finder = _Finder(frame)
+    small = finder.look(whole)
+    if not finder.faces and (people is None or people.mean() > 0.3):
+        finder.look(Square(whole.x, whole.y, whole.side * 2))  # a face that fills the frame is too large to see
+
+    views = deque(_closer_views(frame, whole, people, finder.faces, small))
+    while views and finder.looks < _MOST_VIEWS and len(finder.faces) < MOST_FACES:
+        view = views.popleft()
+        small = finder.look(view)
+        if small:
+            views.extend(_closer_views(frame, view, people, finder.faces, small))
+    return sorted(finder.faces, key=lambda face: face.square.x)
+
+
+class _Finder:
+    def __init__(self, frame: Frame) -> None:
+        self.frame = frame
+        self.faces: list[Found] = []
+        self.looks = 0
+        self._refused: list[Sighting] = []
+
+    def look(self, view: Square) -> list[Square]:
+        """Add the new faces in `view`. Returns the faces there that are near the detector's limit."""
+        self.looks += 1
+        small = []
+        for sighting in face_detector.detect(self.frame, view):
+            if not self._is_known(sighting.square) and self._is_worth_checking(sighting):
+                self._check(sighting)
+            if sighting.seen_at < _SMALL and self._is_known(sighting.square):
+                small.append(sighting.square)
+        return small
+
+    def _is_known(self, square: Square) -> bool:
+        return any(square.overlaps(face.square) for face in self.faces)
+
+    def _is_worth_checking(self, sighting: Sighting) -> bool:
+        square = sighting.square
+        inside = 0 <= square.x < self.frame.width and 0 <= square.y < self.frame.height
+        tried = any(square.overlaps(old.square) and sighting.score < old.score + 0.1 for old in self._refused)
+        room = len(self.faces) < MOST_FACES
+        return inside and room and not tried and sighting.score > 0.27 and square.side >= _SMALLEST_FACE
+
+    def _check(self, sighting: Sighting) -> None:
+        face = _confirmed(self.frame, sighting)
+        if face is None:
+            self._refused.append(sighting)
+        elif not self._is_known(face.square):
+            self.faces.append(face)
+
+
+def _confirmed(frame: Frame, first: Sighting) -> Found | None:
+    """Hands and foliage can fool the detector and true profiles puzzle the mesh, so both have a say."""
+    square, score = first.square, first.score
+    mesh = face_mesh.fit(frame, square)
+    if score + _MESH_WEIGHT * mesh.presence < 0.3:
+        return None
+    presence = mesh.presence
+    if presence < _PLAIN_MESH:
+        close_up = Square(square.x, square.y, square.side * 4, square.roll)
+        again = next((one for one in face_detector.detect(frame, close_up) if one.square.overlaps(square)), None)
+        score = (score + (again.score if again else 0)) / 2
+        if again:
+            second = face_mesh.fit(frame, again.square)
+            presence = (presence + second.presence) / 2
+            if second.presence > mesh.presence:
+                square, mesh = again.square, second
+    evidence = score + _MESH_WEIGHT * presence
+    if evidence < _ENOUGH:
+        return None
+    if mesh.presence > 0:
+        # The mesh frames a face more steadily than the detector does, and lands better from its own framing.
+        mesh = max(mesh, face_mesh.fit(frame, mesh.square()), key=lambda fitted: fitted.presence)
+    return Found(square, mesh, min(1.0, evidence))
+
+
+def _closer_views(
+    frame: Frame, view: Square, people: np.ndarray | None, faces: list[Found], small: list[Square]
+) -> list[Square]:
+    """Squares that enlarge the parts of `view` where there are people whom the faces found do not account for."""
+    if view.side / 2 < max(_SMALLEST_VIEW * max(frame.width, frame.height), face_detector.SIZE * 0.6):
+        return []
+    doubt = _unexplained(frame, view, people, faces, small)
+    cell = frame.width / doubt.shape[1]
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(doubt)
+    views: list[Square] = []
+    for label in sorted(range(1, count), key=lambda one: -boxes[one, cv2.CC_STAT_AREA]):
+        left, top, width, height, area = boxes[label] * cell
+        # A standing person is about eight faces tall, so this side shows their face at a size the detector likes.
+        side = float(np.clip(1.6 * height, view.side / 4, view.side / 2))
+        if area * cell < (view.side / 30) ** 2:
+            continue
+        for x in _centres(left, width, side):
+            for y in _centres(top - side / 16, height + side / 16, side):
+                window = _cells(Square(x, y, side * 0.8), cell)
+                if (labels[window] == label).any() and doubt[window].any():
+                    views.append(Square(x, y, side))
+                    doubt[window] = 0
+    return views
+
+
+def _unexplained(
+    frame: Frame, view: Square, people: np.ndarray | None, faces: list[Found], small: list[Square]
+) -> np.ndarray:
+    scale = 64 / max(frame.width, frame.height)
+    size = max(1, round(frame.width * scale)), max(1, round(frame.height * scale))
+    cell = frame.width / size[0]
+    if people is None:
+        doubt = np.ones(size[::-1], np.uint8)
+    else:
+        doubt = (cv2.resize(people, size) > 0.35).astype(np.uint8)
+    for square in small:
+        doubt[_cells(Square(square.x, square.y, square.side * 5), cell)] = 1
+    for face in faces:
+        if face.square.side * face_detector.SIZE / view.side >= _SMALL:
+            # A face seen well accounts for its own body, and a neighbour's face would have been seen too.
+            x, y, side = face.square.x, face.square.y, face.square.side
+            doubt[_cells(Square(x, y + side * 2, side * 7), cell)] = 0
+            doubt[_cells(Square(x, y + side * 7, side * 7), cell)] = 0
+    inside = np.zeros_like(doubt)
+    inside[_cells(view, cell)] = 1
+    return doubt & inside
+
+
+def _centres(start: float, length: float, side: float) -> np.ndarray:
+    """Along one axis, with enough overlap that every face lies whole in some view."""
+    usable = side * 0.8
+    count = math.ceil(length / usable)
+    return start + (np.arange(count) + 0.5) * (length / count)
+
+
+def _cells(square: Square, cell: float) -> tuple[slice, slice]:
+    def span(middle: float) -> slice:
+        return slice(*(max(0, round((middle + half) / cell)) for half in (-square.side / 2, square.side / 2)))
+
+    return span(square.y), span(square.x)
