@@ -1,0 +1,43 @@
+"""What a new sidecar starts with. Editors read it instead of the other places, so it repeats what they hold."""
+
+from bridge.sidecars import keywords
+from bridge.sidecars.dialects import LIGHTROOM
+from bridge.sidecars.names import is_raw
+from bridge.sidecars.sources import Source, Sources
+from bridge.sidecars.xmp import BLANK, Document
+
+_PLACE_AND_CREDIT = "AuthorsPosition CaptionWriter City Country Credit Headline Instructions Source State Transmission"
+_DESCRIPTIVE = (
+    *(f"dc:{name}" for name in ("contributor", "creator", "description", "publisher", "rights", "title")),
+    *(f"photoshop:{name}" for name in _PLACE_AND_CREDIT.split()),
+    *("xmpRights:", "Iptc4xmpCore:", "Iptc4xmpExt:", "plus:", "exif:GPS"),
+)
+
+# darktable skips a sidecar in Lightroom's name that another program signed. Otherwise it would misread the stars,
+# and version 4.2 would shift the colours of the RAW.
+_SIGNED = BLANK.replace(
+    b'about="">',
+    b"""about="" xmlns:xmpMM="http://ns.adobe.com/xap/1.0/mm/"
+    xmlns:stEvt="http://ns.adobe.com/xap/1.0/sType/ResourceEvent#">
+   <xmpMM:History>
+    <rdf:Seq>
+     <rdf:li stEvt:action="saved" stEvt:softwareAgent="Cullbridge" stEvt:changed="/metadata"/>
+    </rdf:Seq>
+   </xmpMM:History>""",
+)
+
+
+def seed(sources: Sources, target: Source) -> Document:
+    if target.inside:
+        return Document()
+    document = Document(_SIGNED if target.dialect == LIGHTROOM else BLANK)
+    raw = next(filter(is_raw, target.files), None)
+    if target.dialect == LIGHTROOM and raw:
+        document.set("photoshop:SidecarForExtension", raw.suffix[1:].upper())
+    lists = []
+    for source in sources.all:
+        if source.document and source is not target and any(file in target.files for file in source.files):
+            document.borrow(source.document, _DESCRIPTIVE)
+            lists.append(keywords.theirs(source.document, source.ledger or source.inherited))
+    keywords.merge(document, lists)
+    return document
