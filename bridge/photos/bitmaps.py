@@ -1,0 +1,63 @@
+"""Pictures that are unpacked whole, and then reduced: HEIF, TIFF and PNG."""
+
+import warnings
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from bridge.photos import colour
+from bridge.photos.formats import MAX_PIXELS, MAX_UNPACKED_PIXELS, check_size
+from bridge.photos.frame import Frame
+from bridge.photos.jpeg import reduction
+from bridge.photos.tags import Tags
+
+# Pillow's own limit is below what cameras make; ours are checked from the header.
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+
+
+def decode_heif(path: Path, tags: Tags) -> Frame:
+    import pi_heif
+
+    heif = pi_heif.open_heif(path.read_bytes())
+    check_size(*heif.size, MAX_UNPACKED_PIXELS)
+    pixels = reduced(np.asarray(heif))
+    profile, points = heif.info.get("icc_profile"), heif.info.get("nclx_profile")
+    if points and not profile:
+        to_srgb = colour.from_code_points(points["color_primaries"], points["transfer_characteristics"])
+    else:
+        to_srgb = colour.from_profile_or_exif(profile, tags)
+    # libheif has turned the picture as its container says, which overrules EXIF.
+    return Frame(as_rgb(Image.fromarray(pixels)), to_srgb=to_srgb)
+
+
+def decode_bitmap(path: Path, tags: Tags) -> Frame:
+    with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+        image = Image.open(file, formats=("PNG", "TIFF"))
+        check_size(*image.size, MAX_UNPACKED_PIXELS)
+        image.load()
+    profile = image.info.get("icc_profile")
+    orientation = 1 if image.format == "TIFF" else tags.orientation()  # Pillow turns a TIFF as it loads it
+    if image.mode in ("CMYK", "LAB"):
+        return Frame(as_rgb(colour.print_to_srgb(image, profile)), orientation)
+    return Frame(as_rgb(image), orientation, colour.from_profile_or_exif(profile, tags))
+
+
+def as_rgb(image: Image.Image) -> np.ndarray:
+    """8-bit RGB at the working size, with anything transparent laid on white."""
+    if image.mode.startswith(("I", "F")):  # Pillow would clip deep greys where they need scaling
+        scale = 255 if image.mode == "F" else 1 / 257
+        image = Image.fromarray(cv2.convertScaleAbs(reduced(np.asarray(image, np.float32)), alpha=scale))
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    image = (image if image.mode == mode else image.convert(mode)).reduce(reduction(*image.size))
+    if mode == "RGBA":
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+    return np.array(image)
+
+
+def reduced(pixels: np.ndarray) -> np.ndarray:
+    height, width = pixels.shape[:2]
+    factor = reduction(width, height)
+    rows, columns = max(1, height // factor), max(1, width // factor)
+    return cv2.resize(pixels[: rows * factor, : columns * factor], (columns, rows), interpolation=cv2.INTER_AREA)

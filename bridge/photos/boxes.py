@@ -1,0 +1,78 @@
+"""Where the image data lies in the ISO base media files: HEIF and Canon's CR3."""
+
+import io
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from bridge.errors import PhotoError
+from bridge.photos.formats import CUT_SHORT, NOT_A_PICTURE
+
+Span = tuple[int, int]  # offset and length
+
+_CODED_PICTURES = (b"hvc1", b"av01", b"jpeg")
+_MAX_ENTRIES = 65_536
+
+
+def media_spans(file: BinaryIO, size: int) -> list[Span]:
+    spans = [(start, end - start) for name, start, end in _boxes(file, 0, size) if name == b"mdat"]
+    if not spans:
+        raise PhotoError(CUT_SHORT)
+    return spans
+
+
+def picture_spans(file: BinaryIO, size: int) -> list[Span]:
+    """A HEIF's coded pictures. They share their box with the EXIF and XMP, so the item tables must be read."""
+    start, end = _child(file, b"meta", 0, size)
+    pictures = _picture_items(file, *_child(file, b"iinf", start + 4, end))
+    file.seek(_child(file, b"iloc", start + 4, end)[0])
+    version = _integer(file, 4) >> 24
+    offset_size, length_size = divmod(_integer(file, 1), 16)
+    base_size, index_size = divmod(_integer(file, 1), 16)
+    id_size = 4 if version == 2 else 2
+    extents = []
+    for _ in range(min(_integer(file, id_size), _MAX_ENTRIES)):
+        item = _integer(file, id_size)
+        file.seek(4 if version else 2, io.SEEK_CUR)  # construction method and data reference
+        base = _integer(file, base_size)
+        for _ in range(_integer(file, 2)):
+            file.seek(index_size if version else 0, io.SEEK_CUR)
+            extents.append((item, base + _integer(file, offset_size), _integer(file, length_size)))
+        if len(extents) > _MAX_ENTRIES:
+            raise PhotoError(NOT_A_PICTURE)
+    return [(offset, length) for item, offset, length in sorted(extents) if item in pictures]
+
+
+def _picture_items(file: BinaryIO, start: int, end: int) -> set[int]:
+    file.seek(start)
+    items = set()
+    for _, entry, _ in _boxes(file, start + (8 if _integer(file, 1) else 6), end):
+        file.seek(entry)
+        item = _integer(file, 4 if _integer(file, 4) >> 24 == 3 else 2)
+        if file.read(6)[2:] in _CODED_PICTURES:
+            items.add(item)
+    return items
+
+
+def _child(file: BinaryIO, wanted: bytes, start: int, end: int) -> tuple[int, int]:
+    for name, body, stop in _boxes(file, start, end):
+        if name == wanted:
+            return body, stop
+    raise PhotoError(NOT_A_PICTURE)
+
+
+def _boxes(file: BinaryIO, start: int, end: int) -> Iterator[tuple[bytes, int, int]]:
+    """Each box's name, and where its content starts and ends."""
+    for _ in range(_MAX_ENTRIES):
+        if start + 8 > end:
+            return
+        file.seek(start)
+        length, name = _integer(file, 4), file.read(4)
+        length = _integer(file, 8) if length == 1 else length or end - start
+        if length < 8:
+            return
+        yield name, file.tell(), start + length
+        start += length
+
+
+def _integer(file: BinaryIO, size: int) -> int:
+    return int.from_bytes(file.read(size))

@@ -1,0 +1,105 @@
+"""Conversions to sRGB. Each is None when the pixels are sRGB already."""
+
+import functools
+import io
+import itertools
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+from PIL import Image, ImageCms
+
+from bridge.photos.tags import Tags
+
+ToSrgb = Callable[[np.ndarray], np.ndarray]
+
+# Red, green and blue as CIE x and y. The numbers that HEIF uses for them, and for curves, are those of ITU-T H.273.
+_SRGB = ((0.64, 0.33), (0.30, 0.60), (0.15, 0.06))
+_ADOBE_RGB = ((0.64, 0.33), (0.21, 0.71), (0.15, 0.06))
+_PRIMARIES = {9: ((0.708, 0.292), (0.170, 0.797), (0.131, 0.046)), 12: ((0.68, 0.32), (0.265, 0.69), (0.15, 0.06))}
+_D65 = (0.3127, 0.3290)
+_PQ, _HLG = 16, 18
+
+_LEVELS = np.linspace(0, 1, 256)
+_PROBE = np.array([list(itertools.product((0, 32, 96, 160, 224, 255), repeat=3))], np.uint8)
+
+
+def from_profile_or_exif(profile: bytes | None, tags: Tags) -> ToSrgb | None:
+    return from_profile(profile) if profile else from_exif(tags)
+
+
+def from_exif(tags: Tags) -> ToSrgb | None:
+    """Cameras set to Adobe RGB embed no profile. An editor that converts to sRGB sets ColorSpace to 1."""
+    flagged = tags.text("Exif.Iop.InteroperabilityIndex") == "R03" or tags.integer("Exif.Nikon3.ColorSpace") == 2
+    space = tags.integer("Exif.Photo.ColorSpace")
+    return _from_adobe_rgb() if space == 2 or (flagged and space != 1) else None
+
+
+@functools.lru_cache(maxsize=16)
+def from_profile(profile: bytes) -> ToSrgb | None:
+    transform = _transform(profile, "RGB")
+    if transform is None:
+        return None
+
+    def convert(pixels: np.ndarray) -> np.ndarray:
+        return np.array(transform.apply(Image.fromarray(pixels)))
+
+    # sRGB profiles go by many names, so ask what this one does.
+    return convert if cv2.absdiff(convert(_PROBE), _PROBE).max() > 3 else None
+
+
+@functools.lru_cache(maxsize=16)
+def from_code_points(primaries: int, curve: int) -> ToSrgb | None:
+    if curve in (_PQ, _HLG):
+        light = _hdr_light(curve)
+    elif primaries in _PRIMARIES:
+        light = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4)
+    else:
+        return None
+    return _by_matrix(light, _PRIMARIES.get(primaries, _SRGB))
+
+
+def print_to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+    """A CMYK or Lab picture as RGB."""
+    transform = _transform(profile, "CMYK") if profile and image.mode == "CMYK" else None
+    return transform.apply(image) if transform else image.convert("RGB")
+
+
+@functools.lru_cache(maxsize=16)
+def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    try:
+        return ImageCms.buildTransform(io.BytesIO(profile), ImageCms.createProfile("sRGB"), mode, "RGB")
+    except ImageCms.PyCMSError:  # viewers too ignore a profile that is damaged, or is for other channels
+        return None
+
+
+@functools.cache
+def _from_adobe_rgb() -> ToSrgb:
+    return _by_matrix(_LEVELS ** (563 / 256), _ADOBE_RGB)
+
+
+def _hdr_light(curve: int) -> np.ndarray:
+    """Linear light for each level, with the highlights above paper white rolled off into an ordinary range."""
+    if curve == _PQ:
+        power = _LEVELS ** (1 / 78.84375)
+        nits = 10_000 * (np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)) ** (1 / 0.1593017578125)
+    else:
+        upper = (np.exp((_LEVELS - 0.55991073) / 0.17883277) + 0.28466892) / 12
+        nits = 1000 * np.where(_LEVELS <= 0.5, _LEVELS**2 / 3, upper) ** 1.2
+    light = nits / 203
+    return np.where(light <= 0.5, light, 1 - 0.25 / np.maximum(light, 0.5))
+
+
+def _by_matrix(light: np.ndarray, primaries: tuple[tuple[float, float], ...]) -> ToSrgb:
+    matrix = np.linalg.inv(_to_xyz(_SRGB)) @ _to_xyz(primaries)
+    to_linear = np.round(light * 65535).astype(np.uint16)
+    linear = np.linspace(0, 1, 65536)
+    encoded = np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
+    to_level = np.round(encoded * 255).astype(np.uint8)
+    return lambda pixels: to_level.take(cv2.transform(cv2.LUT(pixels, to_linear), matrix))
+
+
+def _to_xyz(primaries: tuple[tuple[float, float], ...]) -> np.ndarray:
+    *columns, white = ([x / y, 1, (1 - x - y) / y] for x, y in (*primaries, _D65))
+    matrix = np.array(columns).T
+    return matrix * np.linalg.solve(matrix, white)

@@ -1,0 +1,46 @@
+"""Decode one file to a Frame."""
+
+from pathlib import Path
+
+from PIL import Image
+
+from bridge.errors import PhotoError
+from bridge.photos import colour
+from bridge.photos.bitmaps import as_rgb, decode_bitmap, decode_heif
+from bridge.photos.frame import Frame
+from bridge.photos.jpeg import decode_jpeg
+from bridge.photos.layout import read_layout
+from bridge.photos.raw import decode_raw
+from bridge.photos.tags import Tags, opened
+
+
+def decode(path: Path) -> Frame:
+    """The picture, reduced by 2, 4 or 8 as far as leaves a long edge of 1600. Any failure is a PhotoError."""
+    with opened(path, whole=False) as image:
+        tags = Tags(image)
+        kind = tags.kind(path)
+        with path.open("rb") as file:
+            read_layout(file, tags, kind)
+        try:
+            if kind == "jpeg":
+                return _decode_jpeg(path, tags)
+            if kind in ("raw", "dng"):
+                return decode_raw(path, tags, kind)
+            return decode_heif(path, tags) if kind == "heif" else decode_bitmap(path, tags)
+        except MemoryError as error:
+            raise PhotoError("there is not enough memory to decode it") from error
+        except (Image.UnidentifiedImageError, Image.DecompressionBombError) as error:
+            raise PhotoError(f"the picture is damaged, or is a kind of {kind.upper()} that cannot be read") from error
+        except (OSError, EOFError, SyntaxError, ValueError, RuntimeError) as error:
+            if isinstance(error, OSError) and error.errno:  # the disk's fault, not the picture's
+                raise
+            raise PhotoError(f"the picture is damaged ({str(error).strip()})") from error
+
+
+def _decode_jpeg(path: Path, tags: Tags) -> Frame:
+    pixels = decode_jpeg(path.read_bytes())
+    profile = bytes(tags.image.iccProfile().data()) if tags.image.iccProfileDefined() else None
+    if pixels.shape[2] == 4:
+        inks = Image.frombytes("CMYK", (pixels.shape[1], pixels.shape[0]), (~pixels).tobytes())
+        return Frame(as_rgb(colour.print_to_srgb(inks, profile)), tags.orientation())
+    return Frame(pixels, tags.orientation(), colour.from_profile_or_exif(profile, tags))

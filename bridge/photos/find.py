@@ -1,0 +1,99 @@
+"""Find the photos under some folders, by name alone."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from bridge.photos.formats import PHOTO_SUFFIXES
+
+# Thumbnails, caches and bins that systems, file servers and editors keep among the photos.
+_SKIPPED_FOLDERS = frozenset(
+    {"@eadir", "@recycle", "@recently-snapshot", "#recycle", "#snapshot", "$recycle.bin", "__macosx"}
+    | {"captureone", "lost+found", "system volume information", "thmbnl"}
+)
+_SKIPPED_BUNDLES = (".lrdata", ".lrcat-data", ".lrlibrary", ".photoslibrary", ".aplibrary", ".cocatalog")
+_SUFFIXES = tuple(PHOTO_SUFFIXES)
+
+
+class Found(NamedTuple):
+    path: Path
+    size: int
+    mtime_ns: int
+
+
+@dataclass
+class Scan:
+    files: list[Found] = field(default_factory=list)
+    unreadable: list[tuple[Path, str]] = field(default_factory=list)
+
+
+def scan(roots: Iterable[Path]) -> Scan:
+    """Every photo under `roots`, in order of path. A root may be a single file. Links are followed, but not twice."""
+    result = Scan()
+    visited: set[str] = set()
+    pending = sorted(roots, reverse=True)
+    linked: list[Path] = []
+    # Links come last, so that a folder is known by its real name when it has both.
+    while pending or linked:
+        path = (pending or linked).pop()
+        real = os.path.realpath(path)
+        if real in visited:
+            continue
+        visited.add(real)
+        try:
+            if path.is_file():
+                if _is_photo_name(path.name):
+                    result.files.append(_found(path, path.stat()))
+                continue
+            for entry in _list_folder(path, result):
+                (linked if entry.is_symlink() else pending).append(path / entry.name)
+        except OSError as error:
+            result.unreadable.append((path, _cause(error)))
+    by_name = {str(found.path): found for found in result.files}
+    result.files = [by_name[name] for name in sorted(by_name)]
+    return result
+
+
+def is_photo(path: Path, root: Path) -> bool:
+    """Whether a scan of `root` would list a file with this path."""
+    if not path.is_relative_to(root):
+        return False
+    return _is_photo_name(path.name) and not any(map(_is_skipped_folder, path.relative_to(root).parts[:-1]))
+
+
+def _list_folder(folder: Path, result: Scan) -> list[os.DirEntry[str]]:
+    """Adds the folder's photos to `result`, and returns its subfolders."""
+    subfolders = []
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            try:
+                if entry.is_dir():
+                    if not _is_skipped_folder(entry.name):
+                        subfolders.append(entry)
+                elif _is_photo_name(entry.name):
+                    status = entry.stat()
+                    if entry.is_file():  # opening a pipe would wait for ever
+                        result.files.append(_found(folder / entry.name, status))
+            except OSError as error:
+                if _is_photo_name(entry.name):
+                    result.unreadable.append((folder / entry.name, _cause(error)))
+    return sorted(subfolders, key=lambda entry: entry.name)
+
+
+def _found(path: Path, status: os.stat_result) -> Found:
+    return Found(path, status.st_size, status.st_mtime_ns)
+
+
+def _cause(error: OSError) -> str:
+    return f"it cannot be read: {error.strerror}"
+
+
+def _is_photo_name(name: str) -> bool:
+    return name.lower().endswith(_SUFFIXES) and not name.startswith(".")
+
+
+def _is_skipped_folder(name: str) -> bool:
+    name = name.lower()
+    return name.startswith(".") or name in _SKIPPED_FOLDERS or name.endswith(_SKIPPED_BUNDLES)

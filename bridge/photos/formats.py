@@ -1,0 +1,29 @@
+"""The file name endings that we read, and how large a picture may be."""
+
+from bridge.errors import PhotoError
+
+RAW_SUFFIXES = frozenset(
+    {".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".erf", ".iiq", ".kdc", ".mef", ".mos"}
+    | {".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srw"}
+)
+PHOTO_SUFFIXES = RAW_SUFFIXES | {".dng", ".heic", ".heif", ".hif", ".jpe", ".jpeg", ".jpg", ".png", ".tif", ".tiff"}
+VIDEO_SUFFIXES = frozenset({".avi", ".crm", ".m2ts", ".m4v", ".mov", ".mp4", ".mts", ".mxf", ".nev"})
+
+# The least long edge that shows whether the eyes of a group are open and in focus.
+WORKING_EDGE = 1600
+
+# Pixel-shift composites reach 400 megapixels. A baseline JPEG shrinks while it is decoded, and a RAW has a preview.
+MAX_PIXELS = 500_000_000
+# Every other picture is unpacked whole first. Phones reach 200 megapixels.
+MAX_UNPACKED_PIXELS = 250_000_000
+MAX_JPEG_BYTES = 1_000_000_000
+
+CUT_SHORT = "the file ends early; is it still being copied?"
+NOT_A_PICTURE = "the file is damaged, or is not a picture in a format that Cullbridge reads"
+
+
+def check_size(width: int, height: int, limit: int) -> None:
+    if width * height > limit:
+        raise PhotoError(
+            f"the picture is too large: {width} x {height} pixels, and the limit is {limit // 1_000_000} megapixels"
+        )

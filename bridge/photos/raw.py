@@ -1,0 +1,67 @@
+"""A camera RAW as a Frame: from its preview, and from the sensor data only when it has none."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PIL.ExifTags import Base as Tiff
+
+from bridge.errors import PhotoError
+from bridge.photos import colour
+from bridge.photos.bitmaps import as_rgb, reduced
+from bridge.photos.formats import MAX_UNPACKED_PIXELS, WORKING_EDGE, check_size
+from bridge.photos.frame import Frame
+from bridge.photos.jpeg import decode_jpeg
+from bridge.photos.previews import MIN_EDGE, preview_data
+from bridge.photos.tags import Tags
+
+_JPEG_START = b"\xff\xd8"
+
+
+def decode_raw(path: Path, tags: Tags, kind: str) -> Frame:
+    for data in preview_data(tags.image):
+        try:
+            pixels = decode_jpeg(data) if data.startswith(_JPEG_START) else _unwrap(data)
+        except (PhotoError, OSError, ValueError):  # a file can list a preview that is not there
+            continue
+        edge = max(pixels.shape[:2])
+        if edge >= MIN_EDGE:
+            to_srgb = colour.from_exif(tags) if kind == "raw" else None
+            return Frame(pixels, _orientation(pixels, tags), to_srgb, small_preview=edge < WORKING_EDGE)
+    return _demosaic(path)
+
+
+def _unwrap(data: bytes) -> np.ndarray:
+    """A preview that comes as a TIFF, as those of a DNG do. Pillow refuses the kinds that hold sensor data."""
+    image = Image.open(io.BytesIO(data), formats=("TIFF",))
+    check_size(*image.size, MAX_UNPACKED_PIXELS)
+    strips = image.getexif().get(Tiff.StripOffsets)
+    if isinstance(strips, int) and data.startswith(_JPEG_START, strips):
+        return decode_jpeg(data[strips:])
+    return as_rgb(image)
+
+
+def _orientation(pixels: np.ndarray, tags: Tags) -> int:
+    """The RAW's own, unless the preview has been turned already: then it does not lie the way the sensor does."""
+    rows, columns = pixels.shape[:2]
+    sensor_is_tall = tags.image.pixelHeight() > tags.image.pixelWidth()
+    turned = rows != columns and (rows > columns) != sensor_is_tall
+    return 1 if turned and tags.orientation() >= 5 else tags.orientation()
+
+
+def _demosaic(path: Path) -> Frame:
+    import rawpy
+
+    try:
+        with path.open("rb") as file, rawpy.imread(file) as raw:
+            width, height = raw.sizes.width, raw.sizes.height
+            check_size(width, height, MAX_UNPACKED_PIXELS)
+            blank = raw.raw_image.min() == raw.raw_image.max()
+            pixels = raw.postprocess(half_size=max(width, height) >= 2 * WORKING_EDGE, use_camera_wb=True)
+    except rawpy.LibRawError as error:
+        raise PhotoError("the RAW has no usable preview, and its sensor data cannot be read") from error
+    # LibRaw fills in what is missing with black, and says nothing.
+    if blank or not pixels.any():
+        raise PhotoError("the RAW has no usable preview, and its sensor data is blank; is it still being copied?")
+    return Frame(reduced(pixels))
