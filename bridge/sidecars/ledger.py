@@ -11,7 +11,7 @@ from bridge.sidecars.dialects import DARKTABLE, LIGHTROOM, Mark
 from bridge.sidecars.xmp import Document, Value, xml_safe
 
 VERSION = 1
-_SUMMARY = ("Bucket", "Tier", "Score", "Stack", "Rank", "StackSize", "Reasons")
+_SUMMARY = ("Bucket", "Tier", "Score", "Stack", "Rank", "StackSize", "Photo", "Reasons")
 
 
 class Origin(StrEnum):
@@ -53,7 +53,7 @@ class Summary:
     def of(cls, verdict: Verdict) -> "Summary":
         reasons = xml_safe("; ".join(verdict.reasons)).strip()
         values = (verdict.bucket, verdict.tier, f"{verdict.score:.3f}", verdict.stack, verdict.rank, verdict.stack_size)
-        return cls((*map(str, values), reasons))
+        return cls((*map(str, values), verdict.photo, reasons))
 
     @property
     def tier(self) -> Tier:

@@ -1,0 +1,34 @@
+"""darktable's library.db."""
+
+import sqlite3
+from pathlib import Path
+
+from bridge.catalogs.entry import Entry
+from bridge.sidecars.marks import COLOURS, REJECT, Marks
+
+_STAR_BITS, _REJECTED_BIT = 7, 8
+_OLD_REJECTED = 6  # in the star bits, before the flag had a bit of its own
+
+_QUERY = """
+SELECT roll.folder, image.filename, image.flags, label.color,
+       max(coalesce(image.change_timestamp, 0), coalesce(image.export_timestamp, 0)) > 0
+FROM images AS image
+JOIN film_rolls AS roll ON roll.id = image.film_id
+LEFT JOIN (SELECT imgid, min(color) AS color FROM color_labels GROUP BY imgid) AS label ON label.imgid = image.id
+WHERE coalesce(image.version, 0) = 0
+ORDER BY image.id
+"""
+
+
+def entries(database: sqlite3.Connection) -> list[Entry]:
+    found = []
+    for folder, name, flags, colour, edited in database.execute(_QUERY):
+        stars = (flags or 0) & _STAR_BITS
+        rejected = (flags or 0) & _REJECTED_BIT or stars == _OLD_REJECTED
+        marks = Marks(
+            stars=stars if 1 < stars <= 5 else None,  # every import gets one star
+            label=COLOURS[colour] if colour in range(len(COLOURS)) else None,
+            flag=REJECT if rejected else None,
+        )
+        found.append(Entry(Path(folder, name), marks, bool(edited)))
+    return found
