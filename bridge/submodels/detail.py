@@ -1,0 +1,42 @@
+"""Find where a picture is most likely to be sharp, so that the blur net need only look there."""
+
+import cv2
+import numpy as np
+
+from bridge.photos.frame import Frame
+
+_CELL = 12
+
+
+def detail_map(frame: Frame) -> np.ndarray:
+    """A coarse grid that is high where edges are strong, abrupt, and run both ways (shake spares one direction)."""
+    scale = min(1.0, 640 / max(frame.width, frame.height))
+    columns, rows = (max(1, round(length * scale / _CELL)) for length in (frame.width, frame.height))
+    grey = cv2.cvtColor(frame.resized(columns * _CELL, rows * _CELL), cv2.COLOR_RGB2GRAY)
+
+    def energy(across: int, down: int) -> np.ndarray:
+        change = cv2.Sobel(grey, cv2.CV_32F, across, down, ksize=3)
+        return np.sqrt(cv2.resize(change * change, (columns, rows), interpolation=cv2.INTER_AREA))
+
+    bend = np.sqrt(energy(2, 0) * energy(0, 2))
+    bend = np.maximum(bend - 0.8 * np.quantile(bend, 0.1), 0)  # the calmest cells show the noise
+    return bend**2 / (np.hypot(energy(1, 0), energy(0, 1)) + 4) ** 1.5
+
+
+def best_points(detail: np.ndarray, count: int, mask: np.ndarray | None = None) -> np.ndarray:
+    """Up to `count` peaks that do not touch, as fractions of the picture; only within `mask` (0 to 255) if given."""
+    rows, columns = detail.shape
+    left = detail.copy()
+    if mask is not None:
+        inside = cv2.resize(mask, (columns, rows)) > 127
+        # The outline is shared with the background, whose sharpness says nothing about the subject.
+        core = cv2.erode(inside.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+        left[~(core if core.any() else inside)] = -1
+    points = []
+    for _ in range(count):
+        row, column = divmod(int(left.argmax()), columns)
+        if left[row, column] < 0:
+            break
+        points.append(((column + 0.5) / columns, (row + 0.5) / rows))
+        left[max(0, row - 1) : row + 2, max(0, column - 1) : column + 2] = -1
+    return np.array(points).reshape(-1, 2)
