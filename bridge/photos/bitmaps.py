@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from bridge.errors import PhotoError
 from bridge.photos import colour
-from bridge.photos.formats import MAX_PIXELS, MAX_UNPACKED_PIXELS, check_size
+from bridge.photos.formats import MAX_PIXELS, MAX_UNPACKED_PIXELS, NOT_A_PICTURE, check_size
 from bridge.photos.frame import Frame
 from bridge.photos.jpeg import reduction
 from bridge.photos.tags import Tags
@@ -21,7 +22,7 @@ def decode_heif(path: Path, tags: Tags) -> Frame:
     import pi_heif
 
     heif = pi_heif.open_heif(path.read_bytes())
-    check_size(*heif.size, MAX_UNPACKED_PIXELS)
+    check_size(heif.size[0], heif.size[1], MAX_UNPACKED_PIXELS)
     pixels = reduced(np.asarray(heif))
     profile, points = heif.info.get("icc_profile"), heif.info.get("nclx_profile")
     if points and not profile:
@@ -34,7 +35,10 @@ def decode_heif(path: Path, tags: Tags) -> Frame:
 
 def decode_bitmap(path: Path, tags: Tags) -> Frame:
     with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
-        image = Image.open(file, formats=("PNG", "TIFF"))
+        try:
+            image = Image.open(file, formats=("PNG", "TIFF"))
+        except Image.UnidentifiedImageError:
+            return _decode_deep_tiff(path)
         check_size(*image.size, MAX_UNPACKED_PIXELS)
         image.load()
     profile = image.info.get("icc_profile")
@@ -42,6 +46,18 @@ def decode_bitmap(path: Path, tags: Tags) -> Frame:
     if image.mode in ("CMYK", "LAB"):
         return Frame(as_rgb(colour.print_to_srgb(image, profile)), orientation)
     return Frame(as_rgb(image), orientation, colour.from_profile_or_exif(profile, tags))
+
+
+def _decode_deep_tiff(path: Path) -> Frame:
+    """The kinds that Pillow lacks: 16-bit Lab, and the floating-point light of an HDR merge."""
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    pixels = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
+    if pixels is None:
+        raise PhotoError(NOT_A_PICTURE)
+    pixels = cv2.cvtColor(reduced(pixels), cv2.COLOR_BGR2RGB)
+    if pixels.dtype.kind == "f":
+        return Frame(cv2.convertScaleAbs(pixels.clip(0, 1) ** (1 / 2.2), alpha=255))
+    return Frame(cv2.convertScaleAbs(pixels, alpha=255 / (256**pixels.itemsize - 1)))
 
 
 def as_rgb(image: Image.Image) -> np.ndarray:

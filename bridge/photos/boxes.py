@@ -14,7 +14,8 @@ _MAX_ENTRIES = 65_536
 
 
 def media_spans(file: BinaryIO, size: int) -> list[Span]:
-    spans = [(start, end - start) for name, start, end in _boxes(file, 0, size) if name == b"mdat"]
+    """A CR3's sensor data. Where it is blank, so is the name of its box."""
+    spans = [(start, end - start) for name, start, end in _boxes(file, 0, size) if name in (b"mdat", bytes(4))]
     if not spans:
         raise PhotoError(CUT_SHORT)
     return spans

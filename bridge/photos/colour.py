@@ -96,7 +96,7 @@ def _by_matrix(light: np.ndarray, primaries: tuple[tuple[float, float], ...]) ->
     linear = np.linspace(0, 1, 65536)
     encoded = np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
     to_level = np.round(encoded * 255).astype(np.uint8)
-    return lambda pixels: to_level.take(cv2.transform(cv2.LUT(pixels, to_linear), matrix))
+    return lambda pixels: np.take(to_level, np.asarray(cv2.transform(cv2.LUT(pixels, to_linear), matrix), np.uint16))
 
 
 def _to_xyz(primaries: tuple[tuple[float, float], ...]) -> np.ndarray:

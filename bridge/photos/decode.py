@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import cv2
 from PIL import Image
 
 from bridge.errors import PhotoError
@@ -12,6 +13,8 @@ from bridge.photos.jpeg import decode_jpeg
 from bridge.photos.layout import read_layout
 from bridge.photos.raw import decode_raw
 from bridge.photos.tags import Tags, opened
+
+_DECODER_ERRORS = (OSError, EOFError, SyntaxError, ValueError, RuntimeError, cv2.error, Image.DecompressionBombError)
 
 
 def decode(path: Path) -> Frame:
@@ -29,9 +32,7 @@ def decode(path: Path) -> Frame:
             return decode_heif(path, tags) if kind == "heif" else decode_bitmap(path, tags)
         except MemoryError as error:
             raise PhotoError("there is not enough memory to decode it") from error
-        except (Image.UnidentifiedImageError, Image.DecompressionBombError) as error:
-            raise PhotoError(f"the picture is damaged, or is a kind of {kind.upper()} that cannot be read") from error
-        except (OSError, EOFError, SyntaxError, ValueError, RuntimeError) as error:
+        except _DECODER_ERRORS as error:
             if isinstance(error, OSError) and error.errno:  # the disk's fault, not the picture's
                 raise
             raise PhotoError(f"the picture is damaged ({str(error).strip()})") from error

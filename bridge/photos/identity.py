@@ -67,10 +67,15 @@ class _Picture:
             return True
         return self.rank == EXPORT > other.rank or (other.rank > DNG and self.is_smaller_than(other))
 
+    def family(self) -> list["_Picture"]:
+        return [self, *self.followers[:_MAX_NAMESAKES]]
+
+    def agrees_with(self, lead: "_Picture") -> bool:
+        return all(_agree(mine.record, theirs.record) for mine in self.family() for theirs in lead.family())
+
     def join(self, lead: "_Picture") -> None:
-        family = [lead, *lead.followers[:_MAX_NAMESAKES]]
         stripped = self.record.taken is None and lead.record.taken is not None
-        self.derived = stripped or any(map(self.looks_made_from, family))
+        self.derived = stripped or any(map(self.looks_made_from, lead.family()))
         lead.followers += [self, *self.followers]
 
 
@@ -102,7 +107,7 @@ def _join_by_name(pictures: list[_Picture]) -> list[_Picture]:
             for place in places
             if len(seniors[place]) <= _MAX_NAMESAKES
             for senior, lead in seniors[place]
-            if _are_namesakes(picture, senior) and _agree(picture.record, lead.record)
+            if _are_namesakes(picture, senior) and picture.agrees_with(lead)
         ]
         choices = {lead for _, lead in matches}
         if len(choices) > 1:
@@ -126,7 +131,7 @@ def _places(picture: _Picture) -> Iterator[Hashable]:
 
 
 def _are_namesakes(picture: _Picture, senior: _Picture) -> bool:
-    if not _agree(picture.record, senior.record) or names.is_composite(picture.stem) != names.is_composite(senior.stem):
+    if names.is_composite(picture.stem) != names.is_composite(senior.stem):
         return False
     if picture.record.taken is None or senior.record.taken is None:
         # With nothing but the name to go by, a.jpg belongs to a.NEF but not to a.png.
@@ -172,7 +177,7 @@ def _may_be_renamed(picture: _Picture, lead: _Picture) -> bool:
     if mine.light is not None and theirs.light is not None and abs(mine.light - theirs.light) > 0.2:
         return False
     other_frame = picture.camera_names and lead.camera_names and picture.camera_names.isdisjoint(lead.camera_names)
-    return not other_frame and _agree(mine, theirs)
+    return not other_frame and picture.agrees_with(lead)
 
 
 def _photo(lead: _Picture) -> Photo:

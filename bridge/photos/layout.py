@@ -34,7 +34,8 @@ def read_layout(file: BinaryIO, tags: Tags, kind: str) -> Layout:
     check_size(width, height, MAX_PIXELS if kind in ("raw", "dng") else MAX_UNPACKED_PIXELS)
     spans = _spans(file, size, tags, kind)
     _check_present(spans, size)
-    if not any(length for _, length in spans):
+    spans = [(offset, length) for offset, length in spans if length]
+    if not spans and kind != "raw":
         raise PhotoError(NOT_A_PICTURE)
     return Layout(width, height, spans)
 
@@ -70,7 +71,7 @@ def _spans(file: BinaryIO, size: int, tags: Tags, kind: str) -> list[Span]:
 
 
 def _png_spans(file: BinaryIO) -> list[Span]:
-    spans = []
+    spans: list[Span] = []
     at = file.seek(8)
     while len(head := file.read(8)) == 8:
         length, name = struct.unpack(">I4s", head)

@@ -90,7 +90,7 @@ def _series(tags: Tags) -> str:
     drive, _, varied, *_ = [*tags.integers("Exif.OlympusCs.DriveMode"), 0, 0, 0]
     varied = varied if drive == 5 else 0
     panasonic = tags.integer("Exif.Panasonic.BurstMode")
-    if varied & 0b1001000 or panasonic == 3 or tags.integers("Exif.Canon.0x4053")[1:2] == [1]:
+    if varied & 0b1001000 or panasonic == 3 or tags.integer("Exif.CanonCs.0x0032") == 1:
         return "focus"
     if (
         tags.integer("Exif.Photo.ExposureMode") == 2

@@ -10,7 +10,7 @@ from PIL.ExifTags import Base as Tiff
 from bridge.errors import PhotoError
 from bridge.photos import colour
 from bridge.photos.bitmaps import as_rgb, reduced
-from bridge.photos.formats import MAX_UNPACKED_PIXELS, WORKING_EDGE, check_size
+from bridge.photos.formats import CUT_SHORT, MAX_UNPACKED_PIXELS, WORKING_EDGE, check_size
 from bridge.photos.frame import Frame
 from bridge.photos.jpeg import decode_jpeg
 from bridge.photos.previews import MIN_EDGE, preview_data
@@ -59,6 +59,8 @@ def _demosaic(path: Path) -> Frame:
             check_size(width, height, MAX_UNPACKED_PIXELS)
             blank = raw.raw_image.min() == raw.raw_image.max()
             pixels = raw.postprocess(half_size=max(width, height) >= 2 * WORKING_EDGE, use_camera_wb=True)
+    except rawpy.LibRawIOError as error:
+        raise PhotoError(CUT_SHORT) from error
     except rawpy.LibRawError as error:
         raise PhotoError("the RAW has no usable preview, and its sensor data cannot be read") from error
     # LibRaw fills in what is missing with black, and says nothing.
