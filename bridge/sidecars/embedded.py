@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,16 +23,15 @@ _LEGACY = (
 
 
 def read(file: Path) -> tuple[bytes | None, Document | None]:
-    """The XMP packet as stored, and what IPTC and EXIF say, put as XMP."""
+    """The XMP packet as exiv2 renders it, and what IPTC and EXIF say, put as XMP."""
     import exiv2
 
-    from bridge.photos import metadata
+    from bridge.photos.tags import opened
 
     found: dict[str, list[str]] = {}
     try:
-        with metadata.opened(file) as image:
-            image.clearXmpData()  # or xmpPacket() gives exiv2's own rendering of it
-            packet = image.xmpPacket().encode(errors="surrogateescape").strip(b"\0 \t\r\n")
+        with opened(file) as image:
+            packet = image.xmpPacket().encode(errors="surrogateescape")
             exif = image.exifData()
             keys = (exiv2.ExifKey(key) for _, _, sources in _LEGACY for key in sources if key.startswith("Exif"))
             for datum in [*image.iptcData(), *(exif[key.key()] for key in keys if exif.findKey(key) != exif.end())]:
@@ -81,18 +79,24 @@ class Embedder:
             self._tool.terminate()
             self._tool = None
 
+    def packet(self, file: Path) -> bytes | None:
+        """The photo's XMP exactly as stored. exiv2's rendering is good to read, but would lose details if written."""
+        packet = self._run(file, "-b", "-XMP")
+        if b"HasExtendedXMP" in packet:
+            raise PhotoError("it is in several parts, and writing one would drop the others")
+        return packet or None
+
     def swap(self, file: Path, seen: disk.Stamp, packet: bytes | None) -> None:
         """Replaces or removes the photo's XMP packet, provided that the file is as it was seen."""
         target = disk.writable(file)
         with disk.temporary(target) as new, disk.temporary(target) as source:
             source.write_bytes(packet or b"")
-            # Names reach ExifTool one a line, and the output and packet names are patterns in which % is special.
-            if any(character in str(target) for character in "\r\n"):
-                raise PhotoError("ExifTool cannot take a name with a line break in it")
+            # ExifTool takes these two names as patterns, so %d stands in for a folder that may have a % in its name.
             change = f"-XMP<=%d{source.name}" if packet else "-XMP="
-            said = self._run(change, "-o", f"%d{new.name}", str(target.absolute()))
+            self._run(target, change, "-o", f"%d{new.name}")
             if not new.exists():
-                raise PhotoError(f"ExifTool could not write it ({said.partition(' - ')[0].strip()})")
+                said = self._tool.last_stderr.decode(errors="replace").partition(" - ")[0].strip()
+                raise PhotoError(f"ExifTool could not write it ({said})")
             if image_digest(new) != image_digest(target):
                 raise PhotoError("ExifTool's copy of it had other image data, so it was left alone")
             disk.inherit(target, new)
@@ -102,13 +106,14 @@ class Embedder:
                 raise disk.Overtaken
             os.replace(new, target)
 
-    def _run(self, *arguments: str) -> str:
+    def _run(self, file: Path, *arguments: str) -> bytes:
         import exiftool
 
+        name = os.fsencode(file.absolute())
+        if b"\n" in name or b"\r" in name:  # ExifTool reads its arguments one a line
+            raise PhotoError("ExifTool cannot take a name with a line break in it")
         if self._tool is None:
             require_exiftool()
             self._tool = exiftool.ExifTool(common_args=["-charset", "filename=utf8"], encoding="utf-8")
             self._tool.run()
-        with suppress(UnicodeDecodeError):
-            self._tool.execute(*map(os.fsencode, arguments))
-        return str(self._tool.last_stderr)
+        return bytes(self._tool.execute(*arguments, name, raw_bytes=True))

@@ -51,7 +51,7 @@ def update(document: Document, ledger: Ledger, wanted: list[str]) -> None:
         tree = ledger.carried = _without(flat, ledger.words + new)
     if not wanted and not _without(tree, ledger.carried):
         tree, ledger.carried = [], []
-    new_words = _without(_words(new), flat)
+    new_words = _without(_words(new), flat + _words(tree))
     ledger.keywords = [path for path in ledger.keywords if path in wanted] + new
     ledger.words = _without(ledger.words, stale + new_words) + new_words
     _put(document, TREE, tree + new)

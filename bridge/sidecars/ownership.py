@@ -113,14 +113,13 @@ def _opinions(sources: Sources, source: Source, document: Document) -> Iterator[
 def assess(sources: Sources) -> State:
     """Also notes, in each source, which marks are corrections."""
     present = [(source, source.document) for source in sources.all if source.document]
-    opinions = [
-        (rank, sources.stamps[str(source.path)] or [], field, value)
-        for source, document in present
-        for rank, field, value in _opinions(sources, source, document)
-    ]
-    opinions.sort(key=lambda opinion: opinion[:2])  # the last one counts: the best standing, then the newest file
+    opinions = [opinion for source, document in reversed(present) for opinion in _opinions(sources, source, document)]
+    if any(rank >= Standing.CHANGED and field == "stars" for rank, field, _ in opinions):
+        # New stars replace a reject in darktable, so our copy of that reject goes too.
+        opinions = [opinion for opinion in opinions if opinion != (Standing.COPY, "flag", REJECT)]
+    opinions.sort(key=lambda opinion: opinion[0])  # the last one counts: the best standing, then the first file
     return State(
-        marks=Marks(**{field: value for _, _, field, value in opinions}),  # type: ignore[arg-type]
+        marks=Marks(**{field: value for _, field, value in opinions}),  # type: ignore[arg-type]
         corrected=any(rank >= Standing.CHANGED for rank, *_ in opinions),
         edited=any(dialects.edited(document) for _, document in present),
         culled=any(source.ledger and read_summary(document) for source, document in present),

@@ -34,9 +34,9 @@ def seed(sources: Sources, target: Source) -> Document:
     raw = next(filter(is_raw, target.files), None)
     if target.dialect == LIGHTROOM and raw:
         document.set("photoshop:SidecarForExtension", raw.suffix[1:].upper())
-    lists = []
+    name, lists = target.files[0].with_suffix(""), []
     for source in sources.all:
-        if source.document and source is not target and any(file in target.files for file in source.files):
+        if source.document and source is not target and source.files[0].with_suffix("") == name:
             document.borrow(source.document, _DESCRIPTIVE)
             lists.append(keywords.theirs(source.document, source.ledger or source.inherited))
     keywords.merge(document, lists)

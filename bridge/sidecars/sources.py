@@ -1,16 +1,19 @@
 """Every place where a photo's marks can be: each file's sidecars, and the file itself."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bridge.errors import PhotoError
+from bridge.errors import CullbridgeError, PhotoError
 from bridge.sidecars import disk, embedded
 from bridge.sidecars.dialects import DARKTABLE, LIGHTROOM, Spelling, spellings
 from bridge.sidecars.ledger import Ledger, read_ledger
 from bridge.sidecars.names import Listing, is_raw
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.xmp import Document
+
+PacketReader = Callable[[Path], bytes | None]
 
 
 @dataclass(frozen=True)
@@ -69,11 +72,12 @@ class Finder:
         for folder in folders:
             self._listings.pop(folder, None)
 
-    def read(self, files: Sequence[Path]) -> Sources:
+    def read(self, files: Sequence[Path], exact: PacketReader | None = None) -> Sources:
+        """`exact` is for those who may write inside a photo."""
         sources = Sources(self._settings)
         for file in files:
             try:
-                self._add_embedded(sources, file)
+                self._add_embedded(sources, file, exact)
                 self._add_sidecars(sources, file, files)
             except OSError as error:
                 sources.report(file, error)
@@ -102,24 +106,30 @@ class Finder:
         own = Source(listing.sidecar(file, file.name), [file], DARKTABLE, wanted=editor != LIGHTROOM or not served)
         _load(sources, own)
 
-    def _add_embedded(self, sources: Sources, file: Path) -> None:
+    def _add_embedded(self, sources: Sources, file: Path, exact: PacketReader | None) -> None:
         sources.stamps[str(file)] = disk.stamp(file)
         packet, legacy = embedded.read(file)
         wanted = self._settings.embed and file.suffix.lower() in embedded.SUFFIXES
-        source = Source(file, [file], LIGHTROOM, packet, inside=True, wanted=wanted)
-        try:
-            source.document = Document(packet) if packet else None
-            ledger = read_ledger(source.document) if source.document else None
-            if ledger and ledger.inside and ledger.inside == embedded.image_digest(file):
-                source.ledger = ledger
-            else:
-                source.inherited = ledger
-            sources.all.append(source)
-        except PhotoError as error:
-            if wanted:
-                sources.report(file, PhotoError(f"the XMP inside it cannot be read, as {error}"))
+        source = Source(file, [file], LIGHTROOM, inside=True)
+        with suppress(PhotoError):  # what we cannot read, an editor does not show
+            _load_packet(source, packet)
+        sources.all.append(source)
+        if exact and (wanted or source.ledger):
+            try:
+                _load_packet(source, exact(file))
+                source.wanted = wanted
+            except CullbridgeError as error:
+                source.ledger, source.inherited = None, source.ledger or source.inherited
+                sources.report(file, PhotoError(f"the XMP inside it cannot be changed: {error}"))
         if legacy:
             sources.all.append(Source(file, [file], LIGHTROOM, document=legacy, inside=True))
+
+
+def _load_packet(source: Source, packet: bytes | None) -> None:
+    source.data, source.document = packet, Document(packet) if packet else None
+    ledger = read_ledger(source.document) if source.document else None
+    own = ledger and ledger.inside and ledger.inside == embedded.image_digest(source.path)
+    source.ledger, source.inherited = (ledger, None) if own else (None, ledger)
 
 
 def _load(sources: Sources, source: Source) -> bool:

@@ -103,7 +103,8 @@ class Writer:
                 disk.sweep(folder, self._finder.listing(folder).names)
 
     def _plan(self, request: Request, memo: Memo | None) -> Plan:
-        return planning.plan(self._finder.read(request.files), request, memo)
+        exact = self._embedder.packet if self._settings.embed or request.summary is None else None
+        return planning.plan(self._finder.read(request.files, exact), request, memo)
 
     def _write(self, change: Change, seen: disk.Stamp) -> disk.Stamp:
         if change.inside:

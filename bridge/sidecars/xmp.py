@@ -70,6 +70,8 @@ def _parse(data: bytes) -> etree._Element:
         raise PhotoError("it declares XML entities, which XMP does not allow")
     if sum(map(narrow.count, (b"<", b'="', b"='"))) > MAX_NODES:
         raise PhotoError(f"it holds more than {MAX_NODES:,} tags and attributes")
+    if b"\0" not in data[:4]:  # not UTF-16: some programs pad a packet in ways that XML forbids
+        data = data.strip(b"\0 \t\r\n")
     try:
         root = etree.fromstring(data, etree.XMLParser(resolve_entities=False))
     except etree.XMLSyntaxError as error:

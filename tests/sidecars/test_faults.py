@@ -1,0 +1,195 @@
+import errno
+import os
+import stat
+import threading
+from pathlib import Path
+
+import pytest
+
+from bridge.culling.verdict import Tier
+from bridge.errors import CullbridgeError
+from bridge.sidecars import disk
+from bridge.sidecars.settings import SidecarSettings
+from bridge.sidecars.writer import Writer
+from bridge.sidecars.xmp import MAX_BYTES, MAX_NODES
+from tests.sidecars.kit import IMPORTED, array, change, contents, cull, packet, photo, undo, values, verdict
+
+THEIRS = packet('xmp:Label="Blue"', array("dc:subject", "Größe"))
+ENTITY = '<!DOCTYPE x [<!ENTITY e "5">]>' + packet('xmp:Rating="&e;"')
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        THEIRS.encode("utf-8-sig"),
+        THEIRS.encode("utf-16"),
+        ('<?xml version="1.0" encoding="UTF-16"?>' + THEIRS).encode("utf-16-be"),
+        ('<?xml version="1.0" encoding="ISO-8859-1"?>' + THEIRS).encode("latin-1"),
+        THEIRS.replace("\n", "\r\n").encode(),
+        THEIRS.replace('"', "'").encode(),
+        THEIRS.replace("xmp:", "xap:").replace("xmlns:xmp=", "xmlns:xap=").encode(),
+        ('\n<?xml version="1.0"?>' + THEIRS + "\0\0").encode(),
+    ],
+    ids=["bom", "utf-16", "utf-16-be", "latin-1", "crlf", "apostrophes", "old-prefix", "padded"],
+)
+def test_sidecars_as_programs_save_them(raw, data):
+    raw.lightroom.write_bytes(data)
+    done = cull(raw.files)
+    assert [values(raw.lightroom, name) for name in ("Rating", "Label", "subject")] == [["4"], ["Blue"], ["Größe"]]
+    undo(raw.files, done.memo)
+    assert raw.lightroom.read_bytes() == data
+
+
+def test_an_empty_sidecar_is_filled_and_emptied_again(raw):
+    raw.lightroom.touch()
+    done = cull(raw.files)
+    assert values(raw.lightroom, "Rating") == ["4"]
+    undo(raw.files, done.memo)
+    assert raw.lightroom.read_bytes() == b""
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: THEIRS.encode()[:-40], "not valid XML"),
+        (lambda: b"<html/>", "not XMP"),
+        (ENTITY.encode, "entities"),
+        (lambda: ENTITY.encode("utf-16"), "entities"),
+        (lambda: packet(body="<odd:a>" * 300 + "</odd:a>" * 300).encode(), "depth"),
+        (lambda: packet(body="<a/>" * MAX_NODES).encode(), "tags and attributes"),
+        (lambda: b" " * (MAX_BYTES + 1), "larger than 32 MB"),
+        (lambda: packet('xmlns:c="urn:cullbridge:xmp/" c:Version="2"').encode(), "newer Cullbridge"),
+    ],
+)
+def test_a_sidecar_that_cannot_be_read_is_left_and_reported(raw, make, cause):
+    raw.lightroom.write_bytes(make())
+    done = cull(raw.files)
+    assert [(problem.path, cause in problem.cause) for problem in done.problems] == [(raw.lightroom, True)]
+    assert not Writer(SidecarSettings()).is_current(raw.files, verdict(), done.memo)
+    undo(raw.files, done.memo)
+    assert raw.lightroom.read_bytes() == make()
+
+
+def test_a_newer_journal_is_refused(raw):
+    with pytest.raises(CullbridgeError, match="newer"):
+        cull(raw.files, memo={"version": 2})
+
+
+def test_permissions_and_links_are_kept(raw, tmp_path):
+    real = tmp_path / "elsewhere.txt"
+    real.write_text(packet())
+    real.chmod(0o640)
+    raw.lightroom.symlink_to(real)
+    cull(raw.files)
+    assert raw.lightroom.is_symlink() and values(real, "Rating") == ["4"]
+    assert stat.S_IMODE(real.stat().st_mode) == 0o640
+
+
+def test_read_only_files_broken_links_and_folders_are_left(raw, tmp_path):
+    raw.lightroom.write_text(packet())
+    raw.lightroom.chmod(0o444)
+    raw.darktable.symlink_to(tmp_path / "gone")
+    (tmp_path / "a.JPG.xmp").mkdir()
+    done = cull([raw.file, photo(tmp_path / "a.JPG")])
+    assert {problem.cause for problem in done.problems} == {
+        "not written: it is read-only",
+        "left alone: it is a link to a file that is missing",
+        "left alone: it is not a file",
+    }
+    assert raw.lightroom.read_text() == packet() and not done.changes
+
+
+def test_a_photo_that_has_gone_gets_no_sidecar(raw, tmp_path):
+    raw.file.unlink()
+    assert [problem.path for problem in cull(raw.files).problems] == raw.files
+    assert not contents(tmp_path)
+
+
+def test_a_full_disk_leaves_everything_as_it_was(raw, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    raw.lightroom.write_text(THEIRS, "utf-8")
+    before = contents(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        patch.setattr(Path, "write_bytes", lambda path, _: full(path.touch()))
+        done = cull(raw.files)
+    assert ["no space left" in problem.cause for problem in done.problems] == [True, True]
+    assert contents(tmp_path) == before
+    assert len(cull(raw.files, memo=done.memo).changes) == 2
+
+
+def test_a_kill_between_journal_and_write(raw):
+    raw.darktable.write_text(packet(IMPORTED))
+    journal = Writer(SidecarSettings()).plan(raw.files, verdict(), None).memo
+    assert not undo(raw.files, journal).changes
+    cull(raw.files, memo=journal)
+    assert values(raw.darktable, "Rating") == ["4"]
+    undo(raw.files, journal)  # killed again, before the second commit
+    assert raw.darktable.read_text() == packet(IMPORTED)
+
+
+def test_a_kill_between_undo_and_its_commit(raw):
+    raw.darktable.write_text(packet(IMPORTED))
+    memo = cull(raw.files).memo
+    undo(raw.files, memo)
+    assert len(cull(raw.files, memo=memo).changes) == 2
+    assert values(raw.darktable, "Rating") == ["4"]
+
+
+def test_undo_after_the_folder_was_renamed(tmp_path):
+    file = photo(tmp_path / "card" / "a.CR2")
+    file.with_suffix(".xmp").write_text(THEIRS, "utf-8")
+    before, memo = contents(file.parent), cull([file]).memo
+    folder = file.parent.rename(tmp_path / "wedding")
+    undo([folder / "a.CR2"], cull([folder / "a.CR2"], memo=memo).memo)
+    assert contents(folder) == before
+
+
+@pytest.mark.parametrize("existed", [False, True])
+def test_an_editor_saves_between_plan_and_write(raw, existed):
+    if existed:
+        raw.lightroom.write_text(packet())
+    with Writer(SidecarSettings()) as writer:
+        plan = writer.plan(raw.files, verdict(), None)
+        raw.lightroom.write_text(packet('xmp:Rating="2"'))
+        writer.apply(plan)
+    assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == ["2"]
+    assert values(raw.lightroom, "Bucket") == ["keep"]
+
+
+def test_an_editor_saves_at_the_instant_of_the_rename(raw, monkeypatch):
+    raw.lightroom.write_text(packet())
+    rename = os.replace
+
+    def save_first(source, target):
+        monkeypatch.setattr(os, "replace", rename)
+        change(raw.lightroom, "xmp:Rating", "2")
+        rename(source, target)
+
+    monkeypatch.setattr(os, "replace", save_first)
+    cull(raw.files)
+    assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == ["2"]
+
+
+def test_two_runs_at_once_leave_whole_sidecars_that_are_still_ours(raw, tmp_path):
+    def run(tiers):
+        for tier in tiers * 10:
+            cull(raw.files, tier)
+
+    threads = [threading.Thread(target=run, args=[tiers]) for tiers in (list(Tier), list(Tier)[::-1])]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    undo(raw.files)
+    assert list(contents(tmp_path)) == ["a.CR2"]
+
+
+def test_temporaries_of_dead_processes_are_swept(raw, tmp_path):
+    dead, alive = (tmp_path / f".{pid}-ab{disk.TEMPORARY}" for pid in (999_999_999, os.getppid()))
+    dead.touch()
+    alive.touch()
+    cull(raw.files)
+    assert (dead.exists(), alive.exists()) == (False, True)

@@ -1,0 +1,173 @@
+import pytest
+
+from bridge.culling.verdict import Tier
+from bridge.sidecars.marks import Marks
+from bridge.sidecars.reading import Reader
+from tests.sidecars.kit import IMPORTED, change, cull, packet, photo, set_colours, state, undo, values
+
+
+@pytest.mark.parametrize(
+    ("attributes", "marks"),
+    [
+        ('xmp:Rating="0" xmpDM:pick="0" xmp:Label=""', Marks()),
+        (IMPORTED, Marks()),
+        (IMPORTED.replace('"-1"', '"63800000"'), Marks(1)),
+        ('xmp:Rating="1"', Marks(1)),
+        ('xmp:Rating=" 3.0 "', Marks(3)),
+        ('xmp:Rating="-1"', Marks(flag=-1)),
+        ('xmp:Label="Grün"', Marks(label="green")),
+        ('xmp:Label="To print"', Marks(label="To print")),
+        ('xmp:Label="To print" photoshop:LabelColor="blue"', Marks(label="blue")),
+        ('xmpDM:good="true"', Marks(flag=1)),
+        ('digiKam:PickLabel="1" digiKam:ColorLabel="5"', Marks(label="blue", flag=-1)),
+    ],
+)
+def test_what_counts_as_an_opinion(raw, attributes, marks):
+    raw.darktable.write_text(packet(attributes), "utf-8")
+    assert state(raw.files).marks == marks
+    assert cull(raw.files).shown == marks.over(Marks(4, "green"))
+    assert state(raw.files).marks == marks
+
+
+def test_their_marks_are_repeated_in_the_other_editors_sidecar(raw):
+    raw.lightroom.write_text(packet('xmp:Rating="5" xmp:Label="Blue"'))
+    cull(raw.files, Tier.REJECT, settings={"flags": True})
+    assert (values(raw.darktable, "Rating"), values(raw.darktable, "colorlabels")) == (["5"], ["3"])
+    assert not values(raw.lightroom, "pick")
+    change(raw.lightroom, "xmp:Rating", None)
+    cull(raw.files, Tier.REJECT)
+    assert (values(raw.lightroom, "Rating"), values(raw.darktable, "Rating")) == ([], ["0"])
+
+
+def test_a_reject_crosses_between_dialects_and_back(raw):
+    cull(raw.files)
+    change(raw.darktable, "xmp:Rating", "-1")
+    cull(raw.files)
+    assert values(raw.lightroom, "pick") == ["-1"]
+    change(raw.darktable, "xmp:Rating", "5")
+    assert cull(raw.files).shown.stars == 5
+    assert values(raw.lightroom, "pick") != ["-1"]
+
+
+def test_a_rating_in_the_photo_is_not_hidden(tmp_path):
+    files = [photo(tmp_path / "a.CR2"), photo(tmp_path / "a.JPG", xmp=packet('xmp:Rating="2"').encode())]
+    cull(files)
+    assert [values(path, "Rating") for path in tmp_path.glob("*.xmp")] == [["2"]] * 3
+
+
+def test_a_correction_stays_and_settles_the_photo(raw):
+    cull(raw.files)
+    change(raw.darktable, "xmp:Rating", "1")
+    done = cull(raw.files, Tier.LIKELY)
+    assert done.state.corrected and done.state.marks == Marks(1)
+    assert [change.path for change in done.changes] == [raw.lightroom]
+    assert (values(raw.lightroom, "Rating"), values(raw.lightroom, "Label")) == (["1"], ["Green"])
+    cull(raw.files, Tier.LIKELY, recull=True)
+    assert (values(raw.darktable, "Rating"), values(raw.lightroom, "Label")) == (["1"], ["Yellow"])
+    undo(raw.files)
+    assert values(raw.darktable, "Rating") == ["1"] and not raw.lightroom.exists()
+
+
+def test_a_mark_changed_and_changed_back_is_theirs(raw):
+    cull(raw.files)
+    change(raw.darktable, "xmp:Rating", "2")
+    memo = cull(raw.files).memo
+    change(raw.darktable, "xmp:Rating", "4")
+    assert state(raw.files, memo).marks == Marks(4)
+
+
+def test_a_label_changed_without_its_colour_or_added_in_darktable_is_theirs(raw):
+    cull(raw.files)
+    set_colours(raw.darktable, 2, 3)
+    assert state(raw.files).marks == Marks(label="blue")
+    change(raw.lightroom, "xmp:Label", "Second")
+    cull(raw.files, Tier.REJECT, recull=True)
+    assert (values(raw.lightroom, "Label"), values(raw.darktable, "colorlabels")) == (["Second"], ["2", "3"])
+
+
+def test_a_running_darktable_putting_everything_back_is_no_correction(raw):
+    raw.darktable.write_text(packet(IMPORTED))
+    cull(raw.files)
+    change(raw.darktable, "xmp:Rating", "1")
+    set_colours(raw.darktable)
+    done = cull(raw.files)
+    assert not done.state.marks and not done.state.corrected
+    assert values(raw.darktable, "Rating") == ["4"]
+
+
+def test_a_return_of_the_stars_alone_stays_but_teaches_nothing_until_a_plugin_says_so(raw):
+    raw.darktable.write_text(packet(IMPORTED))
+    cull(raw.files)
+    change(raw.darktable, "xmp:Rating", "1")
+    assert not cull(raw.files).state.marks
+    assert values(raw.darktable, "Rating") == ["1"]
+    cull(raw.files, reported=Marks(1))
+    assert state(raw.files).marks == Marks(1) and values(raw.lightroom, "Rating") == ["1"]
+
+
+def test_our_verdict_saved_elsewhere_by_an_editor_is_not_theirs(tmp_path):
+    files = [photo(tmp_path / "a.jpg")]
+    cull(files)
+    cull(files, Tier.LIKELY)
+    photo(files[0], xmp=packet('xmp:Rating="4" xmp:Label="Green"').encode())
+    assert not state(files).marks
+    assert Reader().own_marks(files, Marks(3, "blue")) == Marks(label="blue")
+
+
+def test_an_export_that_inherited_our_namespace_is_never_written_to(raw, tmp_path):
+    cull(raw.files)
+    export = photo(tmp_path / "out" / "a.jpg", xmp=raw.darktable.read_bytes())
+    assert not state([export]).marks
+    assert not undo([export]).changes
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "settled"),
+    [
+        ("darktable:export_timestamp", "638", True),
+        ("crs:Exposure2012", "+0.35", True),
+        ("crs:Exposure2012", "0.00", False),
+    ],
+)
+def test_an_edited_photo_keeps_its_verdict(raw, name, value, settled):
+    raw.darktable.write_text(packet(IMPORTED + ' crs:HasSettings="True"'))
+    cull(raw.files)
+    change(raw.darktable, name, value)
+    assert cull(raw.files, Tier.REJECT).shown.stars == (4 if settled else 1)
+    assert cull(raw.files, Tier.REJECT, recull=True).shown.stars == 1
+
+
+def test_a_decision_overrules_can_be_withdrawn_and_outlives_undo(raw):
+    raw.lightroom.write_text(packet('xmp:Rating="5"'))
+    cull(raw.files)
+    cull(raw.files, decided=Marks(2, "red"))
+    cull(raw.files, decided=Marks(3))
+    assert state(raw.files).marks == Marks(3, "red")
+    assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == ["3"]
+    assert cull(raw.files, withdraw=True).shown == Marks(5, "green")
+    assert state(raw.files).marks == Marks(5) and not state(raw.files).corrected
+    cull(raw.files, decided=Marks(2))
+    undo(raw.files)
+    assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == ["2"]
+
+
+def test_a_running_editor_does_not_undo_a_decision(tmp_path):
+    files = [photo(tmp_path / "a.jpg")]
+    cull(files)
+    cull(files, decided=Marks(2))
+    change(tmp_path / "a.jpg.xmp", "xmp:Rating", "4")
+    assert cull(files).state.marks == Marks(2)
+
+
+def test_a_report_from_one_catalog_leaves_the_other_editors_mark(raw):
+    raw.darktable.write_text(packet('xmp:Rating="2"'))
+    assert cull(raw.files, reported=Marks(5)).state.marks == Marks(5)
+    assert (values(raw.lightroom, "Rating"), values(raw.darktable, "Rating")) == (["5"], ["2"])
+
+
+def test_the_journal_stands_in_when_an_editor_drops_our_namespace(raw):
+    memo = cull(raw.files, settings={"editor": "lightroom"}).memo
+    raw.lightroom.write_text(packet('xmp:Rating="4" xmp:Label="Blue" odd:edit="1"'))
+    assert state(raw.files, memo).marks == Marks(label="blue")
+    undo(raw.files, memo)
+    assert [values(raw.lightroom, name) for name in ("Rating", "Label", "edit")] == [[], ["Blue"], ["1"]]
