@@ -1,0 +1,50 @@
+"""`cullbridge cull`."""
+
+import time
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bridge.cli.options import AsJson, Cluster, Workers
+from bridge.cli.progress import shown_session
+from bridge.cli.report import Report
+from bridge.pipeline.cull import Keep, Request, cull
+from bridge.pipeline.gather import resolved
+from bridge.settings import load
+from bridge.sidecars.writer import Writer
+
+
+class Editor(StrEnum):
+    LIGHTROOM = "lightroom"
+    DARKTABLE = "darktable"
+    BOTH = "both"
+
+
+def run(
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Folders to cull, with their subfolders.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the verdicts, and write no sidecar.")] = False,
+    as_json: AsJson = False,
+    keep: Annotated[
+        str | None, typer.Option(metavar="N|P%|auto", help="Keep this many. It holds until you give another, or auto.")
+    ] = None,
+    editor: Annotated[Editor | None, typer.Option(case_sensitive=False, help="Write for this editor only.")] = None,
+    profile: Annotated[str | None, typer.Option(metavar="NAME", help="Judge by a profile from `learn`.")] = None,
+    recull: Annotated[bool, typer.Option("--recull", help="Also judge again what you reviewed or edited.")] = False,
+    embed: Annotated[bool, typer.Option("--embed", help="Also write inside JPEG, TIFF, DNG and HEIC files.")] = False,
+    workers: Workers = None,
+    cluster: Cluster = None,
+) -> None:
+    """Stack similar frames, sort them into keep, maybe and reject, and write sidecars for your editor."""
+    began = time.monotonic()
+    settings = load().with_sidecars(embed=True) if embed else load()
+    request = Request(dry_run, recull, None if keep is None else Keep.parse(keep), profile or "", editor or "")
+    roots = resolved(folders)
+    with Writer(settings.sidecars):  # without ExifTool, --embed fails now and not after the analysis
+        pass
+    with shown_session(settings, workers, cluster) as session:
+        report = Report(settings.sidecars, as_json, dry_run)
+        session.store.repairing(lambda: report.take(cull(session, roots, request)))
+    report.summarise(time.monotonic() - began, request.keep)
+    raise typer.Exit(report.status)

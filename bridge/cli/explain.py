@@ -1,0 +1,83 @@
+"""`cullbridge explain`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bridge.cli.options import AsJson
+from bridge.cli.output import counted, print_row, say
+from bridge.cli.progress import shown_session
+from bridge.culling.verdict import Face
+from bridge.errors import CullbridgeError, PhotoError
+from bridge.pipeline.gather import resolved
+from bridge.pipeline.lookup import explained
+from bridge.pipeline.rows import photo_row
+from bridge.sidecars.marks import PICK, REJECT, Marks
+from bridge.sidecars.reading import Reader
+from bridge.store.photos import Entry
+
+
+def run(
+    photo: Annotated[Path, typer.Argument(metavar="PHOTO", help="Any file of the photo.")], as_json: AsJson = False
+) -> None:
+    """Say why a photo got its verdict. One that has not been culled is judged now, and nothing is written."""
+    (path,) = resolved([photo])
+    if path.is_dir():
+        raise CullbridgeError(f"{path} is a folder; name one photo, or use `cullbridge cull --dry-run`")
+    with shown_session() as session:
+        try:
+            entry, stack, culled = session.store.repairing(lambda: explained(session, path))
+        except PhotoError as error:
+            if as_json:
+                print_row({"path": str(path), "error": str(error)})
+            say(f"{path}: {error}", error=True)
+            raise typer.Exit(1) from error
+    settings = session.settings.sidecars
+    if as_json:
+        print_row(photo_row(entry, settings))
+        return
+    assert entry.verdict
+    for line in _account(entry, stack, settings.marks(entry.verdict.tier)):
+        say(line)
+    if theirs := Reader(settings).state(entry.capture.files, entry.memo).marks:
+        say(f"Your own marks, which stay: {_marks(theirs)}")
+    if not culled:
+        say("This photo has not been culled yet, so nothing has been written.")
+
+
+def _account(entry: Entry, stack: list[Entry], ours: Marks) -> Iterator[str]:
+    verdict = entry.verdict
+    assert verdict
+    yield from entry.capture.files
+    yield f"{verdict.bucket.capitalize()}: {_marks(ours)}; score {verdict.score:.2f}"
+    yield from (f"  - {reason}" for reason in verdict.reasons)
+    if verdict.subject_area:
+        yield f"The subject fills {verdict.subject_area:.0%} of the frame."
+    if verdict.faces:
+        yield "Faces, from the left:"
+        yield from (f"  {number}. {_face(face)}" for number, face in enumerate(verdict.faces, 1))
+    if len(stack) > 1:
+        yield f"Its stack, {verdict.stack}, best first:"
+        for rank, mate in sorted((mate.verdict.rank, index) for index, mate in enumerate(stack) if mate.verdict):
+            judged, name = stack[mate].verdict, Path(stack[mate].capture.path).name
+            assert judged
+            mark = ">" if stack[mate].id == entry.id else " "
+            yield f"{mark} {rank}. {name}  {judged.bucket}, {judged.score:.2f}: {'; '.join(judged.reasons)}"
+
+
+def _face(face: Face) -> str:
+    parts = [f"eyes {face.eyes}"]
+    if face.emotion:
+        parts.append(max(face.emotion, key=face.emotion.__getitem__))
+    if face.looking is not None:
+        parts.append("looking at the camera" if face.looking else "looking away")
+    parts += (f"{name} {value:.2f}" for name in ("focus", "quality") if (value := getattr(face, name)) is not None)
+    return ", ".join(parts) + (" (a bystander, who does not count)" if face.bystander else "")
+
+
+def _marks(marks: Marks) -> str:
+    stars = None if marks.stars is None else counted(marks.stars, "star")
+    flag = {PICK: "picked", REJECT: "rejected"}.get(marks.flag or 0)
+    return ", ".join(filter(None, (stars, marks.label, flag))) or "cleared"

@@ -1,0 +1,1 @@
+"""The background service: watched folders, the HTTP API and the review page."""

@@ -1,0 +1,102 @@
+"""New files among culled ones: each is judged beside its neighbours, and only its own stack changes."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from bridge.photos.find import Found
+from bridge.pipeline import decide
+from bridge.pipeline.analyse import Analyser
+from bridge.pipeline.cull import shoot_ids
+from bridge.pipeline.gather import read_records, relatives
+from bridge.pipeline.judging import Judging, into_shoots
+from bridge.pipeline.lookup import present
+from bridge.pipeline.notes import read_shoot, set_notes
+from bridge.pipeline.session import Failure, Session
+from bridge.pipeline.write import Outcome, write_sidecars
+from bridge.store.photos import Capture, Entry
+
+NEIGHBOURS = 30  # frames on each side, with the rest of their stacks
+
+
+def arrive(
+    session: Session, root: Path, paths: Iterable[Path], burst: str = "", again: bool = False, recull: bool = False
+) -> Iterator[Outcome | Failure]:
+    """Cull these files, which lie under `root`. It gives every photo of the stacks concerned.
+
+    A photo that was only renamed, saved or joined by its RAW stays as it is, unless it is asked for `again`.
+    """
+    store, files = session.store, present(paths)
+    analyser, named = Analyser(session), {str(file.path) for file in files}
+    captures, failures = analyser.files(_with_partners(session, root, files))
+    yield from (failure for failure in failures if failure.path in named)
+    new = {capture.id: capture for capture in captures if not named.isdisjoint(capture.files)}
+    replaced = {id for capture in new.values() for path in capture.files for id in store.photos.ids_under(path)}
+    store.photos.mark_gone(replaced - {capture.id for capture in captures})
+    if burst:
+        set_notes(store, new, burst=burst)
+    # Stored features may be from before an upgrade, and then the neighbours are measured again too.
+    neighbours, _ = analyser.analyse(_neighbours(session, root, new))
+    shoots = [shoot for shoot in into_shoots([*neighbours, *new.values()]) if any(c.id in new for c in shoot)]
+    for shoot, id in zip(shoots, shoot_ids(session, shoots), strict=True):
+        id = _adopted(session, root, shoot, id)
+        entries = _settle(session, shoot, id, set(new), again or bool(burst), recull)
+        yield from write_sidecars(session, entries, recull=recull)
+
+
+def _with_partners(session: Session, root: Path, files: list[Found]) -> list[Found]:
+    """Add the known files that may hold the same captures, such as the JPEG of a RAW that has just come."""
+    records, _ = read_records(session, files)
+    together = {file.path: file for file in files}
+    spared = session.store.spared
+    while records:
+        others = {Path(known.path) for known in relatives(session.store, records)} - together.keys()
+        found = [file for file in present(others) if file.path.is_relative_to(root) and not spared.has(*file)]
+        together.update((file.path, file) for file in found)
+        records, _ = read_records(session, found)
+    return sorted(together.values())
+
+
+def _neighbours(session: Session, root: Path, new: dict[str, Capture]) -> list[Capture]:
+    photos = session.store.photos
+    near = {id for capture in new.values() for id in photos.around(capture, root, NEIGHBOURS)}
+    return [
+        entry.capture for entry in photos.in_stacks(photos.stack_ids(near | set(new)).values()) if entry.id not in new
+    ]
+
+
+def _adopted(session: Session, root: Path, captures: Sequence[Capture], shoot: str) -> str:
+    """A second camera's first frames have no neighbours of their own, and join the shoot that they were taken in."""
+    photos = session.store.photos
+    if photos.in_use("shoot", shoot) or captures[0].taken is None:
+        return shoot
+    for entry in photos.closest(captures[0].taken, root):
+        if len(into_shoots([entry.capture, *captures])) == 1:
+            return entry.shoot
+    return shoot
+
+
+def _settle(
+    session: Session, captures: Sequence[Capture], shoot: str, arrived: set[str], again: bool, recull: bool
+) -> list[Entry]:
+    store = session.store
+    while True:
+        judging = Judging(session, captures)
+        had = {id: entry.verdict for id, entry in judging.previous.items() if entry.verdict}
+        due = arrived if again else arrived - had.keys()
+        stacks = touched(judging.stacks(), {id: verdict.stack for id, verdict in had.items()}, due) if due else []
+        verdicts = judging.verdicts(stacks, read_shoot(store, shoot).profile or session.settings.profile)
+        verdicts = decide.standing(judging, verdicts, None, recull)
+        verdicts += [had[id] for id in (arrived & had.keys()).difference(*stacks)]
+        entries = decide.entries_for(judging, verdicts, shoot)
+        with store.transaction():
+            if not decide.is_stale(judging):
+                decide.publish(judging, entries)
+                return entries
+
+
+def touched(stacks: Sequence[list[str]], was: Mapping[str, str], due: set[str]) -> list[list[str]]:
+    """The stacks that hold these photos, and any that have traded frames with those."""
+    chosen = [stack for stack in stacks if not due.isdisjoint(stack)]
+    old = {was[id] for stack in chosen for id in stack if id in was}
+    mates = {id for id, stack in was.items() if stack in old}.difference(*chosen)
+    return touched(stacks, was, due | mates) if mates - due else chosen

@@ -1,0 +1,65 @@
+"""What is known of given files, without writing anything but caches."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from bridge.culling.shot import Shot
+from bridge.errors import PhotoError
+from bridge.photos.find import Found, scan
+from bridge.pipeline.analyse import Analyser
+from bridge.pipeline.cull import Request, cull_analysed
+from bridge.pipeline.gather import identify, read_records
+from bridge.pipeline.judging import Judging, into_shoots
+from bridge.pipeline.session import Session
+from bridge.store.photos import Capture, Entry
+
+NEIGHBOURS = 40  # files on each side, by name, that an unculled photo is judged beside
+
+
+def present(paths: Iterable[Path]) -> list[Found]:
+    """Those of these files that exist."""
+    files = []
+    for path in paths:
+        try:
+            status = os.stat(path)
+        except (OSError, ValueError):
+            continue
+        files.append(Found(path, status.st_size, status.st_mtime_ns))
+    return files
+
+
+def follow(session: Session, paths: Iterable[Path]) -> dict[str, Entry]:
+    """By path, the culled photo that each file holds, also after it was copied, renamed or converted."""
+    records, _ = read_records(session, present(paths))
+    ids = {path: capture.id for capture in identify(session.store, records) for path in capture.files}
+    entries = session.store.photos.get(set(ids.values()))
+    return {path: entries[id] for path, id in ids.items() if id in entries and entries[id].verdict}
+
+
+def stacked_shots(session: Session, captures: Sequence[Capture]) -> Iterator[list[Shot]]:
+    """Analysed photos by stack, as a cull would stack them. Features are loaded one shoot at a time."""
+    for shoot in into_shoots(captures):
+        judging = Judging(session, shoot)
+        judging.shots(list(judging.captures))
+        yield from map(judging.shots, judging.stacks())
+
+
+def explained(session: Session, path: Path) -> tuple[Entry, list[Entry], bool]:
+    """A file's photo, its stack, and whether it has been culled. If not, it is judged now."""
+    if (entry := follow(session, [path]).get(str(path))) and entry.verdict:
+        stack = session.store.photos.in_stacks([entry.verdict.stack])
+        if str(path) not in entry.capture.files:
+            entry = replace(entry, capture=replace(entry.capture, files=[str(path)]))
+        return entry, stack, True
+    beside = [file for file in scan(path.parent.glob("*.*")).files if file.path.parent == path.parent]
+    place = next((index for index, file in enumerate(beside) if file.path == path), None)
+    if place is None:
+        raise PhotoError("it is not a kind of photo that Cullbridge reads")
+    captures, failures = Analyser(session).files(beside[max(0, place - NEIGHBOURS) : place + NEIGHBOURS + 1])
+    entries = [outcome.entry for outcome in cull_analysed(session, captures, Request(dry_run=True))]
+    for entry in entries:
+        if str(path) in entry.capture.files and (verdict := entry.verdict):
+            return entry, [mate for mate in entries if mate.verdict and mate.verdict.stack == verdict.stack], False
+    raise PhotoError(dict(failures).get(str(path), "it cannot be read"))

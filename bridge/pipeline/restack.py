@@ -1,0 +1,86 @@
+"""The photographer's own splits, merges and best frames. Each re-judges only the stacks that it touches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bridge.errors import CullbridgeError
+from bridge.pipeline import decide
+from bridge.pipeline.analyse import Analyser
+from bridge.pipeline.judging import Judging
+from bridge.pipeline.lasting import fingerprint
+from bridge.pipeline.notes import Notes, read_notes, read_shoot, set_notes
+from bridge.pipeline.session import Session
+from bridge.pipeline.write import Outcome, write_sidecars
+from bridge.store.photos import Entry
+
+
+@dataclass(frozen=True)
+class Restacked:
+    outcomes: list[Outcome]  # every photo of the stacks concerned, as it is now
+    before: list[tuple[Entry, Notes]]  # for `restore`
+
+
+def choose_leader(session: Session, photo: str) -> Restacked:
+    entries = _stacks_of(session, [photo])
+    ids = [entry.id for entry in entries]
+    return _restack(session, entries, [ids], {id: {"leader": id == photo} for id in ids})
+
+
+def split(session: Session, photos: Sequence[str]) -> Restacked:
+    """Move these photos out of their stacks, into a new one."""
+    entries = _stacks_of(session, photos)
+    left: dict[str, list[str]] = {}
+    for entry in entries:
+        if entry.verdict and entry.id not in photos:
+            left.setdefault(entry.verdict.stack, []).append(entry.id)
+    return _pin(session, entries, [*left.values(), list(dict.fromkeys(photos))])
+
+
+def merge(session: Session, photos: Sequence[str]) -> Restacked:
+    """Make one stack of the whole stacks that these photos are in."""
+    entries = _stacks_of(session, photos)
+    return _pin(session, entries, [[entry.id for entry in entries]])
+
+
+def restore(session: Session, before: Sequence[tuple[Entry, Notes]]) -> list[Outcome]:
+    """Take back one of the changes above."""
+    store = session.store
+    with store.transaction():
+        now = store.photos.get(entry.id for entry, _ in before)
+        entries = [replace(now[entry.id], verdict=entry.verdict) for entry, _ in before if now[entry.id].verdict]
+        store.photos.put(entries)
+        for entry, notes in before:
+            set_notes(store, [entry.id], pin=notes.pin, leader=notes.leader)
+    return write_sidecars(session, entries, recull=True)
+
+
+def _stacks_of(session: Session, photos: Sequence[str]) -> list[Entry]:
+    named = session.store.photos.get(photos)
+    stacks = {entry.id: entry.verdict.stack for entry in named.values() if entry.verdict and not entry.gone}
+    if not photos or stacks.keys() != set(photos):
+        raise CullbridgeError("choose photos that have been culled and are still there")
+    if len({entry.shoot for entry in named.values()}) > 1:
+        raise CullbridgeError("a stack cannot hold photos of different shoots")
+    return session.store.photos.in_stacks(stacks.values())
+
+
+def _pin(session: Session, entries: list[Entry], stacks: list[list[str]]) -> Restacked:
+    pins = {id: fingerprint(sorted(stack), session.store.photos.cursor()) for stack in stacks for id in stack}
+    return _restack(session, entries, stacks, {id: {"pin": pin} for id, pin in pins.items()})
+
+
+def _restack(session: Session, entries: list[Entry], stacks: list[list[str]], notes: dict[str, dict]) -> Restacked:
+    store, shoot = session.store, entries[0].shoot
+    captures, failures = Analyser(session).analyse([entry.capture for entry in entries])
+    if len(captures) < len(entries):
+        raise CullbridgeError(f"{failures[-1].path}: {failures[-1].cause}")
+    with store.transaction():
+        before = read_notes(store, notes)
+        for id, fields in notes.items():
+            set_notes(store, [id], **fields)
+        judging = Judging(session, captures)
+        verdicts = judging.verdicts(stacks, read_shoot(store, shoot).profile or session.settings.profile)
+        # They asked for these stacks to be judged again, so no photo of them keeps its old verdict.
+        judged = decide.entries_for(judging, verdicts, shoot)
+        decide.publish(judging, judged)
+    return Restacked(write_sidecars(session, judged, recull=True), [(entry, before[entry.id]) for entry in entries])

@@ -1,0 +1,38 @@
+"""A photo as JSON, the same on the command line and in the API."""
+
+from typing import Any
+
+from bridge.pipeline.session import Failure
+from bridge.pipeline.write import Outcome
+from bridge.sidecars.memo import recalled
+from bridge.sidecars.settings import SidecarSettings
+from bridge.store.photos import Entry
+
+
+def photo_row(entry: Entry, settings: SidecarSettings) -> dict[str, Any]:
+    """After undo, a photo's row has no verdict."""
+    capture, verdict = entry.capture, entry.verdict
+    row = {"path": capture.path, "files": capture.files, "id": capture.id, "shoot": entry.shoot, "taken": capture.taken}
+    if verdict is None:
+        return row | {"bucket": None}
+    state, _ = recalled(entry.memo)
+    ours = settings.marks(verdict.tier)
+    judged = {key: value for key, value in vars(verdict).items() if key != "photo"}
+    return {
+        **row,
+        "bucket": verdict.bucket,
+        **vars(ours),
+        **judged,
+        "faces": [vars(face) for face in verdict.faces],
+        "own": vars(state.marks),
+        "corrected": state.corrected,
+    }
+
+
+def result_row(result: Outcome | Failure, settings: SidecarSettings) -> dict[str, Any]:
+    if isinstance(result, Failure):
+        return {"path": result.path, "error": result.cause}
+    row = photo_row(result.entry, settings)
+    if result.failures:
+        row["error"] = "; ".join(f"{path}: {cause}" for path, cause in result.failures)
+    return row

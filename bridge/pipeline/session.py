@@ -1,0 +1,50 @@
+"""What every step of the pipeline works with."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from bridge.pipeline.workers import WorkerPool, default_count
+from bridge.settings import Settings
+from bridge.store.store import Store
+
+
+class Stage(StrEnum):
+    READING = "reading"
+    ANALYSING = "analysing"
+    JUDGING = "judging"
+    WRITING = "writing"
+
+
+class Failure(NamedTuple):
+    path: str
+    cause: str
+
+
+# Called with a stage, how much of it is done, and its size. It may raise, to stop the job at a safe point.
+Progress = Callable[[Stage, int, int], None]
+
+
+@dataclass(frozen=True)
+class Session:
+    """Threads may share one. `dataclasses.replace` gives a job its own progress or settings."""
+
+    settings: Settings
+    store: Store
+    executor: Executor
+    workers: int
+    progress: Progress = lambda stage, done, total: None
+
+
+@contextmanager
+def open_session(settings: Settings, workers: int | None = None, cluster: str | None = None) -> Iterator[Session]:
+    with Store() as store:
+        workers = workers or settings.workers or default_count()
+        executor = WorkerPool(workers)
+        try:
+            yield Session(settings, store, executor, workers)
+        finally:
+            executor.shutdown(cancel_futures=True)

@@ -1,0 +1,41 @@
+"""Take back what culling wrote."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from bridge.photos.find import scan
+from bridge.pipeline.gather import gather
+from bridge.pipeline.notes import ShootNotes, set_shoot
+from bridge.pipeline.session import Failure, Session, Stage
+from bridge.pipeline.write import PHOTOS_A_TURN, Outcome, carry_out, outcome
+from bridge.sidecars.writer import Writer
+from bridge.store.photos import Capture, Entry
+
+
+def undo(session: Session, roots: Sequence[Path]) -> Iterator[Outcome | Failure]:
+    """The photographer's own marks, stacks and corrections stay. The daemon then leaves these files alone."""
+    store, found = session.store, scan(roots)
+    yield from (Failure(str(path), cause) for path, cause in found.unreadable)
+    captures, unread = gather(session, found.files)
+    # A file that can no longer be read may still have a sidecar of ours.
+    captures += (Capture("", [path], [], "", False, "", None, None, None, "") for path, _ in unread)
+    store.spared.add((file.path, file.size, file.mtime_ns) for file in found.files)
+    shoots = set(store.photos.shoot_ids(capture.id for capture in captures).values())
+    with Writer(session.settings.with_sidecars(editor="both", embed=False).sidecars) as writer:
+        for start in range(0, len(captures), PHOTOS_A_TURN):
+            session.progress(Stage.WRITING, start, len(captures))
+            batch = captures[start : start + PHOTOS_A_TURN]
+            with store.turn_to_write():
+                stored = store.photos.get(capture.id for capture in batch)
+                entries = [
+                    replace(stored.get(capture.id) or Entry(capture, "", None), capture=capture, verdict=None)
+                    for capture in batch
+                ]
+                store.photos.put([entry for entry in entries if entry.id in stored and stored[entry.id].verdict])
+                done = carry_out(store, writer, [(e, writer.plan_undo(e.capture.files, e.memo)) for e in entries])
+            yield from (outcome(entry, plan) for entry, plan in done)
+    session.progress(Stage.WRITING, len(captures), len(captures))
+    for shoot in shoots:
+        if not store.photos.in_shoot(shoot):
+            set_shoot(store, shoot, ShootNotes())

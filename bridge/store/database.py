@@ -1,0 +1,91 @@
+"""One SQLite file, shared by threads and by processes."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from bridge.errors import CullbridgeError
+
+# Script n takes the schema from version n to n + 1. Add new ones at the end, and never edit a released one.
+MIGRATIONS = ("schema.sql",)
+BUSY_SECONDS = 120
+VALUES_A_QUERY = 500
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.opening = FileLock(f"{path}.lock")
+        self._local = threading.local()
+        self._connections: dict[threading.Thread, sqlite3.Connection] = {}
+
+    def run(self, sql: str, *values: Any) -> sqlite3.Cursor:
+        return self._connection().execute(sql, values)
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        rows = list(rows)
+        if rows:  # or a run that changes nothing would wait for the write lock
+            with self.transaction():
+                self._connection().executemany(sql, rows)
+
+    def among(self, sql: str, keys: Iterable[Any], *values: Any) -> Iterator[Any]:
+        """The rows of a query that holds `IN ({})`, for any number of keys. `values` fill the marks before it."""
+        remaining = iter(keys)
+        while batch := list(islice(remaining, VALUES_A_QUERY)):
+            yield from self.run(sql.format(",".join("?" * len(batch))), *values, *batch).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, and the only writer meanwhile. An inner one is part of the outer."""
+        connection = self._connection()
+        if connection.in_transaction:
+            yield
+            return
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    def close(self) -> None:
+        """Close every thread's connection. The next query opens a new one."""
+        with self.opening:
+            self._local = threading.local()
+            while self._connections:
+                self._connections.popitem()[1].close()
+
+    def _connection(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "connection"):
+            # SQLite does not wait for its lock while it turns WAL on, so two first runs must take turns.
+            with self.opening:
+                for ended in [thread for thread in self._connections if not thread.is_alive()]:
+                    self._connections.pop(ended).close()
+                connection = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+                self._connections[threading.current_thread()] = connection
+                self._migrate(connection)
+                self._local.connection = connection
+        return self._local.connection
+
+    def _migrate(self, connection: sqlite3.Connection) -> None:
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if version > len(MIGRATIONS):
+            raise CullbridgeError(f"{self.path} was made by a newer Cullbridge; upgrade this one to use it")
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = NORMAL")
+        for number, name in enumerate(MIGRATIONS[version:], version + 1):
+            script = Path(__file__).with_name(name).read_text("utf-8")
+            connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT")
+
+
+# A condition on `path` that `within` fills: the folder's descendants, or the file itself.
+WITHIN = "(path > ? AND path < ? OR path = ?)"
+
+
+def within(root: Path | str) -> tuple[bytes, bytes, bytes]:
+    prefix = os.fsencode(os.path.join(root, ""))
+    return prefix, prefix[:-1] + bytes([prefix[-1] + 1]), os.fsencode(root)

@@ -1,0 +1,60 @@
+"""What was read from each file, so that an unchanged one is not opened again."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bridge.store.database import Database
+
+
+class KnownFile(NamedTuple):
+    path: str
+    state: str
+    record: dict[str, Any]
+    photo: str | None = None
+
+
+class Files:
+    """Rows outlive their files: a drive may come back, and a moved file is known by the row that it left."""
+
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def at(self, paths: Iterable[Path | str]) -> Iterator[KnownFile]:
+        query = "SELECT path, state, record, photo FROM files WHERE path IN ({})"
+        return map(_known, self._db.among(query, map(os.fsencode, paths)))
+
+    def sharing(self, keys: Iterable[str]) -> Iterator[KnownFile]:
+        query = "SELECT path, state, record, photo FROM match_keys JOIN files USING (path) WHERE key IN ({})"
+        return map(_known, self._db.among(query, keys))
+
+    def put(self, files: Sequence[tuple[KnownFile, Iterable[str]]]) -> None:
+        """Each file comes with its match keys. It stays the same photo as long as its image data is the same."""
+        if not files:
+            return
+        with self._db.transaction():
+            self._db.run_many(
+                """INSERT INTO files (path, state, digest, record) VALUES (?, ?, ?, ?)
+                ON CONFLICT (path) DO UPDATE SET state = excluded.state, record = excluded.record,
+                    digest = excluded.digest, photo = CASE digest WHEN excluded.digest THEN photo END""",
+                ((os.fsencode(f.path), f.state, f.record["digest"], json.dumps(f.record)) for f, _ in files),
+            )
+            self._db.run_many(
+                "INSERT OR IGNORE INTO match_keys VALUES (?, ?)",
+                ((key, os.fsencode(file.path)) for file, keys in files for key in keys),
+            )
+
+    def photo_ids(self, paths: Iterable[Path | str]) -> dict[str, str]:
+        query = "SELECT path, photo FROM files WHERE path IN ({}) AND photo IS NOT NULL"
+        return {os.fsdecode(path): photo for path, photo in self._db.among(query, map(os.fsencode, paths))}
+
+    def assign(self, photo_ids: Mapping[str, str]) -> None:
+        self._db.run_many(
+            "UPDATE files SET photo = ? WHERE path = ?", ((photo, os.fsencode(at)) for at, photo in photo_ids.items())
+        )
+
+
+def _known(row: tuple[bytes, str, str, str | None]) -> KnownFile:
+    return KnownFile(os.fsdecode(row[0]), row[1], json.loads(row[2]), row[3])

@@ -1,0 +1,184 @@
+"""The photos that have been culled, each with its verdict and the number of its last change."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
+
+from bridge.culling.verdict import Verdict
+from bridge.store.database import WITHIN, Database, within
+
+VERDICT = TypeAdapter(Verdict)
+_SELECT = "SELECT capture, shoot, verdict, memo, gone, change FROM photos"
+_PRESENT = "NOT gone AND bucket IS NOT NULL"
+
+
+@dataclass(frozen=True)
+class Capture:
+    """One press of the shutter, and the files that hold it."""
+
+    id: str
+    files: list[str]  # the leading file first
+    sources: list[list[str]]  # the path and digest of each file worth decoding, best first
+    digest: str  # of the source whose features are stored
+    exported: bool
+    camera: str
+    taken: float | None
+    light: float | None
+    bias: float | None
+    series: str
+
+    @property
+    def path(self) -> str:
+        return self.files[0]
+
+
+@dataclass(frozen=True)
+class Entry:
+    capture: Capture
+    shoot: str
+    verdict: Verdict | None  # None after undo
+    memo: dict[str, Any] = field(default_factory=dict)  # the journal entry of its sidecars
+    gone: bool = False
+    change: int = field(default=0, compare=False)
+
+    @property
+    def id(self) -> str:
+        return self.capture.id
+
+
+class ShootSummary(NamedTuple):
+    id: str
+    folder: str  # the deepest one that holds all its photos
+    start: float | None
+    end: float | None
+    keep: int
+    maybe: int
+    reject: int
+
+
+class Photos:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def get(self, ids: Iterable[str]) -> dict[str, Entry]:
+        return {entry.id: entry for entry in map(_entry, self._db.among(_SELECT + " WHERE id IN ({})", ids))}
+
+    def shoot_ids(self, ids: Iterable[str]) -> dict[str, str]:
+        return dict(self._db.among("SELECT id, shoot FROM photos WHERE id IN ({})", ids))
+
+    def stack_ids(self, ids: Iterable[str]) -> dict[str, str]:
+        return dict(self._db.among("SELECT id, stack FROM photos WHERE id IN ({}) AND stack IS NOT NULL", ids))
+
+    def in_shoot(self, shoot: str) -> list[Entry]:
+        return self._where(f"shoot = ? AND {_PRESENT} ORDER BY taken, path", shoot)
+
+    def in_stacks(self, stacks: Iterable[str]) -> list[Entry]:
+        return list(map(_entry, self._db.among(f"{_SELECT} WHERE stack IN ({{}}) AND {_PRESENT}", set(stacks))))
+
+    def ids_under(self, root: Path | str) -> list[str]:
+        return [id for (id,) in self._db.run(f"SELECT id FROM photos WHERE {WITHIN} AND {_PRESENT}", *within(root))]
+
+    def around(self, capture: Capture, root: Path, count: int) -> list[str]:
+        """The ids of the frames that its camera took just before and after it, under this folder."""
+        key, value = ("path", os.fsencode(capture.path)) if capture.taken is None else ("taken", capture.taken)
+        clock = "AND taken IS NULL" if capture.taken is None else ""
+        return [
+            id
+            for side, order in (("<=", "DESC"), (">", "ASC"))
+            for (id,) in self._db.run(
+                f"""SELECT id FROM photos INDEXED BY photos_by_camera WHERE camera = ? {clock} AND {key} {side} ?
+                AND {WITHIN} AND {_PRESENT} ORDER BY {key} {order} LIMIT ?""",
+                *(capture.camera, value, *within(root), count),
+            )
+        ]
+
+    def closest(self, taken: float, root: Path) -> list[Entry]:
+        """The photos under this folder that any camera took just before and just after this time."""
+        return [
+            entry
+            for side, order in (("<=", "DESC"), (">", "ASC"))
+            for entry in self._where(
+                f"taken {side} ? AND +{WITHIN} AND {_PRESENT} ORDER BY taken {order} LIMIT 1", taken, *within(root)
+            )
+        ]
+
+    def since(self, cursor: int, limit: int) -> list[Entry]:
+        """The photos that changed after this number, oldest change first."""
+        return self._where("change > ? ORDER BY change LIMIT ?", cursor, limit)
+
+    def cursor(self) -> int:
+        return self._db.run("SELECT change FROM counter").fetchone()[0]
+
+    def shoots(self, root: Path | str) -> list[ShootSummary]:
+        rows = self._db.run(
+            f"""SELECT shoot, min(path), max(path), min(taken), max(taken),
+                sum(bucket = 'keep'), sum(bucket = 'maybe'), sum(bucket = 'reject')
+            FROM photos WHERE path > ? AND path < ? AND {_PRESENT} GROUP BY +shoot""",
+            *within(root)[:2],
+        )
+        return [
+            ShootSummary(id, os.path.commonpath([os.path.dirname(os.fsdecode(path)) for path in (first, last)]), *rest)
+            for id, first, last, *rest in rows
+        ]
+
+    def keepers(self, shoot: str) -> set[str]:
+        """Those whose files have gone count too: they were probably moved to a folder of selects."""
+        return {id for (id,) in self._db.run("SELECT id FROM photos WHERE shoot = ? AND bucket = 'keep'", shoot)}
+
+    def in_use(self, column: str, value: str) -> bool:
+        """Whether some photo has this `id`, `stack` or `shoot`."""
+        return self._db.run(f"SELECT 1 FROM photos WHERE {column} = ? LIMIT 1", value).fetchone() is not None
+
+    def put(self, entries: Sequence[Entry]) -> None:
+        """Store each photo as present, with a new change number. Its memo stays as it is."""
+        rows = [
+            (
+                *(entry.id, os.fsencode(capture.path), capture.camera, capture.taken, entry.shoot),
+                json.dumps(vars(capture)),
+                *(
+                    (verdict.stack, verdict.bucket.value, VERDICT.dump_json(verdict).decode())
+                    if verdict
+                    else [None] * 3
+                ),
+            )
+            for entry in entries
+            for capture, verdict in [(entry.capture, entry.verdict)]
+        ]
+        self._numbered(
+            """INSERT INTO photos (change, id, path, camera, taken, shoot, capture, stack, bucket, verdict)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
+            ON CONFLICT (id) DO UPDATE SET (change, path, camera, taken, shoot, capture, stack, bucket, verdict, gone)
+                = (?1, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 0)""",
+            rows,
+        )
+
+    def put_memos(self, memos: Mapping[str, dict[str, Any]]) -> None:
+        rows = ((json.dumps(memo), id) for id, memo in memos.items())
+        self._db.run_many("UPDATE photos SET memo = ? WHERE id = ?", rows)
+
+    def touch(self, ids: Iterable[str]) -> None:
+        self._numbered("UPDATE photos SET change = ? WHERE id = ?", [(id,) for id in ids])
+
+    def mark_gone(self, ids: Iterable[str]) -> None:
+        self._numbered("UPDATE photos SET change = ?, gone = 1 WHERE id = ?", [(id,) for id in ids])
+
+    def _numbered(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
+        if rows:
+            with self._db.transaction():
+                first = self.cursor() + 1
+                self._db.run("UPDATE counter SET change = change + ?", len(rows))
+                self._db.run_many(sql, ((number, *row) for number, row in enumerate(rows, first)))
+
+    def _where(self, condition: str, *values: Any) -> list[Entry]:
+        return list(map(_entry, self._db.run(f"{_SELECT} WHERE {condition}", *values).fetchall()))
+
+
+def _entry(row: Sequence[Any]) -> Entry:
+    capture, shoot, verdict, memo, gone, change = row
+    judged = VERDICT.validate_json(verdict) if verdict else None
+    return Entry(Capture(**json.loads(capture)), shoot, judged, json.loads(memo), bool(gone), change)

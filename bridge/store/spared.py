@@ -1,0 +1,49 @@
+"""Files that the daemon leaves alone until it is asked."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from bridge.store.database import WITHIN, Database, within
+
+FileState = tuple[Path, int, int]  # path, size, modification time in nanoseconds
+
+
+class Spared:
+    """A file is known by its path, which outlasts an editor's save, and by size and time, which outlast a rename."""
+
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, files: Iterable[FileState]) -> None:
+        rows = ((os.fsencode(path), size, mtime_ns) for path, size, mtime_ns in files)
+        self._db.run_many("INSERT OR REPLACE INTO spared VALUES (?, ?, ?)", rows)
+
+    def has_baseline(self, root: Path) -> bool:
+        return self._db.run("SELECT 1 FROM baselines WHERE path = ?", os.fsencode(root)).fetchone() is not None
+
+    def add_baseline(self, root: Path, files: Iterable[FileState]) -> None:
+        with self._db.transaction():
+            self.add(files)
+            self._db.run("INSERT OR IGNORE INTO baselines VALUES (?)", os.fsencode(root))
+
+    def under(self, root: Path) -> set[str]:
+        return {os.fsdecode(path) for (path,) in self._db.run(f"SELECT path FROM spared WHERE {WITHIN}", *within(root))}
+
+    def count(self, root: Path) -> int:
+        return self._db.run(f"SELECT count(*) FROM spared WHERE {WITHIN}", *within(root)).fetchone()[0]
+
+    def has(self, path: Path, size: int, mtime_ns: int) -> bool:
+        if self._db.run("SELECT 1 FROM spared WHERE path = ?", os.fsencode(path)).fetchone():
+            return True
+        rows = self._db.run("SELECT path FROM spared WHERE size = ? AND mtime_ns = ?", size, mtime_ns).fetchall()
+        # On a card's clock, which ticks every two seconds, uncompressed RAWs of one burst have the same size and time.
+        return any(os.path.basename(old) == os.fsencode(path.name) or not os.path.exists(old) for (old,) in rows)
+
+    def release(self, paths: Iterable[Path | str]) -> None:
+        self._db.run_many("DELETE FROM spared WHERE path = ?", ((os.fsencode(path),) for path in paths))
+
+    def vacate(self, path: Path) -> None:
+        """These files have left, so a new one may take their names. They are still known by size and time."""
+        moved = "CAST('moved ' || hex(randomblob(8)) AS BLOB)"
+        self._db.run(f"UPDATE spared SET path = {moved} WHERE {WITHIN}", *within(path))

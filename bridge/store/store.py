@@ -1,0 +1,106 @@
+"""The store as the rest of Cullbridge sees it, and its repair."""
+
+import logging
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock
+
+from bridge.folders import state_folder
+from bridge.store.database import Database
+from bridge.store.documents import Documents, Shelf
+from bridge.store.drafts import Drafts
+from bridge.store.features import FeatureCache
+from bridge.store.files import Files
+from bridge.store.photos import Photos
+from bridge.store.spared import Spared
+from bridge.store.trouble import is_damage
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+
+class Store:
+    """Safe to share between threads, and to open in several processes."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or state_folder()
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.database = Database(self.folder / "cullbridge.db")
+        self.transaction = self.database.transaction
+        self.files = Files(self.database)
+        self.features = FeatureCache(self.database)
+        self.drafts = Drafts(self.database)
+        self.photos = Photos(self.database)
+        self.spared = Spared(self.database)
+        self._shelf = Shelf(self.database, self.folder / "backup.json")
+        self.back_up = self._shelf.back_up
+        self.profiles = self.documents("profile")
+        self.corrections = self.documents("correction")
+        self._gate, self._writing = FileLock(self.folder / "gate.lock"), FileLock(self.folder / "writing.lock")
+        self.repairing(self._open)
+
+    def __enter__(self) -> "Store":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self.back_up()
+        finally:
+            self.database.close()
+
+    def documents(self, kind: str) -> Documents:
+        return Documents(self._shelf, kind)
+
+    @contextmanager
+    def turn_to_write(self) -> Iterator[None]:
+        """Be the only one who writes sidecars. Whoever waits holds the gate, so a long job cannot jump the queue."""
+        with self._gate.acquire(poll_interval=0.005):
+            turn = self._writing.acquire(poll_interval=0.005)
+        with turn:
+            yield
+
+    def repairing(self, job: Callable[[], T]) -> T:
+        """Run a job that is safe to repeat. If it finds the database damaged, rebuild that and run the job again."""
+        try:
+            return job()
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+        self.repair()
+        return job()
+
+    def repair(self) -> None:
+        """Set a damaged database aside, and start a new one with all that can still be read."""
+        path = self.database.path
+        with self.database.opening:
+            self.database.close()
+            if is_sound(path):  # another process was first
+                return
+            aside = path.with_name(f"damaged-{time.strftime('%Y%m%d-%H%M%S')}.db")
+            for ending in ("-shm", "-wal", ""):
+                with suppress(FileNotFoundError):
+                    Path(f"{path}{ending}").replace(f"{aside}{ending}")
+            with closing(sqlite3.connect(aside)) as damaged, self.transaction(), suppress(sqlite3.DatabaseError):
+                for row in damaged.execute("SELECT kind, name, body FROM documents"):
+                    self.database.run("INSERT OR IGNORE INTO documents VALUES (?, ?, ?)", *row)
+            self._shelf.restore()
+        log.warning("The database was damaged and has been rebuilt; photos will be analysed again. It is now %s", aside)
+
+    def _open(self) -> None:
+        if self.database.run("SELECT 1 FROM documents LIMIT 1").fetchone() is None:
+            self._shelf.restore()  # the database may have been deleted or emptied
+
+
+def is_sound(path: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(path)) as connection:
+            return connection.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",)
+    except sqlite3.DatabaseError as error:
+        if is_damage(error):
+            return False
+        raise
