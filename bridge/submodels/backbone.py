@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from bridge.inference import runtime
@@ -29,5 +30,16 @@ def input_size(width: int, height: int) -> tuple[int, int]:
 
 def run(frame: Frame) -> Pass:
     picture = frame.resized(*input_size(frame.width, frame.height))
-    pooled, *maps = runtime.load("backbone")(np.ascontiguousarray(picture.transpose(2, 0, 1)[None]))
+    pooled, *maps = features(picture[None])
     return Pass(picture, pooled[0], [one[0] for one in maps])
+
+
+def features(pictures: np.ndarray) -> list[np.ndarray]:
+    """The pooled features and the four maps of a batch of RGB pictures."""
+    return runtime.load("backbone")(np.ascontiguousarray(pictures.transpose(0, 3, 1, 2)))
+
+
+def brightened(picture: np.ndarray) -> np.ndarray:
+    """A dim picture raised towards middle grey, so that it is recognised as its well-lit twin is."""
+    gain = 115 / max(sum(cv2.mean(picture)) / 3, 1)
+    return cv2.convertScaleAbs(picture, alpha=min(gain, 4)) if gain > 1 else picture

@@ -15,6 +15,8 @@ EYE_CORNERS = [[33, 133], [362, 263]]  # of the image-left and the image-right e
 LIPS = [61, 291, 13, 14]  # the corners, then the inner edges of the upper and the lower lip
 _LEFT, _RIGHT = [33, 127, 234, 93, 61], [263, 356, 454, 323, 291]
 _TOP, _BOTTOM = [10, 151, 9], [152, 175, 199]
+# Fitted on GENKI: the mesh is shallower than a head, and its forehead leans forward.
+_YAW_GAIN, _PITCH_OFFSET = 1.15, 7.0
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Mesh:
         across = back[0] * math.cos(roll) + back[1] * math.sin(roll)
         up = back[1] * math.cos(roll) - back[0] * math.sin(roll)
         yaw, pitch = math.atan2(-across, back[2]), math.atan2(up, math.hypot(across, back[2]))
-        return math.degrees(yaw), math.degrees(pitch), math.degrees(roll)
+        return math.degrees(yaw) * _YAW_GAIN, math.degrees(pitch) + _PITCH_OFFSET, math.degrees(roll)
 
     def square(self) -> Square:
         low, high = self.points[:, :2].min(axis=0), self.points[:, :2].max(axis=0)

@@ -18,7 +18,7 @@ def measure(frame: Frame, found: Analysis) -> Features:
     points = np.array([face.mesh.points[:, :2] for face in faces]).reshape(-1, 468, 2) / size
     corners = points[:, EYE_CORNERS]
     features = {
-        "box": np.hstack([(middles - halves) / size, (middles + halves) / size]).clip(0, 1),
+        "box": np.hstack([(middles - halves) / size, (middles + halves) / size]),  # may reach past the edge
         "eyes": corners.mean(axis=2),
         "eye_corners": corners,
         "mouth": points[:, LIPS].mean(axis=1),

@@ -12,10 +12,15 @@ from bridge.submodels.base import Submodel
 CULLING = (
     "embedding",
     "faces",
+    "eyes",
+    "people",
+    "sharpness",
+    "exposure",
+    "style",
 )
 
 # These run only when they are asked for by name.
-ON_REQUEST: tuple[str, ...] = ()
+ON_REQUEST = ("inception", "objects")
 
 _PAPERS_FACE_STACK = {"faces": "faces_mtcnn", "eyes": "eyes_dlib"}
 

@@ -1,0 +1,62 @@
+"""What is wrong with a frame by itself, whatever else was shot and whatever the photographer's taste."""
+
+from dataclasses import dataclass
+
+from bridge.culling.cast import Cast
+from bridge.culling.traits import key_blur
+from bridge.features import Analysis
+
+# Blur in thousandths of the picture's long edge.
+SOFT = 1.0
+PLAINLY_BLURRED = 1.3
+
+
+@dataclass(frozen=True)
+class Defect:
+    fault: str  # as in Verdict.faults
+    reason: str
+    fatal: bool  # False where it could be meant, or the best that there is
+
+
+def defects(analysis: Analysis, cast: Cast) -> list[Defect]:
+    light = _light(analysis)
+    if light and light.fatal:
+        return [light]  # nothing else can be seen
+    return [defect for defect in (_focus(analysis, cast), light) if defect]
+
+
+def _light(analysis: Analysis) -> Defect | None:
+    if "exposure" not in analysis:
+        return None
+    darkest, shadows, _, highlights, brightest, _, white = analysis["exposure"]["frame"]
+    has_face = len(analysis["exposure"].get("faces", ())) > 0
+    if brightest < 0.2 and highlights < 0.14:
+        # A small light in the dark, such as the moon or a ring under a torch, is a picture.
+        lit = "subject" in analysis["exposure"] and analysis["exposure"]["subject"][4] > 0.45
+        return Defect("exposure", "almost black", fatal=not lit)
+    if brightest < 0.35:
+        return Defect("exposure", "very dark", fatal=False)
+    if darkest > 0.85 or (white > 0.8 and darkest > 0.55):
+        return Defect("exposure", "almost all white", fatal=True)
+    faces_blown = has_face and analysis["exposure"]["faces"][:, -1].min() > 0.35
+    if faces_blown or (white > 0.5 and shadows > 0.6 and darkest > 0.3):
+        return Defect("exposure", "overexposed", fatal=False)
+    return None
+
+
+def _focus(analysis: Analysis, cast: Cast) -> Defect | None:
+    if "sharpness" not in analysis:
+        return None
+    sharpness = analysis["sharpness"]
+    blur, at_least, shake = key_blur(analysis, cast)
+    limit = float(sharpness["limit"][0])  # a small preview shows only coarse blur
+    plain = max(PLAINLY_BLURRED, 2 * limit)
+    fault, word = ("shake", "blurred by movement") if shake > 0.5 else ("focus", "out of focus")
+    if min(at_least, sharpness["sharpest"][1]) > plain:
+        return Defect(fault, word, fatal=True)
+    # Something else is sharp, and it may be what the picture is about: a ring, a bouquet, a hand.
+    if at_least > plain and cast.counts.any():
+        return Defect(fault, f"{'faces' if cast.counts.sum() > 1 else 'face'} {word}", fatal=False)
+    if max(at_least / 0.7, SOFT) > max(SOFT, limit) and (cast.counts.any() or sharpness["sharpest"][0] > SOFT):
+        return Defect(fault, "a little soft", fatal=False) if blur > SOFT else None
+    return None

@@ -1,0 +1,189 @@
+"""Rank one stack and sort it into buckets. A frame is rejected only for a clear defect or a clearly better twin."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from bridge.culling import ensemble, faces, reasons, traits
+from bridge.culling.cast import OPEN, Cast, casts
+from bridge.culling.defects import Defect, defects
+from bridge.culling.likeness import Looks
+from bridge.culling.profile import Profile
+from bridge.culling.series import find_series
+from bridge.culling.shot import Shot
+from bridge.culling.verdict import Tier, Verdict
+
+VERSION = 1  # raise it when stacks or verdicts change, and stored ones are worked out again
+
+_OUTSTANDING = 0.92
+_POOR = 0.25
+_SAME_PICTURE = 0.2  # frames further apart in looks are different pictures, and only a fault decides between them
+_LONG = (6, 10)  # the stack sizes from which a second and a third keeper are allowed
+# How far behind, in logits, a frame must be to be rejected when one, two, three or more twins are ahead of it.
+_CLEARLY_BEHIND = (1.2, 0.5, 0.25)
+_ENOUGH_TWINS = 5  # with this many ahead, one more frame of the same people adds nothing
+_SERIES = {"bracket": "an exposure bracket", "focus": "a focus stack", "panorama": "a panorama"}
+
+
+@dataclass
+class _Call:
+    tier: Tier
+    reasons: list[str]
+    faults: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Frame:
+    place: int
+    shot: Shot
+    cast: Cast
+    row: np.ndarray
+    logit: float
+    score: float
+    defects: list[Defect]
+
+    @property
+    def fatal(self) -> bool:
+        return any(defect.fatal for defect in self.defects)
+
+    @property
+    def flawless(self) -> bool:
+        return not self.defects and not self.cast.blinking.any()
+
+
+def judge_stack(shots: Sequence[Shot], stack_id: str, profile: Profile, leader: str | None = None) -> list[Verdict]:
+    """A verdict for each of `shots`, which are in the order of taking. `leader` is the photographer's own choice."""
+    people = casts(shots)
+    table = traits.table(shots, people)
+    numbers = zip(table, ensemble.logits(table, profile), ensemble.scores(table, profile), strict=True)
+    frames = [
+        _Frame(place, shot, cast, row, float(logit), float(score), defects(shot.analysis, cast))
+        for place, (shot, cast, (row, logit, score)) in enumerate(zip(shots, people, numbers, strict=True))
+    ]
+    ranked = sorted(frames, key=lambda frame: (frame.shot.id != leader, frame.fatal, -frame.logit, frame.place))
+    calls = _Ranking(ranked, profile, leader is not None).calls()
+    for kind, places in find_series(shots):
+        # Its frames are parts of one picture, so they all go where the best of them goes.
+        best = next(calls[frame.place] for frame in ranked if frame.place in places)
+        for place in places:
+            calls[place] = _Call(best.tier, [f"one of {len(places)} in {_SERIES[kind]}"])
+    rank = {frame.place: rank for rank, frame in enumerate(ranked, 1)}
+    return [_verdict(frame, calls[frame.place], stack_id, rank[frame.place], len(frames)) for frame in frames]
+
+
+class _Ranking:
+    def __init__(self, ranked: list[_Frame], profile: Profile, chosen: bool) -> None:
+        self.ranked = ranked
+        self.profile = profile
+        self.chosen = chosen
+        self.weights = ensemble.weights(profile)
+        everything = slice(None)
+        shots = [frame.shot for frame in ranked]
+        self.distances = Looks(shots).distances(everything, everything) if len(ranked) > 1 else np.zeros((1, 1))
+        self.keepers: list[int] = []
+
+    def calls(self) -> dict[int, _Call]:
+        calls = {}
+        for rank, frame in enumerate(self.ranked):
+            call = self._best(frame) if rank == 0 else self._other(rank, frame)
+            own = [(defect.fault, defect.reason) for defect in frame.defects]
+            if frame.cast.blinking.any() and not frame.fatal:
+                own.append(("eyes", reasons.closed_eyes(frame.cast)))
+            call.faults = [fault for fault, _ in own] + call.faults
+            call.reasons = [reason for _, reason in own] + call.reasons or ["no faults found"]
+            calls[frame.place] = call
+        return calls
+
+    def _best(self, frame: _Frame) -> _Call:
+        if self.chosen:
+            self.keepers.append(0)
+            return _Call(Tier.KEEP, ["your choice of best frame"])
+        if frame.fatal:
+            return _Call(Tier.REJECT, [])
+        said = []
+        if len(self.ranked) > 1:
+            said.append(reasons.best_of(len(self.ranked), frame.row - self.ranked[1].row, self.weights))
+        if frame.flawless and frame.score >= self.profile.keep_from:
+            self.keepers.append(0)
+            said += [f"a {frame.cast.moment}"] if frame.cast.moment else []
+            tier = Tier.OUTSTANDING if frame.score >= max(_OUTSTANDING, self.profile.keep_from) else Tier.KEEP
+            return _Call(tier, said + reasons.standing_out(frame.row, self.weights, good=True))
+        if frame.flawless:
+            said += reasons.standing_out(frame.row, self.weights, good=False) or ["nothing stands out"]
+        return _Call(Tier.LIKELY if frame.score >= _POOR else Tier.UNLIKELY, said)
+
+    def _other(self, rank: int, frame: _Frame) -> _Call:
+        if frame.fatal:
+            return _Call(Tier.REJECT, [])
+        if self._is_another_keeper(rank, frame):
+            self.keepers.append(rank)
+            return _Call(Tier.KEEP, [f"a different moment in a series of {len(self.ranked)}"])
+        # Only a usable frame with all of the same people can stand in for this one.
+        rivals = [
+            (ahead, other)
+            for ahead, other in enumerate(self.ranked[:rank])
+            if not other.fatal and frame.cast.people <= set(other.cast.person.tolist())
+        ]
+        for _, other in rivals:
+            if self._mends(frame, other):
+                return _Call(Tier.REJECT, self._against(frame, other), ["duplicate"])
+        twins = [
+            other
+            for ahead, other in rivals
+            if self.distances[rank, ahead] < _SAME_PICTURE and other.cast.moment == frame.cast.moment and other.flawless
+        ]
+        if twins and self._is_clearly_behind(frame, twins):
+            return _Call(Tier.REJECT, self._against(frame, twins[0]), ["duplicate"])
+        said = self._against(frame, self.ranked[0])
+        if not rivals and frame.cast.people:
+            said.insert(0, "the best frame of someone in it")
+        close = frame.flawless and frame.score >= self.profile.keep_from and len(twins) < 2
+        return _Call(Tier.LIKELY if close else Tier.UNLIKELY, said, ["duplicate"])
+
+    def _is_another_keeper(self, rank: int, frame: _Frame) -> bool:
+        room = 1 + sum(len(self.ranked) >= size for size in _LONG)
+        if not (0 < len(self.keepers) < room and frame.flawless and frame.score >= self.profile.keep_from):
+            return False
+        return self.ranked[0].logit - frame.logit < _CLEARLY_BEHIND[1] and all(
+            self.distances[rank, kept] > _SAME_PICTURE or self.ranked[kept].cast.moment != frame.cast.moment
+            for kept in self.keepers
+        )
+
+    def _mends(self, frame: _Frame, other: _Frame) -> bool:
+        """Whether `other` is clearly better, and free of what is wrong with `frame`."""
+        if frame.flawless or other.logit - frame.logit < _CLEARLY_BEHIND[1] or other.defects:
+            return False
+        open_eyed = set(other.cast.person[other.cast.closed < OPEN].tolist())
+        blinkers = set(frame.cast.person[frame.cast.blinking].tolist())
+        if blinkers and blinkers <= open_eyed and not other.cast.blinking.any():
+            return True
+        same_moment = other.cast.moment == frame.cast.moment
+        return bool(frame.defects) and same_moment and other.logit - frame.logit > _CLEARLY_BEHIND[0]
+
+    def _is_clearly_behind(self, frame: _Frame, twins: list[_Frame]) -> bool:
+        if not frame.cast.people:
+            # It may belong to a focus stack or a panorama that the camera did not declare.
+            return twins[0].logit - frame.logit > _CLEARLY_BEHIND[0]
+        margin = _CLEARLY_BEHIND[min(len(twins), len(_CLEARLY_BEHIND)) - 1]
+        return len(twins) >= _ENOUGH_TWINS or twins[0].logit - frame.logit > margin
+
+    def _against(self, frame: _Frame, better: _Frame) -> list[str]:
+        return reasons.against(better.shot.name, better.row - frame.row, self.weights)
+
+
+def _verdict(frame: _Frame, call: _Call, stack_id: str, rank: int, size: int) -> Verdict:
+    analysis = frame.shot.analysis
+    return Verdict(
+        photo=frame.shot.id,
+        tier=call.tier,
+        score=round(frame.score, 4),
+        stack=stack_id,
+        rank=rank,
+        stack_size=size,
+        reasons=call.reasons,
+        faults=call.faults,
+        subject_area=round(float(analysis["subject"]["area"][0]), 4) if "subject" in analysis else None,
+        emotion=faces.mood(analysis, frame.cast),
+        faces=faces.describe(analysis, frame.cast),
+    )

@@ -1,0 +1,57 @@
+"""Frames that are parts of one picture: exposure brackets, focus stacks and panoramas. Only metadata tells."""
+
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from bridge.culling.shot import Shot
+
+_PAUSE = 5.0  # seconds between two frames of a bracket that the camera does not declare
+_DECLARED_PAUSE = 30.0
+_LONGEST = 9
+_UNEVEN = 0.25  # stops; cameras round shutter speeds
+
+
+def find_series(shots: Sequence[Shot]) -> list[tuple[str, range]]:
+    """The kind and the places of each, among one camera's frames in the order of taking."""
+    found = []
+    start = 0
+    for kind, frames in groupby(shots, key=lambda shot: shot.series if shot.series != "bracket" else ""):
+        run = range(start, start + len(list(frames)))
+        start = run.stop
+        for part in _unbroken(shots, run):
+            found += [(kind, part)] if kind else [("bracket", one) for one in _brackets(shots, part)]
+    return [(kind, places) for kind, places in found if len(places) > 1]
+
+
+def _unbroken(shots: Sequence[Shot], run: range) -> list[range]:
+    def is_pause(before: Shot, after: Shot) -> bool:
+        if before.taken is None or after.taken is None:
+            return True
+        return after.taken - before.taken > (_DECLARED_PAUSE if before.series and after.series else _PAUSE)
+
+    breaks = [place for place in run[1:] if is_pause(shots[place - 1], shots[place])]
+    return [range(*ends) for ends in pairwise([run.start, *breaks, run.stop])]
+
+
+def _brackets(shots: Sequence[Shot], run: range) -> list[range]:
+    found: list[range] = []
+    start = run.start
+    while start + 3 <= run.stop:
+        lengths = range(min(_LONGEST, run.stop - start), 2, -1)
+        length = next((length for length in lengths if _is_bracket(shots[start : start + length])), None)
+        if length:
+            found.append(range(start, start + length))
+        start += length or 1
+    return found
+
+
+def _is_bracket(shots: Sequence[Shot]) -> bool:
+    """Evenly spaced exposures that span a stop or more, in any order."""
+    for stops in ([shot.light for shot in shots], [shot.bias for shot in shots]):
+        if None not in stops and len(set(stops)) == len(stops):
+            steps = np.diff(np.sort(np.array(stops, float)))
+            if steps.sum() >= 0.95 and steps.min() > _UNEVEN and np.ptp(steps) <= _UNEVEN:
+                return True
+    return False
