@@ -8,7 +8,7 @@ import simplejpeg
 from PIL import Image
 
 from bridge.errors import PhotoError
-from bridge.photos.formats import CUT_SHORT, WORKING_EDGE
+from bridge.photos.formats import CUT_SHORT
 from bridge.photos.markers import END_OF_IMAGE, Header, read_header
 
 _ADOBE_SEGMENT = 0xEE
@@ -17,21 +17,21 @@ _FEW_BYTES = 32
 _HOLE = bytes(512)
 
 
-def reduction(width: int, height: int) -> int:
-    return next((factor for factor in (8, 4, 2) if max(width, height) >= WORKING_EDGE * factor), 1)
+def reduction(width: int, height: int, edge: int) -> int:
+    return next((factor for factor in (8, 4, 2) if max(width, height) >= edge * factor), 1)
 
 
-def decode_jpeg(data: bytes) -> np.ndarray:
+def decode_jpeg(data: bytes, edge: int) -> np.ndarray:
     """RGB pixels, or for a print file CMYK as Adobe stores it, inverted."""
     header = read_header(io.BytesIO(data))
+    factor = reduction(header.width, header.height, edge)
     try:
-        return _decode(data, header)
+        return _decode(data, header, factor)
     except ValueError:
-        return _decode_quirky(data, header)
+        return _decode_quirky(data, header, factor)
 
 
-def _decode(data: bytes, header: Header, strict: bool = True) -> np.ndarray:
-    factor = reduction(header.width, header.height)
+def _decode(data: bytes, header: Header, factor: int, strict: bool = True) -> np.ndarray:
     # The fast DCT is no faster at a reduced scale. Plain upsampling touches only colour, and saves a tenth.
     return simplejpeg.decode_jpeg(
         data,
@@ -43,7 +43,7 @@ def _decode(data: bytes, header: Header, strict: bool = True) -> np.ndarray:
     )
 
 
-def _decode_quirky(data: bytes, header: Header) -> np.ndarray:
+def _decode_quirky(data: bytes, header: Header, factor: int) -> np.ndarray:
     """libjpeg reports only its first complaint. Mend the harmless causes, so that they cannot hide a real one."""
     scan = data[header.segments[-1].end :]
     end = scan.find(END_OF_IMAGE)
@@ -52,16 +52,16 @@ def _decode_quirky(data: bytes, header: Header) -> np.ndarray:
     scan = scan if end < 0 else scan[:end]
     mended = _plain_header(data, header) + scan + END_OF_IMAGE
     try:
-        return _decode(mended, header)
+        return _decode(mended, header, factor)
     except ValueError as error:
         complaint = str(error)
     if end < 0:
         raise PhotoError(CUT_SHORT)
     if _is_padding(complaint, scan):
-        return _decode(mended, header, strict=False)
+        return _decode(mended, header, factor, strict=False)
     if "subsampling" in complaint and _HOLE not in scan:  # legal, but TurboJPEG has no name for it
         with Image.open(io.BytesIO(mended)) as image:
-            return np.asarray(image.convert("RGB").reduce(reduction(*image.size)))
+            return np.asarray(image.convert("RGB").reduce(factor))
     raise PhotoError(f"the picture is damaged ({complaint})")
 
 

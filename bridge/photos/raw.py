@@ -1,6 +1,8 @@
 """A camera RAW as a Frame: from its preview, and from the sensor data only when it has none."""
 
+import contextlib
 import io
+import math
 from pathlib import Path
 
 import numpy as np
@@ -19,27 +21,40 @@ from bridge.photos.tags import Tags
 _JPEG_START = b"\xff\xd8"
 
 
-def decode_raw(path: Path, tags: Tags, kind: str) -> Frame:
-    for data in preview_data(tags.image):
+def decode_raw(path: Path, tags: Tags, kind: str, edge: int) -> Frame:
+    preview = _from_preview(tags, kind, edge)
+    if preview is None:
+        return _demosaic(path, edge)
+    # Only a close look on screen is worth the seconds that the sensor data takes.
+    sensor = max(tags.image.pixelWidth(), tags.image.pixelHeight())
+    if edge > 2 * WORKING_EDGE and max(preview.width, preview.height) < min(edge, sensor / 2):
+        with contextlib.suppress(PhotoError):
+            return _demosaic(path, edge)
+    return preview
+
+
+def _from_preview(tags: Tags, kind: str, edge: int) -> Frame | None:
+    # For judging we take the largest, which shows what the JPEG beside the RAW would show.
+    for data in preview_data(tags.image, edge if edge < WORKING_EDGE else math.inf):
         try:
-            pixels = decode_jpeg(data) if data.startswith(_JPEG_START) else _unwrap(data)
+            pixels = decode_jpeg(data, edge) if data.startswith(_JPEG_START) else _unwrap(data, edge)
         except (PhotoError, OSError, ValueError):  # a file can list a preview that is not there
             continue
-        edge = max(pixels.shape[:2])
-        if edge >= MIN_EDGE:
+        found = max(pixels.shape[:2])
+        if found >= min(MIN_EDGE, edge):
             to_srgb = colour.from_exif(tags) if kind == "raw" else None
-            return Frame(pixels, _orientation(pixels, tags), to_srgb, small_preview=edge < WORKING_EDGE)
-    return _demosaic(path)
+            return Frame(pixels, _orientation(pixels, tags), to_srgb, small_preview=found < WORKING_EDGE)
+    return None
 
 
-def _unwrap(data: bytes) -> np.ndarray:
+def _unwrap(data: bytes, edge: int) -> np.ndarray:
     """A preview that comes as a TIFF, as those of a DNG do. Pillow refuses the kinds that hold sensor data."""
     image = Image.open(io.BytesIO(data), formats=("TIFF",))
     check_size(*image.size, MAX_UNPACKED_PIXELS)
     strips = image.getexif().get(Tiff.StripOffsets)
     if isinstance(strips, int) and data.startswith(_JPEG_START, strips):
-        return decode_jpeg(data[strips:])
-    return as_rgb(image)
+        return decode_jpeg(data[strips:], edge)
+    return as_rgb(image, edge)
 
 
 def _orientation(pixels: np.ndarray, tags: Tags) -> int:
@@ -50,7 +65,7 @@ def _orientation(pixels: np.ndarray, tags: Tags) -> int:
     return 1 if turned and tags.orientation() >= 5 else tags.orientation()
 
 
-def _demosaic(path: Path) -> Frame:
+def _demosaic(path: Path, edge: int) -> Frame:
     import rawpy
 
     try:
@@ -58,7 +73,7 @@ def _demosaic(path: Path) -> Frame:
             width, height = raw.sizes.width, raw.sizes.height
             check_size(width, height, MAX_UNPACKED_PIXELS)
             blank = raw.raw_image.min() == raw.raw_image.max()
-            pixels = raw.postprocess(half_size=max(width, height) >= 2 * WORKING_EDGE, use_camera_wb=True)
+            pixels = raw.postprocess(half_size=max(width, height) >= 2 * edge, use_camera_wb=True)
     except rawpy.LibRawIOError as error:
         raise PhotoError(CUT_SHORT) from error
     except rawpy.LibRawError as error:
@@ -66,4 +81,4 @@ def _demosaic(path: Path) -> Frame:
     # LibRaw fills in what is missing with black, and says nothing.
     if blank or not pixels.any():
         raise PhotoError("the RAW has no usable preview, and its sensor data is blank; is it still being copied?")
-    return Frame(reduced(pixels))
+    return Frame(reduced(pixels, edge))

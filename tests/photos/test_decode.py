@@ -17,6 +17,7 @@ from PIL.ExifTags import IFD
 from bridge.errors import PhotoError
 from bridge.photos import colour
 from bridge.photos.decode import decode
+from bridge.photos.frame import Frame
 from bridge.photos.metadata import read_record
 from tests import needs
 from tests.photos.builders import exif, jpeg, orf, padded, raf, rw2, scene, sensor, write
@@ -29,7 +30,7 @@ def difference(path, expected):
     expected = np.asarray(expected)
     frame = decode(path)
     assert frame.width / frame.height == pytest.approx(expected.shape[1] / expected.shape[0], rel=0.01)
-    return cv2.absdiff(frame.resized(48, 48), cv2.resize(expected, (48, 48), interpolation=cv2.INTER_AREA)).mean()
+    return cv2.absdiff(frame.resized(48, 48), Frame(expected).resized(48, 48)).mean()
 
 
 @pytest.mark.parametrize(
@@ -207,6 +208,13 @@ def test_raw_samples(tmp_path, name):
     assert (frame.width, frame.small_preview) == RAWS[name]
     assert frame.fitted(100).std() > 15
     assert read_record(path).taken
+
+
+def test_other_sizes_for_the_screen(tmp_path):
+    nef, arw = padded("preview-only-nikon-d7100.NEF", tmp_path), padded("preview-only-sony-a55.ARW", tmp_path)
+    assert [decode(nef, edge).width for edge in (400, 2000, 100_000)] == [405, 3000, 6000]
+    assert decode(arw, 100_000).width == 1616  # its sensor data is blank
+    assert decode(write(tmp_path / "a.jpg", GOOD), 400).width == 480
 
 
 def test_a_raw_cut_short_is_an_error_even_with_a_good_preview():
