@@ -8,6 +8,8 @@ VERBS = {
     "cull": "Sort a shoot into keep, maybe and reject, and write sidecars.",
     "explain": "Say why a photo got its verdict.",
     "undo": "Take back what culling wrote in a folder.",
+    "serve": "Watch folders, and serve the review page and the editors' plugins.",
+    "plugin": "Install the plugin for Lightroom Classic or darktable.",
     "doctor": "Check that everything Cullbridge needs is there.",
 }
 

@@ -11,8 +11,6 @@ from bridge.sidecars.seeds import seed
 from bridge.sidecars.sources import Source, Sources
 from bridge.sidecars.xmp import Document
 
-_EARLIER = 8  # past values kept for each mark, which is all that a mark can take
-
 
 @dataclass(frozen=True)
 class Wish:
@@ -44,13 +42,16 @@ def _open(sources: Sources, source: Source) -> tuple[Document, Ledger]:
     return source.document, source.ledger
 
 
+def _earlier(past: Claim | None, value: Mark) -> list[Mark]:
+    return [mark for mark in dict.fromkeys([*past.earlier, past.value]) if mark != value] if past else []
+
+
 def _claim(document: Document, spelling: Spelling, value: Mark, origin: Origin, past: Claim | None) -> Claim:
     """Writes the mark. `past` is a claim that it succeeds, whose memory of the original it takes over."""
     replaced = past.replaced if past else spelling.get(document)
-    earlier = [mark for mark in dict.fromkeys([*past.earlier, past.value]) if mark != value] if past else []
     values = spelling.encode(value)
     spelling.put(document, values)
-    return Claim(value=value, origin=origin, wrote=values[0], replaced=replaced, earlier=earlier[-_EARLIER:])
+    return Claim(value=value, origin=origin, wrote=values[0], replaced=replaced, earlier=_earlier(past, value))
 
 
 def tell(sources: Sources, source: Source, marks: Marks, origin: Origin) -> None:
@@ -103,6 +104,10 @@ def write(sources: Sources, source: Source, wish: Wish, standings: dict[str, tup
         elif old:
             spelling.put(document, old.replaced)
             del book.claims[field]
+    if source.dialect == DARKTABLE and (wish.ours.flag or book.offered):
+        for field, mark in (("stars", wish.ours.stars or 0), ("flag", wish.ours.flag or 0)):
+            earlier = _earlier(book.offered.get(field), mark)
+            book.offered[field] = Claim(value=mark, origin=Origin.VERDICT, earlier=earlier)
     keywords.update(document, book, wish.keywords + _hidden_keywords(sources, source, wish))
     ledger.write(document, wish.summary, book)
 
@@ -124,7 +129,7 @@ def _reseed(sources: Sources, source: Source) -> None:
         for spelling in sources.spellings(source).values():
             spelling.put(fresh, spelling.get(source.document))
         source.document = fresh
-        source.ledger = Ledger(dialect=source.dialect, claims=source.ledger.claims, created=digest)
+        source.ledger = source.ledger.model_copy(update={"created": digest, "keywords": [], "words": [], "carried": []})
 
 
 def stripped(sources: Sources, source: Source) -> Document:

@@ -36,6 +36,7 @@ class Claim(BaseModel):
 class Ledger(BaseModel):
     dialect: str
     claims: dict[str, Claim] = {}  # for stars, label and flag
+    offered: dict[str, Claim] = {}  # our flag, and the stars beneath it, for Lightroom's plugin: darktable has no flags
     created: str = ""  # if we made this packet, the digest of what it began with
     inside: str = ""  # if we embedded it, the digest of that image: exports inherit the packet, and are not ours
     keywords: list[str] = []  # added to the hierarchical list

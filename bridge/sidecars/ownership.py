@@ -48,7 +48,8 @@ def intact(claim: Claim, spelling: Spelling, document: Document) -> bool:
 def echoes(sources: Sources, field: str) -> set[Mark]:
     """Our verdicts, present and past. An editor that has shown one may save it anywhere."""
     ledgers = [ledger for source in sources.all if (ledger := source.ledger or source.inherited)]
-    claims = [claim for ledger in ledgers if (claim := ledger.claims.get(field)) and claim.origin is Origin.VERDICT]
+    noted = (claims.get(field) for ledger in ledgers for claims in (ledger.claims, ledger.offered))
+    claims = [claim for claim in noted if claim and claim.origin is Origin.VERDICT]
     return {value for claim in claims for value in (claim.value, *claim.earlier)}
 
 

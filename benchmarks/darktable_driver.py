@@ -1,0 +1,94 @@
+"""A real darktable under Xvfb that runs pieces of Lua on request, for the benchmark and the tests."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Iterator
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+_LOOP = """
+dt = require "darktable"
+local folder = os.getenv("DRIVER_FOLDER")
+local json = dofile(os.getenv("DRIVER_JSON"))
+dt.control.dispatch(function()
+  while not dt.control.ending do
+    local file = io.open(folder .. "/order.json")
+    if file then
+      local order = json.decode(file:read("a"))
+      file:close()
+      os.remove(folder .. "/order.json")
+      local ok, result = xpcall(function()
+        return assert(load(order.code))(table.unpack(order.arguments))
+      end, debug.traceback)
+      file = io.open(folder .. "/reply.new", "w")
+      file:write(json.encode { ok = ok, result = result })
+      file:close()
+      os.rename(folder .. "/reply.new", folder .. "/reply.json")
+    end
+    dt.control.sleep(20)
+  end
+end)
+"""
+
+
+class Darktable:
+    def __init__(self, folder: Path, process: subprocess.Popen[bytes]) -> None:
+        self.folder, self.process = folder, process
+
+    def log(self) -> str:
+        return (self.folder / "log.txt").read_text(errors="replace")
+
+    def run(self, code: str, *arguments: Any, seconds: float = 180) -> Any:
+        """The code has `dt`, and its arguments as `...`."""
+        order, reply = self.folder / "order.new", self.folder / "reply.json"
+        order.write_text(json.dumps({"code": code, "arguments": arguments}, default=str))
+        order.rename(self.folder / "order.json")
+        deadline = time.monotonic() + seconds
+        while not reply.exists():
+            if time.monotonic() > deadline or self.process.poll() is not None:
+                raise RuntimeError(f"darktable did not answer:\n{self.log()[-3000:]}")
+            time.sleep(0.02)
+        answer = json.loads(reply.read_bytes())
+        reply.unlink()
+        if not answer["ok"]:
+            raise RuntimeError(answer["result"])
+        return answer.get("result")
+
+
+@contextlib.contextmanager
+def darktable(folder: Path, *settings: str) -> Iterator[Darktable]:
+    """Its configuration, plugin and library are in folder/config. Settings are KEY=VALUE."""
+    config = folder / "config"
+    config.mkdir(parents=True, exist_ok=True)
+    (folder / "driver.lua").write_text(_LOOP)
+    command = ["xvfb-run", "-a", "-s", "-screen 0 1400x1000x24", "darktable", "--disable-opencl", "-d", "lua"]
+    command += [
+        "--configdir",
+        str(config),
+        "--cachedir",
+        str(folder / "cache"),
+        "--library",
+        str(config / "library.db"),
+    ]
+    for setting in ("lua/_scripts_install/dont_show=TRUE", *settings):
+        command += ["--conf", setting]
+    command += ["--luacmd", "dofile(os.getenv('DRIVER_FOLDER') .. '/driver.lua')"]
+    environment = os.environ | {"HOME": str(folder), "NO_AT_BRIDGE": "1", "DRIVER_FOLDER": str(folder)}
+    environment["DRIVER_JSON"] = str(resources.files("bridge.plugins") / "shared" / "cb_json.lua")
+    with (folder / "log.txt").open("wb") as log:
+        process = subprocess.Popen(command, env=environment, stdout=log, stderr=log, start_new_session=True)
+    try:
+        yield Darktable(folder, process)
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGTERM)  # lets Xvfb remove its lock
+            time.sleep(0.3)
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        for lock in config.glob("*.lock"):
+            lock.unlink()

@@ -1,0 +1,1 @@
+"""Installing the editors' plugins, and starting the daemon for them."""

@@ -1,0 +1,67 @@
+--[[
+  Cullbridge for darktable: stars, colour labels and groups from Cullbridge's cull.
+
+  ADDITIONAL SOFTWARE NEEDED FOR THIS SCRIPT
+  * Cullbridge, and curl
+
+  USAGE
+  * run "cullbridge plugin install darktable", which also adds the files that both editors' plugins share
+  * restart darktable, and open the "cullbridge" panel on the right of the lighttable
+  * assign keys under preferences > shortcuts > lua scripts
+]]
+local dt = require "darktable"
+
+assert(dt.configuration.api_version_major >= 9, "the Cullbridge plugin needs darktable 4.2 or later")
+package.path = package.path .. ";" .. dt.configuration.config_dir .. "/lua/cullbridge/lib/?.lua"
+
+local Actions = require "cb_actions"
+local editor = require "cb_darktable"
+local panel = require "cb_panel"
+
+local START = "start_daemon"
+dt.preferences.register("cullbridge", START, "bool", "cullbridge: start with darktable",
+  "start Cullbridge when darktable starts, so that watched folders are culled", true)
+
+local actions = Actions.new(editor)
+local current -- stands for the running background task
+
+local function start()
+  if current then return end
+  local task = {}
+  current = task
+  panel.show(actions)
+  dt.register_event("cullbridge import", "post-import-image", function(_, image) editor.notice(image, true) end)
+  dt.register_event("cullbridge hover", "mouse-over-image-changed", function(_, image)
+    if image then editor.notice(image) end
+    panel.describe(image)
+  end)
+  dt.control.dispatch(function()
+    actions:serve(dt.preferences.read("cullbridge", START, "bool"), function()
+      if current ~= task or dt.control.ending then return false end
+      panel.refresh()
+    end)
+  end)
+end
+
+local function stop()
+  if not current then return end
+  current = nil
+  panel.hide()
+  dt.destroy_event("cullbridge import", "post-import-image")
+  dt.destroy_event("cullbridge hover", "mouse-over-image-changed")
+end
+
+start()
+
+return {
+  metadata = {
+    name = "Cullbridge",
+    purpose = "rate, label and group a shoot by Cullbridge's cull",
+    author = "Cullbridge",
+    help = "docs/darktable.md in Cullbridge's source",
+  },
+  destroy = stop,
+  destroy_method = "hide", -- darktable cannot remove a panel
+  restart = start,
+  show = start,
+}

@@ -1,0 +1,73 @@
+-- What the plugin remembers of each image. darktable has no field for that which stays out of sidecars and exports,
+-- so it is a file that grows by a line for each change, and is tidied on loading.
+local config = require "cb_config"
+
+local memory = {}
+
+local PATH = config.private .. "/memory-1.tsv"
+local COLUMNS = { "id", "stamp", "stack", "leader", "text" }
+
+local entries, by_stack, pending = {}, {}, {}
+
+-- Ids are reused, and another library has the same ones.
+local function stamp(image)
+  return (string.gsub(image.exif_datetime_taken .. image.filename, "[\t\r\n]", " "))
+end
+
+local function line(entry)
+  local values = {}
+  for index, column in ipairs(COLUMNS) do values[index] = entry[column] end
+  return table.concat(values, "\t") .. "\t.\n" -- the dot shows that the line is whole
+end
+
+local function index(entry)
+  entries[entry.id .. "\t" .. entry.stamp] = entry
+  by_stack[entry.stack] = by_stack[entry.stack] or {}
+  by_stack[entry.stack][entry.id] = true
+end
+
+local function load()
+  local file = io.open(PATH, "rb")
+  if not file then return end
+  local count, kept = 0, {}
+  for text in file:lines() do
+    local id, mark, stack, leader, rest = text:match("^(%d+)\t([^\t]*)\t([^\t]*)\t([^\t]*)\t([^\t]*)\t%.$")
+    if id then index { id = tonumber(id), stamp = mark, stack = stack, leader = leader, text = rest } end
+    count = count + 1
+  end
+  file:close()
+  for _, entry in pairs(entries) do kept[#kept + 1] = line(entry) end
+  file = count > 3 * #kept + 1000 and io.open(PATH .. ".new", "wb")
+  if file and file:write(table.concat(kept)) and file:close() and not os.rename(PATH .. ".new", PATH) then
+    os.remove(PATH) -- Windows does not rename over a file
+    os.rename(PATH .. ".new", PATH)
+  end
+end
+
+-- {stack, leader, text}: `leader` is the id of the image that we last grouped this one under. Each may be empty.
+function memory.get(image)
+  return entries[image.id .. "\t" .. stamp(image)] or { stack = "", leader = "", text = "" }
+end
+
+function memory.put(image, stack, leader, text)
+  local entry = { id = image.id, stamp = stamp(image), stack = stack, leader = leader, text = text }
+  index(entry)
+  pending[#pending + 1] = line(entry)
+end
+
+-- The ids of all the images that have been in a stack.
+function memory.ids(stack)
+  return by_stack[stack] or {}
+end
+
+function memory.save()
+  if #pending == 0 then return end
+  local file = assert(io.open(PATH, "ab"))
+  assert(file:write("\n", table.concat(pending)))
+  assert(file:close())
+  pending = {}
+end
+
+load()
+
+return memory

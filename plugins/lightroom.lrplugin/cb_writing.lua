@@ -1,0 +1,107 @@
+-- Writes marks, keywords, the plugin's fields and its collections to Lightroom's catalog.
+local LrApplication = import "LrApplication"
+local json = require "cb_json"
+local sidecar = require "cb_sidecar"
+
+local writing = {}
+
+local BEST = "Best of Each Stack"
+local COLLECTIONS = { keep = "Keep", maybe = "Maybe", reject = "Reject" }
+local MAX_SEARCHABLE = 500 -- bytes
+
+local function check(outcome)
+  if outcome ~= "executed" then error("Lightroom's catalog is busy, so Cullbridge could not write. Try again.", 0) end
+end
+
+function writing.gate(work)
+  local catalog = LrApplication.activeCatalog()
+  check(catalog:withWriteAccessDo("Cullbridge", function() work(catalog) end, { timeout = 10 }))
+end
+
+-- A keyword cannot be a parent, or be asked for again, until the gate that made it has closed.
+local function keyword(path, made)
+  if not made[path] then
+    local above, name = path:match("^(.+)|([^|]+)$")
+    local parent = above and keyword(above, made)
+    writing.gate(function(catalog) made[path] = catalog:createKeyword(name or path, {}, false, parent, true) end)
+    if not made[path] then error("Lightroom could not make the keyword " .. path, 0) end
+  end
+  return made[path]
+end
+
+local function write_marks(photo, set)
+  if set.stars then photo:setRawMetadata("rating", set.stars > 0 and set.stars or nil) end
+  if set.flag then photo:setRawMetadata("pickStatus", set.flag) end
+  local colour = set.label == "" and "none" or set.label and set.label:match("^[^,]*")
+  if colour == "none" or sidecar.has(sidecar.COLOURS, colour) then
+    photo:setRawMetadata("colorNameForLabel", colour)
+  elseif set.label then
+    photo:setRawMetadata("label", set.label)
+  end
+end
+
+local function write_fields(item)
+  local photo, verdict = item.photo, item.records.verdict
+  photo:setPropertyForPlugin(_PLUGIN, "memory", item.memory)
+  if json.encode(verdict) == json.encode(item.was) then return end
+  local reasons = verdict and verdict.reasons
+  if reasons and #reasons > MAX_SEARCHABLE then
+    reasons = reasons:sub(1, MAX_SEARCHABLE):gsub("[\192-\255][\128-\191]*$", "") -- no half of a letter
+  end
+  photo:setPropertyForPlugin(_PLUGIN, "reasons", reasons)
+  photo:setPropertyForPlugin(_PLUGIN, "rank", verdict and string.format("%d of %d", verdict.rank, verdict.size))
+  for _, field in ipairs { "bucket", "score", "stack" } do
+    photo:setPropertyForPlugin(_PLUGIN, field, verdict and verdict[field])
+  end
+end
+
+local function collections_of(verdict)
+  if not verdict then return {} end
+  return { COLLECTIONS[verdict.shown], (verdict.rank == 1 or verdict.shown == "keep") and BEST or nil }
+end
+
+-- By collection name, the photos to add and to remove.
+local function moves(items)
+  local result = {}
+  for _, item in ipairs(items) do
+    local was, now = collections_of(item.was), collections_of(item.records.verdict)
+    for _, name in ipairs { COLLECTIONS.keep, COLLECTIONS.maybe, COLLECTIONS.reject, BEST } do
+      if sidecar.has(was, name) ~= sidecar.has(now, name) then
+        result[name] = result[name] or { add = {}, remove = {} }
+        table.insert(sidecar.has(now, name) and result[name].add or result[name].remove, item.photo)
+      end
+    end
+  end
+  return result
+end
+
+function writing.commit(items)
+  local keywords, moved = {}, moves(items)
+  local visible = next(moved) ~= nil
+  for _, item in ipairs(items) do
+    for _, list in ipairs { item.add, item.remove } do
+      for _, path in ipairs(list) do keyword(path, keywords) end
+    end
+    visible = visible or next(item.set) ~= nil or #item.add + #item.remove > 0
+  end
+  if not visible then -- then nothing is added to the photographer's undo history
+    local function write() for _, item in ipairs(items) do write_fields(item) end end
+    return check(LrApplication.activeCatalog():withPrivateWriteAccessDo(write, { timeout = 10 }))
+  end
+  writing.gate(function(catalog)
+    for _, item in ipairs(items) do
+      write_marks(item.photo, item.set)
+      write_fields(item)
+      for _, path in ipairs(item.add) do item.photo:addKeyword(keywords[path]) end
+      for _, path in ipairs(item.remove) do item.photo:removeKeyword(keywords[path]) end
+    end
+    local set = next(moved) and catalog:createCollectionSet("Cullbridge", nil, true)
+    for name, photos in pairs(moved) do
+      local collection = catalog:createCollection(name, set, true)
+      if #photos.add > 0 then collection:addPhotos(photos.add) end
+      if #photos.remove > 0 then collection:removePhotos(photos.remove) end
+    end
+  end)
+end
+
+return writing

@@ -1,0 +1,114 @@
+-- The background task. Neither editor says when a rating changes, and the daemon cannot call in, so it polls.
+local Catalog = require "cb_catalog"
+local json = require "cb_json"
+
+local SWEEP = 200 -- photos out of view that are checked on each round
+local FOLLOW = 500
+
+local Live = {}
+Live.__index = Live
+
+function Live.new(catalog)
+  local live = { catalog = catalog, editor = catalog.editor, client = catalog.client }
+  live.viewed, live.imported, live.sweep = {}, {}, 1
+  return setmetatable(live, Live)
+end
+
+function Live.is_within(path, folder)
+  path, folder = path:gsub("\\", "/"), folder:gsub("\\", "/"):gsub("/$", "") .. "/"
+  return path:sub(1, #folder) == folder
+end
+
+-- The photos in view now or on the last round, and a few of the others, whose marks are not as last seen.
+function Live:changed_photos()
+  local known, viewed = self.catalog.known, self.editor.in_view()
+  if self.sweep > #known then self.sweep = 1 end
+  local photos, listed = {}, {}
+  for _, list in ipairs { viewed, self.viewed, Catalog.slice(known, self.sweep, SWEEP) } do
+    for _, photo in ipairs(list) do
+      if not listed[photo] then photos[#photos + 1], listed[photo] = photo, true end
+    end
+  end
+  self.viewed, self.sweep = viewed, self.sweep + SWEEP
+  local prints, changed, new = self.editor.fingerprints(photos), {}, {}
+  for _, photo in ipairs(photos) do
+    if prints[photo] and prints[photo] ~= self.catalog.seen[photo] then
+      changed[#changed + 1], new[photo] = photo, not self.catalog.seen[photo]
+    end
+  end
+  return changed, new
+end
+
+-- A new photo without a verdict may be the editor's copy of one that has it, which the daemon can tell.
+function Live:look()
+  local changed, new = self:changed_photos()
+  local strangers = {}
+  for _, item in ipairs(self.catalog:sync(changed)) do
+    if new[item.photo] and not item.tracked then strangers[#strangers + 1] = item.path end
+  end
+  for from = 1, #strangers, FOLLOW do
+    self.client:try("jobs", { kind = "follow", paths = Catalog.slice(strangers, from, FOLLOW) })
+  end
+end
+
+function Live:take(rows)
+  local followed, paths = self.editor.get("followed"), {}
+  for _, row in ipairs(rows) do
+    for _, path in ipairs(row.files) do paths[#paths + 1] = path end
+  end
+  local found, photos, undone, arrivals = self.editor.find(paths), {}, {}, {}
+  for _, row in ipairs(rows) do
+    for _, path in ipairs(row.files) do
+      local written = not row.undone and row.written ~= false
+      local wanted = written and (row.live or followed ~= "" and Live.is_within(path, followed))
+      if found[path] then
+        table.insert(row.undone and undone or photos, found[path])
+      elseif wanted and not self.imported[path] then -- once only: they may have removed it since
+        arrivals[#arrivals + 1], self.imported[path] = path, true
+      end
+    end
+  end
+  for _, photo in ipairs(#arrivals > 0 and self.editor.import(arrivals) or {}) do photos[#photos + 1] = photo end
+  self.catalog:sync(undone, { undo = true })
+  self.catalog:sync(photos)
+end
+
+-- The cursor is kept between sessions, so that what changed while the editor was closed is applied too.
+function Live:listen()
+  repeat
+    local cursor = (json.decode(self.editor.get("cursor")) or {})[1]
+    local status, reply = self.client:try(cursor and "changes?cursor=" .. cursor or "changes")
+    if status == 400 or status == 410 then self.editor.set("cursor", "") end
+    if status ~= 200 or reply.cursor == nil then return false end
+    self:take(reply.photos or {})
+    if reply.cursor ~= cursor then self.editor.set("cursor", json.encode { reply.cursor }) end
+  until not reply.more
+  return true
+end
+
+function Live:round()
+  self:look()
+  self.online = self:listen()
+  if self.online and self.catalog.untold then
+    self.catalog.untold = false
+    self.catalog:sync(Catalog.slice(self.catalog.known, 1, #self.catalog.known))
+  end
+end
+
+-- `after` is called after each round, and ends the task by giving false.
+function Live:run(after)
+  local said
+  repeat
+    local ok, fault = self.editor.pcall(function() self:round() end)
+    if not ok then
+      -- A photo may have left the catalog, so begin again with those in view.
+      self.viewed = {}
+      self.catalog:forget()
+      if fault ~= said then self.editor.tell(tostring(fault)) end
+      said = fault
+    end
+    self.editor.sleep(self.online and 1 or 2)
+  until after() == false
+end
+
+return Live
