@@ -1,6 +1,5 @@
 """`cullbridge cull`."""
 
-import time
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -8,8 +7,11 @@ from typing import Annotated
 import typer
 
 from bridge.cli.options import AsJson, Cluster, Workers
+from bridge.cli.output import say
 from bridge.cli.progress import shown_session
 from bridge.cli.report import Report
+from bridge.culling.verdict import Bucket
+from bridge.daemon.folders import Folders
 from bridge.pipeline.cull import Keep, Request, cull
 from bridge.pipeline.gather import resolved
 from bridge.settings import load
@@ -37,14 +39,19 @@ def run(
     cluster: Cluster = None,
 ) -> None:
     """Stack similar frames, sort them into keep, maybe and reject, and write sidecars for your editor."""
-    began = time.monotonic()
     settings = load().with_sidecars(embed=True) if embed else load()
     request = Request(dry_run, recull, None if keep is None else Keep.parse(keep), profile or "", editor or "")
     roots = resolved(folders)
     with Writer(settings.sidecars):  # without ExifTool, --embed fails now and not after the analysis
         pass
     with shown_session(settings, workers, cluster) as session:
+        if not dry_run:  # so that the review page shows them
+            session.store.repairing(lambda: Folders(session.store).add_culled(roots))
         report = Report(settings.sidecars, as_json, dry_run)
         session.store.repairing(lambda: report.take(cull(session, roots, request)))
-    report.summarise(time.monotonic() - began, request.keep)
+    for line in report.tally.summary(dry_run):
+        say(line, error=as_json)
+    kept = report.tally.buckets[Bucket.KEEP]
+    if request.keep and not request.keep.percent and request.keep.amount not in (None, kept):
+        say(f"That is as near to {keep} keepers as these photos, and your own choices, allow.", error=as_json)
     raise typer.Exit(report.status)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from bridge.cli.options import AsJson
-from bridge.cli.output import counted, print_row, say
+from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
 from bridge.culling.verdict import Face
 from bridge.errors import CullbridgeError, PhotoError
@@ -17,6 +17,7 @@ from bridge.pipeline.rows import photo_row
 from bridge.sidecars.marks import PICK, REJECT, Marks
 from bridge.sidecars.reading import Reader
 from bridge.store.photos import Entry
+from bridge.words import counted
 
 
 def run(

@@ -10,12 +10,8 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 def say(line: str = "", error: bool = False) -> None:
     """Print one line. A file's name stays text, whatever it holds: nothing in it can steer the terminal."""
-    print(_CONTROL.sub(lambda match: repr(match[0])[1:-1], line), file=sys.stderr if error else sys.stdout)
+    print(_CONTROL.sub(lambda match: repr(match[0])[1:-1], line), file=sys.stderr if error else sys.stdout, flush=True)
 
 
 def print_row(row: dict[str, Any]) -> None:
     print(json.dumps(row))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

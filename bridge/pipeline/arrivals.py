@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from bridge.photos.find import Found
 from bridge.pipeline import decide
@@ -19,11 +20,17 @@ NEIGHBOURS = 30  # frames on each side, with the rest of their stacks
 
 
 def arrive(
-    session: Session, root: Path, paths: Iterable[Path], burst: str = "", again: bool = False, recull: bool = False
+    session: Session,
+    root: Path,
+    paths: Iterable[Path],
+    notes: Mapping[str, Any] | None = None,
+    again: bool = False,
+    recull: bool = False,
 ) -> Iterator[Outcome | Failure]:
     """Cull these files, which lie under `root`. It gives every photo of the stacks concerned.
 
     A photo that was only renamed, saved or joined by its RAW stays as it is, unless it is asked for `again`.
+    `notes` are set on each first.
     """
     store, files = session.store, present(paths)
     analyser, named = Analyser(session), {str(file.path) for file in files}
@@ -32,14 +39,14 @@ def arrive(
     new = {capture.id: capture for capture in captures if not named.isdisjoint(capture.files)}
     replaced = {id for capture in new.values() for path in capture.files for id in store.photos.ids_under(path)}
     store.photos.mark_gone(replaced - {capture.id for capture in captures})
-    if burst:
-        set_notes(store, new, burst=burst)
+    if notes:
+        set_notes(store, new, **notes)
     # Stored features may be from before an upgrade, and then the neighbours are measured again too.
     neighbours, _ = analyser.analyse(_neighbours(session, root, new))
     shoots = [shoot for shoot in into_shoots([*neighbours, *new.values()]) if any(c.id in new for c in shoot)]
     for shoot, id in zip(shoots, shoot_ids(session, shoots), strict=True):
         id = _adopted(session, root, shoot, id)
-        entries = _settle(session, shoot, id, set(new), again or bool(burst), recull)
+        entries = _settle(session, shoot, id, set(new), again, recull)
         yield from write_sidecars(session, entries, recull=recull)
 
 

@@ -1,13 +1,14 @@
 """What is known of given files, without writing anything but caches."""
 
 import os
+import stat
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from bridge.culling.shot import Shot
 from bridge.errors import PhotoError
-from bridge.photos.find import Found, scan
+from bridge.photos.find import Found, is_photo
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.cull import Request, cull_analysed
 from bridge.pipeline.gather import identify, read_records
@@ -26,7 +27,8 @@ def present(paths: Iterable[Path]) -> list[Found]:
             status = os.stat(path)
         except (OSError, ValueError):
             continue
-        files.append(Found(path, status.st_size, status.st_mtime_ns))
+        if stat.S_ISREG(status.st_mode):
+            files.append(Found(path, status.st_size, status.st_mtime_ns))
     return files
 
 
@@ -36,6 +38,20 @@ def follow(session: Session, paths: Iterable[Path]) -> dict[str, Entry]:
     ids = {path: capture.id for capture in identify(session.store, records) for path in capture.files}
     entries = session.store.photos.get(set(ids.values()))
     return {path: entries[id] for path, id in ids.items() if id in entries and entries[id].verdict}
+
+
+def with_namesakes(session: Session, paths: Sequence[Path]) -> list[Path]:
+    """Add the other files of these files' photos: an editor names only the RAW of a RAW+JPEG pair."""
+    stems = {(path.parent, path.stem.lower()) for path in paths}
+    beside = (path for folder in {path.parent for path in paths} for path in _photos_in(folder))
+    records, _ = read_records(session, present(path for path in beside if (path.parent, path.stem.lower()) in stems))
+    captures = identify(session.store, records)
+    stored = session.store.photos.get(capture.id for capture in captures)
+    files = {str(path) for path in paths}
+    for capture in captures:
+        if not files.isdisjoint(capture.files):
+            files.update(capture.files, stored[capture.id].capture.files if capture.id in stored else ())
+    return [file.path for file in present(map(Path, sorted(files)))]
 
 
 def stacked_shots(session: Session, captures: Sequence[Capture]) -> Iterator[list[Shot]]:
@@ -53,7 +69,7 @@ def explained(session: Session, path: Path) -> tuple[Entry, list[Entry], bool]:
         if str(path) not in entry.capture.files:
             entry = replace(entry, capture=replace(entry.capture, files=[str(path)]))
         return entry, stack, True
-    beside = [file for file in scan(path.parent.glob("*.*")).files if file.path.parent == path.parent]
+    beside = present(_photos_in(path.parent))
     place = next((index for index, file in enumerate(beside) if file.path == path), None)
     if place is None:
         raise PhotoError("it is not a kind of photo that Cullbridge reads")
@@ -63,3 +79,7 @@ def explained(session: Session, path: Path) -> tuple[Entry, list[Entry], bool]:
         if str(path) in entry.capture.files and (verdict := entry.verdict):
             return entry, [mate for mate in entries if mate.verdict and mate.verdict.stack == verdict.stack], False
     raise PhotoError(dict(failures).get(str(path), "it cannot be read"))
+
+
+def _photos_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if is_photo(path, folder))

@@ -12,6 +12,7 @@ class Notes:
     pin: str = ""  # the photographer put the photos that share this in one stack, and apart from other pins
     leader: bool = False  # the photographer chose it as the best of its stack
     reviewed: bool = False  # it keeps its verdict until a re-cull
+    live: bool = False  # it came from a tethered camera or a robot, so the plugins import it
     burst: str = ""
     keywords: Sequence[str] = ()  # for its sidecars, such as topics
 

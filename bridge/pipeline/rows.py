@@ -26,6 +26,7 @@ def photo_row(entry: Entry, settings: SidecarSettings) -> dict[str, Any]:
         "faces": [vars(face) for face in verdict.faces],
         "own": vars(state.marks),
         "corrected": state.corrected,
+        "written": state.culled,
     }
 
 

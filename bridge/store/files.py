@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bridge.store.database import Database
+from bridge.store.database import WITHIN, Database, within
 
 
 class KnownFile(NamedTuple):
@@ -49,6 +49,15 @@ class Files:
     def photo_ids(self, paths: Iterable[Path | str]) -> dict[str, str]:
         query = "SELECT path, photo FROM files WHERE path IN ({}) AND photo IS NOT NULL"
         return {os.fsdecode(path): photo for path, photo in self._db.among(query, map(os.fsencode, paths))}
+
+    def photos_under(self, root: Path) -> set[str]:
+        return {id for (id,) in self._db.run(f"SELECT photo FROM files WHERE {WITHIN}", *within(root)) if id}
+
+    def photos_named(self, stem: str) -> set[str]:
+        """Those with a file whose path is this one and an extension."""
+        start = os.fsencode(stem)
+        rows = self._db.run("SELECT photo FROM files WHERE path > ? AND path < ?", start + b".", start + b"/")
+        return {id for (id,) in rows if id}
 
     def assign(self, photo_ids: Mapping[str, str]) -> None:
         self._db.run_many(

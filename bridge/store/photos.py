@@ -114,16 +114,19 @@ class Photos:
     def cursor(self) -> int:
         return self._db.run("SELECT change FROM counter").fetchone()[0]
 
-    def shoots(self, root: Path | str) -> list[ShootSummary]:
+    def shoots(self, roots: Iterable[Path]) -> list[ShootSummary]:
+        """Those that have photos under these folders."""
         rows = self._db.run(
             f"""SELECT shoot, min(path), max(path), min(taken), max(taken),
                 sum(bucket = 'keep'), sum(bucket = 'maybe'), sum(bucket = 'reject')
-            FROM photos WHERE path > ? AND path < ? AND {_PRESENT} GROUP BY +shoot""",
-            *within(root)[:2],
-        )
+            FROM photos INDEXED BY photos_by_shoot WHERE {_PRESENT} GROUP BY shoot"""
+        ).fetchall()
+        under = "SELECT DISTINCT shoot FROM photos INDEXED BY photos_by_path WHERE path > ? AND path < ?"
+        wanted = {id for root in roots for (id,) in self._db.run(f"{under} AND {_PRESENT}", *within(root)[:2])}
         return [
-            ShootSummary(id, os.path.commonpath([os.path.dirname(os.fsdecode(path)) for path in (first, last)]), *rest)
+            ShootSummary(id, os.path.dirname(os.fsdecode(os.path.commonprefix([first, last]))), *rest)
             for id, first, last, *rest in rows
+            if id in wanted
         ]
 
     def keepers(self, shoot: str) -> set[str]:

@@ -51,7 +51,7 @@ CREATE TABLE photos (
     verdict TEXT,                     -- NULL after undo
     memo TEXT NOT NULL DEFAULT '{}'   -- the journal entry of its sidecars
 );
-CREATE INDEX photos_by_path ON photos (path, gone, bucket, shoot, taken);
+CREATE INDEX photos_by_path ON photos (path, gone, bucket, shoot, id);
 CREATE INDEX photos_by_camera ON photos (camera, taken, path);
 CREATE INDEX photos_by_time ON photos (taken, path);
 CREATE INDEX photos_by_shoot ON photos (shoot, gone, bucket, taken, path);

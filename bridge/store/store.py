@@ -42,6 +42,7 @@ class Store:
         self.profiles = self.documents("profile")
         self.corrections = self.documents("correction")
         self._gate, self._writing = FileLock(self.folder / "gate.lock"), FileLock(self.folder / "writing.lock")
+        self.repairs = 0  # whoever keeps state that rests on the database watches this
         self.repairing(self._open)
 
     def __enter__(self) -> "Store":
@@ -79,6 +80,7 @@ class Store:
         path = self.database.path
         with self.database.opening:
             self.database.close()
+            self.repairs += 1
             if is_sound(path):  # another process was first
                 return
             aside = path.with_name(f"damaged-{time.strftime('%Y%m%d-%H%M%S')}.db")

@@ -1,0 +1,68 @@
+"""The folders that the user has added. The daemon shows photos from these and from nowhere else."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from bridge.errors import CullbridgeError
+from bridge.photos.find import scan
+from bridge.store.store import Store
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    watch: bool = True  # or else it was only culled on request
+    live: bool = False  # what arrives here comes straight from a camera
+
+
+class Folders:
+    def __init__(self, store: Store) -> None:
+        self._store, self._documents = store, store.documents("folder")
+
+    def all(self) -> list[Folder]:
+        return [Folder(Path(body["path"]), body["watch"], body["live"]) for body in self._documents.all().values()]
+
+    def roots(self, watched: bool = False) -> list[Path]:
+        """Those that lie in no other."""
+        paths = {folder.path for folder in self.all() if folder.watch or not watched}
+        return sorted(path for path in paths if paths.isdisjoint(path.parents))
+
+    def root_of(self, path: Path) -> Path | None:
+        return next((root for root in self.roots() if path.is_relative_to(root)), None)
+
+    def prefixes(self) -> tuple[str, ...]:
+        """For `str.startswith`, which is quick enough for thousands of paths."""
+        return tuple(os.path.join(root, "") for root in self.roots())
+
+    def add(self, path: Path, watch: bool = True, live: bool = False) -> None:
+        """Adding never takes anything away from a folder that is there already."""
+        if not path.is_dir():
+            raise CullbridgeError(f"{path} is not a folder")
+        holders = [folder for folder in self.all() if path.is_relative_to(folder.path)]
+        if any(folder.watch >= watch and folder.live >= live for folder in holders):
+            return
+        if watch and not any(folder.watch for folder in holders):
+            self.take_stock(path, [root for root in self.roots(watched=True) if root != path])
+        same = next((folder for folder in holders if folder.path == path), Folder(path, False))
+        body = {"path": str(path), "watch": watch or same.watch, "live": live or same.live}
+        self._documents.put(ascii(str(path)), body)
+
+    def add_culled(self, paths: Iterable[Path]) -> None:
+        """To ask for a cull of folders or files is to add their folders, unwatched."""
+        for folder in sorted({path if path.is_dir() else path.parent for path in paths}):
+            self.add(folder, watch=False)
+
+    def remove(self, path: Path) -> bool:
+        """Its verdicts and sidecars stay."""
+        known = self._documents.get(ascii(str(path))) is not None
+        self._documents.delete(ascii(str(path)))
+        return known
+
+    def take_stock(self, root: Path, watched_already: Iterable[Path] = ()) -> None:
+        """Spare what is there now and was never culled: its ratings may exist only in an editor's catalog."""
+        skipped = tuple(os.path.join(folder, "") for folder in watched_already)
+        files = [file for file in scan([root]).files if not str(file.path).startswith(skipped)]
+        culled = self._store.files.photo_ids(file.path for file in files)
+        self._store.spared.add_baseline(root, (file for file in files if str(file.path) not in culled))

@@ -1,0 +1,89 @@
+"""Start and stop the whole daemon: its lock, log, port and threads."""
+
+import errno
+import logging
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+import psutil
+import waitress
+
+from bridge.daemon.app import create_app
+from bridge.daemon.instance import Address, announce, owner_token, sole_instance
+from bridge.daemon.service import Daemon
+from bridge.errors import CullbridgeError
+from bridge.folders import state_folder
+from bridge.pipeline.session import open_session
+from bridge.settings import Settings
+
+log = logging.getLogger(__name__)
+
+LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
+MAX_UPLOAD = 256 << 20
+
+
+@contextmanager
+def serving(
+    settings: Settings, folders: Iterable[Path] = (), port: int | None = None, listen: str | None = None
+) -> Iterator[Daemon]:
+    """The whole daemon runs within this block. Ctrl-C and SIGTERM end its `wait`."""
+    with ExitStack() as stack:
+        stack.enter_context(sole_instance())
+        sockets = _listening(settings, port, listen)
+        session = stack.enter_context(open_session(settings))
+        _keep_log()
+        _lower_priority()
+        sys.setswitchinterval(0.001)  # a request should not wait 5 ms at every turn for a busy job
+        daemon = Daemon(session, Address(sockets[0].getsockname()[1], owner_token()))
+        stack.callback(log.info, "stopped")
+        stack.callback(daemon.close)
+        session.store.repairing(lambda: daemon.start(folders))
+        for name in ("SIGINT", "SIGTERM", "SIGBREAK"):
+            if hasattr(signal, name):
+                # From a thread, since the handler may interrupt the very code that holds the event's lock.
+                signal.signal(getattr(signal, name), lambda *_: threading.Thread(target=daemon.stopping.set).start())
+        app = create_app(daemon, beyond_loopback=listen is not None)
+        server = waitress.create_server(
+            app, sockets=sockets, threads=16, max_request_body_size=MAX_UPLOAD + 1, ident="Cullbridge"
+        )
+        threading.Thread(target=server.run, name="http", daemon=True).start()
+        stack.callback(server.task_dispatcher.shutdown)
+        stack.callback(daemon.stopping.set)
+        announce(daemon.address)
+        log.info("listening on port %d", daemon.address.port)
+        yield daemon
+
+
+def _listening(settings: Settings, port: int | None, listen: str | None) -> list[socket.socket]:
+    """Loopback is always among them, for the plugins."""
+    hosts = [EVERYWHERE] if listen == EVERYWHERE else list(dict.fromkeys([LOOPBACK, listen or LOOPBACK]))
+    wanted = settings.daemon.port if port is None else port
+    try:
+        first = socket.create_server((hosts[0], wanted))
+        return [first, *(socket.create_server((host, first.getsockname()[1])) for host in hosts[1:])]
+    except OSError as error:
+        # When nobody chose the port, any will do: the plugins read its number from a file.
+        if error.errno == errno.EADDRINUSE and port is None and "port" not in settings.daemon.model_fields_set:
+            return _listening(settings, 0, listen)
+        raise CullbridgeError(f"cannot listen on {hosts[-1]}, port {wanted}: {error.strerror}") from error
+
+
+def _keep_log() -> None:
+    handler = RotatingFileHandler(
+        state_folder() / "daemon.log", maxBytes=1 << 20, backupCount=3, encoding="utf-8", errors="backslashreplace"
+    )
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    logging.basicConfig(handlers=[handler], force=True)
+    logging.getLogger("bridge").setLevel(logging.INFO)
+
+
+def _lower_priority() -> None:
+    """Threads and workers started after this inherit it."""
+    with suppress(psutil.Error):
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))

@@ -1,0 +1,129 @@
+"""The daemon without its HTTP: folders, their watches, and the work that they bring."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from bridge import settings
+from bridge.daemon.folders import Folders
+from bridge.daemon.instance import Address
+from bridge.daemon.intake import Intake
+from bridge.daemon.watch import Watch
+from bridge.errors import CullbridgeError
+from bridge.folders import settings_file
+from bridge.pipeline.analyse import Analyser
+from bridge.pipeline.session import Session
+from bridge.pipeline.workers import WorkerPool
+
+log = logging.getLogger(__name__)
+
+SECONDS_A_ROUND = 1.0
+SECONDS_BEFORE_REST = 60
+SECONDS_A_LOOK = 0.04  # another process may make a change, so there is no event to wait on
+
+
+class Daemon:
+    def __init__(self, session: Session, address: Address) -> None:
+        self.session, self.store, self.address = session, session.store, address
+        self.folders = Folders(self.store)
+        self.intake = Intake(lambda: self.session, self.folders)
+        self.jobs, self.urgent = self.intake.jobs, self.intake.urgent
+        self.watches: dict[Path, Watch] = {}
+        self.problem: str | None = None  # with the settings file
+        self.stopping = threading.Event()
+        self._upkeep = threading.Thread(target=self._keep_up, name="upkeep")
+        self._tending = threading.Lock()
+        self._settings_time = _settings_time()
+        self._last_busy = time.monotonic()
+        self._repairs = self.store.repairs
+
+    def watch(self, folder: Path, live: bool = False) -> None:
+        """From when this returns, what arrives in the resolved folder is culled."""
+        self.folders.add(folder, live=live)
+        self.tend()
+
+    def tend(self) -> None:
+        """Make the watches match the folders, and the drives that are there."""
+        with self._tending:
+            roots = self.folders.roots(watched=True)
+            rebuilt, self._repairs = self._repairs != self.store.repairs, self.store.repairs
+            for root in [root for root in self.watches if root not in roots or rebuilt]:
+                self.watches.pop(root).stop()
+            for root in roots:
+                if root not in self.watches:
+                    self.watches[root] = Watch(root, self.intake.inbox, self.session.settings.daemon.poll)
+                if self.watches[root].tend():
+                    self.intake.catch_up(root)
+
+    def start(self, folders: Iterable[Path]) -> None:
+        for folder in folders:
+            self.folders.add(folder)
+        self.jobs.submit("start", _warm_up, background=True)
+        self.tend()
+        self._upkeep.start()
+
+    def wait(self) -> None:
+        """Until it is told to stop."""
+        while not self.stopping.wait(SECONDS_A_ROUND):  # Windows delivers Ctrl-C only between waits
+            pass
+
+    def wait_for_change(self, cursor: int, seconds: float) -> int:
+        """The latest change number, as soon as it is another than `cursor`."""
+        deadline = time.monotonic() + seconds
+        while (latest := self.store.photos.cursor()) == cursor and time.monotonic() < deadline:
+            if self.stopping.wait(SECONDS_A_LOOK):
+                break
+        return latest
+
+    def close(self) -> None:
+        self.stopping.set()
+        if self._upkeep.is_alive():
+            self._upkeep.join()
+        for watch in self.watches.values():
+            watch.stop()
+        self.intake.stop()
+
+    def _keep_up(self) -> None:
+        pause = SECONDS_A_ROUND
+        while not self.stopping.wait(pause):
+            try:
+                self.store.repairing(self._round)
+                pause = SECONDS_A_ROUND
+            except Exception:
+                log.exception("the daemon's upkeep failed")
+                pause = SECONDS_BEFORE_REST
+
+    def _round(self) -> None:
+        self.tend()
+        self._reload_settings()
+        self.store.back_up()
+        if self.intake.busy:
+            self._last_busy = time.monotonic()
+        elif time.monotonic() - self._last_busy > SECONDS_BEFORE_REST and isinstance(self.session.executor, WorkerPool):
+            self.session.executor.rest()
+
+    def _reload_settings(self) -> None:
+        if (modified := _settings_time()) == self._settings_time:
+            return
+        self._settings_time = modified
+        try:
+            self.session, self.problem = replace(self.session, settings=settings.load()), None
+        except CullbridgeError as error:
+            self.problem = f"{error}. The earlier settings still hold."
+            log.warning("%s", self.problem)
+
+
+def _warm_up(session: Session, _: object) -> str:
+    """The first photo should not wait for a download, or for a worker to start."""
+    Analyser(session).warm_up()
+    return "The model weights are present."
+
+
+def _settings_time() -> int | None:
+    try:
+        return settings_file().stat().st_mtime_ns
+    except OSError:
+        return None
