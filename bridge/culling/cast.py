@@ -40,7 +40,9 @@ class Cast:
         """A kiss or a laugh is another picture than the pose around it, however alike the frames are."""
         excuses = self.excuse[self.counts]
         laughing = (excuses == "laugh") & (self.closed[self.counts] > OPEN)
-        return "kiss" if "kiss" in excuses else "laugh" if laughing.any() else ""
+        if "kiss" in excuses or laughing.any():
+            return "a kiss" if "kiss" in excuses else "a laugh"
+        return "an unposed moment" if len(excuses) and (excuses == "candid").all() else ""
 
     @property
     def people(self) -> set[int]:
@@ -81,7 +83,7 @@ def _persons(analyses: list[Analysis]) -> list[np.ndarray]:
         if known_looks:
             # Staying in place speaks for being the same person, which carries a match through blur or a turned head.
             moved = np.linalg.norm(places[:, None] - np.array(known_places), axis=2) / (boxes[:, 2:3] - boxes[:, :1])
-            stayed = (0.3 if "people" in analysis else 1) * np.exp(-(moved**2) / 2)
+            stayed = (0.35 if "people" in analysis else 1.2) * np.exp(-(moved**2) / 8)
             match = looks @ np.array(known_looks).T + stayed
             while match.max() > SAME_PERSON:
                 face, person = divmod(int(match.argmax()), match.shape[1])

@@ -106,7 +106,7 @@ class _Ranking:
             said.append(reasons.best_of(len(self.ranked), frame.row - self.ranked[1].row, self.weights))
         if frame.flawless and frame.score >= self.profile.keep_from:
             self.keepers.append(0)
-            said += [f"a {frame.cast.moment}"] if frame.cast.moment else []
+            said += [frame.cast.moment] if frame.cast.moment else []
             tier = Tier.OUTSTANDING if frame.score >= max(_OUTSTANDING, self.profile.keep_from) else Tier.KEEP
             return _Call(tier, said + reasons.standing_out(frame.row, self.weights, good=True))
         if frame.flawless:

@@ -7,7 +7,7 @@ import numpy as np
 from bridge.culling.shot import Shot
 from bridge.features import Analysis
 
-SAME_PERSON = 0.5  # two `looks` less alike than this are two people
+SAME_PERSON = 0.75  # two `looks` less alike than this are two people
 _CHANGED = 1.0  # further apart than any stack reaches
 _PERHAPS = 0.12  # one face fewer, but perhaps only turned away
 
@@ -40,7 +40,7 @@ def _plain(analysis: Analysis) -> np.ndarray:
     """The faces whose description can be trusted: among the largest, towards the camera, and not a smear."""
     faces = analysis["faces"]
     widths = faces["box"][:, 2] - faces["box"][:, 0]
-    plain = (widths > 0.55 * widths.max()) & (np.abs(faces["pose"][:, :2]) < 30).all(axis=1) & (faces["fit"] > 5)
+    plain = (widths > 0.55 * widths.max()) & (np.abs(faces["pose"][:, :2]) < 25).all(axis=1) & (faces["fit"] > 5)
     if "sharpness" in analysis:
         plain &= analysis["sharpness"]["face_blur"] < 3.5
     return plain

@@ -1,4 +1,4 @@
-"""Find every face at little cost: one look at the whole frame, then closer ones only where people may have been missed."""
+"""Find every face at little cost: one look at the whole frame, then closer ones only where people may be missed."""
 
 import math
 from collections import deque
@@ -104,6 +104,7 @@ def _confirmed(frame: Frame, first: Sighting) -> Found | None:
     if mesh.presence > 0:
         # The mesh frames a face more steadily than the detector does, and lands better from its own framing.
         mesh = max(mesh, face_mesh.fit(frame, mesh.square()), key=lambda fitted: fitted.presence)
+        square = mesh.square() if mesh.presence > _PLAIN_MESH else square
     return Found(square, mesh, min(1.0, evidence))
 
 
@@ -138,10 +139,7 @@ def _unexplained(
     scale = 64 / max(frame.width, frame.height)
     size = max(1, round(frame.width * scale)), max(1, round(frame.height * scale))
     cell = frame.width / size[0]
-    if people is None:
-        doubt = np.ones(size[::-1], np.uint8)
-    else:
-        doubt = (cv2.resize(people, size) > 0.35).astype(np.uint8)
+    doubt = np.ones(size[::-1], np.uint8) if people is None else (cv2.resize(people, size) > 0.35).astype(np.uint8)
     for square in small:
         doubt[_cells(Square(square.x, square.y, square.side * 5), cell)] = 1
     for face in faces:

@@ -1,0 +1,92 @@
+"""Stacks and buckets on real shoots, from the installed command's JSON."""
+
+import csv
+import itertools
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from benchmarks import spoil
+from bridge.folders import weights_folder
+from models.training.sets import SHARED, photo_set, pictures
+
+Rows = dict[str, dict[str, Any]]
+
+
+def cull(folder: Path) -> Rows:
+    with tempfile.TemporaryDirectory() as home:
+        environment = {**os.environ, "CULLBRIDGE_HOME": home, "CULLBRIDGE_MODELS": str(weights_folder())}
+        command = [str(Path(sys.executable).with_name("cullbridge")), "cull", "--dry-run", "--json", str(folder)]
+        output = subprocess.run(command, env=environment, capture_output=True, check=True).stdout
+    rows = map(json.loads, output.splitlines())
+    return {Path(row["path"]).relative_to(folder.resolve()).as_posix(): row for row in rows}
+
+
+def labels(name: str) -> list[dict[str, str]]:
+    with (SHARED / "labels" / f"{name}.csv").open(encoding="utf-8") as table:
+        return list(csv.DictReader(table))
+
+
+def shares(name: str, rows: Rows) -> None:
+    counts = Counter(row["bucket"] for row in rows.values())
+    print(f"{name}:", ", ".join(f"{one} {counts[one]} ({counts[one] / len(rows):.1%})" for one in sorted(counts)))
+
+
+def stacks(name: str, rows: Rows) -> None:
+    pairs = itertools.combinations(labels("engagement"), 2)
+    stacked, twins, one_pose = np.array(
+        [
+            [rows[one["file"]]["stack"] == rows[other["file"]]["stack"]]
+            + [one[key] == other[key] for key in ("near_duplicate_group", "same_pose_group")]
+            for one, other in pairs
+        ]
+    ).T
+    print(f"stacks, {name}: precision {one_pose[stacked].mean():.2f}, recall {stacked[twins].mean():.2f}")
+
+
+def spoiled_engagement(folder: Path) -> None:
+    """Each frame is left alone, loosely reframed, blurred, shaken or dimmed, at random."""
+    random = np.random.default_rng(7)
+    for path in pictures(photo_set("engagement")):
+        with Image.open(path) as file:
+            exif = file.getexif()
+            file.thumbnail((1200, 1200))
+            photo = [
+                lambda one: one,
+                lambda one: spoil.reframed(one, random, 0.2),
+                lambda one: spoil.blurred(one, random.uniform(2, 6)),
+                lambda one: spoil.streaked(one, random.uniform(10, 25), random.uniform(0, np.pi)),
+                lambda one: spoil.grainy(spoil.exposed(one, -random.uniform(1.5, 3.5)), 3, random),
+            ][random.integers(5)](file)
+            (folder / path.name).write_bytes(spoil.as_jpeg(photo, exif))
+
+
+def blinks() -> None:
+    rows = cull(photo_set("group-blinks"))
+    leaders = [(row["series"], row["verdict"]) for row in labels("group-blinks") if rows[row["file"]]["rank"] == 1]
+    print("group-blinks, leaders:", leaders)
+    print("  ", dict(Counter((row["verdict"], rows[row["file"]]["bucket"]) for row in labels("group-blinks"))))
+
+
+def main() -> None:
+    rows = cull(photo_set("engagement"))
+    stacks("engagement", rows)
+    shares("engagement", rows)
+    with tempfile.TemporaryDirectory() as folder:
+        spoiled_engagement(Path(folder))
+        stacks("spoiled engagement", cull(Path(folder)))
+    for name in ("delivered", "wedding-stages", "temple", "shake"):
+        shares(name, cull(photo_set(name)))
+    blinks()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+"""Run the submodels on pictures in memory, for training and measuring."""
+
+from collections.abc import Callable, Iterable
+
+import cv2
+
+from bridge.features import Analysis
+from bridge.inference.weights import ensure
+from bridge.photos.frame import Frame
+from bridge.submodels import registry
+
+
+def analyser(only: Iterable[str] | None = None) -> Callable[[Frame], Analysis]:
+    """With every culling submodel, or with `only` these and what they read."""
+    cv2.setNumThreads(0)
+    submodels = registry.chosen(registry.AnalysisSettings(), only)
+    ensure(name for submodel in submodels for name in submodel.weights)
+
+    def analyse(frame: Frame) -> Analysis:
+        found: Analysis = {}
+        for submodel in submodels:
+            found[submodel.name] = submodel.measure(frame, found)
+        return found
+
+    return analyse
