@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
+from bridge.culling.chapters import ChapterSettings
 from bridge.culling.settings import CullSettings
 from bridge.daemon.settings import DaemonSettings
 from bridge.errors import CullbridgeError
@@ -25,6 +26,7 @@ class Settings(BaseModel):
     workers: int | None = Field(default=None, ge=1, le=256)
     analysis: AnalysisSettings = AnalysisSettings()
     culling: CullSettings = CullSettings()
+    chapters: ChapterSettings = ChapterSettings()
     sidecars: SidecarSettings = SidecarSettings()
     daemon: DaemonSettings = DaemonSettings()
 

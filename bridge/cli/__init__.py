@@ -8,8 +8,10 @@ VERBS = {
     "cull": "Sort a shoot into keep, maybe and reject, and write sidecars.",
     "explain": "Say why a photo got its verdict.",
     "undo": "Take back what culling wrote in a folder.",
+    "learn": "Learn your taste from your ratings and corrections.",
     "serve": "Watch folders, and serve the review page and the editors' plugins.",
     "plugin": "Install the plugin for Lightroom Classic or darktable.",
+    "topics": "Find what an archive is about, and its rare photos.",
     "doctor": "Check that everything Cullbridge needs is there.",
 }
 

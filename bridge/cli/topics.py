@@ -1,0 +1,137 @@
+"""`cullbridge topics`."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from bridge.cli.options import AsJson, Cluster, Workers
+from bridge.cli.output import print_row, say
+from bridge.cli.progress import shown_session
+from bridge.errors import CullbridgeError
+from bridge.pipeline.gather import resolved
+from bridge.topics.archive import Archive, Keyworded, read_archive, row_of_file, write_keywords
+from bridge.topics.days import Day, days
+from bridge.topics.report import check_target, write_report
+from bridge.topics.survey import Method
+from bridge.words import counted
+
+_LISTED = 10
+
+
+def run(
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="The archive, with its subfolders.")],
+    method: Annotated[
+        Method, typer.Option(case_sensitive=False, help="Group by content, or by InceptionV3's top five labels.")
+    ] = Method.EMBEDDING,
+    objects: Annotated[bool, typer.Option("--objects", help="Label with an object detector. It is slow.")] = False,
+    as_json: AsJson = False,
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also save contact sheets.")] = None,
+    like: Annotated[Path | None, typer.Option(metavar="PHOTO", help="List the photos most like this one.")] = None,
+    chapters: Annotated[bool, typer.Option("--chapters", help="List each shoot's chapters and clocks.")] = False,
+    keywords: Annotated[
+        bool | None,
+        typer.Option("--keywords/--remove-keywords", help="Put the topics in the sidecars, or take them out."),
+    ] = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
+) -> None:
+    """Find what an archive is about: its topics, its commonest labels and its rare photos."""
+    roots, example = resolved(folders), resolved([like]) if like else []
+    if like and (chapters or keywords is not None):
+        raise CullbridgeError("--like cannot be combined with --chapters or keywords")
+    if report:
+        check_target(report)
+    with shown_session(None, workers, cluster) as session:
+        archive = session.store.repairing(lambda: read_archive(session, roots + example, method, objects))
+        failures = list(archive.failures)
+        if example:
+            _show_like(archive, row_of_file(archive, example[0]), as_json)
+        elif chapters:
+            _show_chapters(archive, days(archive, session.settings.chapters), as_json)
+        else:
+            _show_topics(archive, as_json)
+        if report:
+            write_report(session, archive, ", ".join(root.name for root in roots), report)
+            say(f"Saved the report as {report}", error=True)
+        if keywords is not None:
+            written = write_keywords(session, archive, keywords)
+            failures += written.failures
+            _show_keyworded(written, keywords)
+    for path, cause in failures:
+        if as_json:
+            print_row({"path": path, "error": cause})
+        say(f"{path}: {cause}", error=True)
+    raise typer.Exit(1 if failures else 0)
+
+
+def _row(archive: Archive, row: int) -> dict[str, Any]:
+    capture, survey = archive.captures[row], archive.survey
+    topic = survey.topics[survey.topic_of[row]]
+    return {
+        "path": capture.path,
+        "topic": topic.name,
+        "labels": survey.labels[row],
+        "files": capture.files,
+        "quality": topic.quality,
+        "exemplar": row == topic.exemplar,
+        "rarity": round(float(survey.rarity[row]), 3),
+    }
+
+
+def _show_topics(archive: Archive, as_json: bool) -> None:
+    captures, survey = archive.captures, archive.survey
+    say(f"{counted(len(captures), 'photo')} in {counted(len(survey.topics), 'topic')}.", error=as_json)
+    if as_json:
+        for row in range(len(captures)):
+            print_row(_row(archive, row))
+    elif captures:
+        width = max(len(topic.name) for topic in survey.topics)
+        say()
+        say(f"Photos  Quality  {'Topic':{width}}  Exemplar")
+        for topic in survey.topics:
+            say(f"{len(topic.photos):6}  {topic.quality:7}  {topic.name:{width}}  {captures[topic.exemplar].path}")
+        say()
+        say("Commonest labels:")
+        for label, count in survey.frequencies()[:_LISTED]:
+            say(f"{count:6}  {count / len(captures):4.0%}  {label}")
+        say()
+        say("Rare and unusual:")
+        for row in survey.rare(_LISTED):
+            say(f"  {captures[row].path}  ({', '.join(survey.labels[row])})")
+
+
+def _show_like(archive: Archive, example: int, as_json: bool) -> None:
+    for row, similarity in archive.survey.like(example, 2 * _LISTED):
+        if as_json:
+            print_row(_row(archive, row) | {"similarity": round(similarity, 3)})
+        else:
+            say(f"{similarity:5.2f}  {archive.captures[row].path}")
+
+
+def _show_chapters(archive: Archive, shoots: Iterable[Day], as_json: bool) -> None:
+    for shoot, day in enumerate(shoots, 1):
+        if as_json:
+            for number, chapter in enumerate(day.chapters, 1):
+                for row in chapter.photos:
+                    offset = day.offsets.get(archive.captures[row].camera, 0)
+                    print_row(_row(archive, row) | {"shoot": shoot, "chapter": number, "clock_offset": offset})
+            continue
+        say(f"Shoot {shoot}")
+        if len(day.offsets) > 1:
+            for camera, offset in day.offsets.items():
+                say(f"  Clock of {camera or 'an unnamed camera'}: {offset:+.0f} seconds")
+        for name, start, photos in day.chapters:
+            time = "no time" if start is None else f"{datetime(1970, 1, 1) + timedelta(seconds=start):%Y-%m-%d %H:%M}"
+            say(f"  {time}  {counted(len(photos), 'photo'):>12}  {name}")
+
+
+def _show_keyworded(written: Keyworded, wanted: bool) -> None:
+    say(f"Changed the keywords in {counted(written.changed, 'sidecar')}.", error=True)
+    if wanted and written.unculled:
+        say(
+            f"Not culled yet: {counted(written.unculled, 'photo')}. `cullbridge cull` will add their keywords.",
+            error=True,
+        )

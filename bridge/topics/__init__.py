@@ -1,0 +1,1 @@
+"""What an archive is about: topics, labels, rare photos and look-alikes."""

@@ -1,0 +1,39 @@
+"""An archive's shoots, told as named chapters."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, groupby
+from typing import NamedTuple
+
+from bridge.culling.chapters import ChapterSettings, find_chapters
+from bridge.culling.clocks import clock_offsets
+from bridge.culling.shoots import split_shoots
+from bridge.pipeline.analyse import bare_shot
+from bridge.topics import naming
+from bridge.topics.archive import Archive
+
+
+class Chapter(NamedTuple):
+    name: str
+    start: float | None  # on the corrected clock
+    photos: list[int]  # rows of the archive, in the order of the day
+
+
+class Day(NamedTuple):
+    offsets: dict[str, float]  # seconds added to each camera's clock
+    chapters: list[Chapter]
+
+
+def days(archive: Archive, settings: ChapterSettings) -> Iterator[Day]:
+    shots = [bare_shot(capture) for capture in archive.captures]
+    for shot, pooled in zip(shots, archive.pooled, strict=True):
+        shot.analysis["embedding"] = {"pooled": pooled}
+    for shoot in split_shoots(shots):
+        offsets, chapter_of = clock_offsets(shoot, settings.clock_offsets), find_chapters(shoot, settings)
+        parts = [[archive.row_of[id] for id in ids] for _, ids in groupby(chapter_of, chapter_of.get)]
+        counts = [Counter(chain.from_iterable(archive.survey.labels[row] for row in rows)) for rows in parts]
+        chapters = []
+        for name, rows in zip(naming.names(counts, [len(rows) for rows in parts]), parts, strict=True):
+            times = (shot.taken + offsets[shot.camera] for row in rows if (shot := shots[row]).taken is not None)
+            chapters.append(Chapter(name, min(times, default=None), rows))
+        yield Day(offsets, chapters)

@@ -1,0 +1,39 @@
+"""Bursts and near-copies, each of which counts as one moment however many frames it has."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from bridge.culling.likeness import unit_rows
+from bridge.topics.content import main_axes
+from bridge.topics.neighbours import nearest, similarities
+
+# Cosines of the embedding. Frames of a burst reach 0.93 in the median; different scenes of one kind rarely do.
+_NEAR_COPY = 0.93
+_NEXT_FRAME = 0.75
+_BURST_SECONDS = 3
+_CANDIDATES = 5
+
+
+def find_moments(pooled: np.ndarray, cameras: np.ndarray, taken: np.ndarray) -> np.ndarray:
+    """A number for each photo, from 0. `taken` is NaN where unknown, and pixels alone then decide."""
+    count = len(pooled)
+    axes = main_axes(unit_rows(pooled[:: 1 + count // 1000].astype(np.float32)), 64)
+    sketches = np.concatenate(
+        [unit_rows(pooled[at : at + 4096].astype(np.float32) @ axes) for at in range(0, count, 4096)]
+    )
+    near = nearest(sketches, _CANDIDATES)
+    order = np.lexsort((taken, cameras))
+    quick = (np.diff(taken[order]) <= _BURST_SECONDS) & (cameras[order][1:] == cameras[order][:-1])
+    links = [
+        _alike(pooled, np.repeat(np.arange(count), near.shape[1]), near.ravel(), _NEAR_COPY),
+        _alike(pooled, order[:-1][quick], order[1:][quick], _NEXT_FRAME),
+    ]
+    firsts, seconds = np.hstack(links)
+    graph = sparse.coo_array((np.ones(len(firsts)), (firsts, seconds)), shape=(count, count))
+    return connected_components(graph, directed=False)[1]
+
+
+def _alike(pooled: np.ndarray, firsts: np.ndarray, seconds: np.ndarray, least: float) -> np.ndarray:
+    pairs = np.stack([firsts, seconds])[:, firsts != seconds]
+    return pairs[:, similarities(pooled, *pairs) >= least]
