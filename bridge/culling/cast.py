@@ -24,16 +24,18 @@ class Cast:
     person: np.ndarray
     counts: np.ndarray  # False for a bystander
     weight: np.ndarray  # sums to 1 over those who count
-    closed: np.ndarray  # the chance that the eyes are shut; NaN when they cannot be seen
+    closed: np.ndarray  # the chance that the eyes are shut; NaN when they are out of view
+    smeared: np.ndarray  # too blurred to call the eyes either way
     excuse: np.ndarray  # "kiss", "laugh" or "candid" when shut eyes would belong to the moment, else ""
 
     @property
     def eyes(self) -> list[Eyes]:
-        return [Eyes.CLOSED if one > CLOSED else Eyes.OPEN if one < OPEN else Eyes.UNKNOWN for one in self.closed]
+        chances = np.where(self.smeared, np.nan, self.closed)
+        return [Eyes.CLOSED if one > CLOSED else Eyes.OPEN if one < OPEN else Eyes.UNKNOWN for one in chances]
 
     @property
     def blinking(self) -> np.ndarray:
-        return self.counts & (self.closed > CLOSED) & (self.excuse == "")
+        return self.counts & (self.closed > CLOSED) & ~self.smeared & (self.excuse == "")
 
     @property
     def moment(self) -> str:
@@ -49,7 +51,7 @@ class Cast:
         return set(self.person[self.counts].tolist())
 
 
-_NOBODY = Cast(np.zeros(0, int), np.zeros(0, bool), np.zeros(0), np.zeros(0), np.zeros(0, str))
+_NOBODY = Cast(np.zeros(0, int), np.zeros(0, bool), np.zeros(0), np.zeros(0), np.zeros(0, bool), np.zeros(0, str))
 
 
 def casts(stack: Sequence[Shot]) -> list[Cast]:
@@ -66,7 +68,8 @@ def casts(stack: Sequence[Shot]) -> list[Cast]:
         counts = np.array([person in principals for person in row.tolist()])
         weight = counts * _widths(shot.analysis["faces"])
         weight /= weight.sum() or 1
-        found[shot] = Cast(row, counts, weight, _closed(shot.analysis), _excuses(shot.analysis))
+        smeared = shot.analysis.get("sharpness", {}).get("face_blur", np.zeros(len(row))) > _SMEARED
+        found[shot] = Cast(row, counts, weight, _closed(shot.analysis), smeared, _excuses(shot.analysis))
     return [found.get(shot, _NOBODY) for shot in stack]
 
 
@@ -128,8 +131,6 @@ def _closed(analysis: Analysis) -> np.ndarray:
     if "eyes" not in analysis:
         return np.full(len(analysis["faces"]["box"]), np.nan)
     readable = analysis["eyes"]["readable"]
-    if "sharpness" in analysis:
-        readable = readable & (analysis["sharpness"]["face_blur"][:, None] < _SMEARED)
     chances = analysis["eyes"]["closed"].clip(0.005, 0.995)
     odds = (np.log(chances / (1 - chances)) * readable).sum(axis=1) / np.maximum(readable.sum(axis=1), 1)
     return np.where(readable.any(axis=1), 1 / (1 + np.exp(-odds)), np.nan)

@@ -42,8 +42,8 @@ TRAITS = (
     Trait("subject_cut", 0, "a subject cut by the edge", "room around the subject"),
     Trait("smile", 0, "smiles", "serious faces"),
     Trait("grimace", 0, "strong expressions", "calm expressions"),
-    Trait("face_quality", 0, "pleasant faces towards the camera", "unposed faces"),
-    Trait("picture_quality", 0, "well-placed faces", "unusually placed faces"),
+    Trait("face_quality", 1, "pleasant faces towards the camera", "unposed faces"),
+    Trait("picture_quality", 1, "well-placed faces", "unusually placed faces"),
     Trait("people", 0, "people", "pictures without people"),
     Trait("group", 0, "groups", "few people"),
     Trait("closeness", 0, "close framing", "wide framing"),
@@ -81,8 +81,8 @@ def key_blur(analysis: Analysis, cast: Cast) -> np.ndarray:
     sharpness = analysis["sharpness"]
     if cast.counts.any():
         # In a couple one face is often a little out of the plane, so the sharper ones speak louder.
-        weights = cast.weight / sharpness["faces"][:, 0] ** 2
-        return weights @ sharpness["faces"] / weights.sum()
+        faces = sharpness["faces"]
+        return np.append((cast.weight @ faces[:, :2] ** -2) ** -0.5, cast.weight @ faces[:, 2])
     return sharpness.get("subject", sharpness["sharpest"])
 
 

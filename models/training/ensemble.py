@@ -14,14 +14,7 @@ from models.training.analysing import analyser
 from models.training.sets import MODELS
 
 # Beside the faults, these tastes are common enough for a default. Colour and mood are left to each photographer.
-COMMON_TASTE = {
-    "looking_away": -1,
-    "smile": 1,
-    "grimace": -1,
-    "face_quality": 1,
-    "picture_quality": 1,
-    "subject_cut": -1,
-}
+COMMON_TASTE = {"looking_away": -1, "smile": 1, "grimace": -1, "subject_cut": -1}
 SIGNS = np.array([trait.sign or COMMON_TASTE.get(trait.name, 0) for trait in traits.TRAITS])
 # How often a photographer is taken to agree with each kind of pair. These are assumptions, not measurements.
 AGREEMENT = {"degraded": 0.97, "blinks": 0.99, "turned": 0.85, "smiles": 0.72}

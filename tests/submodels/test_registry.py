@@ -1,0 +1,40 @@
+from dataclasses import replace
+
+import pytest
+from pydantic import ValidationError
+
+from bridge.submodels import registry
+from bridge.submodels.registry import AnalysisSettings
+
+
+def names(only=None, **settings):
+    return [submodel.name for submodel in registry.chosen(AnalysisSettings(**settings), only)]
+
+
+def test_each_submodel_runs_after_those_that_it_reads():
+    assert tuple(names()) == registry.CULLING
+    for place, submodel in enumerate(registry.chosen(AnalysisSettings())):
+        assert set(submodel.needs + submodel.uses) <= set(registry.CULLING[:place])
+
+
+def test_switching_one_off_takes_only_those_that_need_it():
+    running = set(names(off=("Faces",)))
+    assert {"embedding", "sharpness"} <= running
+    assert not {"faces", "eyes", "people"} & running
+
+
+def test_a_subset_runs_alone():
+    assert names(["embedding"]) == ["embedding"]
+    assert names(["eyes"], off=("subject",)) == ["faces", "eyes"]
+
+
+def test_a_new_version_changes_only_its_own_stamp_and_its_readers():
+    submodels = registry.chosen(AnalysisSettings())
+    before = registry.stamps(submodels)
+    after = registry.stamps(replace(one, version=99) if one.name == "eyes" else one for one in submodels)
+    assert {name for name in before if before[name] != after[name]} == {"eyes", "face_quality", "picture_quality"}
+
+
+def test_a_misspelt_name_is_refused_with_the_choices():
+    with pytest.raises(ValidationError, match="choose from embedding"):
+        AnalysisSettings(off=("eye",))
