@@ -23,6 +23,10 @@ ROUTES = (
     "jobs",
     "photos",
     "taste",
+    "page",
+    "review",
+    "pictures",
+    "topics",
 )
 MAX_BODY = 16 << 20  # a route that takes files raises `request.max_content_length` for itself
 

@@ -1,0 +1,65 @@
+// Puts the page together. A view is a module with a `node`, and a `draw` that brings it in line with the state.
+
+import { COMMANDS, onKey } from "./commands.js";
+import { el } from "./dom.js";
+import * as notices from "./notices.js";
+import { restorePlace } from "./place.js";
+import { isReviewing, state, watch } from "./state.js";
+import { keepUp } from "./sync.js";
+import * as blank from "./views/blank.js";
+import * as filmstrip from "./views/filmstrip.js";
+import * as filters from "./views/filters.js";
+import * as grid from "./views/grid.js";
+import * as header from "./views/header.js";
+import { openHelp } from "./views/help.js";
+import * as live from "./views/live.js";
+import * as panel from "./views/panel.js";
+import * as panes from "./views/panes.js";
+import * as toolbar from "./views/toolbar.js";
+import * as topics from "./views/topics.js";
+import * as trouble from "./views/trouble.js";
+
+const hasShoot = () => isReviewing() && state.order.length > 0 && state.link !== "signed out";
+const hasPhotos = () => hasShoot() && state.shown.length > 0;
+const inView = (view) => state.view === view && state.link !== "signed out";
+
+const WHEN_SHOWN = new Map([
+  [header, () => true],
+  [trouble, () => true],
+  [filters, hasShoot],
+  [blank, () => !hasPhotos() && !inView("live") && !inView("topics")],
+  [grid, () => hasPhotos() && state.view === "grid"],
+  [panes, () => hasPhotos() && state.view !== "grid"],
+  [filmstrip, () => hasPhotos() && state.view !== "grid"],
+  [panel, () => hasPhotos() && state.panel],
+  [toolbar, hasShoot],
+  [live, () => inView("live")],
+  [topics, () => inView("topics")],
+]);
+
+const stage = el(
+  "div.stage",
+  {},
+  [blank, grid, panes, filmstrip, live, topics].map(({ node }) => node),
+);
+document.body.append(
+  header.node,
+  trouble.node,
+  filters.node,
+  el("main", {}, stage, panel.node),
+  toolbar.node,
+  notices.node,
+);
+header.keys.onclick = () => openHelp(COMMANDS);
+
+watch(() => {
+  for (const [view, isShown] of WHEN_SHOWN) view.node.hidden = !isShown();
+  for (const view of WHEN_SHOWN.keys()) (view.node.hidden ? view.rest : view.draw)?.();
+});
+addEventListener("keydown", onKey);
+// After a click the keys belong to the photos again, not to the control that was clicked.
+addEventListener("click", ({ target, detail }) => detail && target.closest("button, [type=range]")?.blur());
+addEventListener("unhandledrejection", ({ reason }) => notices.complain(reason));
+
+restorePlace(Object.keys(header.VIEWS));
+keepUp();

@@ -1,0 +1,87 @@
+// Fetching pictures: a few at a time, the most wanted first, and none that has scrolled away meanwhile.
+
+import { Offline, getBlob, pause } from "./api.js";
+
+// In order of urgency. A browser opens six connections, and the photographer's changes must find one free.
+const KEPT = { preview: 24, full: 4, faces: 200, thumbnail: 1500 };
+const AT_ONCE = 3;
+const KINDS = Object.keys(KEPT);
+
+const loaded = Object.fromEntries(KINDS.map((kind) => [kind, new Map()])); // by route, oldest use first
+const waiting = new Map(); // by image element: the picture that it is to show
+const fetching = new Set();
+let ahead = [];
+
+const routeOf = (photo, kind) => `${photo.source ?? "photos"}/${photo.id}/${kind}?v=${photo.digest}`;
+
+/** Put a photo's picture in an image element. Its `data-state` is loading, ready or failed. */
+export function show(image, photo, kind) {
+  const route = routeOf(photo, kind);
+  if (image.dataset.route === route) return image;
+  Object.assign(image.dataset, { route, state: "loading" });
+  image.removeAttribute("src");
+  waiting.set(image, { route, kind });
+  if (loaded[kind].has(route)) deliver(image);
+  else queueMicrotask(pump);
+  return image;
+}
+
+export function clear(image) {
+  waiting.delete(image);
+  image.removeAttribute("src");
+  Object.assign(image.dataset, { route: "", state: "loading" });
+}
+
+/** Pairs of a photo and a kind that will probably be wanted next. They replace the last such list. */
+export function prefetch(pairs) {
+  ahead = pairs.map(([photo, kind]) => ({ route: routeOf(photo, kind), kind }));
+  queueMicrotask(pump);
+}
+
+function pump() {
+  for (const image of waiting.keys()) if (!image.isConnected) clear(image);
+  const wanted = [...waiting.values()].sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+  for (const picture of [...wanted, ...ahead]) {
+    // One place is kept for what is on screen.
+    if (fetching.size >= (wanted.includes(picture) ? AT_ONCE : AT_ONCE - 1)) return;
+    if (!fetching.has(picture.route) && !loaded[picture.kind].has(picture.route)) load(picture);
+  }
+}
+
+async function load({ route, kind }) {
+  fetching.add(route);
+  const waiters = () => [...waiting].filter(([, picture]) => picture.route === route).map(([image]) => image);
+  try {
+    const held = Object.assign(new Image(), { src: URL.createObjectURL(await getBlob(route)) });
+    loaded[kind].set(route, held);
+    waiters().forEach(deliver);
+    for (const [old, { src }] of [...loaded[kind]].slice(0, -KEPT[kind])) {
+      loaded[kind].delete(old);
+      URL.revokeObjectURL(src);
+    }
+  } catch (error) {
+    if (error instanceof Offline) await pause(1);
+    else {
+      ahead = ahead.filter((picture) => picture.route !== route);
+      waiters().forEach((image) => fail(image, error.message));
+    }
+  }
+  fetching.delete(route);
+  pump();
+}
+
+function deliver(image) {
+  const { route, kind } = waiting.get(image);
+  const held = loaded[kind].get(route);
+  waiting.delete(image);
+  loaded[kind].delete(route);
+  loaded[kind].set(route, held);
+  image.src = held.src;
+  image.dataset.state = "ready";
+}
+
+function fail(image, message) {
+  waiting.delete(image);
+  image.dataset.state = "failed";
+  image.dispatchEvent(new CustomEvent("refused", { detail: message }));
+}

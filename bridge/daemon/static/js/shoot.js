@@ -1,0 +1,95 @@
+// The open shoot: its tiles, their order, and the filters.
+
+import { get } from "./api.js";
+import { current, state, update } from "./state.js";
+
+const byName = new Intl.Collator("en", { numeric: true }).compare;
+const guesses = new Map(); // by photo: what the page shows while a change is on its way, and how many are
+let confirmed = new Map();
+let cursor = null;
+
+export async function openShoot(shoot, photo = null) {
+  [confirmed, cursor] = [new Map(), null];
+  update({ shoot, photos: null, stacks: new Map(), order: [], shown: [], current: photo, selected: new Set() });
+  if (shoot) await refreshShoot();
+}
+
+export async function refreshShoot() {
+  const shoot = state.shoot;
+  const answer = await get(`shoots/${shoot}/tiles${cursor === null ? "" : `?since=${cursor}`}`);
+  if (shoot !== state.shoot) return;
+  const present = new Set(answer.tiles.map((tile) => tile.id));
+  for (const id of answer.whole ? [...confirmed.keys()] : answer.left) if (!present.has(id)) confirmed.delete(id);
+  cursor = answer.cursor;
+  update({ quota: answer.quota });
+  receive(answer.tiles);
+}
+
+/** Answers can overtake each other, so the higher change number wins. */
+export function receive(tiles) {
+  for (const tile of tiles) if (!(confirmed.get(tile.id)?.change > tile.change)) confirmed.set(tile.id, tile);
+  arrange();
+}
+
+/** Show a change at once. Call the result when the daemon has answered, whatever it said. */
+export function guess(ids, fields) {
+  for (const id of ids) {
+    const earlier = guesses.get(id);
+    guesses.set(id, { fields: { ...earlier?.fields, ...fields }, count: (earlier?.count ?? 0) + 1 });
+  }
+  arrange();
+  return () => ids.forEach((id) => --guesses.get(id).count || guesses.delete(id));
+}
+
+export function setFilters(filters) {
+  update({ ...filters, selected: new Set() });
+  arrange();
+  const photo = current();
+  if (!photo || isShown(photo)) return;
+  const mate = state.stacks.get(photo.stack).find(isShown);
+  update({ current: (mate ?? (state.collapsed ? neighbour(photo, 1) : null) ?? state.shown[0] ?? photo).id });
+}
+
+export const passes = (photo, bucket, reason) =>
+  (!bucket || photo.bucket === bucket) &&
+  (!reason ||
+    (reason === "yours" ? photo.yours : reason === "undecided" ? !photo.yours : photo.faults.includes(reason)));
+
+export const isShown = (photo) => photo.index >= 0;
+
+/** The shown photo `steps` away, or the last one on the way there. The photo itself need not be shown. */
+export function neighbour(photo, steps) {
+  const { shown } = state;
+  let index = photo.index;
+  if (!isShown(photo)) {
+    const after = shown.findIndex((other) => other.place > photo.place);
+    index = (after < 0 ? shown.length : after) - (steps > 0 ? 1 : 0);
+  }
+  return shown[Math.max(0, Math.min(shown.length - 1, index + steps))];
+}
+
+function arrange() {
+  if (cursor === null) return;
+  const place = current()?.place ?? 0;
+  const tiles = [...confirmed.values()].sort((a, b) => (a.taken ?? 0) - (b.taken ?? 0) || byName(a.name, b.name));
+  const [photos, stacks] = [new Map(), new Map()];
+  for (const tile of tiles) {
+    const photo = guesses.has(tile.id) ? { ...tile, ...guesses.get(tile.id).fields } : tile;
+    photos.set(photo.id, photo);
+    if (!stacks.has(photo.stack)) stacks.set(photo.stack, []);
+    stacks.get(photo.stack).push(photo);
+  }
+  const [order, shown] = [[], []];
+  for (const stack of stacks.values()) {
+    const first = shown.length;
+    for (const photo of stack.sort((a, b) => a.rank - b.rank)) {
+      // A collapsed stack hides no keeper.
+      const folded = state.collapsed && shown.length > first && photo.bucket !== "keep";
+      photo.place = order.push(photo) - 1;
+      photo.index = !folded && passes(photo, state.bucket, state.reason) ? shown.push(photo) - 1 : -1;
+    }
+  }
+  const staying = photos.get(state.current) ?? shown.find((photo) => photo.place >= place) ?? shown.at(-1);
+  const selected = new Set([...state.selected].filter((id) => photos.has(id)));
+  update({ photos, stacks, order, shown, selected, current: staying?.id ?? null });
+}

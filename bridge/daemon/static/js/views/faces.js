@@ -1,0 +1,93 @@
+// Face close-ups: a row for each person and a column for each frame of the stack, with eye and focus marks.
+
+import { detailsOf, eyesOf, focusPoint } from "../details.js";
+import { el, redraw } from "../dom.js";
+import { icon } from "../icons.js";
+import { show } from "../pictures.js";
+import { goTo } from "../selection.js";
+import { current, state } from "../state.js";
+import { zoomTo } from "../viewing.js";
+import { bucketMark } from "./marks.js";
+
+const FOCUS = [
+  [0.45, "good", "sharp"],
+  [0.23, "doubtful", "a little soft"],
+  [0, "bad", "blurred"],
+];
+const EYES = { open: ["open", "good"], closed: ["eyes", "bad"], unknown: ["maybe", "unknown"] };
+const FRAMES_AT_ONCE = 12; // a burst can be hundreds long
+
+const table = el("div.faces");
+export const node = el("section.people", {}, el("h3", {}, "Faces"), table);
+
+let followed = null;
+
+export function draw() {
+  const stack = state.stacks.get(current().stack);
+  const first = Math.floor(stack.indexOf(current()) / FRAMES_AT_ONCE) * FRAMES_AT_ONCE;
+  const frames = stack
+    .slice(Math.max(0, first - 1), first + FRAMES_AT_ONCE + 1)
+    .map((photo) => ({ photo, row: detailsOf(photo) }));
+  const people = peopleOf(frames);
+  node.hidden = !people.length;
+  redraw(
+    table,
+    frames.map(({ photo, row }) => [photo.id, row?.faces]),
+    () => frames.map((frame) => column(frame, people)),
+  );
+  table.dataset.across =
+    frames.length === 1 ? (people.length > 4 ? 3 : 2) : Math.min(frames.length, people.length > 4 ? 4 : 3);
+  table.classList.toggle("alone", frames.length === 1);
+  [...table.children].forEach((column, index) => {
+    const { photo } = frames[index];
+    column.classList.toggle("current", photo.id === state.current);
+    redraw(column.firstChild, [photo.bucket, photo.yours], () => [
+      bucketMark(photo),
+      el("bdi.name", {}, photo.name.replace(/\.\w+$/, "")),
+    ]);
+  });
+  const shown = table.querySelector(".current");
+  if (followed !== shown) table.scrollLeft = shown.offsetLeft - (table.clientWidth - shown.clientWidth) / 2;
+  followed = shown;
+}
+
+/** Those who count, from left to right as they first appear. */
+function peopleOf(frames) {
+  const faces = frames.flatMap(({ row }) => row?.faces ?? []);
+  return [...new Set(faces.filter(({ bystander }) => !bystander).map(({ person }) => person))];
+}
+
+function column({ photo, row }, people) {
+  const cells = people.map((person) => {
+    const index = row?.faces.findIndex((face) => face.person === person) ?? -1;
+    return index < 0 ? el("div.face.absent", { title: "Not seen in this frame" }) : closeUp(photo, row, index);
+  });
+  return el("div.frame", {}, el("p", { onclick: () => goTo(state.photos.get(photo.id)) }), cells);
+}
+
+function closeUp(photo, row, index) {
+  const face = row.faces[index];
+  const [eyes, seen] = EYES[face.eyes];
+  const [, grade, focus] = face.focus === null ? [] : FOCUS.find(([least]) => face.focus >= least);
+  const picture = show(el("img", { alt: "", draggable: "false" }), photo, "faces");
+  picture.style.objectPosition = `${(100 * index) / Math.max(1, row.faces.length - 1)}% 0`;
+  function onclick() {
+    const zooms = photo.id === state.current || state.zoom;
+    const [point, main] = [eyesOf(face), focusPoint(row)];
+    goTo(state.photos.get(photo.id));
+    if (zooms) zoomTo({ x: point.x - main.x, y: point.y - main.y });
+  }
+  const title = [`Eyes ${face.eyes}`, focus].filter(Boolean).join(", ");
+  const marks = el(
+    "span.signs",
+    {},
+    el(`span.${seen}`, {}, icon(eyes)),
+    focus && el(`span.${grade}`, {}, icon("focus")),
+  );
+  return el(
+    "button.face",
+    { title, "aria-label": `${photo.name}: ${title}`, "data-person": face.person, tabindex: -1, onclick },
+    picture,
+    marks,
+  );
+}

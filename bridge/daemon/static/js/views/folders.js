@@ -1,0 +1,75 @@
+// The folders that Cullbridge watches, and the form that adds one.
+
+import { post } from "../api.js";
+import { el, redraw } from "../dom.js";
+import { state, watch } from "../state.js";
+import { cull, look } from "../sync.js";
+import { counted } from "../words.js";
+import { openDialog } from "./dialog.js";
+
+const STATES = {
+  watching: "Watching",
+  polling: "Watching",
+  offline: "Not there; is its drive plugged in?",
+  added: "Not watched",
+};
+const list = el("ul.folders");
+
+export function openFolders() {
+  look(true);
+  const hint =
+    "Photos that arrive in a watched folder are culled at once. Removing a folder leaves its files as they are.";
+  openDialog("Folders", list, folderForm(), el("p.dim", {}, hint));
+}
+
+watch(() => redraw(list, [state.folders, isCulling()], () => state.folders.map(folderRow)));
+
+export function folderForm() {
+  const example = navigator.userAgent.includes("Windows") ? "D:\\Photos\\Wedding" : "/Photos/Wedding";
+  const path = el("input", {
+    "aria-label": "Folder",
+    placeholder: `The folder's full path, such as ${example}`,
+    required: true,
+  });
+  const fault = el("p.fault", { role: "alert" });
+  Object.assign(path, { autofocus: true, spellcheck: false, autocapitalize: "none" });
+  async function onsubmit(event) {
+    event.preventDefault();
+    try {
+      // Windows' "Copy as path" adds quotes.
+      await change("folders", path.value.trim().replace(/^(["'])(.*)\1$/, "$2"));
+      path.value = fault.textContent = "";
+    } catch (error) {
+      fault.textContent = error.message.replace(/^path: .*/, `Give the full path, such as ${example}.`);
+    }
+  }
+  return el("form.add", { onsubmit }, path, el("button.primary", {}, "Watch folder"), fault);
+}
+
+export function folderRow({ path, state: condition, waiting }) {
+  const before = waiting > 0 && `${counted(waiting, "file")} from before, not culled`;
+  return el(
+    "li",
+    {},
+    el(
+      "div",
+      {},
+      el("bdi", {}, path),
+      el("small", {}, [STATES[condition] ?? condition, before].filter(Boolean).join(" · ")),
+    ),
+    condition === "added" && el("button", { onclick: () => change("folders", path) }, "Watch"),
+    el(
+      waiting ? "button.primary" : "button",
+      { onclick: () => cull(path), disabled: isCulling() },
+      waiting ? "Cull them" : "Cull again",
+    ),
+    el("button.quiet", { onclick: () => change("folders/remove", path) }, "Remove"),
+  );
+}
+
+const isCulling = () => state.status.jobs.some(({ kind }) => kind === "cull");
+
+async function change(route, path) {
+  await post(route, { path });
+  await look(true);
+}

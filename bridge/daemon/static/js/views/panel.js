@@ -1,0 +1,80 @@
+// The side panel: why the current photo is where it is, its faces, and its stack.
+
+import { detailsOf } from "../details.js";
+import { el, redraw } from "../dom.js";
+import { chooseBest, merge, split, withdraw } from "../edits.js";
+import { current, state } from "../state.js";
+import { BUCKETS, capital, lastPart, time } from "../words.js";
+import * as crop from "./crop.js";
+import * as faces from "./faces.js";
+import { bucketMark, starMarks } from "./marks.js";
+import { showLike } from "./topics.js";
+
+const verdict = el("section.verdict");
+const stack = el("section.stack");
+export const node = el("aside.panel", { "aria-label": "About this photo" }, verdict, faces.node, crop.node, stack);
+
+export function draw() {
+  const photo = current();
+  const [size, several] = [state.stacks.get(photo.stack).length, state.selected.size > 1];
+  const details = detailsOf(photo);
+  redraw(verdict, [photo, details?.files], () => drawVerdict(photo, details));
+  redraw(stack, [photo.rank, size, several], () => drawStack(photo, size, several));
+  faces.draw();
+  crop.draw();
+}
+
+function drawVerdict(photo, details) {
+  const partners = details?.files.slice(1).map((path) => `+ ${lastPart(path).split(".").at(-1)}`) ?? [];
+  return [
+    el(
+      "h2",
+      { title: details?.files.join("\n") },
+      el("bdi", {}, photo.name),
+      el("small", {}, [...partners, time(photo.taken)].join(" ")),
+    ),
+    el(
+      "p.standing",
+      { "data-bucket": photo.bucket },
+      bucketMark(photo),
+      el("b", {}, BUCKETS[photo.bucket]),
+      starMarks(photo),
+    ),
+    photo.yours &&
+      el(
+        "p.whose",
+        {},
+        photo.ours === photo.bucket ? "Your choice, and Cullbridge's." : `Your choice. Cullbridge said ${photo.ours}.`,
+        el("button.quiet", { onclick: withdraw, title: "Take back what you chose on this page (Backspace)" }, "Reset"),
+      ),
+    el(
+      "ul.reasons",
+      {},
+      photo.reasons.map((reason) => el("li", {}, capital(reason))),
+    ),
+  ];
+}
+
+function drawStack({ rank }, size, several) {
+  const button = (text, title, onclick, disabled) => el("button", { title, onclick, disabled }, text);
+  return [
+    el(
+      "h3",
+      {},
+      size === 1 ? "On its own" : rank === 1 ? `Best of a stack of ${size}` : `Number ${rank} in a stack of ${size}`,
+    ),
+    el(
+      "div.actions",
+      {},
+      button("Make best frame", "Shift+S", chooseBest, rank === 1),
+      button(
+        several ? "Split these off" : "Split here",
+        "This frame and the later ones, or the selection, become a stack (Ctrl+Shift+G)",
+        split,
+        size === 1 && !several,
+      ),
+      button(several ? "Merge their stacks" : "Merge with previous", "Ctrl+G", merge),
+      button("More like this", "M", () => showLike(current())),
+    ),
+  ];
+}

@@ -1,0 +1,192 @@
+// What an archive is about: its topics, its rare photos, and photos like a chosen one.
+
+import { get } from "../api.js";
+import { el, redraw } from "../dom.js";
+import { show } from "../pictures.js";
+import { openShoot } from "../shoot.js";
+import { state, update } from "../state.js";
+import { runJob } from "../sync.js";
+import { setView } from "../viewing.js";
+import { capital, counted, lastPart, number } from "../words.js";
+
+const content = el("div");
+export const node = el("div.topics", { onkeydown: moveFocus }, content);
+
+let archive; // the daemon's survey: undefined until asked for, and null while there is none
+let searching = false;
+let fault = "";
+let trail = []; // the lists of photos that were opened, one from another
+let turn = 0; // counts the changes to all of these
+
+export function draw() {
+  if (archive === undefined && !searching) attempt(load);
+  redraw(content, [turn, state.folders.length], () =>
+    trail.length ? sheet(trail.at(-1)) : archive ? overview() : invitation(),
+  );
+}
+
+export function showLike(photo) {
+  attempt(async () => {
+    const route = `topics/photos/${photo.id}/like`;
+    // The photo may be newer than the survey, or there may be none yet.
+    const answer = await get(route).catch(() => survey().then(() => get(route)));
+    if (!archive) await load();
+    enter({ title: `Like ${photo.name}`, lead: answer.photo, photos: answer.photos });
+  });
+  setView("topics");
+}
+
+/** Whether there was anything to go back from. */
+export function topicsBack() {
+  const left = trail.pop();
+  changed();
+  queueMicrotask(() => left && node.scrollTo(0, left.from));
+  return Boolean(left);
+}
+
+const load = async () => (archive = (await get("topics")).archive);
+
+async function survey() {
+  [archive, trail] = [null, []];
+  changed();
+  const job = await runJob("topics");
+  if (job.state !== "done") throw new Error(job.message);
+  await load();
+}
+
+async function attempt(work) {
+  [searching, fault] = [true, ""];
+  changed();
+  await work().catch((error) => ([archive, fault] = [archive ?? null, error.message]));
+  searching = false;
+  changed();
+}
+
+function changed() {
+  turn += 1;
+  update();
+}
+
+function enter(list) {
+  trail.push({ ...list, from: node.scrollTop });
+  node.scrollTo(0, 0);
+  changed();
+}
+
+async function openTopic({ number: place, name }, earlier = []) {
+  const { photos, more } = await get(`topics/${place}?start=${earlier.length}`);
+  const all = [...earlier, ...photos];
+  const list = { title: capital(name), photos: all, more: more && (() => openTopic({ number: place, name }, all)) };
+  if (!earlier.length) return enter(list);
+  Object.assign(trail.at(-1), list);
+  changed();
+}
+
+function invitation() {
+  if (searching)
+    return el(
+      "div.blank.late",
+      {},
+      el("h2", {}, "Looking through the photos"),
+      el("p", {}, "Those that were culled take a moment. The others are opened once."),
+    );
+  const about = "Group the photos in your folders by what they show, and bring up the rare ones. No file is changed.";
+  const start = el(
+    "button.primary",
+    { onclick: () => attempt(survey), disabled: !state.folders.length },
+    "Find topics",
+  );
+  return el(
+    "div.blank",
+    {},
+    el("h2", {}, "What is in the archive?"),
+    el("p", {}, state.folders.length ? about : "Add a folder first."),
+    el("div.row", {}, start),
+    el("p.fault", {}, fault),
+  );
+}
+
+function overview() {
+  const { photos, topics, rare, labels } = archive;
+  const card = ({ cover, ...topic }) =>
+    el(
+      "button.topic",
+      { onclick: () => openTopic(topic) },
+      el("span.cover", {}, cover.map(thumbnail)),
+      el("b", {}, capital(topic.name)),
+      el(
+        "small",
+        { title: "Quality runs from 0 to 30: how much its photos have in common" },
+        `${counted(topic.photos, "photo")} · quality ${topic.quality}`,
+      ),
+    );
+  const again = el("button.quiet", { onclick: () => attempt(survey) }, "Find again");
+  return [
+    el(
+      "header",
+      {},
+      el("h2", {}, `${counted(topics.length, "topic")} in ${counted(photos, "photo")}`),
+      el("span.fault", {}, fault),
+      again,
+    ),
+    el("div.cards", {}, topics.map(card)),
+    rare.length > 0 && [el("header", {}, el("h2", {}, "Rare and unusual")), el("div.sheet", {}, rare.map(contact))],
+    el("header", {}, el("h2", {}, "Commonest labels")),
+    el(
+      "p.labels",
+      {},
+      labels.map(([label, count]) => el("span", {}, label, el("small", {}, number(count)))),
+    ),
+  ];
+}
+
+function sheet({ title, lead, photos, more }) {
+  const review =
+    lead?.shoot &&
+    el("button", { onclick: () => openShoot(lead.shoot, lead.id).then(() => setView("loupe")) }, "Open in its shoot");
+  return [
+    el("header", {}, el("button", { onclick: topicsBack }, "Back"), el("h2", {}, el("bdi", {}, title))),
+    lead &&
+      el(
+        "div.lead",
+        {},
+        show(el("img", { alt: lead.name }), asPhoto(lead), "preview"),
+        el("div", {}, el("bdi", {}, lead.path), el("p.dim", {}, lead.labels.join(", ")), review),
+      ),
+    el("div.sheet", {}, photos.map(contact)),
+    more && el("button.more", { onclick: more }, "Show more"),
+  ];
+}
+
+const asPhoto = (photo) => ({ ...photo, source: "topics/photos" });
+
+function contact(photo) {
+  const name = lastPart(photo.path);
+  return el(
+    "button",
+    { title: `More like ${name}`, onclick: () => showLike({ id: photo.id, name }) },
+    thumbnail(photo),
+    el("bdi.name", {}, name),
+  );
+}
+
+const lazily = new WeakMap();
+const nearScreen = new IntersectionObserver(
+  (changes) =>
+    changes
+      .filter((change) => change.isIntersecting)
+      .forEach(({ target }) => show(target, lazily.get(target), "thumbnail")),
+  { root: node, rootMargin: "400px" },
+);
+
+function thumbnail(photo) {
+  const image = el("img", { alt: "" });
+  lazily.set(image, asPhoto(photo));
+  nearScreen.observe(image);
+  return image;
+}
+
+function moveFocus({ key, target }) {
+  const buttons = [...content.querySelectorAll("button")];
+  buttons[buttons.indexOf(target) + { ArrowLeft: -1, ArrowRight: 1 }[key]]?.focus();
+}

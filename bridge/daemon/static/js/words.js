@@ -1,0 +1,21 @@
+// How the page names things.
+
+export const BUCKETS = { keep: "Keep", maybe: "Maybe", reject: "Reject" };
+export const FAULTS = {
+  eyes: "Closed eyes",
+  focus: "Out of focus",
+  shake: "Movement",
+  exposure: "Exposure",
+  duplicate: "A better frame exists",
+};
+
+export const number = (count) => count.toLocaleString("en");
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const lastPart = (path) => path.split(/[\\/]/).findLast(Boolean) ?? path;
+
+// A camera's clock has no time zone, and the daemon counts it as UTC.
+const clock = (options) => (seconds) =>
+  seconds == null ? "" : new Date(seconds * 1000).toLocaleString(undefined, { timeZone: "UTC", ...options });
+export const day = clock({ dateStyle: "medium" });
+export const time = clock({ timeStyle: "medium" });
