@@ -113,9 +113,9 @@ function Actions:watch(folders, live)
     if self.editor.get("cursor") == "" then self.live:listen() end
     for _, folder in ipairs(folders) do
       self:sync(self.editor.within(folder), { report = true, progress = progress })
-      self.client:call("folders", { path = folder })
+      local watched = self.client:call("folders", { path = folder })
+      if live then self.editor.set("followed", watched.path or folder) end
     end
-    if live then self.editor.set("followed", folders[1]) end
     return "New photos in " .. table.concat(folders, ", ") .. " will be culled" .. (live and " and imported." or ".")
   end)
 end

@@ -29,7 +29,7 @@ end
 
 -- `seen` has the fingerprint of each photo looked at in this session, and `known` lists those that we keep track of.
 function Catalog:forget()
-  self.seen, self.known, self.is_known = {}, {}, {}
+  self.seen, self.known, self.is_known, self.by_capture = {}, {}, {}, {}
 end
 
 function Catalog.slice(list, from, count)
@@ -106,6 +106,10 @@ function Catalog:sync_batch(photos, options)
   for _, item in ipairs(items) do
     if item.tracked and not self.is_known[item.photo] then
       self.known[#self.known + 1], self.is_known[item.photo] = item.photo, true
+    end
+    if item.verdict then
+      self.by_capture[item.verdict.photo] = self.by_capture[item.verdict.photo] or {}
+      self.by_capture[item.verdict.photo][item.path] = item.photo
     end
     if next(item.set) then self.seen[item.photo] = "" end
   end

@@ -14,6 +14,10 @@ function Live.new(catalog)
   return setmetatable(live, Live)
 end
 
+local function name_of(path)
+  return path:match("[^/\\]*$")
+end
+
 function Live.is_within(path, folder)
   path, folder = path:gsub("\\", "/"), folder:gsub("\\", "/"):gsub("/$", "") .. "/"
   return path:sub(1, #folder) == folder
@@ -51,6 +55,7 @@ function Live:look()
   end
 end
 
+-- The daemon resolves links in paths and the editor may not, so photos are known by their capture too.
 function Live:take(rows)
   local followed, paths = self.editor.get("followed"), {}
   for _, row in ipairs(rows) do
@@ -58,15 +63,19 @@ function Live:take(rows)
   end
   local found, photos, undone, arrivals = self.editor.find(paths), {}, {}, {}
   for _, row in ipairs(rows) do
+    local here, names = {}, {}
+    for path, photo in pairs(self.catalog.by_capture[row.id] or {}) do
+      here[photo], names[name_of(path)] = true, true
+    end
     for _, path in ipairs(row.files) do
-      local written = not row.undone and row.written ~= false
-      local wanted = written and (row.live or followed ~= "" and Live.is_within(path, followed))
+      local wanted = row.written and not row.undone and (row.live or followed ~= "" and Live.is_within(path, followed))
       if found[path] then
-        table.insert(row.undone and undone or photos, found[path])
-      elseif wanted and not self.imported[path] then -- once only: they may have removed it since
+        here[found[path]] = true
+      elseif wanted and not names[name_of(path)] and not self.imported[path] then -- once: they may remove it
         arrivals[#arrivals + 1], self.imported[path] = path, true
       end
     end
+    for photo in pairs(here) do table.insert(row.undone and undone or photos, photo) end
   end
   for _, photo in ipairs(#arrivals > 0 and self.editor.import(arrivals) or {}) do photos[#photos + 1] = photo end
   self.catalog:sync(undone, { undo = true })

@@ -1,0 +1,223 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from benchmarks.darktable_driver import darktable
+from bridge.catalogs import read_catalog
+from bridge.cli.app import run
+from bridge.culling.verdict import Tier
+from bridge.editors.install import install
+from bridge.sidecars.marks import COLOURS, Marks
+from tests import needs
+from tests.daemon.harness import serve, until
+from tests.plugins.shoots import AWKWARD, frame, plan_files, series, write_plan, write_verdict
+from tests.sidecars.kit import array, cull, packet, photo, state, values
+
+LOOK = """
+local folder, found = ..., {}
+for _, image in ipairs(dt.database) do
+  if image.path == folder then
+    local colours, tags = {}, {}
+    for _, colour in ipairs { "red", "yellow", "green", "blue", "purple" } do
+      if image[colour] then colours[#colours + 1] = colour end
+    end
+    for _, tag in ipairs(dt.tags.get_tags(image)) do
+      if not tag.name:find("^darktable|") then tags[#tags + 1] = tag.name end
+    end
+    table.sort(tags)
+    found[image.filename .. ("+"):rep(image.duplicate_index)] = {
+      id = image.id, stars = image.rating, label = table.concat(colours, ","), tags = table.concat(tags, ","),
+      leader = image.group_leader.filename, rights = image.rights,
+    }
+  end
+end
+return found
+"""
+
+
+class Editor:
+    def __init__(self, session):
+        self.run, self.log, self.folder = session.run, session.log, session.folder
+
+    def add(self, *paths):
+        self.run("for _, path in ipairs { ... } do dt.database.import(path) end", *paths)
+
+    def look(self, folder, *keys):
+        rows = self.run(LOOK, folder)
+        return {name: tuple(row[key] for key in keys) if len(keys) > 1 else row[keys[0]] for name, row in rows.items()}
+
+    def change(self, path, code):
+        """`code` has the `image`."""
+        self.run(f"local image = dt.database.get_image(...) {code}", self.look(path.parent, "id")[path.name])
+
+    def press(self, shortcut, folder):
+        """Selects the folder's photos, uses the shortcut, and gives its closing message."""
+        self.run(
+            """local shortcut, ids = ...
+            local images = {}
+            for index, id in ipairs(ids) do images[index] = dt.database.get_image(id) end
+            dt.gui.selection(images)
+            require("cb_darktable").message = nil
+            dt.control.sleep(200)
+            dt.gui.action("lua/cullbridge " .. shortcut, 0, "", "", 1)""",
+            shortcut,
+            list(self.look(folder, "id").values()),
+        )
+        return until(lambda: self.run('return require("cb_darktable").message'))
+
+
+def opened(folder):
+    for program in ("darktable", "xvfb-run", "curl"):
+        needs.program(program)
+    return darktable(folder, "lua/cullbridge/start_daemon=FALSE")
+
+
+def sidecar_marks(paths):
+    sidecars = {path.name: Path(f"{path}.xmp") for path in paths}
+    return {n: (int(values(s, "Rating")[0]), COLOURS[int(values(s, "colorlabels")[0])]) for n, s in sidecars.items()}
+
+
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    with opened(tmp_path_factory.mktemp("plain")) as session:
+        yield Editor(session)
+
+
+@pytest.fixture(scope="module")
+def plugged(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plugged") / "it's $(here) 100% é"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CULLBRIDGE_HOME", str(folder / "home"))
+        install("darktable", folder / "config")
+    with opened(folder) as session:
+        yield Editor(session)
+        assert "LUA ERROR" not in session.log()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / AWKWARD
+
+
+def test_darktable_imports_a_culled_folder_with_our_stars_and_labels(plain, folder):
+    paths = series(folder, 0) + series(folder, 1)
+    assert run(["cull", str(folder), "--workers", "1"]) == 0
+    expected = sidecar_marks(paths)
+    assert len(set(expected.values())) > 1
+    plain.add(*paths)
+    assert plain.look(folder, "stars", "label") == expected
+    assert not any(state([path]).marks for path in paths)  # although darktable has rewritten every sidecar
+    assert run(["undo", str(folder)]) == 0
+    assert not any(values(Path(f"{path}.xmp"), "Rating") for path in paths)
+
+
+def test_darktable_still_imports_keywords_and_rights_that_our_sidecar_could_hide(plain, folder):
+    theirs = packet('xmp:Rating="2"', array("dc:subject", "vows") + array("dc:rights", "Studio", kind="Alt"))
+    file = photo(folder / "a.jpg", xmp=theirs.encode())
+    cull([file], keywords=["Topics|beach"])
+    plain.add(file)
+    assert plain.look(folder, "stars", "label", "tags", "rights") == {
+        "a.jpg": (2, "green", "Topics|beach,vows", "Studio")
+    }
+
+
+def test_an_open_darktables_rewrites_are_not_corrections_but_a_new_rating_is(plain, folder):
+    file = photo(folder / "a.jpg")
+    sidecar = folder / "a.jpg.xmp"
+    plain.add(file)
+    until(sidecar.exists)
+    assert cull([file]).shown == Marks(4, "green")
+    plain.change(file, 'dt.tags.attach(dt.tags.create("seen"), image)')
+    until(lambda: values(sidecar, "subject"))
+    assert values(sidecar, "Rating") == ["1"] and not state([file]).marks and not state([file]).settled
+    plain.change(file, "image.rating = 3 image.blue = true")
+    until(lambda: values(sidecar, "Rating") == ["3"])
+    assert state([file]).marks.stars == 3 and state([file]).corrected
+    entries = read_catalog(plain.folder / "config" / "library.db")
+    assert [entry.marks for entry in entries if entry.path == file] == [Marks(3, "blue")]
+
+
+def test_verdicts_are_applied_on_import_with_no_daemon(plugged, folder):
+    files = plan_files(folder)
+    write_plan(files, keywords=["Topics|beach"])
+    plugged.add(*sorted(folder.glob("*.jpg")), files["b"][0])
+    expected = {
+        "a.jpg": (3, "yellow", "b.dng"),
+        "b.dng": (5, "green", "b.dng"),
+        "b.jpg": (5, "green", "b.dng"),
+        "c.jpg": (1, "red", "b.dng"),
+        "d.jpg": (4, "green", "d.jpg"),
+        "e.jpg": (1, "red", "e.jpg"),
+    }
+    until(lambda: plugged.look(folder, "stars", "label", "leader") == expected, 30)
+    assert not any(state(paths).marks for paths in files.values())
+
+    write_verdict(files["a"], Tier.OUTSTANDING, "one", 1, keywords=["Topics|cake"])
+    write_verdict(files["b"], Tier.UNLIKELY, "one", 3)
+    assert plugged.press("apply sidecars", folder) == "6 of 6 photos have a verdict."
+    now = plugged.look(folder, "stars", "tags", "leader")
+    assert (now["a.jpg"], now["b.jpg"], now["b.dng"]) == ((5, "Topics|cake", "a.jpg"), *[(2, "", "a.jpg")] * 2)
+
+
+def test_the_photographers_marks_groups_and_duplicates_stay(plugged, folder):
+    files = plan_files(folder)
+    plugged.add(*(path for paths in files.values() for path in paths))
+    plugged.change(files["c"][0], "image.rating = 5 image.blue = true")
+    plugged.change(files["e"][0], f"image:group_with(dt.database.get_image({plugged.look(folder, 'id')['a.jpg']}))")
+    plugged.change(files["d"][0], "image:duplicate()")
+    write_plan(files)
+    plugged.press("apply sidecars", folder)
+    now = plugged.look(folder, "stars", "label", "leader")
+    assert now["c.jpg"] == (5, "blue", "c.jpg")  # their five stars are not hidden in a group either
+    assert (now["a.jpg"], now["e.jpg"]) == ((3, "yellow", "a.jpg"), (1, "red", "a.jpg"))
+    assert (now["d.jpg"][0], now["d.jpg+"][:2]) == (4, (1, ""))
+    plugged.change(files["d"][0], "image.rating = 1")
+    plugged.press("apply sidecars", folder)
+    assert plugged.look(folder, "stars")["d.jpg"] == 1
+
+
+def test_the_script_manager_can_stop_and_restart_it(plugged):
+    code = """local script = require "cullbridge/cullbridge"
+    script.destroy()
+    local hidden = not dt.gui.libs.cullbridge.visible
+    script.restart()
+    return hidden and dt.gui.libs.cullbridge.visible"""
+    assert plugged.run(code)
+
+
+def test_a_day_with_the_daemon(plugged, folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("CULLBRIDGE_HOME", str(plugged.folder / "home"))
+    with serve() as daemon:
+        paths = series(folder, 0)
+        plugged.add(*paths)
+        plugged.press("cull selection", folder)
+        assert plugged.look(folder, "stars", "label") == sidecar_marks(paths)
+        assert set(plugged.look(folder, "leader").values()) == {paths[1].name}
+
+        def corrections():
+            rows = daemon.get("corrections")["corrections"]
+            return [(Path(row["path"]), row["stars"]) for row in rows if Path(row["path"]).parent == folder]
+
+        assert not corrections()
+        plugged.change(paths[0], "image.rating = 3")
+        assert until(corrections) == [(paths[0], 3)]
+
+        (tmp_path / "library").mkdir()
+        plugged.add(shutil.copy(paths[1], tmp_path / "library" / "renamed.jpg"))
+        until(lambda: plugged.look(tmp_path / "library", "label")["renamed.jpg"])
+
+        plugged.press("undo cull", folder)
+        assert [plugged.look(folder, "stars", "label", "leader")[path.name] for path in paths] == [
+            (stars, "", path.name) for stars, path in zip((3, 1, 1), paths, strict=True)
+        ]
+
+        live = tmp_path / "live"
+        live.mkdir()
+        plugged.run('require("cb_actions").new(require "cb_darktable"):watch({ ... }, true)', live)
+        arrived = [frame(live / "soft.jpg", 2, 0, 5)]
+        until(lambda: plugged.look(live, "label"))
+        arrived.append(frame(live / "sharp.jpg", 2, 1))
+        until(lambda: plugged.look(live, "leader") == {"soft.jpg": "sharp.jpg", "sharp.jpg": "sharp.jpg"})
+        until(lambda: plugged.look(live, "stars", "label") == sidecar_marks(arrived))
+        assert not any(state([path]).marks for path in arrived)
