@@ -33,7 +33,7 @@ def run(
     chapters: Annotated[bool, typer.Option("--chapters", help="List each shoot's chapters and clocks.")] = False,
     keywords: Annotated[
         bool | None,
-        typer.Option("--keywords/--remove-keywords", help="Put the topics in the sidecars, or take them out."),
+        typer.Option("--keywords/--remove-keywords", help="Put topics in the sidecars, or take them out."),
     ] = None,
     workers: Workers = None,
     cluster: Cluster = None,

@@ -13,7 +13,9 @@ from bridge.culling.shot import Shot
 
 _SLOT = 30  # seconds whose frames count as one sight of the scene
 _BREAK = 30 * 60  # a pause that always starts a chapter; a shorter one makes a change of scene count for more
-_PRICE = 3.5  # of a new chapter, in units of how much one sight differs from the next
+_PRICE = 2.5  # of a new chapter, in units of how much one pose differs from the next
+_SHORT_DAY = 120  # slots; beyond it the price rises, so that a long day is not told in tiny chapters
+_POSE = 5  # slots after which the pose has usually changed, though the scene has not
 _LEAST_NOISE = 0.05
 _LONGEST = 480  # slots
 
@@ -51,9 +53,9 @@ def _common_times(shots: Sequence[Shot], settings: ChapterSettings) -> dict[Shot
 def _starts(sights: np.ndarray, pauses: np.ndarray) -> list[int]:
     """The split with the least spread within chapters plus a price for each, by dynamic programming."""
     count = len(sights)
-    steps = (np.diff(sights, axis=0) ** 2).sum(axis=1) / 2
-    noise = max(_LEAST_NOISE, float(np.median(steps))) if count > 1 else _LEAST_NOISE
-    prices = _PRICE * noise * np.maximum(0, 1 - pauses / _BREAK)
+    steps = ((sights[_POSE:] - sights[:-_POSE]) ** 2).sum(axis=1) / 2
+    noise = max(_LEAST_NOISE, float(np.median(steps))) if count > _POSE else _LEAST_NOISE
+    prices = _PRICE * noise * max(1, count / _SHORT_DAY) ** 0.5 * np.maximum(0, 1 - pauses / _BREAK)
     sums = np.vstack([np.zeros_like(sights[:1]), sights]).cumsum(axis=0, dtype=float)
     lengths = (sums**2).sum(axis=1)
     costs, start_before = np.zeros(count + 1), np.zeros(count + 1, int)

@@ -19,19 +19,23 @@ def find_moments(pooled: np.ndarray, cameras: np.ndarray, taken: np.ndarray) -> 
     """A number for each photo, from 0. `taken` is NaN where unknown, and pixels alone then decide."""
     count = len(pooled)
     axes = main_axes(unit_rows(pooled[:: 1 + count // 1000].astype(np.float32)), 64)
-    sketches = np.concatenate(
-        [unit_rows(pooled[at : at + 4096].astype(np.float32) @ axes) for at in range(0, count, 4096)]
-    )
-    near = nearest(sketches, _CANDIDATES)
+    sketches = np.concatenate([unit_rows(part @ axes) for part in np.array_split(pooled, 1 + count // 4096)])
     order = np.lexsort((taken, cameras))
     quick = (np.diff(taken[order]) <= _BURST_SECONDS) & (cameras[order][1:] == cameras[order][:-1])
-    links = [
-        _alike(pooled, np.repeat(np.arange(count), near.shape[1]), near.ravel(), _NEAR_COPY),
-        _alike(pooled, order[:-1][quick], order[1:][quick], _NEXT_FRAME),
-    ]
-    firsts, seconds = np.hstack(links)
-    graph = sparse.coo_array((np.ones(len(firsts)), (firsts, seconds)), shape=(count, count))
-    return connected_components(graph, directed=False)[1]
+    links = [_alike(pooled, order[:-1][quick], order[1:][quick], _NEXT_FRAME)]
+    rows = np.arange(count)
+    while True:
+        near = rows[nearest(sketches[rows], _CANDIDATES)]
+        links.append(_alike(pooled, np.repeat(rows, near.shape[1]), near.ravel(), _NEAR_COPY))
+        firsts, seconds = np.hstack(links)
+        graph = sparse.coo_array((np.ones(len(firsts)), (firsts, seconds)), shape=(count, count))
+        moment_of = connected_components(graph, directed=False)[1]
+        # In a long burst, a few frames can fill each other's lists of neighbours. Compare such pieces again.
+        _, leaders, sizes = np.unique(moment_of, return_index=True, return_counts=True)
+        pieces = leaders[sizes >= _CANDIDATES]
+        if not 1 < len(pieces) < len(rows):
+            return moment_of
+        rows = pieces
 
 
 def _alike(pooled: np.ndarray, firsts: np.ndarray, seconds: np.ndarray, least: float) -> np.ndarray:

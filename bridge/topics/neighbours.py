@@ -1,7 +1,7 @@
 """Each photo's nearest others, without comparing every pair."""
 
 import numpy as np
-from usearch.index import Index
+from usearch.index import BatchMatches, Index
 
 _EXACT_UP_TO = 5000
 _CHUNK = 4096
@@ -10,15 +10,17 @@ _CHUNK = 4096
 def nearest(vectors: np.ndarray, count: int) -> np.ndarray:
     """For each row, the numbers of the `count` most similar rows, nearest first. A row is usually its own nearest."""
     count = min(count, len(vectors))
-    index = Index(ndim=vectors.shape[1], metric="cos", dtype="i8", connectivity=12, expansion_add=48)
-    index.expansion_search = 32
+    index = Index(
+        ndim=vectors.shape[1], metric="cos", dtype="i8", connectivity=12, expansion_add=48, expansion_search=32
+    )
     # With one thread the graph, and so the topics, are the same on every run.
     index.add(np.arange(len(vectors)), vectors, threads=1)
     found = index.search(vectors, count, threads=1, exact=len(vectors) <= _EXACT_UP_TO)
-    rows = found.keys.reshape(len(vectors), -1).astype(np.int32)
-    if len(vectors) > 1:  # among many identical rows, the search can come back short
-        rows = np.where(np.arange(count) < found.counts[:, None], rows, np.arange(len(vectors))[:, None])
-    return rows
+    if not isinstance(found, BatchMatches):  # there is only one row
+        return np.zeros((1, 1), np.int64)
+    # Among many identical rows, the search can come back short.
+    answered = np.arange(count) < found.counts[:, None]
+    return np.where(answered, found.keys.astype(np.int64), np.arange(len(vectors))[:, None])
 
 
 def similarities(vectors: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:

@@ -22,8 +22,9 @@ def _cluster(labels: Sequence[Sequence[str]]) -> np.ndarray:
     from sklearn.preprocessing import MultiLabelBinarizer
 
     has = MultiLabelBinarizer().fit_transform(labels).astype(float)
-    with warnings.catch_warnings(action="ignore"):  # it warns when all photos are equally similar
-        # Whole-number similarities tie often, and with less damping the messages never settle.
-        model = AffinityPropagation(affinity="precomputed", damping=0.9, max_iter=1000, random_state=0)
-        found = model.fit_predict(has @ has.T)
+    # Whole-number similarities tie, and the messages then never settle. A little noise and much damping cure that.
+    shared = has @ has.T + np.random.default_rng(0).uniform(0, 0.05, (len(has), len(has)))
+    model = AffinityPropagation(affinity="precomputed", damping=0.9, max_iter=1000, convergence_iter=40, random_state=0)
+    with warnings.catch_warnings(action="ignore"):  # it warns about a single photo
+        found = model.fit_predict(shared)
     return found if found.min() >= 0 else np.arange(len(labels))
