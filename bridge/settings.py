@@ -29,6 +29,7 @@ class Settings(BaseModel):
     chapters: ChapterSettings = ChapterSettings()
     sidecars: SidecarSettings = SidecarSettings()
     daemon: DaemonSettings = DaemonSettings()
+    robot: dict[str, Any] = {}  # checked by the robot, so that no other verb loads it
 
     def with_sidecars(self, **changes: Any) -> "Settings":
         return self.model_copy(update={"sidecars": self.sidecars.model_copy(update=changes)})

@@ -11,6 +11,9 @@ VERBS = {
     "learn": "Learn your taste from your ratings and corrections.",
     "serve": "Watch folders, and serve the review page and the editors' plugins.",
     "plugin": "Install the plugin for Lightroom Classic or darktable.",
+    "tether": "Save and cull frames from a camera, a hot folder or a robot.",
+    "select": "Choose a varied set of the best pictures.",
+    "robot": "Drive the robot photographer, or simulate it.",
     "topics": "Find what an archive is about, and its rare photos.",
     "doctor": "Check that everything Cullbridge needs is there.",
 }

@@ -38,6 +38,10 @@ def run(
         try:
             _serve(roots, port, listen)
         except instance.AlreadyRunning:
+            if listen:
+                raise CullbridgeError(
+                    "the daemon is running; for --listen, first stop it with `serve --stop`"
+                ) from None
             _hand_over(roots)
 
 

@@ -69,10 +69,8 @@ def visible(entries: Iterable[Entry]) -> list[Entry]:
 
 def photo(id: str) -> Entry:
     """The culled photo with this id, or 404."""
-    for entry in visible(daemon().store.photos.get([id]).values()):
-        if entry.verdict and not entry.gone:
-            return entry
-    abort(404, "There is no such photo in the folders that were added.")
+    entries = [entry for entry in visible(daemon().store.photos.get([id]).values()) if entry.verdict and not entry.gone]
+    return entries[0] if entries else abort(404, "There is no such photo in the folders that were added.")
 
 
 def rows(entries: list[Entry]) -> list[dict[str, Any]]:

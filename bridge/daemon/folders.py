@@ -43,8 +43,8 @@ class Folders:
         holders = [folder for folder in self.all() if path.is_relative_to(folder.path)]
         if any(folder.watch >= watch and folder.live >= live for folder in holders):
             return
-        if watch and not any(folder.watch for folder in holders):
-            self.take_stock(path, [root for root in self.roots(watched=True) if root != path])
+        if watch:
+            self.take_stock(path, self.roots(watched=True))
         same = next((folder for folder in holders if folder.path == path), Folder(path, False))
         body = {"path": str(path), "watch": watch or same.watch, "live": live or same.live}
         self._documents.put(ascii(str(path)), body)

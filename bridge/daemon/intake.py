@@ -33,6 +33,7 @@ class Intake:
         self.inbox = Inbox()
         self.jobs = Jobs(session, self._give_way)
         self.failures: dict[str, str] = {}  # by path, until that file is culled or gone
+        self.claimed: set[Path] = set()  # files that the studio is culling with their burst
         self._backlog: set[Path] = set()
         self._urgent = 0
         self._changed = threading.Condition()
@@ -41,7 +42,7 @@ class Intake:
 
     @property
     def busy(self) -> bool:
-        return bool(self._urgent or len(self.inbox)) or any(job.active for job in self.jobs.all())
+        return bool(self._urgent or self.claimed or len(self.inbox)) or any(job.active for job in self.jobs.all())
 
     @contextmanager
     def urgent(self) -> Iterator[Session]:
@@ -65,7 +66,7 @@ class Intake:
                     self.inbox.put(result)
                     changed += 1
                 else:
-                    self._note(result)
+                    self.note(result)
             return f"{changed} files to look at in {root}."
 
         self.jobs.submit("catch-up", work, background=True)
@@ -86,11 +87,11 @@ class Intake:
                 # A full disk, say. These files are found again by the next catch-up.
                 log.exception("could not deal with %d changed files", len(paths))
                 for path in paths[:FAILURES_KEPT]:
-                    self._note(Failure(str(path), str(error)))
+                    self.note(Failure(str(path), str(error)))
 
     def _handle(self, session: Session, paths: list[Path]) -> None:
         sidecars = [path for path in paths if path.suffix.lower() == ".xmp"]
-        others = set(paths).difference(sidecars)
+        others = set(paths).difference(sidecars, self.claimed)
         missing = {path for path in others if not path.exists()}
         folders = {path for path in others - missing if path.is_dir()}
         for path in missing:
@@ -105,13 +106,14 @@ class Intake:
         now = _most_urgent(files)
         self._put_off({file.path for file in files} - now)
         for result in self._arrive(session, now):
-            self._note(result)
+            self.note(result)
         for outcome in upkeep.revisit(session, sidecars):
-            self._note(outcome)
+            self.note(outcome)
 
     def _arrive(self, session: Session, paths: set[Path]) -> Iterator[Outcome | Failure]:
         live = [folder.path for folder in self._folders.all() if folder.live]
-        for root in self._folders.roots(watched=True):
+        # After a rebuild, old files cannot be told from new until the catch-up has taken stock again.
+        for root in filter(session.store.spared.has_baseline, self._folders.roots(watched=True)):
             mine = {path for path in paths if path.is_relative_to(root)}
             from_camera = {path for path in mine if any(map(path.is_relative_to, live))}
             for files, notes in ((from_camera, {"live": True}), (mine - from_camera, {})):
@@ -130,7 +132,7 @@ class Intake:
         tally = Tally(session.settings.sidecars)
         try:
             for result in self._arrive(session, {file.path for file in upkeep.not_spared(session, present(paths))}):
-                self._note(result)
+                self.note(result)
                 job.failures += tally.add(result)
         except Cancelled:
             if job.cancelled:  # or the next catch-up would start it again
@@ -139,7 +141,7 @@ class Intake:
             raise
         return "\n".join(tally.summary())
 
-    def _note(self, result: Outcome | Failure) -> None:
+    def note(self, result: Outcome | Failure) -> None:
         if isinstance(result, Outcome):
             for path in result.entry.capture.files:
                 self.failures.pop(path, None)

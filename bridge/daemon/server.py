@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 import waitress
 
+from bridge.capture.bursts import MAX_BYTES
 from bridge.daemon.app import create_app
 from bridge.daemon.instance import Address, announce, owner_token, sole_instance
 from bridge.daemon.service import Daemon
@@ -25,7 +26,6 @@ from bridge.settings import Settings
 log = logging.getLogger(__name__)
 
 LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
-MAX_UPLOAD = 256 << 20
 
 
 @contextmanager
@@ -50,7 +50,7 @@ def serving(
                 signal.signal(getattr(signal, name), lambda *_: threading.Thread(target=daemon.stopping.set).start())
         app = create_app(daemon, beyond_loopback=listen is not None)
         server = waitress.create_server(
-            app, sockets=sockets, threads=16, max_request_body_size=MAX_UPLOAD + 1, ident="Cullbridge"
+            app, sockets=sockets, threads=16, max_request_body_size=MAX_BYTES + 1, ident="Cullbridge"
         )
         threading.Thread(target=server.run, name="http", daemon=True).start()
         stack.callback(server.task_dispatcher.shutdown)

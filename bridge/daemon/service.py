@@ -11,6 +11,7 @@ from bridge import settings
 from bridge.daemon.folders import Folders
 from bridge.daemon.instance import Address
 from bridge.daemon.intake import Intake
+from bridge.daemon.studio import Studio
 from bridge.daemon.watch import Watch
 from bridge.errors import CullbridgeError
 from bridge.folders import settings_file
@@ -31,6 +32,7 @@ class Daemon:
         self.folders = Folders(self.store)
         self.intake = Intake(lambda: self.session, self.folders)
         self.jobs, self.urgent = self.intake.jobs, self.intake.urgent
+        self.studio = Studio(self.store, self.folders, self.intake)
         self.watches: dict[Path, Watch] = {}
         self.problem: str | None = None  # with the settings file
         self.stopping = threading.Event()
@@ -84,6 +86,7 @@ class Daemon:
             self._upkeep.join()
         for watch in self.watches.values():
             watch.stop()
+        self.studio.close()
         self.intake.stop()
 
     def _keep_up(self) -> None:

@@ -1,5 +1,6 @@
 """Have the executor measure whatever the store lacks, and read features back."""
 
+import os
 from collections import deque
 from collections.abc import Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -31,7 +32,7 @@ class Analyser:
         self._session, self._cache = session, session.store.features
         self._submodels = registry.chosen(session.settings.analysis, only)
         self.stamps = registry.stamps(self._submodels)
-        self._task = session.settings.analysis, list(self.stamps)
+        self._order = measure.Order(session.settings.analysis, tuple(self.stamps.items()))
         self._has_weights = False
         self._warmed = 0
 
@@ -71,7 +72,7 @@ class Analyser:
     def warm_up(self) -> None:
         """Start one more worker."""
         self._need_weights()
-        self._session.executor.submit(measure.warm_up, *self._task)
+        self._session.executor.submit(measure.warm_up, self._order)
         self._warmed += 1
 
     def _expect(self, record: Record) -> None:
@@ -98,7 +99,7 @@ class Analyser:
                     if known.keys() == self.stamps.keys():  # another run got there first
                         measured.add(digest)
                     else:
-                        running[self._session.executor.submit(measure.measure, path, *self._task, known)] = sources
+                        running[self._session.executor.submit(measure.measure, path, self._order, known)] = sources
                 self._session.progress(Stage.ANALYSING, len(photos) - len(waiting) - len(running), len(photos))
                 for future in wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done:
                     (path, digest), *others = running.pop(future)
@@ -117,5 +118,5 @@ class Analyser:
 
 def bare_shot(capture: Capture, burst: str = "") -> Shot:
     """A photo as culling sees it, without features."""
-    name = Path(capture.path).stem.encode(errors="replace").decode()
+    name = os.path.splitext(os.path.basename(capture.path))[0].encode(errors="replace").decode()
     return Shot(capture.id, name, {}, capture.camera, capture.taken, capture.light, capture.bias, capture.series, burst)

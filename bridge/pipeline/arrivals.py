@@ -43,7 +43,7 @@ def arrive(
         set_notes(store, new, **notes)
     # Stored features may be from before an upgrade, and then the neighbours are measured again too.
     neighbours, _ = analyser.analyse(_neighbours(session, root, new))
-    shoots = [shoot for shoot in into_shoots([*neighbours, *new.values()]) if any(c.id in new for c in shoot)]
+    shoots = [shoot for shoot in into_shoots(session, [*neighbours, *new.values()]) if any(c.id in new for c in shoot)]
     for shoot, id in zip(shoots, shoot_ids(session, shoots), strict=True):
         id = _adopted(session, root, shoot, id)
         entries = _settle(session, shoot, id, set(new), again, recull)
@@ -77,7 +77,7 @@ def _adopted(session: Session, root: Path, captures: Sequence[Capture], shoot: s
     if photos.in_use("shoot", shoot) or captures[0].taken is None:
         return shoot
     for entry in photos.closest(captures[0].taken, root):
-        if len(into_shoots([entry.capture, *captures])) == 1:
+        if len(into_shoots(session, [entry.capture, *captures])) == 1:
             return entry.shoot
     return shoot
 

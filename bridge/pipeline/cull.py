@@ -73,7 +73,7 @@ def cull(session: Session, roots: Sequence[Path], request: Request) -> Iterator[
 
 
 def cull_analysed(session: Session, captures: Sequence[Capture], request: Request) -> Iterator[Outcome]:
-    shoots = into_shoots(captures)
+    shoots = into_shoots(session, captures)
     ids = shoot_ids(session, shoots)
     for shoot, id, keep in zip(shoots, ids, _shares(session, shoots, ids, request), strict=True):
         yield from cull_shoot(session, shoot, id, replace(request, keep=keep))

@@ -33,9 +33,9 @@ def standing(judging: Judging, verdicts: list[Verdict], keep: int | None, recull
         return [held(verdict) for verdict in verdicts]
     # Photos that keep their verdict count towards the quota, so the rest may need more or fewer places.
     tried: dict[int, list[Verdict]] = {}
-    places = keep
+    places, chapters = keep, judging.chapters()
     while places not in tried and len(tried) < QUOTA_ROUNDS:
-        tried[places] = [held(verdict) for verdict in apply_quota(verdicts, places)]
+        tried[places] = [held(verdict) for verdict in apply_quota(verdicts, places, chapters)]
         places = min(len(verdicts), max(0, places + keep - count_keepers(tried[places])))
     return min(tried.values(), key=lambda result: abs(keep - count_keepers(result)))
 

@@ -2,12 +2,16 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import BaseModel, TypeAdapter
 
 from bridge.culling import judge
-from bridge.culling.shoots import split_shoots
+from bridge.culling.chapters import find_chapters
+from bridge.culling.clocks import given_offset
+from bridge.culling.shoots import name_order, split_shoots
 from bridge.culling.shot import Shot
 from bridge.culling.stacks import find_stacks
 from bridge.culling.verdict import Verdict
@@ -21,9 +25,15 @@ from bridge.store.photos import Capture
 _VERDICTS = TypeAdapter(list[Verdict])
 
 
-def into_shoots(captures: Sequence[Capture]) -> list[list[Capture]]:
-    by_id = {capture.id: capture for capture in captures}
-    return [[by_id[shot.id] for shot in shoot] for shoot in split_shoots([bare_shot(photo) for photo in captures])]
+def into_shoots(session: Session, captures: Sequence[Capture]) -> list[list[Capture]]:
+    """By the clock offsets in the settings, so that a camera set to another time zone stays in its shoot."""
+    by_id, given = {capture.id: capture for capture in captures}, session.settings.chapters.clock_offsets
+    offsets = {camera: given_offset(camera, given) for camera in {capture.camera for capture in captures}}
+    shots = [
+        replace(shot, taken=shot.taken + offset) if (offset := offsets[shot.camera]) and shot.taken else shot
+        for shot in map(bare_shot, captures)
+    ]
+    return [[by_id[shot.id] for shot in shoot] for shoot in split_shoots(shots)]
 
 
 class Judging:
@@ -35,6 +45,7 @@ class Judging:
         self.previous = session.store.photos.get(self.captures)
         self.notes = read_notes(session.store, self.captures)
         self._analyser = Analyser(session)
+        self._bare = {id: bare_shot(capture, self.notes[id].burst) for id, capture in self.captures.items()}
         self._shots: dict[str, Shot] = {}
 
     def shots(self, ids: Sequence[str]) -> list[Shot]:
@@ -44,13 +55,15 @@ class Judging:
 
     def stacks(self) -> list[list[str]]:
         """By what the photos show, except where the photographer has split or merged."""
-        ids, settings, drafts = list(self.captures), self.session.settings.culling, self.session.store.drafts
-        basis = fingerprint(judge.VERSION, self._analyser.stamps, settings.model_dump(mode="json"), self._facts(ids))
-        draft = drafts.get("stacks", ids[:1]).get(basis)
-        if draft is None:
-            draft = json.dumps([[shot.id for shot in stack] for stack in find_stacks(self.shots(ids), settings)])
-            drafts.put("stacks", [(ids[0], basis, draft)])
-        return pinned(json.loads(draft), {id: note.pin for id, note in self.notes.items() if note.pin})
+        settings = self.session.settings.culling
+        stacks = self._drafted(
+            "stacks", settings, lambda shots: [[s.id for s in stack] for stack in find_stacks(shots, settings)]
+        )
+        return pinned(stacks, {id: note.pin for id, note in self.notes.items() if note.pin})
+
+    def chapters(self) -> dict[str, int]:
+        settings = self.session.settings.chapters
+        return self._drafted("chapters", settings, lambda shots: find_chapters(shots, settings))
 
     def verdicts(self, stacks: Sequence[Sequence[str]], profile_name: str) -> list[Verdict]:
         store = self.session.store
@@ -75,12 +88,23 @@ class Judging:
         store.drafts.put("verdicts", fresh)
         return verdicts
 
-    def _place(self, id: str) -> tuple[float, str]:
-        return self.captures[id].taken or 0.0, self.captures[id].path
+    def _drafted(self, step: str, settings: BaseModel, work: Callable[[list[Shot]], Any]) -> Any:
+        """The result of a step over all these photos, from the store if it was given the same before."""
+        ids, drafts = list(self.captures), self.session.store.drafts
+        basis = fingerprint(judge.VERSION, self._analyser.stamps, settings.model_dump(mode="json"), self._facts(ids))
+        draft = drafts.get(step, ids[:1]).get(basis)
+        if draft is None:
+            self.session.progress(Stage.JUDGING, 0, len(ids))
+            draft = json.dumps(work(self.shots(ids)))
+            drafts.put(step, [(ids[0], basis, draft)])
+        return json.loads(draft)
+
+    def _place(self, id: str) -> tuple[float, tuple[str, str]]:
+        return self._bare[id].taken or 0.0, name_order(self._bare[id])
 
     def _facts(self, ids: Sequence[str]) -> list[object]:
         """All that culling is told about these photos."""
-        return [(self.captures[id].digest, vars(bare_shot(self.captures[id], self.notes[id].burst))) for id in ids]
+        return [(self.captures[id].digest, *vars(self._bare[id]).values()) for id in ids]
 
 
 def pinned(stacks: Sequence[Sequence[str]], pins: Mapping[str, str]) -> list[list[str]]:

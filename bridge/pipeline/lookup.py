@@ -56,7 +56,7 @@ def with_namesakes(session: Session, paths: Sequence[Path]) -> list[Path]:
 
 def stacked_shots(session: Session, captures: Sequence[Capture]) -> Iterator[list[Shot]]:
     """Analysed photos by stack, as a cull would stack them. Features are loaded one shoot at a time."""
-    for shoot in into_shoots(captures):
+    for shoot in into_shoots(session, captures):
         judging = Judging(session, shoot)
         judging.shots(list(judging.captures))
         yield from map(judging.shots, judging.stacks())

@@ -1,6 +1,8 @@
 """The work of a worker: one file in, its features out. A cluster's workers run the same functions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -8,28 +10,47 @@ import numpy as np
 from safetensors.numpy import load, save
 
 from bridge.errors import CullbridgeError, PhotoError
-from bridge.inference import runtime
-from bridge.photos.decode import decode
+from bridge.inference import runtime, weights
 from bridge.submodels import registry
+from bridge.submodels.base import Submodel
 
 cv2.setNumThreads(0)
 
 
-def warm_up(settings: registry.AnalysisSettings, names: Sequence[str]) -> None:
+@dataclass(frozen=True)
+class Order:
+    """Which submodels to run, and the coordinator's stamp for each."""
+
+    settings: registry.AnalysisSettings
+    stamps: tuple[tuple[str, str], ...]
+
+
+@cache
+def _submodels(order: Order) -> list[Submodel]:
+    stamps = dict(order.stamps)
+    submodels = registry.chosen(order.settings, stamps)
+    if registry.stamps(submodels) != stamps:
+        raise CullbridgeError("a worker runs another version of Cullbridge; install the same one and restart it")
+    weights.ensure(name for submodel in submodels for name in submodel.weights)
+    return submodels
+
+
+def warm_up(order: Order) -> None:
     """Load models while the coordinator is still reading metadata."""
-    for submodel in registry.chosen(settings, names):
+    for submodel in _submodels(order):
         for name in submodel.weights:
             runtime.load(name)
 
 
-def measure(
-    path: str, settings: registry.AnalysisSettings, names: Sequence[str], known: Mapping[str, bytes]
-) -> dict[str, bytes]:
+def measure(path: str, order: Order, known: Mapping[str, bytes]) -> dict[str, bytes]:
     """The features that are not `known` yet, ready to store."""
+    from bridge.photos.decode import decode
+
+    submodels = _submodels(order)
     try:
         frame = decode(Path(path))
         analysis = {name: load(data) for name, data in known.items()}
-        for submodel in registry.chosen(settings, names):
+        for submodel in submodels:
             if submodel.name not in known:
                 analysis[submodel.name] = submodel.measure(frame, analysis)
         return {

@@ -24,9 +24,13 @@ def load_profile(store: Store, name: str) -> Profile:
         raise CullbridgeError(f"the profile {name!r} cannot be used: {error.errors()[0]['msg']}") from error
 
 
-def save_profile(store: Store, name: str, profile: Profile) -> None:
+def check_name(name: str) -> None:
     if name.casefold() == BUILT_IN or not name.strip() or not name.isprintable():
         raise CullbridgeError(f"a profile cannot be named {name!r}")
+
+
+def save_profile(store: Store, name: str, profile: Profile) -> None:
+    check_name(name)
     store.profiles.put(name.casefold(), PROFILE.dump_python(profile, mode="json"))
 
 

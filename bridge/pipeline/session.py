@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from bridge.pipeline.cluster import Cluster
 from bridge.pipeline.workers import WorkerPool, default_count
 from bridge.settings import Settings
 from bridge.store.store import Store
@@ -42,8 +43,13 @@ class Session:
 @contextmanager
 def open_session(settings: Settings, workers: int | None = None, cluster: str | None = None) -> Iterator[Session]:
     with Store() as store:
-        workers = workers or settings.workers or default_count()
-        executor = WorkerPool(workers)
+        executor: Executor
+        if cluster:
+            executor = remote = Cluster(cluster)
+            workers = remote.workers
+        else:
+            workers = workers or settings.workers or default_count()
+            executor = WorkerPool(workers)
         try:
             yield Session(settings, store, executor, workers)
         finally:

@@ -35,7 +35,7 @@ class WorkerPool(Executor):
     """Workers start when there is work for them. The standard pool would fail every task when one process dies."""
 
     def __init__(self, count: int, seconds: float = SECONDS_A_TASK) -> None:
-        self._seconds = seconds
+        self.seconds = seconds
         self._threads = ThreadPoolExecutor(count, "worker")
         self._idle: deque[_Worker] = deque()
         self._all: set[_Worker] = set()
@@ -70,9 +70,9 @@ class WorkerPool(Executor):
             worker = self._hire()
             try:
                 worker.pipe.send(task)
-                if not worker.pipe.poll(self._seconds):
+                if not worker.pipe.poll(self.seconds):
                     self._dismiss(worker)
-                    raise PhotoError(f"gave up after {self._seconds:g} seconds; the file may be damaged")
+                    raise PhotoError(f"gave up after {self.seconds:g} seconds; the file may be damaged")
                 result, error = worker.pipe.recv()
             except (EOFError, OSError):
                 self._dismiss(worker)
@@ -117,7 +117,7 @@ def _serve(pipe: Connection) -> None:
         while True:
             function, args, keywords = pipe.recv()
             try:
-                answer = function(*args, **keywords), None
+                result, failure = function(*args, **keywords), None
             except Exception as error:
-                answer = None, error
-            pipe.send(answer)
+                result, failure = None, error
+            pipe.send((result, failure))

@@ -78,7 +78,7 @@ class Database:
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = NORMAL")
         for number, name in enumerate(MIGRATIONS[version:], version + 1):
-            script = Path(__file__).with_name(name).read_text("utf-8")
+            script = (Path(__file__).parent / name).read_text("utf-8")
             connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT")
 
 

@@ -107,6 +107,11 @@ class Photos:
             )
         ]
 
+    def latest(self, root: Path, limit: int) -> list[Entry]:
+        """The photos under this folder that were culled last, newest first, whatever their cameras' clocks say."""
+        newest = f"SELECT rowid FROM photos WHERE {WITHIN} AND {_PRESENT} ORDER BY +rowid DESC LIMIT ?"
+        return self._where(f"rowid IN ({newest}) ORDER BY rowid DESC", *within(root), limit)
+
     def since(self, cursor: int, limit: int) -> list[Entry]:
         """The photos that changed after this number, oldest change first."""
         return self._where("change > ? ORDER BY change LIMIT ?", cursor, limit)
@@ -124,7 +129,7 @@ class Photos:
         under = "SELECT DISTINCT shoot FROM photos INDEXED BY photos_by_path WHERE path > ? AND path < ?"
         wanted = {id for root in roots for (id,) in self._db.run(f"{under} AND {_PRESENT}", *within(root)[:2])}
         return [
-            ShootSummary(id, os.path.dirname(os.fsdecode(os.path.commonprefix([first, last]))), *rest)
+            ShootSummary(id, _common_folder(os.fsdecode(first), os.fsdecode(last)), *rest)
             for id, first, last, *rest in rows
             if id in wanted
         ]
@@ -185,3 +190,10 @@ def _entry(row: Sequence[Any]) -> Entry:
     capture, shoot, verdict, memo, gone, change = row
     judged = VERDICT.validate_json(verdict) if verdict else None
     return Entry(Capture(**json.loads(capture)), shoot, judged, json.loads(memo), bool(gone), change)
+
+
+def _common_folder(first: str, last: str) -> str:
+    """On Windows, two drives have none."""
+    return str(
+        next((folder for folder in Path(first).parents if Path(last).is_relative_to(folder)), Path(first).parent)
+    )

@@ -37,8 +37,9 @@ def folders() -> dict:
 @blueprint.post("/folders")
 def add() -> dict:
     added = body(Added)
-    daemon().watch(Path(added.path).resolve(), added.live)
-    return folders()
+    path = Path(added.path).resolve()
+    daemon().watch(path, added.live)
+    return folders() | {"path": str(path)}
 
 
 @blueprint.post("/folders/remove")

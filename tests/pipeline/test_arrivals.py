@@ -1,0 +1,57 @@
+import shutil
+
+from bridge.pipeline import upkeep
+from bridge.pipeline.arrivals import arrive
+from bridge.pipeline.cull import Keep
+from tests import needs
+from tests.pipeline.shoots import culled, frame, shoot, snapshot
+
+
+def test_one_at_a_time_in_any_order_ends_as_all_at_once(session, tmp_path):
+    files = sorted(shoot(tmp_path).iterdir())
+    for path in files[::-2] + files[1::2]:
+        list(arrive(session, tmp_path, [path]))
+    before = snapshot(tmp_path)
+    culled(session, tmp_path)
+    assert snapshot(tmp_path) == before
+
+
+def test_a_raw_joins_the_jpeg_that_came_before_it(session, tmp_path):
+    jpeg = frame(tmp_path / "a.jpg", second=None, camera="NIKON D7100")
+    (first,) = arrive(session, tmp_path, [jpeg])
+    raw = tmp_path / "a.NEF"
+    raw.write_bytes(next(needs.shared("camera/raw").glob("*preview-only*.[nN][eE][fF]")).read_bytes() + bytes(40 << 20))
+    (second,) = arrive(session, tmp_path, [raw])
+    assert second.entry.capture.files == [str(raw), str(jpeg)]
+    assert (second.entry.verdict, len(session.executor.measured)) == (first.entry.verdict, 1)
+    assert (tmp_path / "a.xmp").exists()
+
+
+def test_a_second_camera_joins_the_shoot(session, tmp_path):
+    (first,) = arrive(session, tmp_path, [frame(tmp_path / "a.jpg")])
+    (second,) = arrive(session, tmp_path, [frame(tmp_path / "b.jpg", "rocket", 900, camera="Two")])
+    (next_week,) = arrive(session, tmp_path, [frame(tmp_path / "c.jpg", "chelsea", 7 * 86_400)])
+    assert first.entry.shoot == second.entry.shoot != next_week.entry.shoot
+
+
+def test_an_arrival_leaves_the_quota_of_other_stacks_alone(session, tmp_path):
+    culled(session, shoot(tmp_path, frames=2), keep=Keep(5))
+    before = snapshot(tmp_path)
+    list(arrive(session, tmp_path, [frame(tmp_path / "new.jpg", "rocket", 400)]))
+    assert before.items() <= snapshot(tmp_path).items()
+
+
+def test_another_picture_under_the_same_name_replaces_the_photo(session, tmp_path):
+    list(arrive(session, tmp_path, [frame(tmp_path / "a.jpg")]))
+    (outcome,) = arrive(session, tmp_path, [frame(tmp_path / "a.jpg", "rocket")])
+    assert session.store.photos.ids_under(tmp_path) == [outcome.entry.id]
+
+
+def test_an_imported_copy_gets_its_verdict_and_a_stranger_does_not(session, tmp_path):
+    verdict = culled(session, shoot(tmp_path / "card", ["coffee"], frames=2))["coffee1"]
+    stranger = frame(tmp_path / "library" / "other.jpg", "rocket")
+    copy = tmp_path / "library" / "Wedding-0001.jpg"
+    shutil.copy(tmp_path / "card" / "coffee1.jpg", copy)
+    (outcome,) = upkeep.adopt(session, [copy, stranger])
+    assert outcome.entry.verdict == verdict
+    assert [path.name for path in copy.parent.glob("*.xmp")] == ["Wedding-0001.jpg.xmp"]

@@ -1,0 +1,51 @@
+import pytest
+
+from bridge.errors import CullbridgeError
+from bridge.pipeline import restack
+from bridge.pipeline.arrivals import arrive
+from tests.pipeline.shoots import culled, frame, shoot, snapshot
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shoot(tmp_path, ["coffee", "chelsea"])
+
+
+def stacks(verdicts):
+    ids = {verdict.stack for verdict in verdicts.values()}
+    return sorted(sorted(name for name in verdicts if verdicts[name].stack == id) for id in ids)
+
+
+def test_a_split_outlasts_reruns_and_arrivals(session, folder):
+    first = culled(session, folder)
+    restack.split(session, [first["coffee2"].photo])
+    list(arrive(session, folder, [frame(folder / "coffee3.jpg", second=3, shift=3)]))
+    before = snapshot(folder)
+    after = culled(session, folder, recull=True)
+    assert stacks(after)[1:] == [["coffee0", "coffee1"], ["coffee2", "coffee3"]]
+    assert after["coffee0"].stack == first["coffee0"].stack
+    assert snapshot(folder) == before
+
+
+def test_a_merge_and_a_chosen_leader_outlast_reruns(session, folder):
+    first = culled(session, folder)
+    restack.merge(session, [first["coffee0"].photo, first["chelsea0"].photo])
+    restack.choose_leader(session, first["coffee2"].photo)
+    after = culled(session, folder)
+    assert len(stacks(after)) == 1
+    assert (after["coffee2"].rank, after["coffee2"].bucket) == (1, "keep")
+
+
+def test_each_change_can_be_taken_back(session, folder):
+    first = culled(session, folder)
+    changes = [restack.split(session, [first["coffee0"].photo]), restack.choose_leader(session, first["coffee2"].photo)]
+    for change in reversed(changes):
+        restack.restore(session, change.before)
+    restored = snapshot(folder)
+    assert culled(session, folder, recull=True) == first
+    assert snapshot(folder) == restored
+
+
+def test_an_unknown_photo_is_refused(session):
+    with pytest.raises(CullbridgeError):
+        restack.merge(session, ["nothing"])

@@ -1,0 +1,91 @@
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bridge.errors import CullbridgeError
+from bridge.store import database
+from bridge.store.photos import Capture, Entry
+from bridge.store.store import Store
+from bridge.store.trouble import describe
+
+
+def entry(id, path):
+    return Entry(Capture(id, [str(path)], [], "", False, "", None, None, None, ""), "shoot", None)
+
+
+def fill(folder):
+    with Store(folder) as store:
+        store.profiles.put("mine", {"bias": 1})
+        for number in range(200):
+            store.features.put(str(number), {"embedding": bytes(2000)}, {"embedding": "1"})
+        store.photos.put([entry("a", "/a.jpg")])
+        return store.database.path
+
+
+@pytest.mark.parametrize("damage", ["header", "middle", "cut", "emptied", "deleted"])
+def test_a_damaged_database_is_rebuilt_with_the_photographers_data(tmp_path, damage):
+    path = fill(tmp_path)
+    data = path.read_bytes()
+    spoiled = {"header": b"x" * 100 + data[100:], "middle": data[:8192].ljust(len(data), b"x"), "cut": data[:50_000]}
+    path.write_bytes(spoiled.get(damage, b""))
+    if damage == "deleted":
+        path.unlink()
+    with Store(tmp_path) as store:
+        assert store.repairing(lambda: store.features.get(["7"], {"embedding": "1"})) == {}
+        assert store.profiles.get("mine") == {"bias": 1}
+    assert len(list(tmp_path.glob("damaged-*.db"))) == (damage in spoiled)
+
+
+def test_a_newer_database_is_refused_and_left_alone(tmp_path):
+    path = fill(tmp_path)
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA user_version = 99")
+    before = path.read_bytes()
+    with pytest.raises(CullbridgeError, match="newer Cullbridge"):
+        Store(tmp_path)
+    assert path.read_bytes() == before
+
+
+def test_a_migration_runs_once_and_keeps_the_data(tmp_path, monkeypatch):
+    fill(tmp_path)
+    (tmp_path / "next.sql").write_text("ALTER TABLE photos ADD COLUMN later TEXT;")
+    monkeypatch.setattr(database, "MIGRATIONS", (*database.MIGRATIONS, tmp_path / "next.sql"))
+    for _ in range(2):
+        with Store(tmp_path) as store:
+            assert store.database.run("SELECT id, later FROM photos").fetchall() == [("a", None)]
+
+
+def test_a_full_database_is_named_and_loses_nothing(tmp_path):
+    fill(tmp_path)
+    with Store(tmp_path) as store:
+        store.database.run("PRAGMA max_page_count = 1")
+        with pytest.raises(sqlite3.Error) as full:
+            store.features.put("big", {"embedding": bytes(100_000)}, {"embedding": "1"})
+        assert "disk full" in describe(full.value)
+        assert store.features.complete(["7", "big"], {"embedding": "1"}) == {"7"}
+
+
+def test_stores_that_start_together_number_every_change_once(tmp_path):
+    def work(name):
+        with Store(tmp_path) as store:
+            for number in range(20):
+                store.photos.put([entry(f"{name}{number}", "/a.jpg")])
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(work, "abcd"))
+    with Store(tmp_path) as store:
+        numbers = [photo.change for photo in store.photos.since(0, 100)]
+        assert numbers == list(range(store.photos.cursor() - 79, store.photos.cursor() + 1))
+
+
+@given(st.sets(st.text("a0/._%é\udcff", min_size=1, max_size=5), max_size=8))
+def test_a_folder_holds_its_own_paths_and_no_lookalike(tmp_path_factory, names):
+    base = tmp_path_factory.mktemp("store")
+    paths = {base / f"a{name}" for name in names}
+    with Store(base) as store:
+        store.spared.add((path, 0, 0) for path in paths)
+        assert store.spared.under(base / "a") == {str(path) for path in paths if path.is_relative_to(base / "a")}
