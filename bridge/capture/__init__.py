@@ -1,0 +1,1 @@
+"""Frames as they are shot: tethering, bursts, crops and the selection."""

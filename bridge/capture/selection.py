@@ -1,0 +1,48 @@
+"""The robot photographer's selection: as many pictures of one, two and more people, and one from each burst."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+_CLASSES = (3, 2, 1)  # faces; on a tie, the larger group counts as the scarcer
+
+
+@dataclass(frozen=True)
+class Candidate:
+    photo: str
+    group: str  # its burst, or else its stack
+    faces: int
+    merit: tuple[float, ...]  # the greater the better
+
+
+def select(candidates: Iterable[Candidate], count: int) -> list[Candidate]:
+    """Best first. Pictures without faces fill only the places that nothing else can."""
+    ranked = _ranked(candidates)
+    classes = [[one for one in ranked if min(one.faces, 3) == faces] for faces in _CLASSES]
+    classes.sort(key=lambda members: len({one.group for one in members}))
+    chosen: dict[str, Candidate] = {}
+
+    def take(queue: Iterator[Candidate], places: int) -> None:
+        limit = min(count, len(chosen) + places)
+        while len(chosen) < limit and (one := next(queue, None)):
+            chosen.setdefault(one.group, one)
+
+    queues = [iter(members) for members in classes]
+    for queue in queues:
+        take(queue, count // len(queues))
+    # In turns, so that the classes that are left stay level.
+    before = -1
+    while before < len(chosen) < count:
+        before = len(chosen)
+        for queue in queues:
+            take(queue, 1)
+    take(iter(ranked), count)
+    return _ranked(chosen.values())
+
+
+def best_of_each(candidates: Iterable[Candidate]) -> dict[str, Candidate]:
+    """By group."""
+    return {one.group: one for one in reversed(_ranked(candidates))}
+
+
+def _ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda one: (one.merit, one.photo), reverse=True)

@@ -1,0 +1,131 @@
+"""`cullbridge tether` on libgphoto2's virtual camera, with a cable to pull and a shutter to press.
+
+The driver keeps one card for each process, so every rig is a process. It is steered by files in its folder.
+"""
+
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from bridge.daemon import instance
+from tests import needs
+from tests.daemon.harness import Daemon, until
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Rig:
+    def __init__(self, folder, pictures):
+        """The camera's shots are these files' pictures, in order. The driver wants them all one size."""
+        self.folder = folder
+        size = max(path.stat().st_size for path in pictures)
+        self.frames = [path.read_bytes().ljust(size, b"\0") for path in pictures]
+        (folder / "card").mkdir(parents=True)
+        (folder / "card" / "OLD_0001.JPG").write_bytes(self.frames[0])
+        for number, data in enumerate(self.frames):
+            (folder / f"frame{number}").write_bytes(data)
+
+    def press(self):
+        (self.folder / "press").touch()
+        until(lambda: not (self.folder / "press").exists())
+
+    def fail(self, call, error):
+        """From now on this call, or "every" one, fails with the libgphoto2 error of this name."""
+        (self.folder / "next").write_text(f"{call} {error}")
+        (self.folder / "next").replace(self.folder / "fault")
+
+    def mend(self):
+        (self.folder / "fault").unlink()
+
+    def on_card(self):
+        return (self.folder / "listing").read_text().split()
+
+    def output(self):
+        return (self.folder / "output").read_text()
+
+    @contextmanager
+    def running(self, *arguments):
+        needs.module("gphoto2")
+        # The driver saves its settings in the user's home.
+        homes = dict.fromkeys(("HOME", "XDG_CONFIG_HOME"), str(self.folder))
+        environment = os.environ | homes | {"VCAMERADIR": str(self.folder / "card")}
+        command = [sys.executable, "-m", "tests.capture.rig", *map(str, arguments)]
+        with (
+            (self.folder / "output").open("w") as output,
+            subprocess.Popen(command, cwd=ROOT, env=environment, stdout=output) as process,
+        ):
+            try:
+                yield process
+            finally:
+                process.terminate()
+                try:
+                    process.wait(30)
+                finally:
+                    process.kill()
+
+    @contextmanager
+    def tethered(self, shoot):
+        with self.running("tether", shoot, "--port", 0) as process:
+            until(lambda: "Ctrl-C" in self.output() or process.poll() is not None)
+            address = instance.running()
+            daemon = Daemon(process, address.port, address.token)
+            with daemon.http:
+                yield daemon
+
+
+def _wire_up(folder):
+    import gphoto2
+
+    real = gphoto2.Camera()
+    real.init()
+    assert real.get_single_config("cameramodel").get_value() == "VC"
+    shots = []
+
+    def press(heard):
+        if (folder / "press").exists():
+            opcode = real.get_single_config("opcode")
+            opcode.set_value("0x9999,0x0,0x64")
+            real.set_single_config("opcode", opcode)
+            while not heard and real.wait_for_event(50)[0] != gphoto2.GP_EVENT_FILE_ADDED:
+                pass
+            (folder / "press").unlink()
+
+    class Wired:
+        def __getattr__(self, name):
+            try:
+                call, error = (folder / "fault").read_text().split()
+            except FileNotFoundError:
+                call = error = None
+            press(heard=call != "every")
+
+            def fail(*_):
+                raise gphoto2.GPhoto2Error(getattr(gphoto2, f"GP_ERROR_{error}"))
+
+            if call in (name, "every"):
+                return fail
+            return {"init": lambda: None, "exit": lambda: None, "file_get": file_get}.get(name) or getattr(real, name)
+
+    def file_get(place, name, kind):
+        # Each of the driver's shots is another name for the first file on its card.
+        shots.extend({name} - set(shots))
+        (folder / "card" / "OLD_0001.JPG").write_bytes((folder / f"frame{shots.index(name)}").read_bytes())
+        return real.file_get(place, name, kind)
+
+    gphoto2.Camera = Wired
+    return real
+
+
+if __name__ == "__main__":
+    from bridge.cli import main
+
+    rig = Path(os.environ["VCAMERADIR"]).parent
+    camera = _wire_up(rig)
+    try:
+        main()
+    finally:
+        target = camera.get_single_config("capturetarget").get_value().replace(" ", "-")
+        shot = "DCIM" in camera.folder_list_folders("/store_00010001").keys()  # noqa: SIM118
+        names = camera.folder_list_files("/store_00010001/DCIM/100GPHOT").keys() if shot else []
+        (rig / "listing").write_text(" ".join([target, *names]))
