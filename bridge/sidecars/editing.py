@@ -16,7 +16,7 @@ from bridge.sidecars.xmp import Document
 class Wish:
     """What all of a photo's sidecars should say."""
 
-    summary: Summary
+    summary: Summary | None
     ours: Marks
     theirs: Marks
     keywords: list[str]

@@ -51,7 +51,9 @@ class Summary:
     texts: tuple[str, ...]
 
     @classmethod
-    def of(cls, verdict: Verdict) -> "Summary":
+    def of(cls, verdict: Verdict | None) -> "Summary | None":
+        if verdict is None:
+            return None
         reasons = xml_safe("; ".join(verdict.reasons)).strip()
         values = (verdict.bucket, verdict.tier, f"{verdict.score:.3f}", verdict.stack, verdict.rank, verdict.stack_size)
         return cls((*map(str, values), verdict.photo, reasons))
@@ -80,8 +82,8 @@ def read_ledger(document: Document) -> Ledger | None:
     return ledger if ledger.dialect in (LIGHTROOM, DARKTABLE) else None
 
 
-def write(document: Document, summary: Summary, ledger: Ledger) -> None:
+def write(document: Document, summary: Summary | None, ledger: Ledger) -> None:
     document.set("cullbridge:Version", str(VERSION))
-    for name, text in zip(_SUMMARY, summary.texts, strict=True):
+    for name, text in zip(_SUMMARY, summary.texts, strict=True) if summary else ():
         document.set(f"cullbridge:{name}", text or None)
     document.set("cullbridge:Ledger", ledger.model_dump_json(exclude_defaults=True))

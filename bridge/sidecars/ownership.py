@@ -71,6 +71,8 @@ def standing(sources: Sources, source: Source, field: str) -> tuple[Standing, Ma
             return _INTACT[claim.origin], claim.value
         if value != claim.value and (value in claim.earlier or value == _was(claim, spelling)):
             return Standing.UNSURE, value
+        if field == "stars" and value == 1 and _import_came_later(source):
+            return Standing.UNSURE, value
     if field == "label" and source.dialect == dialects.DARKTABLE:
         # darktable's labels add up, and the one that the photographer added is the news.
         value = next((colour for colour in dialects.numbered_colours(values[0]) if colour != claim.value), value)
@@ -81,10 +83,20 @@ def _was(claim: Claim, spelling: Spelling) -> Mark | None:
     return spelling.decode(claim.replaced) if len(claim.replaced) == len(spelling.properties) else None
 
 
+def _import_came_later(source: Source) -> bool:
+    """darktable imported the photo before our sidecar was there, and saved after: our label is gone as well."""
+    assert source.document and source.ledger
+    label = source.ledger.claims.get("label")
+    return bool(label and label.value) and dialects.only_imported(source.document)
+
+
 def put_back(sources: Sources, source: Source) -> bool:
     """A running darktable that never read our marks restored all that it imported: one star, and no label."""
+    claim = source.ledger.claims.get("stars") if source.ledger else None
     return (
         source.document is not None
+        and claim is not None
+        and _was(claim, sources.spellings(source)["stars"]) == 1
         and dialects.saved_by_darktable(source.document)
         and standing(sources, source, "stars") == (Standing.UNSURE, 1)
         and standing(sources, source, "label") == (Standing.UNSURE, "")

@@ -15,12 +15,13 @@ from bridge.sidecars.xmp import Document, xml_safe
 @dataclass(frozen=True)
 class Request:
     files: list[Path]
-    summary: Summary | None  # None: undo
+    summary: Summary | None = None
     keywords: tuple[str, ...] = ()
     recull: bool = False
     decided: Marks | None = None
     reported: Marks | None = None
     withdraw: bool = False
+    undo: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Plan:
 
 def plan(sources: Sources, request: Request, known: Memo | None) -> Plan:
     entries = memo.recall(sources, known)
-    if request.summary is None:
+    if request.undo:
         return _undo(sources, request, known, entries)
     targets = [source for source in sources.all if source.wanted]
     before = {source: source.document.digest() if source.document else None for source in targets}
@@ -63,7 +64,7 @@ def plan(sources: Sources, request: Request, known: Memo | None) -> Plan:
                 memo.keep_original(entries[source], source.data)
     _pass_on(sources, targets, request)
     state = ownership.assess(sources)
-    wish = _wish(sources, request, request.summary, state)
+    wish = _wish(sources, request, state)
     standings = {s: {name: ownership.standing(sources, s, name) for name in sources.spellings(s)} for s in targets}
     changes, ledgers, shown = [], {}, state.marks.over(wish.ours)
     for source in targets:
@@ -77,7 +78,7 @@ def plan(sources: Sources, request: Request, known: Memo | None) -> Plan:
         if before[source] is None or source.document.digest() != before[source]:
             said = _describe(sources, source, source.document)
             changes.append(Change(source.path, said, source.data, bytes(source.document), source.inside))
-    state = replace(state, culled=state.culled or bool(ledgers))
+    state = replace(state, culled=state.culled or bool(ledgers and wish.summary))
     journal = memo.begin(entries, state, shown)
     return Plan(request, journal, changes, sources.problems, state, shown, sources.stamps, ledgers)
 
@@ -94,14 +95,15 @@ def _pass_on(sources: Sources, targets: list[Source], request: Request) -> None:
             continue  # writing the verdict meets the same fault, and reports it
 
 
-def _wish(sources: Sources, request: Request, summary: Summary, state: State) -> editing.Wish:
-    if state.settled and not request.recull:
+def _wish(sources: Sources, request: Request, state: State) -> editing.Wish:
+    summary = request.summary
+    if summary is None or (state.settled and not request.recull):
         held = (read_summary(source.document) for source in sources.all if source.document and source.ledger)
         summary = next(filter(None, held), summary)
-    ours = sources.settings.marks(summary.tier)
+    ours = sources.settings.marks(summary.tier) if summary else Marks()
     if state.marks.stars is not None or state.marks.flag is not None:
         ours = replace(ours, flag=None)  # our reject flag must never get a photo deleted that they rated
-    keywords = [f"Cullbridge|{summary.tier.bucket.capitalize()}"] if sources.settings.keywords else []
+    keywords = [f"Cullbridge|{summary.tier.bucket.capitalize()}"] if summary and sources.settings.keywords else []
     keywords += dict.fromkeys(xml_safe(keyword).strip() for keyword in request.keywords if keyword.strip())
     return editing.Wish(summary, ours, state.marks, keywords, request.recull)
 

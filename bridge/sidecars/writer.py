@@ -40,7 +40,7 @@ class Writer:
         self._embedder.close()
 
     def is_current(
-        self, files: Sequence[str | Path], verdict: Verdict, memo: Memo | None, keywords: Sequence[str] = ()
+        self, files: Sequence[str | Path], verdict: Verdict | None, memo: Memo | None, keywords: Sequence[str] = ()
     ) -> bool:
         """Whether this verdict was written and no file has been touched since. It opens none."""
         current = memo.get("current") if memo else None
@@ -51,7 +51,7 @@ class Writer:
     def plan(
         self,
         files: Sequence[str | Path],
-        verdict: Verdict,
+        verdict: Verdict | None,
         memo: Memo | None,
         keywords: Sequence[str] = (),
         recull: bool = False,
@@ -61,6 +61,7 @@ class Writer:
     ) -> Plan:
         """A photo that the photographer has corrected or edited keeps the verdict that it has, unless `recull`.
 
+        With no verdict, only the keywords are written.
         `decided` (on the review page) and `reported` (by a plugin, from the catalog) are the photographer's own marks.
         They stay in the sidecars, so they are given once. `withdraw` takes earlier decisions back.
         """
@@ -69,7 +70,7 @@ class Writer:
         return self._plan(request, memo)
 
     def plan_undo(self, files: Sequence[str | Path], memo: Memo | None) -> Plan:
-        return self._plan(Request([Path(file) for file in files], None), memo)
+        return self._plan(Request([Path(file) for file in files], undo=True), memo)
 
     def apply(self, plan: Plan) -> Plan:
         """Gives what was really done, with the memo to store. If an editor saved meanwhile, it plans again."""
@@ -103,7 +104,7 @@ class Writer:
                 disk.sweep(folder, self._finder.listing(folder).names)
 
     def _plan(self, request: Request, memo: Memo | None) -> Plan:
-        exact = self._embedder.packet if self._settings.embed or request.summary is None else None
+        exact = self._embedder.packet if self._settings.embed or request.undo else None
         return planning.plan(self._finder.read(request.files, exact), request, memo)
 
     def _write(self, change: Change, seen: disk.Stamp) -> disk.Stamp:
@@ -119,7 +120,7 @@ class Writer:
 
     def _finish(self, plan: Plan, stamps: dict[str, disk.Stamp], problems: list[Problem]) -> Memo:
         request = plan.request
-        if request.summary is None:
+        if request.undo:
             return plan.memo if problems else {}
         entries, failed = dict(plan.memo["sidecars"]), {str(problem.path) for problem in problems}
         for path, ledger in plan.ledgers.items():
@@ -134,6 +135,6 @@ class Writer:
             memo["current"] = {"key": self._key(request.files, request.summary, request.keywords), "stamps": stamps}
         return memo
 
-    def _key(self, files: Sequence[str | Path], summary: Summary, keywords: Sequence[str]) -> str:
-        text = repr((self._settings_text, [os.fspath(file) for file in files], summary.texts, list(keywords)))
+    def _key(self, files: Sequence[str | Path], summary: Summary | None, keywords: Sequence[str]) -> str:
+        text = repr((self._settings_text, [os.fspath(file) for file in files], summary, list(keywords)))
         return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()

@@ -32,7 +32,7 @@ local function gather(editor, paths)
   local catalog, members, keys = LrApplication.activeCatalog(), {}, {}
   for count, path in ipairs(paths) do
     local verdict = sidecar.read(editor, path)
-    if verdict and not catalog:findPhotoByPath(path) and not has_raw_twin(path) then
+    if verdict and verdict.bucket and not catalog:findPhotoByPath(path) and not has_raw_twin(path) then
       local key = LrPathUtils.parent(path) .. "\n" .. verdict.stack
       if not members[key] then members[key], keys[#keys + 1] = {}, key end
       table.insert(members[key], {

@@ -20,7 +20,6 @@ local editor = {
   commit = writing.commit,
 }
 
-local MAX_IN_VIEW = 5000 -- more than this is a library being browsed, not a shoot
 local FILMSTRIP_ROUNDS = 5
 local rounds = 0
 
@@ -72,10 +71,10 @@ function editor.in_view()
   local catalog = LrApplication.activeCatalog()
   rounds = rounds + 1
   local photos = rounds % FILMSTRIP_ROUNDS == 1 and catalog:getMultipleSelectedOrAllPhotos() or {}
-  if #photos == 0 or #photos > MAX_IN_VIEW then
+  if #photos == 0 or #photos > Live.MAX_IN_VIEW then
     photos = catalog:getTargetPhoto() and catalog:getTargetPhotos() or {}
   end
-  return #photos <= MAX_IN_VIEW and photos or {}
+  return #photos <= Live.MAX_IN_VIEW and photos or {}
 end
 
 function editor.fingerprints(photos)

@@ -48,16 +48,17 @@ end
 
 -- Fills in what commit needs. Gives whether there is anything to write.
 function Catalog:decide(item, options)
-  local verdict, newer = sidecar.read(self.editor, item.path)
+  local said, newer = sidecar.read(self.editor, item.path)
   if newer then
     error("A newer Cullbridge wrote these sidecars. Run: cullbridge plugin install " .. self.editor.name, 0)
   end
+  local verdict = said and said.bucket and said or nil
   local memory = json.decode(item.memory or "") or {}
   item.verdict, item.records, item.was = verdict, memory, memory.verdict
   item.set = ownership.settle(self.editor, item.marks, memory, verdict, options.undo)
   item.add, item.remove = {}, {}
-  if verdict or options.undo then
-    local had, wanted = memory.keywords or {}, verdict and verdict.keywords or {}
+  if said or options.undo then
+    local had, wanted = memory.keywords or {}, said and said.keywords or {}
     item.add, item.remove, memory.keywords = lacking(wanted, had), lacking(had, wanted), wanted
     memory.verdict = verdict and {
       bucket = verdict.bucket, score = verdict.score, reasons = verdict.reasons, capture = verdict.photo,
@@ -65,7 +66,7 @@ function Catalog:decide(item, options)
       shown = ownership.bucket(self.editor, memory, verdict),
     }
   end
-  item.tracked = verdict or item.memory or options.report and ownership.theirs(self.editor, memory)
+  item.tracked = said or item.memory or options.report and ownership.theirs(self.editor, memory)
   local before = item.memory
   item.memory = json.encode(memory)
   return item.tracked and (item.memory ~= before or next(item.set) ~= nil)

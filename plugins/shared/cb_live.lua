@@ -5,7 +5,7 @@ local json = require "cb_json"
 local SWEEP = 200 -- photos out of view that are checked on each round
 local FOLLOW = 500
 
-local Live = {}
+local Live = { MAX_IN_VIEW = 5000 } -- more than this is a library being browsed, not a shoot
 Live.__index = Live
 
 function Live.new(catalog)

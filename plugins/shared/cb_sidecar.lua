@@ -70,6 +70,12 @@ local function read_claims(ledger, properties, editor)
   for _, field in ipairs { "stars", "label", "flag" } do
     claims[field] = read_claim(field, as_table(ledger.claims)[field], properties, ledger.dialect)
   end
+  -- Our label gone and one star: darktable saved what it had imported before our sidecar was there.
+  local stars, written = claims.stars, as_table(ledger.claims).stars
+  if ledger.dialect == "darktable" and stars and stars.value == 1 and claims.label and claims.label.returned then
+    claims.stars = read_claim("stars", written)
+    claims.stars.returned = true
+  end
   if editor == "darktable" then
     if claims.flag and claims.flag.value == -1 then claims.stars = claims.flag end
     claims.flag = nil
@@ -87,13 +93,13 @@ function sidecar.parse(text, editor)
   local function ours(name) return as_text(properties[OURS .. name]) end
   if ours("Version") ~= VERSION then return nil, ours("Version") ~= "" end
   local ledger = json.decode(ours("Ledger"))
-  if not (ledger and BUCKETS[ours("Bucket")]) then return nil end
+  if not ledger then return nil end
   local keywords = {}
   for _, keyword in ipairs(as_table(ledger.keywords)) do
     if as_text(keyword) ~= "" then keywords[#keywords + 1] = keyword end
   end
   return {
-    bucket = ours("Bucket"),
+    bucket = BUCKETS[ours("Bucket")] and ours("Bucket") or nil, -- a sidecar may carry keywords alone
     score = ours("Score"):sub(1, 4),
     reasons = ours("Reasons"),
     photo = ours("Photo"),

@@ -60,7 +60,7 @@ class Editor:
             dt.gui.selection(images)
             require("cb_darktable").message = nil
             dt.control.sleep(200)
-            dt.gui.action("lua/cullbridge " .. shortcut, 0, "", "", 1)""",
+            dt.gui.action("lua/cullbridge: " .. shortcut, 0, "", "", 1)""",
             shortcut,
             list(self.look(folder, "id").values()),
         )

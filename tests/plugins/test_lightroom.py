@@ -7,6 +7,8 @@ import pytest
 from bridge.culling.verdict import Tier
 from bridge.daemon import instance
 from bridge.sidecars.marks import Marks
+from bridge.sidecars.settings import SidecarSettings
+from bridge.sidecars.writer import Writer
 from tests.daemon.harness import serve, until
 from tests.plugins.fake_lightroom import Lightroom
 from tests.plugins.shoots import AWKWARD, frame, plan_files, series, write_plan, write_verdict
@@ -67,6 +69,14 @@ def test_sidecars_are_applied_with_no_daemon(lightroom, files):
     lightroom.menu(APPLY)
     assert (rows["c.jpg"].rating, rows["c.jpg"].pickStatus, list(rows["c.jpg"].keywords)) == (3, 0, ["Topics|cake"])
     assert lightroom.collection("Reject") == {"e.jpg"}
+
+
+def test_keywords_arrive_without_a_verdict(lightroom, files):
+    with Writer(SidecarSettings()) as writer:
+        writer.apply(writer.plan(files["a"], None, None, ["Topics|coast + mountain"]))
+    lightroom.menu(APPLY)
+    row = lightroom.rows()["a.jpg"]
+    assert (row.rating, row.fields.bucket, list(row.keywords)) == (None, None, ["Topics|coast + mountain"])
 
 
 def test_the_photographers_marks_stay(lightroom, files):

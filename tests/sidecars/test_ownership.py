@@ -95,6 +95,16 @@ def test_a_running_darktable_putting_everything_back_is_no_correction(raw):
     assert values(raw.darktable, "Rating") == ["4"]
 
 
+def test_darktable_saving_an_import_that_preceded_our_sidecar_is_no_correction(raw):
+    cull(raw.files)
+    change(raw.darktable, "darktable:xmp_version", "5")
+    change(raw.darktable, "xmp:Rating", "1")
+    assert state(raw.files).marks == Marks(1)  # our label is there, so darktable has read the sidecar
+    set_colours(raw.darktable)
+    assert not cull(raw.files).state.marks
+    assert values(raw.darktable, "Rating") == ["1"]
+
+
 def test_a_return_of_the_stars_alone_stays_but_teaches_nothing_until_a_plugin_says_so(raw):
     raw.darktable.write_text(packet(IMPORTED))
     cull(raw.files)

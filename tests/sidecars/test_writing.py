@@ -176,6 +176,19 @@ def test_our_keywords_do_not_hide_flat_ones_from_darktable(raw):
     assert (values(raw.darktable, "subject"), values(raw.darktable, "hierarchicalSubject")) == (["vows", "beach"], [])
 
 
+def test_keywords_alone_leave_the_marks_as_they_are(raw, tmp_path):
+    def tag(keyword):
+        with Writer(SidecarSettings()) as writer:
+            return writer.apply(writer.plan(raw.files, None, None, [keyword]))
+
+    assert not tag("Topics|beach").state.culled
+    assert (values(raw.darktable, "Rating"), values(raw.darktable, "hierarchicalSubject")) == ([], ["Topics|beach"])
+    cull(raw.files)
+    assert tag("Topics|cake").shown == Marks(4, "green")
+    undo(raw.files)
+    assert list(tmp_path.iterdir()) == [raw.file]
+
+
 def test_any_text_stays_text(raw):
     reason = 'softer than <a href="x">&amp; 花嫁\x01\udcff'
     with Writer(SidecarSettings()) as writer:

@@ -23,7 +23,7 @@ function editor.set(key, text) dt.preferences.write("cullbridge", key, "string",
 
 function editor.tell(text)
   editor.message = text
-  dt.print((text:gsub("&", "&amp;"):gsub("<", "&lt;"))) -- darktable reads it as markup
+  dt.print(text:match("[^\n]*"))
 end
 
 function editor.progress(title)
@@ -42,14 +42,22 @@ function editor.ids(images)
   return ids
 end
 
+-- Keeps a film roll's list current, or each new photo would have the whole roll read again.
+local function enrol(image)
+  local film = films[image.path]
+  if film and not film.ids[image.filename] then film.ids[image.filename], film.count = image.id, film.count + 1 end
+end
+
 -- An image to look at on the next round. One that is `new` must not inherit the memory of a removed one.
 function editor.notice(image, new)
   if new and memory.get(image).text ~= "" then memory.put(image, "", "", "") end
+  if new then enrol(image) end
   noticed[#noticed + 1] = image.id
 end
 
 function editor.in_view()
-  local selected = editor.ids(dt.gui.action_images)
+  local images = dt.gui.action_images
+  local selected = #images <= Live.MAX_IN_VIEW and editor.ids(images) or {}
   local ids = table.move(selected, 1, #selected, #noticed + 1, noticed)
   noticed = {}
   return ids
@@ -170,8 +178,7 @@ function editor.import(paths)
     local ok, image = pcall(dt.database.import, path) -- it may have gone, or be of a kind that darktable cannot read
     if ok then
       ids[#ids + 1] = image.id
-      local film = films[image.path] -- kept current, or each new frame would have the whole roll read again
-      if film and not film.ids[image.filename] then film.ids[image.filename], film.count = image.id, film.count + 1 end
+      enrol(image)
     end
   end
   return ids

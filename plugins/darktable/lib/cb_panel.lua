@@ -17,7 +17,7 @@ local function label(text)
 end
 
 local about, status = label(""), label("")
-local choice = dt.new_widget("combobox") { label = "folder", tooltip = "your film rolls, and the folders above them" }
+local choice = dt.new_widget("combobox") { tooltip = "your film rolls, and the folders above them" }
 
 local function set_text(widget, text)
   local lines = {}
@@ -45,10 +45,15 @@ function panel.describe(image)
   set_text(about, image and image.filename .. "\n" .. summary(image, "\n") or "point at a photo to see its verdict")
 end
 
+-- The end of a path, which is the part that tells folders apart.
+local function tail(path)
+  return #path > WIDTH and "..." .. (path:match("[/\\].*", #path - WIDTH + 3) or path:match("[^/\\]*$")) or path
+end
+
 local function offer(folder)
   if folder and folder ~= "" and not folders[folder] then
     folders[#folders + 1], folders[folder] = folder, #folders + 1
-    choice[#folders] = folder
+    choice[#folders] = tail(folder)
   end
 end
 
@@ -65,8 +70,9 @@ end
 
 function panel.refresh()
   local followed = editor.get("followed")
-  local state = actions.live.online and "Cullbridge is running" or "Cullbridge is not running; a cull starts it"
-  set_text(status, state .. (followed ~= "" and "\nfollowing " .. followed or "") .. "\n" .. (editor.message or ""))
+  local state = actions.live.online and "Cullbridge is running" or "Cullbridge is not running"
+  if followed ~= "" then state = state .. "\nfollowing " .. tail(followed) end
+  set_text(status, state .. "\n" .. (editor.message or ""))
   offer_film_rolls()
   panel.describe()
 end
@@ -98,13 +104,14 @@ local function in_task(command)
 end
 
 local function row(...)
-  local box = dt.new_widget("box") { orientation = "horizontal" }
+  local box = dt.new_widget("box") {}
   for index, number in ipairs { ... } do
     local command = COMMANDS[number]
     box[index] = dt.new_widget("button") {
       label = command[1], tooltip = command[2], clicked_callback = in_task(command),
     }
   end
+  box.orientation = "horizontal" -- set last, it gives the buttons equal widths
   return box
 end
 
@@ -121,7 +128,7 @@ local function install()
   local box = dt.new_widget("box") {
     orientation = "vertical",
     row(1, 2), row(3, 4), row(5, 6),
-    dt.new_widget("section_label") { label = "new photos" }, choice, other, row(7, 8), row(9),
+    dt.new_widget("section_label") { label = "new photos in a folder" }, choice, other, row(7, 8), row(9),
     dt.new_widget("section_label") { label = "status" }, status,
     dt.new_widget("section_label") { label = "this photo" }, about, -- last, as its height changes under the mouse
   }
