@@ -14,7 +14,7 @@ def bucket_meant(own: Marks, settings: SidecarSettings) -> Bucket | None:
     """A flag counts first, then stars, then the label. None when the marks do not say."""
     if own.flag:
         return _FLAGGED[own.flag]
-    if own.stars:
+    if own.stars is not None and (own.stars or 0 in vars(settings.stars).values()):
         gaps = {tier: abs(getattr(settings.stars, tier) - own.stars) for tier in Tier}
         nearest = {tier.bucket for tier, gap in gaps.items() if gap == min(gaps.values())}
         if len(nearest) == 1:

@@ -40,6 +40,8 @@ def decide(session: Session, entries: Sequence[Entry], choice: Choice | None) ->
         for entry in entries
     }
     outcomes = write_sidecars(session, entries, told=told)
+    # The page must not show a decision that no sidecar holds.
+    write_sidecars(session, [outcome.entry for outcome in outcomes if outcome.failures])
     before = {entry.id: recalled(entry.memo)[0] for entry in entries}
     after = {outcome.entry.id: recalled(outcome.entry.memo)[0].marks for outcome in outcomes}
 

@@ -1,5 +1,6 @@
 """A shoot as the page lists it, and the photographer's changes to it."""
 
+import os
 import secrets
 import threading
 from collections.abc import Sequence
@@ -78,6 +79,9 @@ def edit() -> dict:
         entries = _shown(list(session.store.photos.get(change.photos).values()))
         if len(entries) < len(set(change.photos)):
             abort(404, "Some of these photos are no longer in the folders that were added.")
+        for entry in entries:
+            if not any(map(os.path.exists, entry.capture.files)):
+                abort(409, f"{entry.capture.path} is not there, so nothing was changed. Is its drive plugged in?")
         return _done(_carry_out(session, change, entries))
 
 

@@ -68,12 +68,19 @@ export function neighbour(photo, steps) {
   return shown[Math.max(0, Math.min(shown.length - 1, index + steps))];
 }
 
+/** A photo that has lost its time follows the one before it by name. */
+function inOrderOfTaking(tiles) {
+  if (tiles.some(({ taken }) => taken === null)) tiles.sort((a, b) => byName(a.name, b.name));
+  let last = 0;
+  for (const tile of tiles) tile.moment = last = tile.taken ?? last;
+  return tiles.sort((a, b) => a.moment - b.moment || byName(a.name, b.name));
+}
+
 function arrange() {
   if (cursor === null) return;
   const place = current()?.place ?? 0;
-  const tiles = [...confirmed.values()].sort((a, b) => (a.taken ?? 0) - (b.taken ?? 0) || byName(a.name, b.name));
   const [photos, stacks] = [new Map(), new Map()];
-  for (const tile of tiles) {
+  for (const tile of inOrderOfTaking([...confirmed.values()])) {
     const photo = guesses.has(tile.id) ? { ...tile, ...guesses.get(tile.id).fields } : tile;
     photos.set(photo.id, photo);
     if (!stacks.has(photo.stack)) stacks.set(photo.stack, []);
@@ -90,6 +97,6 @@ function arrange() {
     }
   }
   const staying = photos.get(state.current) ?? shown.find((photo) => photo.place >= place) ?? shown.at(-1);
-  const selected = new Set([...state.selected].filter((id) => photos.has(id)));
+  const selected = new Set([...state.selected].filter((id) => photos.get(id)?.index >= 0));
   update({ photos, stacks, order, shown, selected, current: staying?.id ?? null });
 }

@@ -3,30 +3,35 @@
 import { el, redraw } from "../dom.js";
 import { setFilters } from "../shoot.js";
 import { state } from "../state.js";
-import { folderForm, folderRow } from "./folders.js";
+import { folderForm, folderRow, isCulling } from "./folders.js";
 
 export const node = el("div.blank");
 
 const STEPS = [
   ["Name a folder.", " Copy a card into it, and each photo is judged as it arrives."],
   ["Go through the maybes.", " P keeps, X rejects, Z shows the eyes at 100%."],
-  ["Open your editor.", " Stars and labels are in XMP sidecars. The photos themselves are not changed."],
+  ["Open your editor.", " Stars and labels are in XMP sidecars. No photo is changed."],
 ];
 
 export function draw() {
   const message = choose();
-  const busy = state.status.jobs.some(({ kind }) => kind === "cull");
-  redraw(node, [message.name, state.bucket, state.reason, message === waiting && [state.folders, busy]], message);
+  redraw(node, [message.name, state.bucket, state.reason, message === waiting && state.folders], message);
 }
 
 function choose() {
   if (state.link === "signed out") return signedOut;
   if (state.order.length) return filteredOut;
   if (state.shoots?.length !== 0) return loading;
+  if (isCulling()) return culling;
   return state.folders.length ? waiting : welcome;
 }
 
 const loading = () => el("p.late", {}, "Loading…");
+
+const culling = () => [
+  el("h2", {}, "Culling"),
+  el("p", {}, "The top bar shows how far it has got. You can close this page meanwhile; the work goes on."),
+];
 
 const signedOut = () => [
   el("h2", {}, "Open this page with its link"),

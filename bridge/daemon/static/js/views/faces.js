@@ -9,9 +9,10 @@ import { current, state } from "../state.js";
 import { zoomTo } from "../viewing.js";
 import { bucketMark } from "./marks.js";
 
+// The least focus for each mark: where culling calls a face soft, and plainly blurred.
 const FOCUS = [
-  [0.45, "good", "sharp"],
-  [0.23, "doubtful", "a little soft"],
+  [0.37, "good", "sharp"],
+  [0.22, "doubtful", "a little soft"],
   [0, "bad", "blurred"],
 ];
 const EYES = { open: ["open", "good"], closed: ["eyes", "bad"], unknown: ["maybe", "unknown"] };
@@ -67,7 +68,8 @@ function column({ photo, row }, people) {
 
 function closeUp(photo, row, index) {
   const face = row.faces[index];
-  const [eyes, seen] = EYES[face.eyes];
+  // Closed eyes are no fault in a kiss or a laugh.
+  const [eyes, seen] = face.eyes === "closed" && !row.faults.includes("eyes") ? ["eyes", "doubtful"] : EYES[face.eyes];
   const [, grade, focus] = face.focus === null ? [] : FOCUS.find(([least]) => face.focus >= least);
   const picture = show(el("img", { alt: "", draggable: "false" }), photo, "faces");
   picture.style.objectPosition = `${(100 * index) / Math.max(1, row.faces.length - 1)}% 0`;

@@ -67,7 +67,7 @@ export function folderRow({ path, state: condition, waiting }) {
   );
 }
 
-const isCulling = () => state.status.jobs.some(({ kind }) => kind === "cull");
+export const isCulling = () => state.status.jobs.some(({ kind }) => kind === "cull");
 
 async function change(route, path) {
   await post(route, { path });
