@@ -12,8 +12,9 @@ from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
 from bridge.errors import CullbridgeError
 from bridge.pipeline.gather import resolved
-from bridge.topics.archive import Archive, Keyworded, read_archive, row_of_file, write_keywords
+from bridge.topics.archive import Archive, read_archive, row_of_file
 from bridge.topics.days import Day, days
+from bridge.topics.keywords import write_keywords
 from bridge.topics.report import check_target, write_report
 from bridge.topics.survey import Method
 from bridge.words import counted
@@ -57,9 +58,11 @@ def run(
             write_report(session, archive, ", ".join(root.name for root in roots), report)
             say(f"Saved the report as {report}", error=True)
         if keywords is not None:
-            written = write_keywords(session, archive, keywords)
-            failures += written.failures
-            _show_keyworded(written, keywords)
+            changed = 0
+            for outcome in write_keywords(session, archive, keywords):
+                changed += len(outcome.changes)
+                failures += outcome.failures
+            say(f"Changed the keywords in {counted(changed, 'sidecar')}.", error=True)
     for path, cause in failures:
         if as_json:
             print_row({"path": path, "error": cause})
@@ -126,12 +129,3 @@ def _show_chapters(archive: Archive, shoots: Iterable[Day], as_json: bool) -> No
         for name, start, photos in day.chapters:
             time = "no time" if start is None else f"{datetime(1970, 1, 1) + timedelta(seconds=start):%Y-%m-%d %H:%M}"
             say(f"  {time}  {counted(len(photos), 'photo'):>12}  {name}")
-
-
-def _show_keyworded(written: Keyworded, wanted: bool) -> None:
-    say(f"Changed the keywords in {counted(written.changed, 'sidecar')}.", error=True)
-    if wanted and written.unculled:
-        say(
-            f"Not culled yet: {counted(written.unculled, 'photo')}. `cullbridge cull` will add their keywords.",
-            error=True,
-        )

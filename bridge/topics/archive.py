@@ -1,11 +1,9 @@
 """Topics of the photos in some folders, for the command line and the daemon alike."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +11,7 @@ from bridge.culling.shot import Shot
 from bridge.errors import CullbridgeError
 from bridge.inference import weights
 from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.notes import set_notes
 from bridge.pipeline.session import Failure, Session
-from bridge.pipeline.write import write_sidecars
 from bridge.store.photos import Capture
 from bridge.topics import content
 from bridge.topics.labels import class_names
@@ -37,12 +33,6 @@ class Archive:
     def row_of(self) -> dict[str, int]:
         """By a photo's id, and by the path of each of its files."""
         return {key: row for row, capture in enumerate(self.captures) for key in (capture.id, *capture.files)}
-
-
-class Keyworded(NamedTuple):
-    changed: int  # sidecars
-    unculled: int  # photos that have no sidecar of ours to hold a keyword yet
-    failures: list[Failure]
 
 
 def read_archive(
@@ -70,31 +60,6 @@ def row_of_file(archive: Archive, path: Path) -> int:
         cause = dict(archive.failures).get(str(path), "it is not a kind of photo that Cullbridge reads")
         raise CullbridgeError(f"{path}: {cause}")
     return archive.row_of[str(path)]
-
-
-def write_keywords(session: Session, archive: Archive, wanted: bool = True) -> Keyworded:
-    """Give each photo its topic as a keyword under Topics, or take ours away again."""
-    ids = defaultdict(list)
-    for capture, topic in zip(archive.captures, archive.survey.topic_of, strict=True):
-        ids[archive.survey.topics[topic].name].append(capture.id)
-    with session.store.transaction():
-        for name, members in ids.items():
-            # Lightroom and darktable both split a keyword at a comma.
-            set_notes(session.store, members, keywords=[f"Topics|{name.replace(', ', ' + ')}"] if wanted else [])
-    changed, unculled, failures = 0, 0, []
-    for start in range(0, len(archive.captures), _CHUNK):
-        captures = archive.captures[start : start + _CHUNK]
-        stored = session.store.photos.get(capture.id for capture in captures)
-        entries = [
-            replace(entry, capture=replace(entry.capture, files=capture.files))
-            for capture in captures
-            if (entry := stored.get(capture.id)) and entry.verdict
-        ]
-        unculled += len(captures) - len(entries)
-        for outcome in write_sidecars(session, entries):
-            changed += len(outcome.changes)
-            failures += outcome.failures
-    return Keyworded(changed, unculled, failures)
 
 
 def _labels(shot: Shot, labeller: str) -> list[str]:

@@ -1,5 +1,6 @@
 import base64
 import io
+import re
 import shutil
 import sys
 
@@ -88,6 +89,15 @@ def test_keywords_go_to_the_sidecars_on_request_and_come_out_again(folder):
     assert snapshot(folder) == before
     topics(folder, "--remove-keywords")
     assert "Topics" not in sidecar.read_text("utf-8")
+
+
+def test_an_archive_that_was_never_culled_gets_keywords_and_no_stars(folder):
+    before = snapshot(folder)
+    assert topics(folder, "--remove-keywords").returncode == 0 and snapshot(folder) == before
+    assert topics(folder, "--keywords").returncode == 0
+    text = (folder / "chelsea0.jpg.xmp").read_text("utf-8")
+    assert "Topics|" in text and "Label" not in text and not re.search('Rating="[1-5]', text)
+    assert cullbridge("undo", folder).returncode == 0 and snapshot(folder) == before
 
 
 def test_chapters_and_a_clock_set_by_hand(tmp_path):
