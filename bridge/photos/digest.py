@@ -21,7 +21,7 @@ def image_digest(file: BinaryIO, spans: list[Span], tags: Tags, kind: str) -> st
     total = sum(length for _, length in spans)
     digest = xxhash.xxh3_128(total.to_bytes(8))
     if kind in ("raw", "dng"):
-        samples = b"".join(_samples(file, spans, _RAW_SAMPLES)) if spans else b""
+        samples = b"".join(_samples(file, spans, _RAW_SAMPLES))
         digest.update(samples)
         # Blank sensor data tells no two captures apart, and the preview is what would be judged.
         if not samples.strip(samples[:1]):

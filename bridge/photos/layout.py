@@ -37,7 +37,8 @@ def read_layout(file: BinaryIO, tags: Tags, kind: str) -> Layout:
     spans = [(offset, length) for offset, length in spans if length]
     if not spans and kind != "raw":
         raise PhotoError(NOT_A_PICTURE)
-    return Layout(width, height, spans)
+    # Old RAW formats do not say where their sensor data is, but it fills most of the file.
+    return Layout(width, height, spans or [(size // 4, size // 2)])
 
 
 def jpeg_layout(file: BinaryIO, size: int) -> Layout:
@@ -65,8 +66,8 @@ def _spans(file: BinaryIO, size: int, tags: Tags, kind: str) -> list[Span]:
             return [(int.from_bytes(file.read(4)), int.from_bytes(file.read(4)))]
         case "image/x-panasonic-rw2":
             return [_panasonic_span(size, tags)]
-        case "image/x-canon-crw" | "image/x-minolta-mrw":  # neither says where its sensor data ends
-            return [(size // 4, size // 2)]
+        case "image/x-canon-crw" | "image/x-minolta-mrw":  # their tags tell only of thumbnails
+            return []
     return _tiff_spans(size, tags, kind)
 
 
