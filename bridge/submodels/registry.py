@@ -13,6 +13,7 @@ CULLING = (
     "embedding",
     "faces",
     "eyes",
+    "emotion",
     "people",
     "sharpness",
     "exposure",

@@ -1,0 +1,127 @@
+"""Train models/emotion.onnx on FER+: a small CNN that learns from the taggers' votes and from a fine-tuned teacher."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from bridge.submodels.emotion import EMOTIONS, SIZE
+from models.training import fitting, teacher
+from models.training.export import export
+from models.training.ferplus import TRAIN, VALIDATION, faces_and_votes
+from models.training.fitting import DEVICE, convolution, sometimes, uniform
+
+
+class Emotion(nn.Module):
+    """Grey faces at any brightness and contrast -> a logit for each emotion."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            convolution(1, 32, 5, stride=2),
+            convolution(32, 32),
+            convolution(32, 64, stride=2),
+            convolution(64, 64),
+            convolution(64, 96, stride=2),
+            convolution(96, 96),
+            convolution(96, 96),
+            convolution(96, 128, stride=2),
+            nn.Flatten(),
+            nn.Dropout(0.1),
+            nn.Linear(128 * (SIZE // 16) ** 2, len(EMOTIONS)),
+        )
+
+    def forward(self, faces: torch.Tensor) -> torch.Tensor:
+        return self.layers(standardised(faces.float()))
+
+
+class Teacher(nn.Module):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.pretrained = teacher.load(name)
+        self.head = nn.Linear(2 * self.pretrained.config.hidden_size, len(EMOTIONS))
+
+    def forward(self, faces: torch.Tensor) -> torch.Tensor:
+        large = functional.interpolate(0.45 + 0.226 * standardised(faces), size=9 * teacher.PATCH, mode="bilinear")
+        tokens = teacher.tokens(self.pretrained, large.expand(-1, 3, -1, -1))
+        return self.head(torch.cat([tokens[:, 0], tokens[:, 1:].mean(1)], 1))
+
+
+def standardised(faces: torch.Tensor) -> torch.Tensor:
+    centred = faces - faces.mean((2, 3), keepdim=True)
+    return centred / ((centred * centred).mean((2, 3), keepdim=True) + 4).sqrt()
+
+
+def varied(faces: torch.Tensor) -> torch.Tensor:
+    """The same expressions in another framing, light, skin tone, focus and grain, and partly hidden."""
+    count = len(faces)
+    zoom, turn = uniform(-0.22, 0.2, count).exp(), uniform(-0.25, 0.25, count)
+    across = zoom * uniform(0.9, 1.1, count) * uniform(-1, 1, count).sign()
+    shift = uniform(-0.14, 0.14, 2, count)
+    rows = [across * turn.cos(), -zoom * turn.sin(), shift[0], across * turn.sin(), zoom * turn.cos(), shift[1]]
+    grid = functional.affine_grid(torch.stack(rows, 1).view(-1, 2, 3), faces.shape, align_corners=False)
+    faces = functional.grid_sample(faces / 255, grid, "bicubic", "border", align_corners=False).clamp(0, 1)
+
+    side = int(torch.randint(14, 36, ()))
+    small = functional.interpolate(faces, side, mode="bilinear", antialias=True)
+    faces = sometimes(0.2, functional.interpolate(small, SIZE, mode="bilinear"), faces)
+    light = functional.interpolate(uniform(-0.7, 0.3, count, 1, 3, 3), SIZE, mode="bilinear").exp()
+    faces = faces ** uniform(-0.5, 0.7, count, 1, 1, 1).exp() * sometimes(0.4, light, 1.0)
+    faces = sometimes(0.2, faces + torch.randn_like(faces) * uniform(0, 0.04, count, 1, 1, 1), faces)
+    place, reach = uniform(-1, 1, count, 1, 1, 2), uniform(0.15, 0.45, count, 1, 1, 2)
+    hidden = ((grid - place).abs() < reach).all(3)[:, None]
+    return 255 * sometimes(0.25, torch.where(hidden, uniform(0, 1, count, 1, 1, 1), faces), faces).clamp(0, 1)
+
+
+@torch.no_grad()
+def accuracy(net: nn.Module, faces: torch.Tensor, votes: torch.Tensor) -> float:
+    guesses = torch.cat([net(some.float()).argmax(1) for some in faces.split(256)])
+    return (guesses == votes.argmax(1)).float().mean().item()
+
+
+def on_device(faces: np.ndarray, votes: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
+    return torch.tensor(faces[:, None], device=DEVICE), torch.tensor(votes, device=DEVICE)
+
+
+def train(teacher_name: str, teacher_steps: int, steps: int, batch: int) -> nn.Module:
+    torch.manual_seed(0)
+    faces, votes = on_device(*faces_and_votes(TRAIN))
+    large, small = Teacher(teacher_name), Emotion()
+
+    def teacher_loss() -> torch.Tensor:
+        rows = torch.randint(len(faces), (batch // 2,), device=DEVICE)
+        return functional.cross_entropy(large(varied(faces[rows])), votes[rows])
+
+    def student_loss() -> torch.Tensor:
+        rows = torch.randint(len(faces), (batch,), device=DEVICE)
+        seen = varied(faces[rows])
+        # Blends of two faces give the teacher something to say beyond the votes.
+        blend = sometimes(0.3, uniform(0, 0.5, batch), 0.0)
+        seen = seen.lerp(seen.roll(1, 0), blend.view(-1, 1, 1, 1))
+        voted = votes[rows].lerp(votes[rows].roll(1, 0), blend.view(-1, 1))
+        with torch.no_grad():
+            taught = large(seen).softmax(1)
+        return functional.cross_entropy(small(seen), taught.lerp(voted, 0.25))
+
+    fitting.fit(large, teacher_loss, teacher_steps, rate=2e-3)
+    fitting.fit(small, student_loss, steps, rate=5e-3)
+    validation = [part[: 8 * batch] for part in on_device(*faces_and_votes(VALIDATION))]
+    print(f"validation: teacher {accuracy(large, *validation):.1%}, student {accuracy(small, *validation):.1%}")
+    return small
+
+
+def write(net: nn.Module, path: Path) -> None:
+    export(nn.Sequential(net, nn.Softmax(1)), torch.zeros(1, 1, SIZE, SIZE, dtype=torch.uint8), path)
+
+
+def main() -> None:
+    parser = fitting.parser(__doc__, steps=8000, batch=512)
+    teacher.add_options(parser, steps=2000)
+    options = parser.parse_args()
+    write(train(options.teacher, options.teacher_steps, options.steps, options.batch), options.out / "emotion.onnx")
+
+
+if __name__ == "__main__":
+    main()
