@@ -22,8 +22,9 @@ RANKS = (2, 1, 3, 4)
 IMPORT = "for _, path in ipairs(...) do dt.database.import(path) end"
 APPLY = """
 local editor = require "cb_darktable"
+local start = os.clock()
 require("cb_actions").new(editor):apply(editor.within(...))
-return editor.message
+return { editor.message, os.clock() - start }
 """
 COUNT = """
 local led = 0
@@ -53,10 +54,11 @@ def main(count: int) -> None:
                     verdict = Verdict(file.stem, STACK[place], 0.5, f"s{stack}", RANKS[place], len(STACK), ["sharp"])
                     writer.apply(writer.plan([file], verdict, None))
             start = time.perf_counter()
-            message = editor.run(APPLY, shoot, seconds=3600)
+            message, cpu = editor.run(APPLY, shoot, seconds=3600)
             applied = time.perf_counter() - start
             print(f"{message} {editor.run(COUNT)} are in a group led by its keeper.")
-            print(f"applying: {applied:.1f} s, {applied / imported:.2f} times darktable's import ({imported:.1f} s)")
+            print(f"applying: {applied:.1f} s ({cpu:.1f} s of CPU in darktable)")
+            print(f"that is {applied / imported:.2f} times darktable's import ({imported:.1f} s)")
 
 
 if __name__ == "__main__":

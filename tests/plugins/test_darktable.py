@@ -122,6 +122,14 @@ def test_darktable_still_imports_keywords_and_rights_that_our_sidecar_could_hide
     }
 
 
+def test_darktable_skips_the_sidecar_that_is_for_lightroom(plain, folder):
+    folder.mkdir()
+    file = shutil.copyfile(needs.shared("camera/raw/complete-canon-s40.CRW"), folder / "a.CRW")
+    cull([file], settings={"editor": "lightroom"})
+    plain.add(file)
+    assert plain.look(folder, "stars", "label") == {"a.CRW": (1, "")}  # reading it would shift the RAW's colours
+
+
 def test_an_open_darktables_rewrites_are_not_corrections_but_a_new_rating_is(plain, folder):
     file = photo(folder / "a.jpg")
     sidecar = folder / "a.jpg.xmp"
@@ -221,3 +229,9 @@ def test_a_day_with_the_daemon(plugged, folder, tmp_path, monkeypatch):
         until(lambda: plugged.look(live, "leader") == {"soft.jpg": "sharp.jpg", "sharp.jpg": "sharp.jpg"})
         until(lambda: plugged.look(live, "stars", "label") == sidecar_marks(arrived))
         assert not any(state([path]).marks for path in arrived)
+
+        studio = tmp_path / "studio"
+        studio.mkdir()
+        daemon.post("folders", path=studio, live=True)
+        frame(studio / "tethered.jpg", 3, 0)
+        until(lambda: plugged.look(studio, "label").get("tethered.jpg"))

@@ -195,9 +195,16 @@ def test_a_day_with_the_daemon(lightroom, folder, tmp_path):
         rows = [lightroom.add(path) for path in second]
         rows[2].rating = 5
         lightroom.select(*rows)
-        lightroom.app.cancel = True
-        assert "Cancelled" in lightroom.menu("Cull Selection", style="warning")
-        lightroom.app.cancel = False
+        send, sent = lightroom.host.http, []
+
+        def cancel_once_started(url, body, headers):
+            sent.append(url.rpartition("/")[2])
+            lightroom.app.cancel = lightroom.app.cancel or '"cull"' in (body or "")
+            return send(url, body, headers)
+
+        lightroom.host.http = cancel_once_started
+        assert "Cancelled" in lightroom.menu("Cull Selection", style="warning") and "cancel" in sent
+        lightroom.host.http, lightroom.app.cancel = send, False
         lightroom.menu("Cull Folder")
         assert state([second[2]]).marks == Marks(5) and rows[2].rating == 5 and rows[1].rating > rows[0].rating
         assert lightroom.menu("Teach My Taste from Selection", style="warning")  # too few to learn from
@@ -219,6 +226,12 @@ def test_a_day_with_the_daemon(lightroom, folder, tmp_path):
             frame(live / name, 2, second, blur)
             lightroom.until(lambda name=name: name in lightroom.rows() and lightroom.rows()[name].rating)
         assert ("sharp.jpg", "soft.jpg") in lightroom.stacks()
+
+        studio = tmp_path / "studio"
+        studio.mkdir()
+        daemon.post("folders", path=studio, live=True)
+        frame(studio / "tethered.jpg", 3, 0)
+        lightroom.until(lambda: lightroom.marks().get("tethered.jpg", [None])[0])
 
         lightroom.app.tick = str(folder)
         lightroom.menu("Watch Folders", "ok")

@@ -101,6 +101,10 @@ function editor.inspect(ids)
 end
 
 local function write(image, item)
+  local now = marks_of(image)
+  for field, seen in pairs(item.marks) do
+    if now[field] ~= seen then item.set[field] = nil end -- the photographer got there first
+  end
   -- The label goes first, since darktable 4.2 saves its sidecar after a new rating or tag but not after a label.
   for _, colour in ipairs(item.set.label and sidecar.COLOURS or {}) do
     local wanted = ("," .. item.set.label .. ","):find("," .. colour .. ",", 1, true) ~= nil

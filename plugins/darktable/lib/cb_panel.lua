@@ -1,4 +1,4 @@
--- The lighttable panel, the shortcuts, and a line in "image information".
+-- The lighttable panel and the shortcuts.
 local dt = require "darktable"
 local editor = require "cb_darktable"
 local json = require "cb_json"
@@ -33,16 +33,16 @@ local function set_text(widget, text)
   if widget.label ~= text then widget.label = text end
 end
 
-local function summary(image, separator)
+local function summary(image)
   local verdict = (json.decode(memory.get(image).text) or {}).verdict
   if not verdict then return "not culled" end
   local place = verdict.size > 1 and string.format(", %d of %d in its stack", verdict.rank, verdict.size) or ""
-  return verdict.bucket .. ", score " .. verdict.score .. place .. separator .. verdict.reasons:gsub("; ", separator)
+  return verdict.bucket .. ", score " .. verdict.score .. place .. "\n" .. verdict.reasons:gsub("; ", "\n")
 end
 
 function panel.describe(image)
   image = image or dt.gui.action_images[1]
-  set_text(about, image and image.filename .. "\n" .. summary(image, "\n") or "point at a photo to see its verdict")
+  set_text(about, image and image.filename .. "\n" .. summary(image) or "point at a photo to see its verdict")
 end
 
 -- The end of a path, which is the part that tells folders apart.
@@ -141,7 +141,6 @@ function panel.show(given)
   for _, command in ipairs(COMMANDS) do
     dt.register_event("cullbridge " .. command[1], "shortcut", in_task(command), "cullbridge: " .. command[1])
   end
-  dt.gui.libs.metadata_view.register_info("cullbridge", function(image) return summary(image, "; ") end)
   -- A panel can be added only while the lighttable is on show.
   dt.register_event("cullbridge view", "view-changed", function(_, _, view)
     if visible and view.id == "lighttable" then install() end
@@ -157,7 +156,6 @@ function panel.hide()
   visible = false
   for _, command in ipairs(COMMANDS) do dt.destroy_event("cullbridge " .. command[1], "shortcut") end
   dt.destroy_event("cullbridge view", "view-changed")
-  dt.gui.libs.metadata_view.destroy_info("cullbridge")
   if installed then dt.gui.libs.cullbridge.visible = false end
 end
 
