@@ -11,6 +11,7 @@ from bridge.submodels.base import Submodel
 # Each is the name of a module here, and comes after those that it reads.
 CULLING = (
     "embedding",
+    "subject",
     "faces",
     "eyes",
     "emotion",
@@ -18,6 +19,7 @@ CULLING = (
     "sharpness",
     "exposure",
     "style",
+    "framing",
 )
 
 # These run only when they are asked for by name.
