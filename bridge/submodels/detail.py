@@ -5,12 +5,12 @@ import numpy as np
 
 from bridge.photos.frame import Frame
 
-_CELL = 12
+_LONG_EDGE, _CELL = 480, 10
 
 
 def detail_map(frame: Frame) -> np.ndarray:
     """A coarse grid that is high where edges are strong, abrupt, and run both ways (shake spares one direction)."""
-    scale = min(1.0, 640 / max(frame.width, frame.height))
+    scale = min(1.0, _LONG_EDGE / max(frame.width, frame.height))
     columns, rows = (max(1, round(length * scale / _CELL)) for length in (frame.width, frame.height))
     grey = cv2.cvtColor(frame.resized(columns * _CELL, rows * _CELL), cv2.COLOR_RGB2GRAY)
 
@@ -19,12 +19,19 @@ def detail_map(frame: Frame) -> np.ndarray:
         return np.sqrt(cv2.resize(change * change, (columns, rows), interpolation=cv2.INTER_AREA))
 
     bend = np.sqrt(energy(2, 0) * energy(0, 2))
-    bend = np.maximum(bend - 0.8 * np.quantile(bend, 0.1), 0)  # the calmest cells show the noise
-    return bend**2 / (np.hypot(energy(1, 0), energy(0, 1)) + 4) ** 1.5
+    bend = np.maximum(bend - 1.3 * np.quantile(bend, 0.2), 0)  # the calmest cells show the noise
+    slope = np.sqrt(energy(1, 0) * energy(0, 1))
+    # The second term leads a frame that is blurred all over to its strongest edges, where the blur can be read.
+    detail = bend**2 / (slope + 20) + 0.01 * slope
+    # Burnt-out lights keep a hard outline through any blur.
+    burnt = cv2.resize((grey > 240).view(np.uint8) * np.uint8(255), (columns, rows), interpolation=cv2.INTER_AREA)
+    detail[cv2.dilate(burnt, np.ones((3, 3), np.uint8)) > 0] *= 0.1
+    detail[[0, -1]] = detail[:, [0, -1]] = 0  # a border or a cut edge is sharp in any frame
+    return detail
 
 
 def best_points(detail: np.ndarray, count: int, mask: np.ndarray | None = None) -> np.ndarray:
-    """Up to `count` peaks that do not touch, as fractions of the picture; only within `mask` (0 to 255) if given."""
+    """Up to `count` peaks that lie well apart, as fractions of the picture; only within `mask` (0 to 255) if given."""
     rows, columns = detail.shape
     left = detail.copy()
     if mask is not None:
@@ -32,11 +39,12 @@ def best_points(detail: np.ndarray, count: int, mask: np.ndarray | None = None) 
         # The outline is shared with the background, whose sharpness says nothing about the subject.
         core = cv2.erode(inside.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
         left[~(core if core.any() else inside)] = -1
+    apart = int(np.clip(np.sqrt((left >= 0).sum()) / 9, 1, 4))
     points = []
     for _ in range(count):
         row, column = divmod(int(left.argmax()), columns)
         if left[row, column] < 0:
             break
         points.append(((column + 0.5) / columns, (row + 0.5) / rows))
-        left[max(0, row - 1) : row + 2, max(0, column - 1) : column + 2] = -1
+        left[max(0, row - apart) : row + apart + 1, max(0, column - apart) : column + apart + 1] = -1
     return np.array(points).reshape(-1, 2)

@@ -12,9 +12,9 @@ from bridge.submodels.blur_patches import FLOOR, NARROWEST, OPEN, SIZE
 from models.training import degrade
 from models.training.sets import SHARED, photo_set, pictures
 
-MARGIN = 20  # room for the blur to bring in what lies around the patch
+MARGIN = 28  # room for the blur to bring in what lies around the patch
 SIDE = SIZE + 2 * MARGIN
-WIDEST = 9.0
+WIDEST_DEFOCUS, WIDEST_SHAKE = 11.0, 18.0
 
 
 def sharp_pictures(folder: Path | None = None) -> list[np.ndarray]:
@@ -50,7 +50,9 @@ def examples(sources: list[np.ndarray], count: int, seed: int) -> tuple[np.ndarr
     while len(patches) < count:
         for index in rng.choice(len(sources), count - len(patches), p=shares / shares.sum()):
             radius = OPEN if rng.random() < 0.6 else int(rng.integers(NARROWEST, OPEN))
-            crop = max((_crop(padded[index], rng) for _ in range(rng.integers(1, 4))), key=lambda one: _middle(one).std())
+            crop = max(
+                (_crop(padded[index], rng) for _ in range(rng.integers(1, 4))), key=lambda one: _middle(one).std()
+            )
             if _in_focus(_middle(crop, min(SIZE, int(1.6 * radius)))):
                 patch, target = _spoiled(crop, _crop(padded[rng.integers(len(padded))], rng), rng)
                 patches.append(patch)
@@ -91,15 +93,17 @@ def _spoiled(crop: np.ndarray, other: np.ndarray, rng: np.random.Generator) -> t
         crop = degrade.expose(crop, rng.uniform(-3, 0))
         for _ in range(rng.integers(1, 8)):
             cv2.circle(crop, rng.integers(SIDE, size=2).tolist(), int(rng.integers(3)), 255, -1)
-    shaken, spread = sometimes(0.4), 0.0
+    shaken, spread = sometimes(0.45), 0.0
     if sometimes(0.88):
-        size = between(0.3, WIDEST)
+        size = between(0.3, WIDEST_SHAKE if shaken else WIDEST_DEFOCUS)
         if shaken:
             kernel = degrade.shake_kernel(size, rng, wobble=rng.uniform() * sometimes(0.7))
         else:
-            kernel = degrade.disc_kernel(size, rng.uniform(-0.8, 1)) if sometimes(0.6) else degrade.gaussian_kernel(size)
-        if sometimes(0.5):  # no lens is perfect
-            kernel = cv2.GaussianBlur(np.pad(kernel, 2), (5, 5), rng.uniform(0.3, min(1.0, 0.3 + size / 3)))
+            kernel = (
+                degrade.disc_kernel(size, rng.uniform(-0.8, 1)) if sometimes(0.6) else degrade.gaussian_kernel(size)
+            )
+        if sometimes(0.6):  # no lens is perfect
+            kernel = cv2.GaussianBlur(np.pad(kernel, 3), (7, 7), rng.uniform(0.3, min(1.4, 0.3 + size / 2)))
         spread = degrade.spread_of(kernel)
         crop = degrade.blur(crop, kernel, glare) if glare or sometimes(0.6) else cv2.filter2D(crop, -1, kernel)
     crop = _middle(crop, SIZE + 8)
@@ -108,14 +112,14 @@ def _spoiled(crop: np.ndarray, other: np.ndarray, rng: np.random.Generator) -> t
     if sometimes(0.4):  # haze, flare and matte edits
         contrast = between(0.2, 1)
         crop = cv2.convertScaleAbs(crop, alpha=contrast, beta=rng.uniform(0, 255 * (1 - contrast)))
-    noise = between(0.5, 18) if sometimes(0.7) else 0.0
+    noise = between(0.4, 16) if sometimes(0.65) else 0.0
     if noise:
         crop = degrade.add_noise(crop, noise, rng, grain=rng.uniform(0.3, 0.9) * sometimes(0.5))
     if sometimes(0.1):  # noise reduction
         crop = cv2.bilateralFilter(crop, 5, 2 * noise + 3, 2)
         noise /= 2
-    if sometimes(0.3):
-        crop = degrade.sharpen(crop, rng.uniform(0.6, 1.6), rng.uniform(0.1, 0.9))
+    if sometimes(0.35):
+        crop = degrade.sharpen(crop, rng.uniform(0.6, 1.8), between(0.15, 1.5))
     if sometimes(0.65):
         crop = degrade.compress(crop, int(100 - between(3, 65)))
     top, left = rng.integers(9, size=2)
@@ -127,5 +131,7 @@ def _before_a_soft_background(crop: np.ndarray, other: np.ndarray, rng: np.rando
     """A patch is as sharp as the sharpest thing in it."""
     mask = np.zeros((SIDE, SIDE), np.uint8)
     centre = (SIDE // 2 + rng.integers(-14, 15, 2)).tolist()
-    cv2.ellipse(mask, centre, rng.integers(18, 70, 2).tolist(), rng.uniform(0, 180), 0, 360, 255, -1, cv2.LINE_AA)
-    return degrade.blend(crop, degrade.defocus(other, rng.uniform(1.5, 7)), mask / 255)
+    cv2.ellipse(mask, centre, rng.integers(10, 60, 2).tolist(), rng.uniform(0, 180), 0, 360, 255, -1, cv2.LINE_AA)
+    spread = rng.uniform(1.5, 7)
+    behind = degrade.defocus(other, spread) if rng.random() < 0.8 else degrade.shake(other, spread, rng)
+    return degrade.blend(crop, behind, mask / 255)
