@@ -12,6 +12,7 @@ NO_CAMERA = "No camera found. Switch it on, check the cable, and set its USB mod
 _HOLDERS = {"darwin": "Quit Photos, Image Capture and", "linux": "Eject it in the file manager, and quit"}
 HELD = f"Another program holds the camera. {_HOLDERS.get(sys.platform, 'Quit')} any other tethering program."
 UNPLUGGED = "The camera has gone. Keep shooting: the frames are fetched when it is back."
+_EVENTS_AT_ONCE = 100  # a camera that never stops reporting its settings must not keep frames waiting
 
 
 class CameraGone(CullbridgeError):
@@ -79,7 +80,7 @@ class Camera:
 
     def news(self, milliseconds: int) -> Iterator[CardFile]:
         """The files that have been announced, waiting this long for the first event."""
-        while True:
+        for _ in range(_EVENTS_AT_ONCE):
             with self._talking():
                 event, path = self._camera.wait_for_event(milliseconds)
                 file = self._file(path.folder, path.name) if event == self._gp.GP_EVENT_FILE_ADDED else None

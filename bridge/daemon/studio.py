@@ -34,12 +34,12 @@ class Studio:
         return Path(path) if path and any(map(Path(path).is_relative_to, self._folders.roots(watched=True))) else None
 
     def open(self, folder: Path, camera: bool) -> None:
-        """The folder must be watched already."""
         with self._switching:
             if self.tether and (folder != self.folder or not camera):
                 raise CullbridgeError(
                     f"a camera is tethered to {self.folder}; `cullbridge tether --stop` lets go of it"
                 )
+            self._folders.add(folder, live=True)
             self._documents.put("folder", str(folder))
             sweep(folder, (path.name for path in folder.glob(".*")))
             if camera and not self.tether:

@@ -12,6 +12,8 @@ import numpy as np
 from bridge.errors import CullbridgeError
 from bridge.robot.senses import FACE_CAMERAS, RATE, Command, Depth, Reading, Senses
 
+DEBIAN_PACKAGES = "/usr/lib/python3/dist-packages"  # where ROS is, which a virtual environment does not see
+
 # For each encoding: a pixel's channels, and which of those are red, green and blue.
 _COLOUR = {"rgb8": (3, [0, 1, 2]), "bgr8": (3, [2, 1, 0]), "rgba8": (4, [0, 1, 2]), "bgra8": (4, [2, 1, 0])}
 _DEPTH = {"16UC1": ("u2", 0.001), "32FC1": ("f4", 1.0)}  # the type, and metres a unit
@@ -20,7 +22,7 @@ _LAST_WORDS = 3
 
 class Ros1Body:
     def __init__(self, remappings: Sequence[str]) -> None:
-        sys.path.append("/usr/lib/python3/dist-packages")  # Debian's ROS, which a virtual environment does not see
+        sys.path.append(DEBIAN_PACKAGES)
         try:
             import rosgraph
             import rospy

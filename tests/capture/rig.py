@@ -9,6 +9,7 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+from bridge.capture.camera import Camera
 from bridge.daemon import instance
 from tests import needs
 from tests.daemon.harness import Daemon, until
@@ -76,21 +77,36 @@ class Rig:
 
 
 def _wire_up(folder):
+    """Put the cable and the shutter between the product and the driver. Gives a function that lists the card."""
     import gphoto2
 
-    real = gphoto2.Camera()
-    real.init()
-    assert real.get_single_config("cameramodel").get_value() == "VC"
-    shots = []
+    driver, real, used, shots = gphoto2.Camera, None, [], []
+
+    def init():
+        nonlocal real
+        if real:
+            real.exit()
+        real = driver()
+        used.append(real)  # the card is lost if the driver is unloaded
+        real.init()
+        assert real.get_single_config("cameramodel").get_value() == "VC"
 
     def press(heard):
-        if (folder / "press").exists():
+        if not (folder / "press").exists():
+            return
+        if heard:
             opcode = real.get_single_config("opcode")
             opcode.set_value("0x9999,0x0,0x64")
             real.set_single_config("opcode", opcode)
-            while not heard and real.wait_for_event(50)[0] != gphoto2.GP_EVENT_FILE_ADDED:
-                pass
-            (folder / "press").unlink()
+        else:  # not by the opcode, whose own counter would repeat a name on the card
+            real.capture(gphoto2.GP_CAPTURE_IMAGE)
+        (folder / "press").unlink()
+
+    def file_get(place, name, kind):
+        # Each of the driver's shots is another name for the first file on its card.
+        shots.extend({name} - set(shots))
+        (folder / "card" / "OLD_0001.JPG").write_bytes((folder / f"frame{shots.index(name)}").read_bytes())
+        return real.file_get(place, name, kind)
 
     class Wired:
         def __getattr__(self, name):
@@ -105,27 +121,23 @@ def _wire_up(folder):
 
             if call in (name, "every"):
                 return fail
-            return {"init": lambda: None, "exit": lambda: None, "file_get": file_get}.get(name) or getattr(real, name)
+            return {"init": init, "exit": lambda: None, "file_get": file_get}.get(name) or getattr(real, name)
 
-    def file_get(place, name, kind):
-        # Each of the driver's shots is another name for the first file on its card.
-        shots.extend({name} - set(shots))
-        (folder / "card" / "OLD_0001.JPG").write_bytes((folder / f"frame{shots.index(name)}").read_bytes())
-        return real.file_get(place, name, kind)
+    def listing():
+        (folder / "fault").unlink(missing_ok=True)
+        names = [file.name for file in Camera().files()]
+        return [real.get_single_config("capturetarget").get_value().replace(" ", "-"), *names]
 
     gphoto2.Camera = Wired
-    return real
+    return listing
 
 
 if __name__ == "__main__":
     from bridge.cli import main
 
     rig = Path(os.environ["VCAMERADIR"]).parent
-    camera = _wire_up(rig)
+    list_card = _wire_up(rig)
     try:
         main()
     finally:
-        target = camera.get_single_config("capturetarget").get_value().replace(" ", "-")
-        shot = "DCIM" in camera.folder_list_folders("/store_00010001").keys()  # noqa: SIM118
-        names = camera.folder_list_files("/store_00010001/DCIM/100GPHOT").keys() if shot else []
-        (rig / "listing").write_text(" ".join([target, *names]))
+        (rig / "listing").write_text(" ".join(list_card()))

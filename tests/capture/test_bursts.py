@@ -46,7 +46,7 @@ def test_a_burst_is_one_live_stack_and_sending_it_again_changes_nothing(studio, 
     assert [row["id"] for row in send(studio, "unlike", paths)] == [row["id"] for row in first]
     assert sorted(os.listdir(studio.folder / "burst-unlike")) == ["0.jpg", "0.jpg.xmp", "1.jpg", "1.jpg.xmp"]
 
-    (twin,) = send(studio, "next", [frame(tmp_path / "2.jpg", "rocket", 2, shift=18)])
+    (twin,) = send(studio, "next", [frame(tmp_path / "_DSC0002.JPG", "rocket", 2, shift=18)])
     assert twin["stack"] != first[0]["stack"]
     other = studio.robot.put("bursts/unlike/0.jpg", content=frame(tmp_path / "3.jpg", "chelsea", 3).read_bytes())
     assert other.json()["name"] == "0-2.jpg"

@@ -57,7 +57,7 @@ def test_a_session_with_a_burst_a_press_and_a_pulled_cable_loses_no_frame(rig, t
         until(lambda: rig.output().count(".JPG: ") == 6)
     assert saved(shoot) == sorted(rig.frames)  # and so not the picture that was on the card before
     assert rig.on_card()[0] == "Memory-card"
-    assert sorted(rig.on_card()[1:]) == sorted(path.name for path in shoot.glob("*.JPG"))
+    assert set(rig.on_card()[1:]) == {"OLD_0001.JPG", *(path.name for path in shoot.glob("*.JPG"))}
     assert len(list(shoot.glob("*.JPG.xmp"))) == 6
 
 

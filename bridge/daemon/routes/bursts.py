@@ -25,7 +25,8 @@ MAX_NAME = 100
 @allow(UPLOAD)
 def upload(burst: str, name: str) -> dict:
     folder = _folder(burst)
-    if secure_filename(name) != name or len(name) > MAX_NAME:
+    # Cameras set to Adobe RGB begin a name with an underscore.
+    if secure_filename(name) != name.lstrip("_") or len(name) > MAX_NAME:
         abort(400, f"A frame's name is up to {MAX_NAME} letters, digits, dots, hyphens and underscores.")
     if Path(name).suffix.lower() not in PHOTO_SUFFIXES:
         abort(415, "A frame's name must end as a photo's does, such as .jpg or .nef.")

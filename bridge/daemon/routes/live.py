@@ -65,9 +65,8 @@ def start() -> dict:
     asked = body(Tethered)
     if asked.camera:
         require_gphoto2()
-    folder = Path(asked.path).resolve()
-    daemon().watch(folder, live=True)
-    daemon().studio.open(folder, asked.camera)
+    daemon().studio.open(Path(asked.path).resolve(), asked.camera)
+    daemon().tend()
     return live()
 
 

@@ -64,7 +64,7 @@ class Scenery:
         projection = lens.projection(place, heading)
         picture = np.empty((lens.height, lens.width, 3), np.uint8)
         # The wall hides the floor from some way below the horizon.
-        foot = round(lens.height / 2 + lens.focal * math.tan(math.atan(lens.above / 7) - math.radians(lens.pitch)))
+        foot = round(lens.height / 2 + lens.focal * math.tan(math.atan(lens.above / 12) - math.radians(lens.pitch)))
         foot = max(0, foot)
         bearings = heading + math.radians(lens.yaw) - np.arctan((np.arange(lens.width) - lens.width / 2) / lens.focal)
         picture[:foot] = self._wall[(bearings % math.tau / math.tau * len(self._wall)).astype(int) % len(self._wall)]
