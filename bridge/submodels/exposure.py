@@ -27,7 +27,8 @@ def measure(frame: Frame, analysis: Analysis) -> Features:
     if "faces" in analysis:
         boxes = analysis["faces"]["box"].reshape(-1, 2, 2) * (frame.width, frame.height)
         # The middle of the box is skin, eyes and mouth, without hair or sky.
-        rows = [_levels(frame.patch(*box.mean(0), 0.7 * (box[1] - box[0]).min(), 24)) for box in boxes]
+        squares = np.column_stack([boxes.mean(axis=1), 0.7 * (boxes[:, 1] - boxes[:, 0]).min(axis=1)])
+        rows = [_levels(frame.patch(x, y, side, 24)) for x, y, side in squares.tolist()]
         features["faces"] = np.array(rows, np.float32).reshape(-1, len(COLUMNS))
     return features
 

@@ -87,7 +87,7 @@ def measure(frame: Frame, found: Analysis) -> Features:
     picture = frame.fitted(_LONG_EDGE)
     detector = face_models()[0]
     boxes, chances = detector.detect(picture) if min(picture.shape[:2]) >= detector.min_face_size else (None, None)
-    if boxes is None:
+    if boxes is None or chances is None:
         boxes, chances = np.zeros((0, 4)), np.zeros(0)
     order = np.argsort(boxes[:, 0] + boxes[:, 2])
     boxes = boxes[order].astype(float).reshape(-1, 2, 2) * size / picture.shape[1::-1]

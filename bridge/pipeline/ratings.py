@@ -1,0 +1,86 @@
+"""Collect the photographer's own marks from folders, catalogs and what we culled before. Nothing is written."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bridge.catalogs import read_catalog
+from bridge.photos.find import scan
+from bridge.photos.formats import PHOTO_SUFFIXES
+from bridge.pipeline.corrections import all_corrections
+from bridge.pipeline.gather import gather
+from bridge.pipeline.lookup import present
+from bridge.pipeline.notes import read_shoot
+from bridge.pipeline.session import Failure, Session, Stage
+from bridge.sidecars.marks import Marks
+from bridge.sidecars.reading import Reader
+from bridge.store.photos import Capture
+
+MOST_PHOTOS = 20_000  # the latest; taste changes, and more would add hours of analysis and no accuracy
+
+
+@dataclass(frozen=True)
+class Rating:
+    capture: Capture
+    marks: Marks  # never our own output
+    edited: bool
+    correction: bool  # it overrules a verdict of ours
+
+
+@dataclass
+class Ratings:
+    photos: dict[str, Rating] = field(default_factory=dict)  # by id, the unrated too
+    failures: list[Failure] = field(default_factory=list)
+    absent: int = 0  # rated in a catalog, but not where it says
+
+
+def from_sources(session: Session, sources: Sequence[Path], marked: Mapping[Path, Marks]) -> Ratings:
+    """`marked` is what a plugin saw in its editor's catalog."""
+    catalogs = [path for path in sources if path.is_file() and path.suffix.lower() not in PHOTO_SUFFIXES]
+    entries = [entry for path in catalogs for entry in read_catalog(path, session.settings.sidecars.label_names)]
+    looked_at = {entry.path.parent for entry in entries if entry.marks or entry.edited}
+    entries = [entry for entry in entries if entry.path.parent in looked_at][-MOST_PHOTOS:]
+    listed = {entry.path: (entry.marks, entry.edited) for entry in entries}
+    listed |= {path: (marks, False) for path, marks in marked.items()}
+    listed = {path.resolve(): seen for path, seen in listed.items() if path.suffix.lower() in PHOTO_SUFFIXES}
+
+    found = scan(path for path in sources if path not in catalogs)
+    files = {file.path: file for file in [*found.files, *present(listed)]}
+    captures, failures = gather(session, list(files.values()))
+    captures = sorted(captures, key=lambda capture: capture.taken or 0)[-MOST_PHOTOS:]
+    ratings = Ratings(
+        failures=[Failure(str(path), cause) for path, cause in found.unreadable] + failures,
+        absent=sum(bool(marks) for path, (marks, _) in listed.items() if path not in files),
+    )
+    reader, culled = Reader(session.settings.sidecars), session.store.photos.get(capture.id for capture in captures)
+    by_name = {str(path): seen for path, seen in listed.items()}
+    for done, capture in enumerate(captures, 1):
+        state = reader.state(capture.files, culled[capture.id].memo if capture.id in culled else None)
+        marks, edited = Marks(), state.edited or capture.exported
+        for seen, worked_on in (by_name[path] for path in capture.files if path in by_name):
+            marks, edited = marks.over(seen), edited or worked_on
+        if marks and state.culled:
+            marks = reader.own_marks(capture.files, marks)
+        correction = state.corrected or (state.culled and bool(marks) and not state.marks)
+        ratings.photos[capture.id] = Rating(capture, marks.over(state.marks), edited, correction)
+        session.progress(Stage.READING, done, len(captures))
+    return ratings
+
+
+def from_culls(session: Session, profile: str | None, known: Mapping[str, Rating]) -> Iterable[Rating]:
+    """Culled photos that are not `known`, with their corrections; only of shoots culled with `profile`, if given."""
+    store, reader = session.store, Reader(session.settings.sidecars)
+    stored = {correction.photo: correction.marks for correction in all_corrections(store)}
+    latest = store.photos.since(max(0, store.photos.cursor() - MOST_PHOTOS), MOST_PHOTOS)
+    entries = store.photos.get(stored) | {entry.id: entry for entry in latest if entry.verdict and not entry.gone}
+    shoots = {
+        shoot
+        for shoot in {entry.shoot for entry in entries.values()}
+        if profile in (None, (read_shoot(store, shoot).profile or session.settings.profile).casefold())
+    }
+    for entry in entries.values():
+        if entry.id not in known and entry.shoot in shoots:
+            # The sidecars are read again: the store has not seen what was changed in an editor since the last cull.
+            state = reader.state(entry.capture.files, entry.memo)
+            marks = state.marks if state.corrected else stored.get(entry.id, Marks())
+            yield Rating(entry.capture, marks, edited=False, correction=bool(marks))
