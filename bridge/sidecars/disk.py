@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bridge.errors import PhotoError
+from bridge.sidecars.exchange import exchange
 from bridge.sidecars.xmp import MAX_BYTES
 
 TEMPORARY = ".cullbridge-tmp"
@@ -90,15 +91,23 @@ def swap(path: Path, before: bytes | None, after: bytes | None) -> None:
         _replace(writable(path), before, after)
 
 
+def rename_if_free(new: Path, path: Path) -> None:
+    """Raises FileExistsError rather than overwrite. The old name may remain, for the caller to remove."""
+    try:
+        os.link(new, path)
+    except OSError:
+        if os.path.lexists(path):
+            raise FileExistsError from None
+        new.rename(path)  # a file system without links
+
+
 def _create(path: Path, data: bytes) -> None:
     with temporary(path) as new:
         new.write_bytes(data)
         try:
-            os.link(new, path)  # unlike a rename, this cannot overwrite
-        except OSError:
-            if os.path.lexists(path):
-                raise Overtaken from None
-            new.rename(path)  # a file system without links
+            rename_if_free(new, path)
+        except FileExistsError:
+            raise Overtaken from None
 
 
 def _replace(path: Path, before: bytes, after: bytes) -> None:
@@ -108,14 +117,18 @@ def _replace(path: Path, before: bytes, after: bytes) -> None:
             file.write(after)
             file.flush()
             os.fsync(file.fileno())  # a power cut must not trade their edits for an empty file
-        with suppress(OSError):
-            os.link(path, old)
         if read(path) != before:
             raise Overtaken
-        os.replace(new, path)
-        # An editor that opened the old file at the last instant is writing to it still: give it its name back.
-        if old.exists() and old.read_bytes() != before:
-            os.replace(old, path)
+        # An editor may still save at the last instant, so what we displace is checked, and given its name back.
+        if exchange(new, path):
+            displaced = new
+        else:
+            displaced = old
+            with suppress(OSError):
+                os.link(path, old)
+            os.replace(new, path)
+        if displaced.exists() and displaced.read_bytes() != before:
+            os.replace(displaced, path)
             raise Overtaken
 
 

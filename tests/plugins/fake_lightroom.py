@@ -19,6 +19,7 @@ class Host:
     now = staticmethod(time.monotonic)
     parent = staticmethod(os.path.dirname)
     may_execute = False
+    cancel = False  # the photographer has pressed the cross on the progress bar
 
     def __init__(self):
         self.client = httpx.Client(trust_env=False, timeout=120)

@@ -199,12 +199,12 @@ def test_a_day_with_the_daemon(lightroom, folder, tmp_path):
 
         def cancel_once_started(url, body, headers):
             sent.append(url.rpartition("/")[2])
-            lightroom.app.cancel = lightroom.app.cancel or '"cull"' in (body or "")
+            lightroom.host.cancel = lightroom.host.cancel or '"cull"' in (body or "")
             return send(url, body, headers)
 
         lightroom.host.http = cancel_once_started
         assert "Cancelled" in lightroom.menu("Cull Selection", style="warning") and "cancel" in sent
-        lightroom.host.http, lightroom.app.cancel = send, False
+        lightroom.host.http, lightroom.host.cancel = send, False
         lightroom.menu("Cull Folder")
         assert state([second[2]]).marks == Marks(5) and rows[2].rating == 5 and rows[1].rating > rows[0].rating
         assert lightroom.menu("Teach My Taste from Selection", style="warning")  # too few to learn from

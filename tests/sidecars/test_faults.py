@@ -159,16 +159,17 @@ def test_an_editor_saves_between_plan_and_write(raw, existed):
     assert values(raw.lightroom, "Bucket") == ["keep"]
 
 
-def test_an_editor_saves_at_the_instant_of_the_rename(raw, monkeypatch):
+@pytest.mark.parametrize("can_exchange", [True, False])
+def test_an_editor_saves_at_the_instant_of_the_rename(raw, monkeypatch, can_exchange):
     raw.lightroom.write_text(packet())
-    rename = os.replace
+    exchange = disk.exchange
 
-    def save_first(source, target):
-        monkeypatch.setattr(os, "replace", rename)
+    def save_first(new, path):
+        monkeypatch.setattr(disk, "exchange", exchange)
         change(raw.lightroom, "xmp:Rating", "2")
-        rename(source, target)
+        return can_exchange and exchange(new, path)
 
-    monkeypatch.setattr(os, "replace", save_first)
+    monkeypatch.setattr(disk, "exchange", save_first)
     cull(raw.files)
     assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == ["2"]
 

@@ -80,7 +80,7 @@ function modules.LrProgressScope()
   return strict("a progress scope", {
     setCancelable = function(_, value) scope.cancelable = value end,
     setPortionComplete = function(_, done, total) assert(total > 0 and done >= 0) end,
-    isCanceled = function() return scope.cancelable and app.cancel == true end,
+    isCanceled = function() return scope.cancelable and host.cancel end,
     done = function() scope.open = false end,
   })
 end
