@@ -31,6 +31,7 @@ ROUTES = (
     "review",
     "pictures",
     "topics",
+    "browse",
 )
 MAX_BODY = 16 << 20  # a route that takes files raises `request.max_content_length` for itself
 

@@ -32,6 +32,7 @@ class Tiles:
             "id": entry.id,
             "name": os.path.basename(entry.capture.path),
             "taken": entry.capture.taken,
+            "camera": entry.capture.camera,
             "stack": entry.verdict.stack,
             "rank": entry.verdict.rank,
             "bucket": bucket,

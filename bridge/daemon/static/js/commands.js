@@ -7,10 +7,12 @@ import { goTo, selectAll, selectNone, step, stepStack } from "./selection.js";
 import { setFilters } from "./shoot.js";
 import { current, isReviewing, state, update } from "./state.js";
 import { exportCrop } from "./views/crop.js";
+import { fields } from "./views/filters.js";
 import { openFolders } from "./views/folders.js";
 import { gridShape } from "./views/grid.js";
 import { openHelp } from "./views/help.js";
-import { topicsBack, showLike } from "./views/topics.js";
+import { keys as liveKeys } from "./views/live.js";
+import { keys as topicKeys, showLike } from "./views/topics.js";
 import { openSlideshow, setView, toggleCrop, toggleZoom } from "./viewing.js";
 
 const LABELS = { 6: "red", 7: "yellow", 8: "green", 9: "blue" };
@@ -40,8 +42,8 @@ export const COMMANDS = {
   ],
   Stacks: [
     command("Shift+S", "Make this the best frame", edits.chooseBest),
-    command("Ctrl+G", "Merge the selection's stacks, or with the one before", edits.merge),
-    command("Ctrl+Shift+G", "Split off the selection, or from this frame on", edits.split),
+    command("Ctrl+G", "Merge selection, or with previous", edits.merge),
+    command("Ctrl+Shift+G", "Split off selection, or from here", edits.split),
     command("S", "Collapse or expand the stacks", () => setFilters({ collapsed: !state.collapsed })),
   ],
   Move: [
@@ -49,7 +51,7 @@ export const COMMANDS = {
       shift,
       repeats,
     }),
-    command("Up Down", "A row in the grid, else a stack; Shift pans at 100%", vertical, { shift, repeats }),
+    command("Up Down", "A row in the grid, else a stack", vertical, { shift, repeats }),
     command("PageUp PageDown", "A screen", (key, range) => step(back(key) * gridShape.page, { range }), {
       shift,
       repeats,
@@ -63,6 +65,9 @@ export const COMMANDS = {
     command("Ctrl+A", "Select all", selectAll),
     command("Ctrl+D", "Select none", selectNone),
     command("\\", "Next filter: all, keep, maybe, reject", nextFilter),
+    command("Ctrl+L", "Filter by reason or camera", () => fields.reasons.focus()),
+    command("Ctrl+F", "Find by name", () => fields.find.select()),
+    command("K", "How many to keep", () => fields.amount.select()),
   ],
   Look: [
     command("G", "Grid", () => setView("grid"), { anywhere }),
@@ -79,6 +84,7 @@ export const COMMANDS = {
   ],
   More: [
     command("L", "Live view", () => setView("live"), { anywhere }),
+    command("F12 Shift+F12", "In the live view: shoot, or a burst", () => setView("live")),
     command("T", "Topics", () => setView("topics"), { anywhere }),
     command("M", "More like this", () => current() && showLike(current())),
     command("Ctrl+Enter", "Slideshow", openSlideshow, { anywhere }),
@@ -93,11 +99,18 @@ const BY_KEY = new Map(
     .flatMap((one) => one.keys.map((key) => [key, one])),
 );
 
+const OWN_KEYS = { live: liveKeys, topics: topicKeys };
+
 export function onKey(event) {
   if (event.altKey && !event.getModifierState("AltGraph") && /^(Arrow|[a-z]$)/.test(event.key)) return;
   if (document.querySelector("dialog[open]") || belongsToControl(event)) return;
   const key = keyName(event);
   const ctrl = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph") ? "Ctrl+" : "";
+  const own = OWN_KEYS[state.view]?.[ctrl + (event.shiftKey ? "Shift+" : "") + key];
+  if (own) {
+    event.preventDefault();
+    return event.repeat && !event.key.startsWith("Arrow") ? null : own();
+  }
   const plain = BY_KEY.get(ctrl + key);
   // Which signs need Shift depends on the keyboard.
   const allowsShift = plain?.shift || /^\W$/.test(key);
@@ -118,8 +131,8 @@ function keyName({ key, code, altKey }) {
 }
 
 function belongsToControl({ target, key }) {
-  if (target.matches("input[type=range]")) return /^(Arrow|Page|Home|End)/.test(key);
-  if (target.matches("input, select")) return key !== "Escape";
+  if (target.matches("select, [type=range]")) return /^(Arrow|Page|Home|End|Enter| )/.test(key);
+  if (target.matches("input")) return key !== "Escape";
   return target.matches("button, a") && ["Enter", " "].includes(key);
 }
 
@@ -143,8 +156,8 @@ function fullScreen() {
 }
 
 function escape() {
-  document.activeElement.blur();
-  if (dismissErrors() || (state.view === "topics" && topicsBack())) return;
+  if (document.activeElement.matches("input, select")) return document.activeElement.blur();
+  if (dismissErrors()) return;
   if (state.zoom || state.cropping) update({ zoom: null, cropping: false });
   else if (state.view === "grid") selectNone();
   else setView("grid");

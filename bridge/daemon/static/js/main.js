@@ -58,7 +58,11 @@ watch(() => {
 });
 addEventListener("keydown", onKey);
 // After a click the keys belong to the photos again, not to the control that was clicked.
-addEventListener("click", ({ target, detail }) => detail && target.closest("button, [type=range]")?.blur());
+let clicked = null;
+addEventListener("pointerdown", ({ target }) => (clicked = target.closest("button, select, [type=range]")));
+addEventListener("click", () => clicked?.matches("select") || clicked?.blur());
+addEventListener("change", () => clicked?.blur());
+addEventListener("keyup", () => (clicked = null));
 addEventListener("unhandledrejection", ({ reason }) => notices.complain(reason));
 
 restorePlace(Object.keys(header.VIEWS));

@@ -50,10 +50,11 @@ export function setFilters(filters) {
   update({ current: (mate ?? (state.collapsed ? neighbour(photo, 1) : null) ?? state.shown[0] ?? photo).id });
 }
 
+/** A reason is a fault, a camera, or who decided. */
 export const passes = (photo, bucket, reason) =>
   (!bucket || photo.bucket === bucket) &&
-  (!reason ||
-    (reason === "yours" ? photo.yours : reason === "undecided" ? !photo.yours : photo.faults.includes(reason)));
+  (!reason || [...photo.faults, photo.camera, photo.yours ? "yours" : "undecided"].includes(reason)) &&
+  (!state.name || photo.name.toLowerCase().includes(state.name.trim().toLowerCase()));
 
 export const isShown = (photo) => photo.index >= 0;
 

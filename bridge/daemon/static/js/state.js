@@ -19,6 +19,7 @@ export const state = {
   selected: new Set(),
   bucket: "", // the filters
   reason: "",
+  name: "",
   collapsed: false,
   zoom: null, // at 100%: how far the view is from the main face, in fractions of the picture
   cropping: false,

@@ -15,7 +15,7 @@ const STEPS = [
 
 export function draw() {
   const message = choose();
-  redraw(node, [message.name, state.bucket, state.reason, message === waiting && state.folders], message);
+  redraw(node, [message.name, state.bucket, state.reason, state.name, message === waiting && state.folders], message);
 }
 
 function choose() {
@@ -67,8 +67,8 @@ function waiting() {
 }
 
 function filteredOut() {
-  const finished = state.bucket === "maybe" && !state.reason;
-  const show = (bucket) => () => setFilters({ bucket, reason: "" });
+  const finished = state.bucket === "maybe" && !state.reason && !state.name;
+  const show = (bucket) => () => setFilters({ bucket, reason: "", name: "" });
   return [
     el("h2", {}, finished ? "No maybes left" : "No photo passes these filters"),
     finished && el("p", {}, "Every photo is a keeper or a reject, and your editor will show them so."),

@@ -30,7 +30,8 @@ export async function exportCrop() {
   if (!crop) return say("No crop beats the whole frame.");
   if (exporting.disabled) return;
   exporting.disabled = true;
-  const download = `${current().name.replace(/\.\w+$/, "")}-${crop.name}.jpg`;
+  // With "export" in its name, it is no rival to the original if it is saved beside it.
+  const download = `${current().name.replace(/\.\w+$/, "")}-export-${crop.name}.jpg`;
   const picture = await getBlob(`photos/${state.current}/crops/0`).finally(() => (exporting.disabled = false));
   const href = URL.createObjectURL(picture);
   el("a", { href, download }).click();

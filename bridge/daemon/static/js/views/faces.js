@@ -37,7 +37,7 @@ export function draw() {
     () => frames.map((frame) => column(frame, people)),
   );
   table.dataset.across =
-    frames.length === 1 ? (people.length > 4 ? 3 : 2) : Math.min(frames.length, people.length > 4 ? 4 : 3);
+    frames.length === 1 ? (people.length > 4 ? 3 : 2) : people.length > 3 ? 4 : Math.min(frames.length, 3);
   table.classList.toggle("alone", frames.length === 1);
   [...table.children].forEach((column, index) => {
     const { photo } = frames[index];

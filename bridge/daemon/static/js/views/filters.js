@@ -11,12 +11,14 @@ const REASONS = { "": "Any reason", ...FAULTS, yours: "Decided by you", undecide
 const SECONDS_OF_REST = 0.5; // each arrow key on the slider is a change, and only the last is meant
 
 const buckets = el("div.tabs", { role: "group", "aria-label": "Bucket" });
-const reasons = el("select", {
-  "aria-label": "Reason",
-  onchange() {
-    setFilters({ reason: reasons.value });
-    reasons.blur();
-  },
+const done = ({ key, target }) => key === "Enter" && target.blur();
+const reasons = el("select", { "aria-label": "Reason", onchange: () => setFilters({ reason: reasons.value }) });
+const find = el("input.find", {
+  type: "search",
+  placeholder: "Find name",
+  "aria-label": "Find by name",
+  oninput: () => setFilters({ name: find.value }),
+  onkeydown: done,
 });
 const collapse = el(
   "button.quiet",
@@ -25,7 +27,14 @@ const collapse = el(
   "Best only",
 );
 const slider = el("input", { type: "range", min: 0, "aria-label": "How many to keep", oninput: slide, onchange: ask });
-const amount = el("input", { type: "number", min: 0, "aria-label": "Number to keep", oninput: slide, onchange: ask });
+const amount = el("input", {
+  type: "number",
+  min: 0,
+  "aria-label": "Number to keep",
+  oninput: slide,
+  onchange: ask,
+  onkeydown: done,
+});
 const auto = el("button.quiet", { title: "Judge each photo on its merits", onclick: () => setQuota(null) }, "Auto");
 const share = el("span.share");
 
@@ -34,14 +43,18 @@ export const node = el(
   {},
   buckets,
   reasons,
+  find,
   collapse,
   el("div.row.end.quota", {}, el("span", {}, "Keep"), slider, amount, share, auto),
 );
+
+export const fields = { reasons, find, amount };
 
 let [counted, kept, wanted, timer] = [null, 0, null, null];
 
 export function draw() {
   if (counted !== state.order) recount();
+  if (find.value !== state.name) find.value = state.name;
   collapse.ariaPressed = state.collapsed;
   auto.ariaPressed = state.quota === null;
   slider.max = amount.max = state.order.length;
@@ -51,6 +64,7 @@ export function draw() {
 }
 
 function recount() {
+  const cameras = [...new Set(state.order.map(({ camera }) => camera))].filter(Boolean).map((name) => [name, name]);
   const count = (bucket, reason) => state.order.filter((photo) => passes(photo, bucket, reason)).length;
   const tabs = Object.entries({ "": "All", ...BUCKETS }).map(([bucket, name]) => [
     bucket,
@@ -68,13 +82,13 @@ function recount() {
       ),
     ),
   );
-  const options = Object.entries(REASONS).map(([value, name]) => [
+  const options = [...Object.entries(REASONS), ...(cameras.length > 1 ? cameras : [])].map(([value, name]) => [
     value,
     value ? `${name} (${number(count(state.bucket, value))})` : name,
   ]);
   redraw(reasons, options, () => options.map(([value, name]) => el("option", { value }, name)));
   reasons.value = state.reason;
-  [counted, kept] = [state.order, count("keep", "")];
+  [counted, kept] = [state.order, state.order.filter(({ bucket }) => bucket === "keep").length];
 }
 
 function slide({ target }) {

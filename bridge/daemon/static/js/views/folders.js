@@ -1,10 +1,11 @@
-// The folders that Cullbridge watches, and the form that adds one.
+// The folders that Cullbridge watches.
 
 import { post } from "../api.js";
 import { el, redraw } from "../dom.js";
 import { state, watch } from "../state.js";
 import { cull, look } from "../sync.js";
 import { counted } from "../words.js";
+import { chooser } from "./chooser.js";
 import { openDialog } from "./dialog.js";
 
 const STATES = {
@@ -24,27 +25,7 @@ export function openFolders() {
 
 watch(() => redraw(list, [state.folders, isCulling()], () => state.folders.map(folderRow)));
 
-export function folderForm() {
-  const example = navigator.userAgent.includes("Windows") ? "D:\\Photos\\Wedding" : "/Photos/Wedding";
-  const path = el("input", {
-    "aria-label": "Folder",
-    placeholder: `The folder's full path, such as ${example}`,
-    required: true,
-  });
-  const fault = el("p.fault", { role: "alert" });
-  Object.assign(path, { autofocus: true, spellcheck: false, autocapitalize: "none" });
-  async function onsubmit(event) {
-    event.preventDefault();
-    try {
-      // Windows' "Copy as path" adds quotes.
-      await change("folders", path.value.trim().replace(/^(["'])(.*)\1$/, "$2"));
-      path.value = fault.textContent = "";
-    } catch (error) {
-      fault.textContent = error.message.replace(/^path: .*/, `Give the full path, such as ${example}.`);
-    }
-  }
-  return el("form.add", { onsubmit }, path, el("button.primary", {}, "Watch folder"), fault);
-}
+export const folderForm = () => chooser((path) => change("folders", path));
 
 export function folderRow({ path, state: condition, waiting }) {
   const before = waiting > 0 && `${counted(waiting, "file")} from before, not culled`;

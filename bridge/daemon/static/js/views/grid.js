@@ -48,7 +48,7 @@ function follow(columns, height) {
   const photo = current();
   if (!isShown(photo)) return;
   const top = Math.floor(photo.index / columns) * height;
-  const layout = [state.shoot, state.bucket, state.reason, state.collapsed, columns].join();
+  const layout = [state.shoot, state.bucket, state.reason, state.name, state.collapsed, columns].join();
   if (followed?.layout !== layout) node.scrollTop = top - Math.floor(node.clientHeight / height / 2) * height;
   else if (followed.id !== photo.id) node.scrollTop = clamp(node.scrollTop, top + height + 16 - node.clientHeight, top);
   else if (placed !== top) node.scrollTop += top - placed;

@@ -11,13 +11,7 @@ import { openLearn } from "./learn.js";
 
 export const VIEWS = { grid: "G", loupe: "E", compare: "C", survey: "N", live: "L", topics: "T" };
 
-const shoots = el("select.shoots", {
-  "aria-label": "Shoot",
-  onchange() {
-    openShoot(shoots.value);
-    shoots.blur();
-  },
-});
+const shoots = el("select.shoots", { "aria-label": "Shoot", onchange: () => openShoot(shoots.value) });
 const tabs = Object.entries(VIEWS).map(([view, key]) =>
   el("button", { value: view, title: `${capital(view)} (${key})`, onclick: () => setView(view) }, capital(view)),
 );

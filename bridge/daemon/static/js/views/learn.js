@@ -4,6 +4,7 @@ import { el } from "../dom.js";
 import { setQuota } from "../edits.js";
 import { state } from "../state.js";
 import { runJob } from "../sync.js";
+import { capital } from "../words.js";
 import { openDialog } from "./dialog.js";
 
 const ABOUT =
@@ -20,7 +21,7 @@ export function openLearn() {
     learn.disabled = true;
     result.textContent = "Learning…";
     const job = await runJob("learn").catch((error) => error);
-    result.textContent = job.message;
+    result.textContent = capital(job.message);
     apply.hidden = job.state !== "done" || !state.shoot;
     learn.disabled = false;
   }

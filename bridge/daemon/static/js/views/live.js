@@ -1,6 +1,7 @@
 // The tethered view: each frame as it arrives, with what to do about it, readable from across the studio.
 
 import { follow, post } from "../api.js";
+import { focusPoint } from "../details.js";
 import { el, redraw } from "../dom.js";
 import { show } from "../pictures.js";
 import { openShoot } from "../shoot.js";
@@ -18,7 +19,7 @@ const advice = el("p.advice", { role: "status" });
 const viewer = new Viewer({
   tap: (point) => look(chosen(), centre ? null : point),
   pan: (point) => look(chosen(), point),
-  swipe: (steps) => look(live.photos[live.photos.indexOf(chosen()) + steps] ?? chosen()),
+  swipe: step,
 });
 const recent = el("div.recent");
 const empty = el("div.blank");
@@ -27,12 +28,25 @@ export const node = el("div.live", {}, camera, empty, viewer.node, advice, recen
 let live = null; // the daemon's last answer
 let [picked, centre, following] = [null, null, null];
 
-const chosen = () => live.photos.find(({ id }) => id === picked) ?? live.photos[0];
+const chosen = () => live?.photos.find(({ id }) => id === picked) ?? live?.photos[0];
+const shoot = (frames) => post("live/trigger", { frames });
+const review = (frame) => openShoot(frame.shoot, frame.id).then(() => setView("loupe"));
+const zoom = () => chosen() && look(chosen(), centre ? null : focusPoint(chosen()));
 const asPhoto = ({ id, path, bucket }) => ({ id, bucket, name: lastPart(path), digest: "" });
+
+export const keys = {
+  Left: () => step(-1),
+  Right: () => step(1),
+  Z: zoom,
+  Space: zoom,
+  E: () => (chosen() ? review(chosen()) : setView("loupe")),
+  F12: () => shoot(1),
+  "Shift+F12": () => shoot(BURST),
+};
 
 export function draw() {
   if (!following) follow("live", SECONDS_A_LOOK, received, () => {}, (following = new AbortController()).signal);
-  const frame = live && chosen();
+  const frame = chosen();
   viewer.node.hidden = advice.hidden = recent.hidden = !frame;
   camera.hidden = !live?.camera;
   empty.hidden = Boolean(frame);
@@ -41,7 +55,7 @@ export function draw() {
   viewer.show(asPhoto(frame), centre);
   advice.dataset.bucket = frame.again ? "reject" : frame.bucket;
   redraw(advice, [frame.advice, frame.path], () => [
-    el("b", {}, capital(frame.advice)),
+    el(frame.again ? "b.again" : "b", {}, capital(frame.advice)),
     el("bdi", {}, lastPart(frame.path)),
   ]);
   redraw(
@@ -63,6 +77,10 @@ function received(answer) {
   update();
 }
 
+function step(steps) {
+  if (chosen()) look(live.photos[live.photos.indexOf(chosen()) + steps] ?? chosen());
+}
+
 function look(frame, at = null) {
   [picked, centre] = [frame.id, at];
   update();
@@ -70,8 +88,7 @@ function look(frame, at = null) {
 
 function cameraBar(frame) {
   const { state, name, message, can_trigger: ready } = live.camera;
-  const shoot = (frames, text) =>
-    el("button", { disabled: !ready, onclick: () => post("live/trigger", { frames }) }, text);
+  const trigger = (frames, text) => el("button", { disabled: !ready, onclick: () => shoot(frames) }, text);
   const says = state === "hot folder" ? `Hot folder: ${live.folder}` : [name, message].filter(Boolean).join(": ");
   const failure = live.failures.at(-1);
   return [
@@ -80,8 +97,8 @@ function cameraBar(frame) {
     el(
       "div.row.end",
       {},
-      state !== "hot folder" && [shoot(1, "Shoot"), shoot(BURST, `Burst of ${BURST}`)],
-      frame && el("button", { onclick: () => openShoot(frame.shoot, frame.id).then(() => setView("loupe")) }, "Review"),
+      state !== "hot folder" && [trigger(1, "Shoot"), trigger(BURST, `Burst of ${BURST}`)],
+      frame && el("button", { onclick: () => review(frame) }, "Review"),
       el("button", { onclick: openSlideshow }, "Slideshow"),
     ),
   ];

@@ -10,13 +10,21 @@ import { setView } from "../viewing.js";
 import { capital, counted, lastPart, number } from "../words.js";
 
 const content = el("div");
-export const node = el("div.topics", { onkeydown: moveFocus }, content);
+export const node = el("div.topics", {}, content);
 
 let archive; // the daemon's survey: undefined until asked for, and null while there is none
 let searching = false;
 let fault = "";
 let trail = []; // the lists of photos that were opened, one from another
 let turn = 0; // counts the changes to all of these
+
+export const keys = {
+  Left: () => moveFocus(-1, 0),
+  Right: () => moveFocus(1, 0),
+  Up: () => moveFocus(0, -1),
+  Down: () => moveFocus(0, 1),
+  Escape: back,
+};
 
 export function draw() {
   if (archive === undefined && !searching) attempt(load);
@@ -26,22 +34,23 @@ export function draw() {
 }
 
 export function showLike(photo) {
+  const view = state.view;
+  if (view !== "topics") trail = [];
   attempt(async () => {
     const route = `topics/photos/${photo.id}/like`;
     // The photo may be newer than the survey, or there may be none yet.
     const answer = await get(route).catch(() => survey().then(() => get(route)));
     if (!archive) await load();
-    enter({ title: `Like ${photo.name}`, lead: answer.photo, photos: answer.photos });
+    enter({ title: `Like ${photo.name}`, lead: answer.photo, photos: answer.photos, view });
   });
   setView("topics");
 }
 
-/** Whether there was anything to go back from. */
-export function topicsBack() {
-  const left = trail.pop();
+function back() {
+  const { view = "topics", from = 0 } = trail.pop() ?? { view: "grid" };
   changed();
-  queueMicrotask(() => left && node.scrollTo(0, left.from));
-  return Boolean(left);
+  setView(view);
+  queueMicrotask(() => node.scrollTo(0, from));
 }
 
 const load = async () => (archive = (await get("topics")).archive);
@@ -145,7 +154,7 @@ function sheet({ title, lead, photos, more }) {
     lead?.shoot &&
     el("button", { onclick: () => openShoot(lead.shoot, lead.id).then(() => setView("loupe")) }, "Open in its shoot");
   return [
-    el("header", {}, el("button", { onclick: topicsBack }, "Back"), el("h2", {}, el("bdi", {}, title))),
+    el("header", {}, el("button", { onclick: back }, "Back"), el("h2", {}, el("bdi", {}, title))),
     lead &&
       el(
         "div.lead",
@@ -186,7 +195,15 @@ function thumbnail(photo) {
   return image;
 }
 
-function moveFocus({ key, target }) {
-  const buttons = [...content.querySelectorAll("button")];
-  buttons[buttons.indexOf(target) + { ArrowLeft: -1, ArrowRight: 1 }[key]]?.focus();
+/** To the nearest button in that direction. */
+function moveFocus(across, down) {
+  const buttons = [...content.querySelectorAll(".cards button, .sheet button, .blank button, .more")];
+  if (!buttons.includes(document.activeElement)) return buttons[0]?.focus();
+  if (across) return buttons[buttons.indexOf(document.activeElement) + across]?.focus();
+  const from = document.activeElement.getBoundingClientRect();
+  const beyond = buttons
+    .map((button) => [button, button.getBoundingClientRect()])
+    .filter(([, { y }]) => (y - from.y) * down > 1);
+  const distance = ([, { x, y }]) => Math.hypot(x - from.x, (y - from.y) * 10);
+  beyond.sort((a, b) => distance(a) - distance(b))[0]?.[0].focus();
 }

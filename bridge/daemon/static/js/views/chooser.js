@@ -1,0 +1,53 @@
+// The form that adds a folder: a path, with the folders that it could go on to.
+
+import { post } from "../api.js";
+import { el } from "../dom.js";
+import { lastPart } from "../words.js";
+
+const EXAMPLE = navigator.userAgent.includes("Windows") ? "D:\\Photos\\Wedding" : "/Photos/Wedding";
+
+/** `chosen(path)` may throw, and the form then shows why. */
+export function chooser(chosen) {
+  const placeholder = `Choose below, or type a path such as ${EXAMPLE}`;
+  const plain = { spellcheck: "false", autocapitalize: "none", autocomplete: "off" };
+  const field = el("input", {
+    "aria-label": "Folder",
+    placeholder,
+    required: true,
+    autofocus: true,
+    ...plain,
+    oninput: suggest,
+  });
+  const choices = el("div.choices");
+  const fault = el("p.fault", { role: "alert" });
+  // Windows' "Copy as path" adds quotes.
+  const typed = () => field.value.trim().replace(/^(["'])(.*)\1$/, "$2");
+  const choice = (path, text) => el("button", { type: "button", title: path, onclick: () => enter(path) }, text);
+
+  async function suggest() {
+    const path = typed();
+    const { folders } = await post("folders/browse", path ? { path } : {}).catch(() => ({ folders: [] }));
+    if (path !== typed()) return;
+    const up = path ? [choice(path.replace(/[^\\/]*[\\/]?$/, ""), "↑ Up")] : [];
+    choices.replaceChildren(...up, ...folders.map((folder) => choice(folder, el("bdi.name", {}, lastPart(folder)))));
+  }
+
+  function enter(path) {
+    [field.value, fault.textContent] = [path, ""];
+    field.focus();
+    suggest();
+  }
+
+  async function onsubmit(event) {
+    event.preventDefault();
+    try {
+      await chosen(typed());
+      enter("");
+    } catch (error) {
+      fault.textContent = error.message.replace(/^path: .*/, `Give the full path, such as ${EXAMPLE}.`);
+    }
+  }
+
+  suggest();
+  return el("form.add", { onsubmit }, field, el("button.primary", {}, "Watch folder"), fault, choices);
+}

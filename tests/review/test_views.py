@@ -1,0 +1,109 @@
+"""The first visit, the live view, the slideshow, crops and topics, in a real browser."""
+
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from bridge.capture.tokens import SLIDESHOW, scoped_token
+from tests import needs
+from tests.capture.rig import Rig
+from tests.pipeline import shoots
+from tests.review.browser import opened
+from tests.review.kit import Shoot, expect, press
+
+
+def test_a_first_time_user_gets_from_the_link_to_a_culled_shoot(browser, daemon, tmp_path):
+    for folder in daemon.get("folders")["folders"]:
+        daemon.post("folders/remove", path=folder["path"])
+    folder = shoots.shoot(tmp_path / "First Wedding", frames=1, start=-86400, shift=12)
+    with opened(browser, f"{daemon.url}/") as page:
+        expect(page.get_by_text("Open this page with its link")).to_be_visible()
+        page.goto(daemon.page)
+        field = page.get_by_label("Folder", exact=True)
+        field.fill("First Wedding")
+        press(page, "Enter")
+        expect(page.get_by_text("Give the full path")).to_be_visible()
+        field.fill(str(tmp_path / "first"))
+        page.get_by_role("button", name="First Wedding").click()
+        page.get_by_text("Watch folder").click()
+        expect(page.locator(".blank").first).to_contain_text("3 files from before")
+        assert not list(folder.glob("*.xmp"))
+        page.get_by_role("button", name="Cull them").click()
+        expect(page.locator(".grid .tile")).to_have_count(3)
+        shoots.frame(folder / "late.jpg", "rocket", -80000)
+        expect(page.locator(".grid .name").last).to_have_text("late")
+        (folder / "broken.jpg").write_bytes((folder / "late.jpg").read_bytes()[:3000])
+        page.get_by_text("Show which").click()
+        expect(page.get_by_role("dialog")).to_contain_text("broken.jpg")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="gphoto2 does not run on Windows")
+def test_each_tethered_frame_appears_with_its_verdict(browser, tmp_path):
+    pictures = [shoots.frame(tmp_path / f"{blur}.jpg", "astronaut", blur, blur=blur) for blur in (0, 8)]
+    rig = Rig(tmp_path / "rig", pictures)
+    with rig.tethered(tmp_path / "studio") as daemon, opened(browser, f"{daemon.page}&view=live") as page:
+        expect(page.get_by_text("Take a picture")).to_be_visible()
+        expect(page.get_by_role("button", name="Shoot", exact=True)).to_be_enabled()
+        rig.press()
+        expect(page.locator(".recent button")).to_have_count(1)
+        press(page, "F12")
+        expect(page.locator(".recent button")).to_have_count(2)
+        expect(page.locator(".advice")).to_contain_text("shoot again")
+        expect(page.locator('.live .preview[data-state="ready"]')).to_be_visible()
+        press(page, "ArrowRight")
+        name = page.locator(".advice bdi").inner_text()
+        press(page, "e")
+        expect(page.locator("figcaption .name")).to_have_text(name)
+
+
+def test_the_slideshow_follows_the_bursts_with_its_own_token(browser, daemon, tmp_path):
+    daemon.post("live", path=tmp_path, camera=False)
+    with opened(browser, f"{daemon.url}/slideshow#token={scoped_token(daemon.token, SLIDESHOW)}") as page:
+        expect(page.get_by_text("The next pictures will appear here")).to_be_visible()
+        for second, scene in enumerate(("coffee", "chelsea")):
+            data = shoots.frame(tmp_path.parent / f"{scene}.jpg", scene, -500_000 + second, shift=19).read_bytes()
+            assert daemon.http.put(f"bursts/{scene}/a.jpg", content=data).is_success
+            expect(page.locator(".slide")).to_have_count(second + 1)
+            newest = daemon.get("slideshow")["photos"][0]["id"]
+            expect(page.locator(".slide").last).to_have_attribute("data-id", newest)
+        page.goto(daemon.url)
+        expect(page.get_by_text("Open this page with its link")).to_be_visible()
+
+
+def test_an_offered_crop_is_shown_and_exported(browser, daemon, tmp_path):
+    wall = np.random.default_rng(0).integers(150, 159, (1000, 1500, 1), np.uint8).repeat(3, axis=2)
+    wall[-512:, 350:710] = needs.module("skimage.data").astronaut()[:, 10:370]
+    Image.fromarray(wall).save(tmp_path / "loose.jpg", quality=95)
+    daemon.cull(tmp_path)
+    with opened(browser, Shoot(daemon, tmp_path.resolve()).link) as page:
+        page.get_by_text("Show crop").click()
+        expect(page.locator('.panes .preview[data-state="ready"]')).to_have_js_property("naturalWidth", 1500)
+        drawn, whole = (page.locator(f".panes .{part}").bounding_box() for part in ("crop", "canvas"))
+        with page.expect_download() as download:
+            page.get_by_text("Export crop").click()
+        assert download.value.suggested_filename.startswith("loose-export-")
+        with Image.open(download.value.path()) as exported:
+            assert abs(exported.width / 1500 - drawn["width"] / whole["width"]) < 0.01 < 1 - exported.width / 1500
+
+
+def test_topics_rare_photos_and_more_like_this(page, daemon, tmp_path):
+    shoots.frame(tmp_path / "archive/never culled.jpg", "brick", -999_999, shift=7)
+    daemon.post("folders", path=tmp_path / "archive")
+    press(page, "t")
+    page.get_by_text("Find topics").click()
+    expect(page.locator('.topic img[data-state="ready"]').first).to_be_visible()
+    expect(page.get_by_text("Rare and unusual")).to_be_visible()
+    size = int(page.locator(".topic small").first.inner_text().split()[0])
+    press(page, "ArrowRight", "Enter")
+    expect(page.locator(".topic")).to_have_count(0)
+    expect(page.locator(".sheet button")).to_have_count(size)
+    press(page, "Escape")
+    page.get_by_title("More like never culled.jpg").click()
+    expect(page.locator('.lead img[data-state="ready"]')).to_be_visible()
+    press(page, "e", "m")
+    expect(page.get_by_text("Open in its shoot")).to_be_visible()
+    press(page, "Escape")
+    expect(page.locator(".panes")).to_be_visible()
+    assert not list((tmp_path / "archive").glob("*.xmp"))
