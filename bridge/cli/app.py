@@ -1,5 +1,6 @@
 """Run the verb that was asked for, and turn known failures into one line."""
 
+import gc
 import io
 import logging
 import sqlite3
@@ -21,6 +22,7 @@ def run(arguments: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console may lack the letters of a file's name
+    gc.set_threshold(50_000)  # a shoot is many small objects without cycles, and sweeping them took a fifth of a rerun
     logging.basicConfig(format="%(message)s")
     try:
         # Typer itself ends quietly on Ctrl-C and on a closed pipe.

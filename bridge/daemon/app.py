@@ -4,7 +4,7 @@ import logging
 import sqlite3
 from importlib import import_module
 
-from flask import Flask, Response, jsonify
+from flask import Flask, Response, g, jsonify
 from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 
@@ -41,6 +41,7 @@ def create_app(daemon: Daemon, beyond_loopback: bool = False) -> Flask:
     app.config.update(MAX_CONTENT_LENGTH=MAX_BODY, BEYOND_LOOPBACK=beyond_loopback)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.extensions["daemon"] = daemon
+    app.before_request(lambda: setattr(g, "repairs", daemon.store.repairs))
     app.before_request(guard.check_request)
     app.after_request(guard.harden)
     app.register_error_handler(Exception, lambda error: _refusal(daemon, error))
@@ -60,7 +61,7 @@ def _refusal(daemon: Daemon, error: Exception) -> tuple[Response, int]:
     elif isinstance(error, Cancelled):
         status, text = 503, "The daemon is stopping."
     elif isinstance(error, sqlite3.Error) and is_damage(error):
-        daemon.store.repair()
+        daemon.store.repair(g.repairs)
         status, text = 503, "The database was damaged and has been rebuilt. Cull the folder again."
     elif isinstance(error, OSError | sqlite3.Error):
         log.warning("a request failed", exc_info=error)

@@ -1,18 +1,20 @@
 """Start and stop the whole daemon: its lock, log, port and threads."""
 
-import errno
 import logging
 import signal
 import socket
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
+from typing import Any
 
 import psutil
 import waitress
+from flask import Flask
+from waitress import wasyncore
 
 from bridge.capture.bursts import MAX_BYTES
 from bridge.daemon.app import create_app
@@ -44,20 +46,39 @@ def serving(
         stack.callback(log.info, "stopped")
         stack.callback(daemon.close)
         session.store.repairing(lambda: daemon.start(folders))
-        for name in ("SIGINT", "SIGTERM", "SIGBREAK"):
-            if hasattr(signal, name):
-                # From a thread, since the handler may interrupt the very code that holds the event's lock.
-                signal.signal(getattr(signal, name), lambda *_: threading.Thread(target=daemon.stopping.set).start())
-        app = create_app(daemon, beyond_loopback=listen is not None)
-        server = waitress.create_server(
-            app, sockets=sockets, threads=16, max_request_body_size=MAX_BYTES + 1, ident="Cullbridge"
-        )
-        threading.Thread(target=server.run, name="http", daemon=True).start()
-        stack.callback(server.task_dispatcher.shutdown)
+        # From a thread, since a handler may interrupt the very code that holds the event's lock.
+        stack.enter_context(_on_signals(lambda: threading.Thread(target=daemon.stopping.set).start()))
+        stack.enter_context(_answering(create_app(daemon, beyond_loopback=listen is not None), sockets))
         stack.callback(daemon.stopping.set)
         announce(daemon.address)
         log.info("listening on port %d", daemon.address.port)
         yield daemon
+
+
+@contextmanager
+def _on_signals(action: Callable[[], None]) -> Iterator[None]:
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGBREAK") if hasattr(signal, name)]
+    with ExitStack() as stack:
+        for number in numbers:
+            stack.callback(signal.signal, number, signal.signal(number, lambda *_: action()))
+        yield
+
+
+@contextmanager
+def _answering(app: Flask, sockets: list[socket.socket]) -> Iterator[None]:
+    channels: dict[int, Any] = {}
+    server = waitress.create_server(
+        app, channels, sockets=sockets, threads=16, max_request_body_size=MAX_BYTES + 1, ident="Cullbridge"
+    )
+    listener = channels[sockets[0].fileno()]
+    thread = threading.Thread(target=server.run, name="http", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.task_dispatcher.shutdown()
+        listener.trigger.pull_trigger(lambda: wasyncore.close_all(channels))  # only its own thread may close them
+        thread.join(5)
 
 
 def _listening(settings: Settings, port: int | None, listen: str | None) -> list[socket.socket]:
@@ -69,7 +90,7 @@ def _listening(settings: Settings, port: int | None, listen: str | None) -> list
         return [first, *(socket.create_server((host, first.getsockname()[1])) for host in hosts[1:])]
     except OSError as error:
         # When nobody chose the port, any will do: the plugins read its number from a file.
-        if error.errno == errno.EADDRINUSE and port is None and "port" not in settings.daemon.model_fields_set:
+        if port is None and "port" not in settings.daemon.model_fields_set:
             return _listening(settings, 0, listen)
         raise CullbridgeError(f"cannot listen on {hosts[-1]}, port {wanted}: {error.strerror}") from error
 

@@ -100,12 +100,15 @@ class Daemon:
                 pause = SECONDS_BEFORE_REST
 
     def _round(self) -> None:
+        if self.store.database.was_replaced():  # the command line has rebuilt it, or someone deleted it
+            self.store.repair(self._repairs)
         self.tend()
         self._reload_settings()
-        self.store.back_up()
         if self.intake.busy:
             self._last_busy = time.monotonic()
-        elif time.monotonic() - self._last_busy > SECONDS_BEFORE_REST and isinstance(self.session.executor, WorkerPool):
+            return
+        self.store.back_up()
+        if time.monotonic() - self._last_busy > SECONDS_BEFORE_REST and isinstance(self.session.executor, WorkerPool):
             self.session.executor.rest()
 
     def _reload_settings(self) -> None:

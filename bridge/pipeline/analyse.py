@@ -19,10 +19,12 @@ from bridge.pipeline.gather import gather
 from bridge.pipeline.notes import Notes
 from bridge.pipeline.session import Failure, Session, Stage
 from bridge.store.photos import Capture
+from bridge.store.trouble import reading_back
 from bridge.submodels import registry
 
 # One at work and one waiting keeps a worker busy, and lets another job's photo in almost at once.
 TASKS_A_WORKER = 2
+FEW_FILES = 16  # their metadata is read so soon that workers need no head start
 
 
 class Analyser:
@@ -43,7 +45,7 @@ class Analyser:
         return captures, [Failure(str(path), cause) for path, cause in found.unreadable] + failures
 
     def files(self, files: Sequence[Found]) -> tuple[list[Capture], list[Failure]]:
-        captures, unread = gather(self._session, files, self._expect)
+        captures, unread = gather(self._session, files, self._expect if len(files) > FEW_FILES else None)
         analysed, failures = self.analyse(captures)
         return analysed, unread + failures
 
@@ -65,8 +67,9 @@ class Analyser:
         """Analysed photos with their features. Ask for a shoot at a time, not a library."""
         stored = self._cache.get({capture.digest for capture in captures}, self.stamps)
         shots = [bare_shot(capture, notes[capture.id].burst if notes else "") for capture in captures]
-        for shot, capture in zip(shots, captures, strict=True):
-            shot.analysis.update((name, load(stored[capture.digest][name])) for name in self.stamps)
+        with reading_back():
+            for shot, capture in zip(shots, captures, strict=True):
+                shot.analysis.update((name, load(stored[capture.digest][name])) for name in self.stamps)
         return shots
 
     def warm_up(self) -> None:
@@ -75,9 +78,10 @@ class Analyser:
         self._session.executor.submit(measure.warm_up, self._order)
         self._warmed += 1
 
-    def _expect(self, record: Record) -> None:
+    def _expect(self, record: Record) -> bool:
         if self._warmed < self._session.workers and not self._cache.complete([record.digest], self.stamps):
             self.warm_up()
+        return self._warmed > 1
 
     def _need_weights(self) -> None:
         if not self._has_weights:

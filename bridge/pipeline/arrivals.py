@@ -13,10 +13,11 @@ from bridge.pipeline.judging import Judging, into_shoots
 from bridge.pipeline.lookup import present
 from bridge.pipeline.notes import read_shoot, set_notes
 from bridge.pipeline.session import Failure, Session
+from bridge.pipeline.upkeep import not_spared
 from bridge.pipeline.write import Outcome, write_sidecars
 from bridge.store.photos import Capture, Entry
 
-NEIGHBOURS = 30  # frames on each side, with the rest of their stacks
+NEIGHBOURS = 40  # frames on each side, with the rest of their stacks
 
 
 def arrive(
@@ -54,10 +55,9 @@ def _with_partners(session: Session, root: Path, files: list[Found]) -> list[Fou
     """Add the known files that may hold the same captures, such as the JPEG of a RAW that has just come."""
     records, _ = read_records(session, files)
     together = {file.path: file for file in files}
-    spared = session.store.spared
     while records:
         others = {Path(known.path) for known in relatives(session.store, records)} - together.keys()
-        found = [file for file in present(others) if file.path.is_relative_to(root) and not spared.has(*file)]
+        found = not_spared(session, present(path for path in others if path.is_relative_to(root)))
         together.update((file.path, file) for file in found)
         records, _ = read_records(session, found)
     return sorted(together.values())

@@ -103,7 +103,7 @@ def _decide(session: Session, captures: Sequence[Capture], shoot: str, request: 
     store = session.store
     for attempts_left in reversed(range(ATTEMPTS)):
         judging, notes = Judging(session, captures), _notes(session, shoot, request)
-        keep = request.keep.of(len(captures)) if request.keep else decide.stored_quota(judging)
+        keep = request.keep.of(len(captures)) if request.keep else decide.stored_quota(judging, shoot)
         verdicts = judging.verdicts(judging.stacks(), notes.profile or session.settings.profile)
         entries = decide.entries_for(judging, decide.standing(judging, verdicts, keep, request.recull), shoot)
         notes = replace(notes, keep=None if keep is None else keep + decide.keepers_elsewhere(judging, shoot))

@@ -44,14 +44,14 @@ def count_keepers(verdicts: Sequence[Verdict]) -> int:
     return sum(verdict.bucket is Bucket.KEEP for verdict in verdicts)
 
 
-def stored_quota(judging: Judging) -> int | None:
+def stored_quota(judging: Judging, shoot: str) -> int | None:
     """What is left for these photos of the quotas that their shoots were given."""
     store = judging.session.store
-    shoots = {entry.shoot for entry in judging.previous.values()}
-    quotas = {shoot: keep for shoot in shoots if (keep := read_shoot(store, shoot).keep) is not None}
+    shoots = {shoot, *(entry.shoot for entry in judging.previous.values())}
+    quotas = {id: keep for id in shoots if (keep := read_shoot(store, id).keep) is not None}
     if not quotas:
         return None
-    return sum(max(0, keep - keepers_elsewhere(judging, shoot)) for shoot, keep in quotas.items())
+    return sum(max(0, keep - keepers_elsewhere(judging, id)) for id, keep in quotas.items())
 
 
 def keepers_elsewhere(judging: Judging, shoot: str) -> int:

@@ -12,8 +12,12 @@ from bridge.pipeline.session import Failure, Session, Stage
 from bridge.store.files import KnownFile
 from bridge.store.photos import Capture
 from bridge.store.store import Store
+from bridge.store.trouble import reading_back
 
 FILES_A_COMMIT = 200
+
+# Told of each record that had to be read. It answers whether workers are up, which then help with the reading.
+OnRead = Callable[[Record], bool]
 
 
 def resolved(paths: Iterable[Path]) -> list[Path]:
@@ -30,38 +34,46 @@ def file_state(file: Found) -> str:
 
 
 def gather(
-    session: Session, files: Sequence[Found], on_read: Callable[[Record], None] = lambda _: None
+    session: Session, files: Sequence[Found], on_read: OnRead | None = None
 ) -> tuple[list[Capture], list[Failure]]:
     records, failures = read_records(session, files, on_read)
     return identify(session.store, records), failures
 
 
 def read_records(
-    session: Session, files: Sequence[Found], on_read: Callable[[Record], None] = lambda _: None
+    session: Session, files: Sequence[Found], on_read: OnRead | None = None
 ) -> tuple[dict[Path, Record], list[Failure]]:
     records: dict[Path, Record] = {}
     failures: list[Failure] = []
+    workers_are_up = False
     for start in range(0, len(files), FILES_A_COMMIT):
         batch = files[start : start + FILES_A_COMMIT]
         stored = {known.path: known for known in session.store.files.at(file.path for file in batch)}
-        fresh = []
-        for done, file in enumerate(batch, start):
-            known, state = stored.get(str(file.path)), file_state(file)
-            if known and known.state == state:
-                records[file.path] = Record(**known.record)
-                continue
-            from bridge.photos.metadata import read_record
-
+        for file in batch:
+            if (known := stored.get(str(file.path))) and known.state == file_state(file):
+                with reading_back():
+                    records[file.path] = Record(**known.record)
+        unread, fresh = [file for file in batch if file.path not in records], []
+        futures = {file: session.executor.submit(_read, file.path) for file in unread if workers_are_up}
+        for done, file in enumerate(unread, start):
             session.progress(Stage.READING, done, len(files))
             try:
-                read = records[file.path] = read_record(file.path)
+                read = records[file.path] = futures[file].result() if futures else _read(file.path)
             except PhotoError as error:
                 failures.append(Failure(str(file.path), str(error)))
                 continue
-            fresh.append((KnownFile(str(file.path), state, vars(read)), identity.match_keys(file.path, read)))
-            on_read(read)
+            fresh.append(
+                (KnownFile(str(file.path), file_state(file), vars(read)), identity.match_keys(file.path, read))
+            )
+            workers_are_up = bool(on_read and on_read(read))
         session.store.files.put(fresh)
     return records, failures
+
+
+def _read(path: Path) -> Record:
+    from bridge.photos.metadata import read_record  # a rerun does without its libraries
+
+    return read_record(path)
 
 
 def identify(store: Store, records: Mapping[Path, Record]) -> list[Capture]:

@@ -21,6 +21,7 @@ from bridge.pipeline.notes import read_notes
 from bridge.pipeline.profiles import PROFILE, load_profile
 from bridge.pipeline.session import Session, Stage
 from bridge.store.photos import Capture
+from bridge.store.trouble import reading_back
 
 _VERDICTS = TypeAdapter(list[Verdict])
 
@@ -84,7 +85,8 @@ class Judging:
                 judged = judge.judge_stack(self.shots(stack), stack_id, profile, leader)
                 drafts[basis] = _VERDICTS.dump_json(judged).decode()
                 fresh.append((stack[0], basis, drafts[basis]))
-            verdicts += _VERDICTS.validate_json(drafts[basis])
+            with reading_back():
+                verdicts += _VERDICTS.validate_json(drafts[basis])
         store.drafts.put("verdicts", fresh)
         return verdicts
 
@@ -97,7 +99,8 @@ class Judging:
             self.session.progress(Stage.JUDGING, 0, len(ids))
             draft = json.dumps(work(self.shots(ids)))
             drafts.put(step, [(ids[0], basis, draft)])
-        return json.loads(draft)
+        with reading_back():
+            return json.loads(draft)
 
     def _place(self, id: str) -> tuple[float, tuple[str, str]]:
         return self._bare[id].taken or 0.0, name_order(self._bare[id])

@@ -27,8 +27,8 @@ def read_notes(store: Store, ids: Iterable[str]) -> dict[str, Notes]:
 
 def set_notes(store: Store, ids: Iterable[str], **fields: Any) -> None:
     with store.transaction():
-        notes = read_notes(store, ids)
-        store.documents("note").update({id: vars(replace(note, **fields)) for id, note in notes.items()})
+        notes = {id: vars(replace(note, **fields)) for id, note in read_notes(store, ids).items()}
+        store.documents("note").update(notes)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bridge.photos.find import scan
 from bridge.pipeline.gather import gather
-from bridge.pipeline.notes import ShootNotes, set_shoot
+from bridge.pipeline.notes import ShootNotes, read_notes, set_notes, set_shoot
 from bridge.pipeline.session import Failure, Session, Stage
 from bridge.pipeline.write import PHOTOS_A_TURN, Outcome, carry_out, outcome
 from bridge.sidecars.writer import Writer
@@ -34,6 +34,8 @@ def undo(session: Session, roots: Sequence[Path]) -> Iterator[Outcome | Failure]
                 ]
                 store.photos.put([entry for entry in entries if entry.id in stored and stored[entry.id].verdict])
                 done = carry_out(store, writer, [(e, writer.plan_undo(e.capture.files, e.memo)) for e in entries])
+                keyworded = (id for id, notes in read_notes(store, (e.id for e in entries)).items() if notes.keywords)
+                set_notes(store, keyworded, keywords=())
             yield from (outcome(entry, plan) for entry, plan in done)
     session.progress(Stage.WRITING, len(captures), len(captures))
     for shoot in shoots:

@@ -18,8 +18,14 @@ PHOTOS_AT_ONCE = 500
 
 def not_spared(session: Session, files: Sequence[Found]) -> list[Found]:
     """A spared file stays so under its new name, or at its new size."""
-    spared = {file for file in files if session.store.spared.has(*file)}
-    session.store.spared.add(spared)
+    store = session.store
+    spared = {
+        file
+        for file in files
+        if store.spared.has(file.path)
+        or (store.spared.had_elsewhere(*file) and not store.files.has_verdict(file_state(file)))
+    }
+    store.spared.add(spared)
     return [file for file in files if file not in spared]
 
 

@@ -24,7 +24,7 @@ class Database:
         self.path = path
         self.opening = FileLock(f"{path}.lock")
         self._local = threading.local()
-        self._connections: dict[threading.Thread, sqlite3.Connection] = {}
+        self._inode: int | None = None
 
     def run(self, sql: str, *values: Any) -> sqlite3.Cursor:
         return self._connection().execute(sql, values)
@@ -53,23 +53,31 @@ class Database:
             yield
 
     def close(self) -> None:
-        """Close every thread's connection. The next query opens a new one."""
-        with self.opening:
-            self._local = threading.local()
-            while self._connections:
-                self._connections.popitem()[1].close()
+        """The next query opens a new connection. Other threads' are let go and not closed, as they may be in use."""
+        local, self._local, self._inode = self._local, threading.local(), None
+        if hasattr(local, "connection"):
+            local.connection.close()
+
+    def was_replaced(self) -> bool:
+        """Whether the file that we have open is no longer the one at our path."""
+        try:
+            return self._inode not in (None, self.path.stat().st_ino)
+        except FileNotFoundError:
+            return True
 
     def _connection(self) -> sqlite3.Connection:
-        if not hasattr(self._local, "connection"):
+        local = self._local
+        if not hasattr(local, "connection"):
             # SQLite does not wait for its lock while it turns WAL on, so two first runs must take turns.
             with self.opening:
-                for ended in [thread for thread in self._connections if not thread.is_alive()]:
-                    self._connections.pop(ended).close()
-                connection = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-                self._connections[threading.current_thread()] = connection
-                self._migrate(connection)
-                self._local.connection = connection
-        return self._local.connection
+                local.connection = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None)
+                try:
+                    self._migrate(local.connection)
+                except BaseException:
+                    vars(local).pop("connection").close()
+                    raise
+                self._inode = self._inode or self.path.stat().st_ino
+        return local.connection
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
         (version,) = connection.execute("PRAGMA user_version").fetchone()

@@ -2,11 +2,14 @@
 
 import json
 import os
+import sqlite3
 from collections.abc import Iterable, Mapping
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 from bridge.store.database import Database
+from bridge.store.trouble import reading_back
 
 
 class Documents:
@@ -21,26 +24,22 @@ class Documents:
 
     def among(self, names: Iterable[str]) -> dict[str, Any]:
         rows = self._db.among("SELECT name, body FROM documents WHERE kind = ? AND name IN ({})", names, self._kind)
-        return {name: json.loads(body) for name, body in rows}
+        return _parsed(rows)
 
     def all(self) -> dict[str, Any]:
         """In the order of their names."""
         rows = self._db.run("SELECT name, body FROM documents WHERE kind = ? ORDER BY name", self._kind)
-        return {name: json.loads(body) for name, body in rows}
+        return _parsed(rows)
 
     def put(self, name: str, body: Any) -> None:
         self.update({name: body})
 
     def update(self, bodies: Mapping[str, Any]) -> None:
-        self._db.run_many(
-            "INSERT OR REPLACE INTO documents VALUES (?, ?, ?)",
-            ((self._kind, name, json.dumps(body)) for name, body in bodies.items()),
-        )
-        self._shelf.changed |= bool(bodies)
+        rows = [(self._kind, name, json.dumps(body)) for name, body in bodies.items()]
+        self._shelf.change("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", rows)
 
     def delete(self, *names: str) -> None:
-        self._db.run_many("DELETE FROM documents WHERE kind = ? AND name = ?", ((self._kind, name) for name in names))
-        self._shelf.changed |= bool(names)
+        self._shelf.change("DELETE FROM documents WHERE kind = ? AND name = ?", [(self._kind, name) for name in names])
 
 
 class Shelf:
@@ -48,25 +47,41 @@ class Shelf:
 
     def __init__(self, database: Database, backup: Path) -> None:
         self.database, self._backup = database, backup
-        self.changed = False
+        self._due = backup.with_suffix(".due")  # a file, so that it outlasts a process that is killed
+
+    def change(self, sql: str, rows: list[Any]) -> None:
+        if rows:
+            with self.database.transaction():
+                self._due.touch()
+                self.database.run_many(sql, rows)
 
     def back_up(self) -> None:
-        if not self.changed:
+        if not self._due.exists():
             return
-        self.changed = False
-        with self.database.transaction():  # it also keeps other processes off the temporary file
+        with self.database.transaction():  # it also keeps other processes off these files
             rows = self.database.run("SELECT kind, name, body FROM documents").fetchall()
+            _parsed(row[1:] for row in rows)  # garbled ones must not replace a good backup
             temporary = self._backup.with_suffix(".tmp")
             with temporary.open("w", encoding="ascii") as file:
                 file.write(json.dumps({"version": 1, "documents": rows}))
                 file.flush()
                 os.fsync(file.fileno())
             temporary.replace(self._backup)
+            self._due.unlink(missing_ok=True)
 
-    def restore(self) -> None:
-        """Add what the backup has and the database lacks."""
-        try:
-            rows = json.loads(self._backup.read_bytes())["documents"]
-        except (FileNotFoundError, ValueError):
-            return
+    def restore(self, damaged: Path | None = None) -> None:
+        """Add what can still be read of a damaged database, then what the backup has besides."""
+        rows = []
+        if damaged:
+            with closing(sqlite3.connect(damaged)) as old, suppress(sqlite3.DatabaseError, ValueError, TypeError):
+                for row in old.execute("SELECT kind, name, body FROM documents"):
+                    json.loads(row[2])
+                    rows.append(row)
+        with suppress(FileNotFoundError, ValueError):
+            rows += json.loads(self._backup.read_bytes())["documents"]
         self.database.run_many("INSERT OR IGNORE INTO documents VALUES (?, ?, ?)", rows)
+
+
+@reading_back()
+def _parsed(rows: Iterable[tuple[str, str]]) -> dict[str, Any]:
+    return {name: json.loads(body) for name, body in rows}

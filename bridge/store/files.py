@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bridge.store.database import WITHIN, Database, within
+from bridge.store.trouble import reading_back
 
 
 class KnownFile(NamedTuple):
@@ -50,6 +51,11 @@ class Files:
         query = "SELECT path, photo FROM files WHERE path IN ({}) AND photo IS NOT NULL"
         return {os.fsdecode(path): photo for path, photo in self._db.among(query, map(os.fsencode, paths))}
 
+    def has_verdict(self, state: str) -> bool:
+        """Whether a file in this state, under any name, belongs to a culled photo."""
+        query = "SELECT 1 FROM files JOIN photos ON photos.id = photo WHERE state = ? AND bucket IS NOT NULL"
+        return self._db.run(query, state).fetchone() is not None
+
     def photos_under(self, root: Path) -> set[str]:
         return {id for (id,) in self._db.run(f"SELECT photo FROM files WHERE {WITHIN}", *within(root)) if id}
 
@@ -65,5 +71,6 @@ class Files:
         )
 
 
+@reading_back()
 def _known(row: tuple[bytes, str, str, str | None]) -> KnownFile:
     return KnownFile(os.fsdecode(row[0]), row[1], json.loads(row[2]), row[3])

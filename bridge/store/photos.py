@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
+from bridge.culling.shoots import SHOOT_GAP
 from bridge.culling.verdict import Verdict
 from bridge.store.database import WITHIN, Database, within
+from bridge.store.trouble import reading_back
 
 VERDICT = TypeAdapter(Verdict)
 _SELECT = "SELECT capture, shoot, verdict, memo, gone, change FROM photos"
@@ -85,15 +87,22 @@ class Photos:
 
     def around(self, capture: Capture, root: Path, count: int) -> list[str]:
         """The ids of the frames that its camera took just before and after it, under this folder."""
-        key, value = ("path", os.fsencode(capture.path)) if capture.taken is None else ("taken", capture.taken)
-        clock = "AND taken IS NULL" if capture.taken is None else ""
+        first, last, _ = within(root)
+        if capture.taken is None:
+            here = os.fsencode(capture.path)
+            sides: list[tuple[str, str, tuple]] = [
+                ("taken IS NULL", "path DESC", (first, here)),
+                ("taken IS NULL", "path", (here, last)),
+            ]
+        else:
+            sides = [(span, order, (*times, first, last)) for span, order, times in _either_side(capture.taken)]
         return [
             id
-            for side, order in (("<=", "DESC"), (">", "ASC"))
+            for span, order, values in sides
             for (id,) in self._db.run(
-                f"""SELECT id FROM photos INDEXED BY photos_by_camera WHERE camera = ? {clock} AND {key} {side} ?
-                AND {WITHIN} AND {_PRESENT} ORDER BY {key} {order} LIMIT ?""",
-                *(capture.camera, value, *within(root), count),
+                f"""SELECT id FROM photos INDEXED BY photos_by_camera
+                WHERE camera = ? AND {span} AND path > ? AND path < ? AND {_PRESENT} ORDER BY {order} LIMIT ?""",
+                *(capture.camera, *values, count),
             )
         ]
 
@@ -101,9 +110,9 @@ class Photos:
         """The photos under this folder that any camera took just before and just after this time."""
         return [
             entry
-            for side, order in (("<=", "DESC"), (">", "ASC"))
+            for span, order, times in _either_side(taken)
             for entry in self._where(
-                f"taken {side} ? AND +{WITHIN} AND {_PRESENT} ORDER BY taken {order} LIMIT 1", taken, *within(root)
+                f"{span} AND +{WITHIN} AND {_PRESENT} ORDER BY {order} LIMIT 1", *times, *within(root)
             )
         ]
 
@@ -186,10 +195,17 @@ class Photos:
         return list(map(_entry, self._db.run(f"{_SELECT} WHERE {condition}", *values).fetchall()))
 
 
+@reading_back()
 def _entry(row: Sequence[Any]) -> Entry:
     capture, shoot, verdict, memo, gone, change = row
     judged = VERDICT.validate_json(verdict) if verdict else None
     return Entry(Capture(**json.loads(capture)), shoot, judged, json.loads(memo), bool(gone), change)
+
+
+def _either_side(taken: float) -> list[tuple[str, str, tuple[float, float]]]:
+    """A condition, an order and values that look backwards from a time, and those that look forwards."""
+    span = "taken BETWEEN ? AND ?"
+    return [(span, "taken DESC", (taken - SHOOT_GAP, taken)), (span, "taken", (taken, taken + SHOOT_GAP))]
 
 
 def _common_folder(first: str, last: str) -> str:

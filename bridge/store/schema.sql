@@ -9,6 +9,7 @@ CREATE TABLE files (
     record TEXT NOT NULL,
     photo TEXT            -- set once the file has a verdict
 ) WITHOUT ROWID;
+CREATE INDEX files_by_state ON files (state);
 
 -- Files that may be one capture share a key.
 CREATE TABLE match_keys (

@@ -33,9 +33,10 @@ class Spared:
     def count(self, root: Path) -> int:
         return self._db.run(f"SELECT count(*) FROM spared WHERE {WITHIN}", *within(root)).fetchone()[0]
 
-    def has(self, path: Path, size: int, mtime_ns: int) -> bool:
-        if self._db.run("SELECT 1 FROM spared WHERE path = ?", os.fsencode(path)).fetchone():
-            return True
+    def has(self, path: Path) -> bool:
+        return self._db.run("SELECT 1 FROM spared WHERE path = ?", os.fsencode(path)).fetchone() is not None
+
+    def had_elsewhere(self, path: Path, size: int, mtime_ns: int) -> bool:
         rows = self._db.run("SELECT path FROM spared WHERE size = ? AND mtime_ns = ?", size, mtime_ns).fetchall()
         # On a card's clock, which ticks every two seconds, uncompressed RAWs of one burst have the same size and time.
         return any(os.path.basename(old) == os.fsencode(path.name) or not os.path.exists(old) for (old,) in rows)

@@ -1,10 +1,11 @@
 """The store as the rest of Cullbridge sees it, and its repair."""
 
+import gc
 import logging
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,7 +19,7 @@ from bridge.store.features import FeatureCache
 from bridge.store.files import Files
 from bridge.store.photos import Photos
 from bridge.store.spared import Spared
-from bridge.store.trouble import is_damage
+from bridge.store.trouble import Garbled, is_damage
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -50,7 +51,7 @@ class Store:
 
     def __exit__(self, *_: object) -> None:
         try:
-            self.back_up()
+            self.repairing(self.back_up)
         finally:
             self.database.close()
 
@@ -67,42 +68,48 @@ class Store:
 
     def repairing(self, job: Callable[[], T]) -> T:
         """Run a job that is safe to repeat. If it finds the database damaged, rebuild that and run the job again."""
+        seen = self.repairs
         try:
             return job()
         except sqlite3.DatabaseError as error:
             if not is_damage(error):
                 raise
-        self.repair()
+        self.repair(seen)
         return job()
 
-    def repair(self) -> None:
-        """Set a damaged database aside, and start a new one with all that can still be read."""
+    def repair(self, seen: int) -> None:
+        """Set the database aside and start a new one with the documents, unless another thread or process was first.
+
+        `seen` is what `repairs` was before the damage showed.
+        """
         path = self.database.path
         with self.database.opening:
+            if seen != self.repairs:
+                return
+            replaced = self.database.was_replaced()
             self.database.close()
+            gc.collect()  # that closes other threads' connections, and Windows renames no open file
             self.repairs += 1
-            if is_sound(path):  # another process was first
+            if replaced:
+                self._open()
                 return
             aside = path.with_name(f"damaged-{time.strftime('%Y%m%d-%H%M%S')}.db")
             for ending in ("-shm", "-wal", ""):
                 with suppress(FileNotFoundError):
                     Path(f"{path}{ending}").replace(f"{aside}{ending}")
-            with closing(sqlite3.connect(aside)) as damaged, self.transaction(), suppress(sqlite3.DatabaseError):
-                for row in damaged.execute("SELECT kind, name, body FROM documents"):
-                    self.database.run("INSERT OR IGNORE INTO documents VALUES (?, ?, ?)", *row)
-            self._shelf.restore()
+            self._shelf.restore(aside)
         log.warning("The database was damaged and has been rebuilt; photos will be analysed again. It is now %s", aside)
+
+    def check(self) -> None:
+        """Read the whole database, and repair it if it is damaged."""
+
+        def read_through() -> None:
+            (finding,) = self.database.run("PRAGMA integrity_check(1)").fetchone()
+            if finding != "ok":
+                raise Garbled(finding)
+
+        self.repairing(read_through)
 
     def _open(self) -> None:
         if self.database.run("SELECT 1 FROM documents LIMIT 1").fetchone() is None:
             self._shelf.restore()  # the database may have been deleted or emptied
-
-
-def is_sound(path: Path) -> bool:
-    try:
-        with closing(sqlite3.connect(path)) as connection:
-            return connection.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",)
-    except sqlite3.DatabaseError as error:
-        if is_damage(error):
-            return False
-        raise

@@ -1,12 +1,31 @@
 """Failures of the database and of the disk, in words."""
 
 import sqlite3
+from contextlib import ContextDecorator
+
+from safetensors import SafetensorError
 
 from bridge.folders import state_folder
 
 
+class Garbled(sqlite3.DatabaseError):
+    """A stored value makes no sense. SQLite checks its own structure, but not what the pages hold."""
+
+
+class reading_back(ContextDecorator):
+    """Around code that parses what the store holds."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, ValueError | TypeError | SafetensorError):
+            raise Garbled(str(error)) from error
+
+
 def is_damage(error: sqlite3.Error) -> bool:
-    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    is_not_text = isinstance(error, sqlite3.OperationalError) and str(error).startswith("Could not decode")
+    return is_not_text or isinstance(error, Garbled) or _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def describe(error: Exception) -> str:

@@ -3,6 +3,7 @@ import shutil
 from bridge.pipeline import upkeep
 from bridge.pipeline.arrivals import arrive
 from bridge.pipeline.cull import Keep
+from bridge.pipeline.lookup import present
 from tests import needs
 from tests.pipeline.shoots import culled, frame, shoot, snapshot
 
@@ -55,3 +56,13 @@ def test_an_imported_copy_gets_its_verdict_and_a_stranger_does_not(session, tmp_
     (outcome,) = upkeep.adopt(session, [copy, stranger])
     assert outcome.entry.verdict == verdict
     assert [path.name for path in copy.parent.glob("*.xmp")] == ["Wedding-0001.jpg.xmp"]
+
+
+def test_a_spared_file_stays_so_through_a_rename_until_it_is_culled(session, tmp_path):
+    old = frame(tmp_path / "old.jpg")
+    session.store.spared.add(present([old]))
+    renamed = old.rename(tmp_path / "renamed.jpg")
+    assert upkeep.not_spared(session, present([renamed])) == []
+    culled(session, tmp_path)
+    again = present([renamed.rename(tmp_path / "again.jpg")])
+    assert upkeep.not_spared(session, again) == again

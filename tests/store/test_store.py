@@ -1,6 +1,7 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -89,3 +90,25 @@ def test_a_folder_holds_its_own_paths_and_no_lookalike(tmp_path_factory, names):
     with Store(base) as store:
         store.spared.add((path, 0, 0) for path in paths)
         assert store.spared.under(base / "a") == {str(path) for path in paths if path.is_relative_to(base / "a")}
+
+
+def test_a_garbled_value_counts_as_damage(tmp_path):
+    path = fill(tmp_path)
+    path.write_bytes(path.read_bytes().replace(b'{"bias": 1}', b'{"bias"\xff 1}').replace(b'"files":', b'"files";'))
+    for job, result in (
+        (lambda store: store.photos.get("a"), {}),
+        (lambda store: store.profiles.get("mine"), {"bias": 1}),
+    ):
+        with Store(tmp_path) as store:
+            assert store.repairing(partial(job, store)) == result
+
+
+def test_a_store_follows_a_rebuild_by_another(tmp_path):
+    fill(tmp_path)
+    with Store(tmp_path) as daemon, Store(tmp_path) as command:
+        command.repair(0)
+        command.profiles.put("new", {})
+        assert daemon.database.was_replaced()
+        daemon.repair(0)
+        assert set(daemon.profiles.all()) == {"mine", "new"}
+    assert len(list(tmp_path.glob("damaged-*.db"))) == 1

@@ -1,0 +1,59 @@
+"""Weddings of any size, derived from `engagement` and already analysed.
+
+Each frame is a tiny RAW+JPEG pair of its own, from one of two cameras, at the pace of the real shoot. Its stored
+features are a real frame's, so all that follows analysis meets real numbers, stacks and faces.
+"""
+
+import io
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from bridge.photos.metadata import read_record
+from bridge.pipeline.analyse import Analyser
+from bridge.pipeline.session import open_session
+from bridge.settings import Settings
+from models.training.sets import photo_set
+from tests.photos.builders import raf
+
+WEEK = 7 * 86_400
+FIRST_DAY = 1_750_000_000
+LONGEST_PAUSE = 60
+
+
+def weddings(folder: Path, count: int, frames: int) -> list[Path]:
+    """Make them in `folder`, with their features in the present home. Gives every RAW."""
+    random, raws = np.random.default_rng(0), []
+    with open_session(Settings()) as session:
+        analyser, cache = Analyser(session), session.store.features
+        real = sorted(analyser.folders([photo_set("engagement")])[0], key=lambda capture: capture.taken or 0)
+        features = cache.get([capture.digest for capture in real], analyser.stamps)
+        pauses = np.diff([capture.taken or 0 for capture in real], prepend=0).clip(0.1, LONGEST_PAUSE)
+        for wedding in range(count):
+            for camera, half in enumerate(np.array_split(range(frames), 2)):
+                taken = FIRST_DAY + wedding * WEEK
+                with session.store.transaction():
+                    for number in range(len(half)):
+                        like = (number + 50 * camera) % len(real)
+                        taken += pauses[like]
+                        card = folder / f"wedding {wedding}" / f"camera {camera}" / f"{100 + number // 1000}_FUJI"
+                        jpeg = _pair(card / f"DSCF{number:04}.JPG", taken, f"Body {camera}", random)
+                        raws.append(jpeg.with_suffix(".RAF"))
+                        cache.put(read_record(raws[-1]).digest, features[real[like].digest], analyser.stamps)
+    return raws
+
+
+def _pair(path: Path, taken: float, camera: str, random: np.random.Generator) -> Path:
+    exif = Image.Exif()
+    exif[ExifTags.Base.Make], exif[ExifTags.Base.Model] = "FUJIFILM", camera
+    tags = exif.get_ifd(ExifTags.IFD.Exif)
+    tags[ExifTags.Base.DateTimeOriginal] = f"{datetime.fromtimestamp(taken, UTC):%Y:%m:%d %H:%M:%S}"
+    tags[ExifTags.Base.SubsecTimeOriginal] = f"{int(taken % 1 * 100):02}"
+    data = io.BytesIO()
+    Image.fromarray(random.integers(0, 256, (16, 24, 3), np.uint8)).save(data, "JPEG", exif=exif)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data.getvalue())
+    path.with_suffix(".RAF").write_bytes(raf(data.getvalue(), random.bytes(1000)))
+    return path

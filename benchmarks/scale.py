@@ -1,0 +1,78 @@
+"""Time the verbs and the API on 4,000-frame weddings, after analysis. `--weddings 10` is a library."""
+
+import argparse
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import psutil
+
+from benchmarks.library import weddings
+from tests.daemon.harness import serve
+from tests.pipeline.shoots import command
+
+
+def verb(title: str, *arguments: object) -> None:
+    began = time.perf_counter()
+    process = subprocess.Popen(command(*arguments), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, used = os.wait4(process.pid, 0)
+    seconds, cpu = time.perf_counter() - began, used.ru_utime + used.ru_stime
+    print(f"{title:44} {seconds:7.2f} s {cpu:7.2f} s of CPU {used.ru_maxrss / 1000:5.0f} MB", flush=True)
+    if status:
+        raise SystemExit(f"`cullbridge {' '.join(map(str, arguments))}` failed")
+
+
+def routes(folder: Path, raws: list[Path]) -> None:
+    with serve() as daemon:
+        process = psutil.Process(daemon.process.pid)
+
+        def timed(title: str, call: Callable[[], object]) -> None:
+            began, before = time.perf_counter(), sum(process.cpu_times()[:2])
+            call()
+            seconds, cpu = time.perf_counter() - began, sum(process.cpu_times()[:2]) - before
+            print(
+                f"{title:44} {seconds:7.2f} s {cpu:7.2f} s of CPU {process.memory_info().rss / 1e6:5.0f} MB", flush=True
+            )
+
+        daemon.settle()
+        shoot, marks = daemon.photo(raws[0])["shoot"], [{"path": raw, "stars": 5} for raw in raws[:500]]
+        timed("POST /folders", lambda: daemon.post("folders", path=folder))
+        timed("  and its catch-up, with 0.8 s of quiet", daemon.settle)
+        for route in ("status", "folders", "shoots", "jobs", "profiles"):
+            timed(f"GET /{route}", lambda route=route: daemon.get(route))
+        timed("POST /photos, 4,000 paths", lambda: daemon.post("photos", paths=raws[:4000]))
+        timed("GET /photos, one wedding", lambda: daemon.get("photos", shoot=shoot))
+        timed("GET /changes, 1,000 rows", lambda: daemon.get("changes", cursor=0))
+        timed("POST /corrections, 500 photos", lambda: daemon.post("corrections", photos=marks))
+        timed("GET /corrections", lambda: daemon.get("corrections"))
+        timed("POST /jobs, one photo", lambda: daemon.cull(raws[1000]))
+        timed("POST /jobs, a selection of 4,000", lambda: daemon.cull(*raws[:4000]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--weddings", type=int, default=1)
+    count = parser.parse_args().weddings
+    with tempfile.TemporaryDirectory() as work:
+        os.environ["CULLBRIDGE_HOME"] = str(Path(work, "home"))
+        folder = Path(work, "library").resolve()
+        raws = weddings(folder, count, 4000)
+        print(f"{len(raws):,} photos, each RAW+JPEG with three sidecars")
+        verb("cull, all but the analysis", "cull", folder)
+        verb("cull again", "cull", folder)
+        verb("cull again --json", "cull", folder, "--json")
+        verb("cull --keep 20%", "cull", folder, "--keep", "20%")
+        verb("cull again, with that quota", "cull", folder)
+        verb("explain", "explain", raws[len(raws) // 2])
+        verb("doctor", "doctor")
+        routes(folder, raws)
+        folder = folder.rename(folder.with_name("renamed"))
+        verb("cull, renamed", "cull", folder)
+        verb("undo", "undo", folder)
+
+
+if __name__ == "__main__":
+    main()
