@@ -1,5 +1,6 @@
 """The people of a stack: who is who from frame to frame, who counts, and what their eyes are doing."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ CLOSED, OPEN = 0.7, 0.4  # between these chances, eyes are unknown
 LOOKING = 17.0  # degrees off the camera that still read as looking at it
 _SMALLEST_PRINCIPAL = 0.45  # of the width of the largest face in focus
 _OUT_OF_PLANE = 2.5  # times the blur of the sharpest face
+_SAME_POSE = (10, 8, 12)  # degrees of yaw, pitch and roll
 _SMEARED = 4.0  # hundredths of a face's width; more blur than this hides a blink
 
 
@@ -70,7 +72,23 @@ def casts(stack: Sequence[Shot]) -> list[Cast]:
         weight /= weight.sum() or 1
         smeared = shot.analysis.get("sharpness", {}).get("face_blur", np.zeros(len(row))) > _SMEARED
         found[shot] = Cast(row, counts, weight, _closed(shot.analysis), smeared, _excuses(shot.analysis))
+    _expose_blinks(found)
     return [found.get(shot, _NOBODY) for shot in stack]
+
+
+def _expose_blinks(found: dict[Shot, Cast]) -> None:
+    """A lowered or turned head excuses nothing if the same person holds it so with open eyes in another frame."""
+    open_poses = defaultdict(list)
+    for shot, cast in found.items():
+        for face in np.flatnonzero(cast.closed < OPEN):
+            open_poses[cast.person[face]].append(shot.analysis["faces"]["pose"][face])
+    for shot, cast in found.items():
+        for face in np.flatnonzero((cast.closed > OPEN) & (cast.excuse == "candid")):
+            pose = shot.analysis["faces"]["pose"][face]
+            if abs(pose[0]) < 45 and any(
+                (np.abs(pose - other) < _SAME_POSE).all() for other in open_poses[cast.person[face]]
+            ):
+                cast.excuse[face] = ""
 
 
 def _persons(analyses: list[Analysis]) -> list[np.ndarray]:
@@ -115,10 +133,10 @@ def _principals(analysis: Analysis) -> np.ndarray:
     widths, middles = _widths(faces), (faces["box"][:, :2] + faces["box"][:, 2:]) / 2
     candidates = ((middles > 0.02) & (middles < 0.98)).all(axis=1)
     if "sharpness" in analysis:
-        blur = analysis["sharpness"]["faces"][:, 0]
+        blur = analysis["sharpness"]["faces"][:, 1]
         # A small sharp face behind large soft ones is focus that missed, not the subject.
         large = widths > 0.35 * widths.max()
-        candidates &= blur < max(0.9, _OUT_OF_PLANE * blur[large].min())
+        candidates &= blur < max(0.8, _OUT_OF_PLANE * blur[large].min())
     if "subject" in analysis:
         mask = analysis["subject"]["subject"]
         columns, rows = (middles.clip(0, 0.999) * mask.shape[::-1]).astype(int).T
@@ -154,5 +172,5 @@ def _excuses(analysis: Analysis) -> np.ndarray:
     if "emotion" in analysis:
         laughs &= analysis["emotion"]["faces"][:, EMOTIONS.index("neutral")] < 0.5
 
-    candid = (np.abs(yaw) > 30) | (pitch < -17) | (np.abs(roll) > 35)
+    candid = (np.abs(yaw) > 24) | (pitch < -10) | (np.abs(roll) > 35)
     return np.select([kisses.any(axis=0) | kisses.any(axis=1), laughs, candid], ["kiss", "laugh", "candid"], "")

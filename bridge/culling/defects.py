@@ -6,9 +6,8 @@ from bridge.culling.cast import Cast
 from bridge.culling.traits import key_blur
 from bridge.features import Analysis
 
-# Blur in thousandths of the picture's long edge.
-SOFT = 1.0
-PLAINLY_BLURRED = 1.3
+# What the blur is at least, in thousandths of the picture's long edge. The best estimate drifts up from sheer doubt.
+_SOFT, PLAINLY_BLURRED, _FACE_MISSED = 0.7, 0.9, 1.2
 
 
 @dataclass(frozen=True)
@@ -48,15 +47,17 @@ def _focus(analysis: Analysis, cast: Cast) -> Defect | None:
     if "sharpness" not in analysis:
         return None
     sharpness = analysis["sharpness"]
-    blur, at_least, shake = key_blur(analysis, cast)
+    _, at_least, shake = key_blur(analysis, cast)
+    anywhere = sharpness["sharpest"][1]
     limit = float(sharpness["limit"][0])  # a small preview shows only coarse blur
-    plain = max(PLAINLY_BLURRED, 2 * limit)
-    fault, word = ("shake", "blurred by movement") if shake > 0.5 else ("focus", "out of focus")
-    if min(at_least, sharpness["sharpest"][1]) > plain:
+    fault, word = (
+        ("shake", "blurred by movement") if max(shake, sharpness["sharpest"][2]) > 0.5 else ("focus", "out of focus")
+    )
+    if anywhere > max(PLAINLY_BLURRED, 1.5 * limit) and at_least > 0.6:
         return Defect(fault, word, fatal=True)
     # Something else is sharp, and it may be what the picture is about: a ring, a bouquet, a hand.
-    if at_least > plain and cast.counts.any():
+    if at_least > max(_FACE_MISSED, 2 * limit) and cast.counts.any():
         return Defect(fault, f"{'faces' if cast.counts.sum() > 1 else 'face'} {word}", fatal=False)
-    if max(at_least / 0.7, SOFT) > max(SOFT, limit) and (cast.counts.any() or sharpness["sharpest"][0] > SOFT):
-        return Defect(fault, "a little soft", fatal=False) if blur > SOFT else None
+    if (at_least if cast.counts.any() else anywhere) > max(_SOFT, 1.2 * limit):
+        return Defect(fault, "a little soft", fatal=False)
     return None

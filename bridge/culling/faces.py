@@ -40,11 +40,11 @@ def _quality(analysis: Analysis, index: int) -> float | None:
 
 
 def _focus(analysis: Analysis, index: int) -> float | None:
-    """From 1 at a quarter of the blur that is plain to see, to 0 at half as much again as that."""
+    """From 1 at a third of the blur that is plain to see, to 0 at twice that blur."""
     if "sharpness" not in analysis:
         return None
-    blur = analysis["sharpness"]["faces"][index, 0]
-    return round(min(1.0, max(0.0, math.log(1.5 * PLAINLY_BLURRED / blur, 6))), 3)
+    blur = math.sqrt(analysis["sharpness"]["faces"][index, :2].prod())
+    return round(min(1.0, max(0.0, math.log(2 * PLAINLY_BLURRED / blur, 6))), 3)
 
 
 def _named(chances: np.ndarray) -> dict[str, float]:

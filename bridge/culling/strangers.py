@@ -8,6 +8,7 @@ from bridge.culling.shot import Shot
 from bridge.features import Analysis
 
 SAME_PERSON = 0.75  # two `looks` less alike than this are two people
+_TURNED = 0.005  # the likeness that one person loses with each degree of turn
 _CHANGED = 1.0  # further apart than any stack reaches
 _PERHAPS = 0.12  # one face fewer, but perhaps only turned away
 
@@ -22,8 +23,12 @@ def changes(shots: Sequence[Shot]) -> np.ndarray:
     counts = np.array([len(one["people"]["looks"]) for one in analyses])
     starts = counts.cumsum() - counts
     looks = np.concatenate([one["people"]["looks"] for one in analyses]).astype(np.float32)
+    poses = np.concatenate([one["faces"]["pose"][:, :2] for one in analyses])
+    likeness = looks @ looks.T
+    for angles in poses.T:
+        likeness += _TURNED * np.minimum(np.abs(angles[:, None] - angles), 30)
     # For each face and each frame: is this face plain to see, with nobody like it there?
-    unmatched = np.maximum.reduceat(looks @ looks.T, starts, axis=1) < SAME_PERSON
+    unmatched = np.maximum.reduceat(likeness, starts, axis=1) < SAME_PERSON
     unmatched &= np.concatenate([_plain(one) for one in analyses])[:, None]
     has_stranger = np.logical_or.reduceat(unmatched, starts, axis=0)
 
@@ -40,7 +45,7 @@ def _plain(analysis: Analysis) -> np.ndarray:
     """The faces whose description can be trusted: among the largest, towards the camera, and not a smear."""
     faces = analysis["faces"]
     widths = faces["box"][:, 2] - faces["box"][:, 0]
-    plain = (widths > 0.55 * widths.max()) & (np.abs(faces["pose"][:, :2]) < 25).all(axis=1) & (faces["fit"] > 5)
+    plain = (widths > 0.55 * widths.max()) & (np.abs(faces["pose"][:, :2]) < 30).all(axis=1) & (faces["fit"] > 5)
     if "sharpness" in analysis:
         plain &= analysis["sharpness"]["face_blur"] < 3.5
     return plain

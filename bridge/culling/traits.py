@@ -43,7 +43,7 @@ TRAITS = (
     Trait("smile", 0, "smiles", "serious faces"),
     Trait("grimace", 0, "strong expressions", "calm expressions"),
     Trait("face_quality", 1, "pleasant faces towards the camera", "unposed faces"),
-    Trait("picture_quality", 1, "well-placed faces", "unusually placed faces"),
+    Trait("picture_quality", 0, "well-placed faces", "unusually placed faces"),
     Trait("people", 0, "people", "pictures without people"),
     Trait("group", 0, "groups", "few people"),
     Trait("closeness", 0, "close framing", "wide framing"),
@@ -60,7 +60,7 @@ TRAITS = (
 )
 NAMES = tuple(trait.name for trait in TRAITS)
 
-_SHARP = 0.45  # the blur of an ordinary good frame, in thousandths of its long edge
+_SHARP = 0.36  # the blur of an ordinary good frame, in thousandths of its long edge
 
 
 def table(stack: Sequence[Shot], people: Sequence[Cast] | None = None) -> np.ndarray:
@@ -90,8 +90,9 @@ def _focus(analysis: Analysis, cast: Cast) -> dict[str, float]:
     if "sharpness" not in analysis:
         return {}
     sharpness = analysis["sharpness"]
-    key = float(key_blur(analysis, cast)[0])
-    softest = float(sharpness["faces"][cast.counts, 0].max()) if cast.counts.any() else key
+    # Between the estimate and its lower bound, so that a face which is merely hard to read loses little.
+    key = math.sqrt(key_blur(analysis, cast)[:2].prod())
+    softest = math.sqrt(sharpness["faces"][cast.counts, :2].prod(axis=1).max()) if cast.counts.any() else key
     return {
         "blur": math.log2(key / _SHARP),
         "overall_blur": math.log2(sharpness["sharpest"][0] / _SHARP),
@@ -103,7 +104,7 @@ def _focus(analysis: Analysis, cast: Cast) -> dict[str, float]:
 def _faces(analysis: Analysis, cast: Cast) -> dict[str, float]:
     if not cast.counts.any():
         return {"people": -1.0 if "faces" in analysis else 0.0}
-    shut = np.nan_to_num(cast.closed) * np.where(cast.excuse == "", 1, 0.2) * cast.counts
+    shut = np.nan_to_num(cast.closed) ** 2 * np.where(cast.excuse == "", 1, 0.2) * cast.counts
     row = {"blink": shut.max(), "blinks": shut @ cast.weight, "group": math.log2(cast.counts.sum() / 2)}
     if "eyes" in analysis:
         away = ((analysis["eyes"]["gaze"] - LOOKING / 2) / 25).clip(0, 1) * (cast.excuse != "kiss")
@@ -116,7 +117,7 @@ def _faces(analysis: Analysis, cast: Cast) -> dict[str, float]:
     if "face_quality" in analysis:
         row["face_quality"] = 2 * (cast.weight @ analysis["face_quality"]["quality"] - 0.3)
     if "picture_quality" in analysis:
-        row["picture_quality"] = 2 * (analysis["picture_quality"]["score"][0] - 0.4)
+        row["picture_quality"] = 2 * (analysis["picture_quality"]["layout"][0] - 0.4)
     if "framing" in analysis:
         row["face_cut"] = 3 * analysis["framing"]["faces_cut"][cast.counts].max()
     return row
@@ -146,13 +147,15 @@ def _look(analysis: Analysis) -> dict[str, float]:
             row["balance"] = (framing["balance"][0] - 0.65) / 0.3
     if style := analysis.get("style"):
         red, _, red_blue, _, _, blue = style["colour_gram"]
+        coloured = 1 - style["monochrome"][0]  # black-and-white is a choice of its own, not cool or muted colour
+        angle = math.acos(min(1.0, red_blue / max(math.sqrt(red * blue), 1e-9)))
         row |= {
             "brightness": (style["brightness"][0] - 0.48) / 0.15,
             "contrast": (style["contrast"][0] - 0.5) / 0.12,
-            "saturation": (style["saturation"][0] - 0.25) / 0.13,
-            "warmth": (style["warmth"][0] - 0.1) / 0.12,
+            "saturation": coloured * (style["saturation"][0] - 0.25) / 0.13,
+            "warmth": coloured * (style["warmth"][0] - 0.1) / 0.12,
             "monochrome": 2 * style["monochrome"][0],
-            "colour_harmony": (0.25 - math.acos(min(1.0, red_blue / max(math.sqrt(red * blue), 1e-9)))) / 0.12,
+            "colour_harmony": coloured * (0.25 - angle) / 0.12,
             "texture": math.log2(max(float(np.abs(style["texture_gram"]).mean()), 0.1) / 1.5) / 0.15,
         }
     return row

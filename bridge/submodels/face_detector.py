@@ -28,6 +28,10 @@ class Square:
         """Whether the two are one face. Cheek to cheek, two faces are still most of a side apart."""
         return math.hypot(self.x - other.x, self.y - other.y) < 0.45 * max(self.side, other.side)
 
+    def matches(self, other: "Square") -> bool:
+        shift, turn = math.hypot(self.x - other.x, self.y - other.y), abs(self.roll - other.roll)
+        return shift < 0.12 * self.side and abs(math.log(self.side / other.side)) < 0.2 and turn < 0.2
+
 
 @dataclass(frozen=True)
 class Sighting:

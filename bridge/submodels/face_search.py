@@ -17,9 +17,9 @@ _MOST_VIEWS = 40
 _SMALL = 13  # in the detector's pixels; beside a face this small there may be others that it missed
 _SMALLEST_VIEW = 1 / 7  # of the long edge; a face that needs more zoom is under 1% of the picture
 _SMALLEST_FACE = 14  # in the frame's pixels
-_PLAIN_MESH = 8.0  # a presence that needs no second opinion
+_PLAIN_SCORE, _PLAIN_MESH = 0.6, 8.0  # a face with both needs no second look
 _MESH_WEIGHT = 0.04  # of presence, beside the detector's score
-_ENOUGH = 0.58
+_HOPELESS, _ENOUGH = 0.3, 0.58
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,13 @@ class Found:
     square: Square
     mesh: Mesh
     confidence: float
+
+    def repeats(self, other: "Found") -> bool:
+        """A doubtful profile can be found twice, a little apart. Two people that close would face each other."""
+        mine, theirs = self.square, other.square
+        close = math.hypot(mine.x - theirs.x, mine.y - theirs.y) < 0.8 * max(mine.side, theirs.side)
+        doubtful = close and min(self.mesh.presence, other.mesh.presence) < _PLAIN_MESH
+        return mine.overlaps(theirs) or (doubtful and self.mesh.pose()[0] * other.mesh.pose()[0] > 0)
 
 
 def search(frame: Frame, people: np.ndarray | None) -> list[Found]:
@@ -78,34 +85,36 @@ class _Finder:
         face = _confirmed(self.frame, sighting)
         if face is None:
             self._refused.append(sighting)
-        elif not self._is_known(face.square):
-            self.faces.append(face)
+            return
+        twin = next((known for known in self.faces if face.repeats(known)), None)
+        if twin is None or face.confidence > twin.confidence:
+            self.faces = [known for known in self.faces if known is not twin] + [face]
 
 
 def _confirmed(frame: Frame, first: Sighting) -> Found | None:
     """Hands and foliage can fool the detector and true profiles puzzle the mesh, so both have a say."""
-    square, score = first.square, first.score
-    mesh = face_mesh.fit(frame, square)
-    if score + _MESH_WEIGHT * mesh.presence < 0.3:
+    square, mesh = first.square, face_mesh.fit(frame, first.square)
+    evidence = first.score + _MESH_WEIGHT * mesh.presence
+    if evidence < _HOPELESS:
         return None
-    presence = mesh.presence
-    if presence < _PLAIN_MESH:
+    if not (first.score > _PLAIN_SCORE and mesh.presence > _PLAIN_MESH):
         close_up = Square(square.x, square.y, square.side * 4, square.roll)
         again = next((one for one in face_detector.detect(frame, close_up) if one.square.overlaps(square)), None)
-        score = (score + (again.score if again else 0)) / 2
-        if again:
-            second = face_mesh.fit(frame, again.square)
-            presence = (presence + second.presence) / 2
-            if second.presence > mesh.presence:
-                square, mesh = again.square, second
-    evidence = score + _MESH_WEIGHT * presence
+        if again is None:
+            return None
+        square, mesh = again.square, face_mesh.fit(frame, again.square)
+        evidence = (evidence + again.score + _MESH_WEIGHT * mesh.presence) / 2
     if evidence < _ENOUGH:
         return None
-    if mesh.presence > 0:
-        # The mesh frames a face more steadily than the detector does, and lands better from its own framing.
-        mesh = max(mesh, face_mesh.fit(frame, mesh.square()), key=lambda fitted: fitted.presence)
-        square = mesh.square() if mesh.presence > _PLAIN_MESH else square
-    return Found(square, mesh, min(1.0, evidence))
+    # The mesh lands well only when the face is framed as it expects, so it is fitted until it agrees with its frame.
+    for _ in range(3):
+        if mesh.presence < 0 or mesh.square().matches(square):
+            break
+        refitted = face_mesh.fit(frame, mesh.square())
+        if refitted.presence < min(mesh.presence, _PLAIN_MESH):
+            break
+        square, mesh = mesh.square(), refitted
+    return Found(mesh.square() if mesh.presence > _PLAIN_MESH else square, mesh, min(1.0, evidence))
 
 
 def _closer_views(

@@ -1,4 +1,4 @@
-"""Pairs of frames of which the first is the better, as differences of their traits."""
+"""Pairs of frames of which the first is the better."""
 
 import itertools
 import re
@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from bridge.culling import traits
-from bridge.culling.shot import Shot
 from bridge.features import Analysis
 from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
@@ -16,8 +14,7 @@ from models.training.people import TRAINING_SITTERS, clip_frames, sittings
 from models.training.sets import photo_set, pictures
 
 Analyse = Callable[[Frame], Analysis]
-
-_EXPRESSION = ("smile", "grimace", "face_quality")
+Pair = tuple[Analysis, Analysis]
 
 
 def photos(each: int) -> Iterator[np.ndarray]:
@@ -30,14 +27,6 @@ def photos(each: int) -> Iterator[np.ndarray]:
     for path in pictures(photo_set("people-masks") / "photos")[1::7][:each]:
         whole = decode(path).fitted(1200)
         yield np.ascontiguousarray(whole[: len(whole) // 2])
-
-
-def rows(*analyses: Analysis) -> np.ndarray:
-    return traits.table([Shot("", "", analysis) for analysis in analyses])
-
-
-def difference(better: Analysis, worse: Analysis, only: tuple[str, ...] = traits.NAMES) -> np.ndarray:
-    return np.subtract(*rows(better, worse)) * np.isin(traits.NAMES, only)
 
 
 def degraded(photo: np.ndarray, found: Analysis, random: np.random.Generator) -> Iterator[np.ndarray]:
@@ -61,7 +50,7 @@ def degraded(photo: np.ndarray, found: Analysis, random: np.random.Generator) ->
         yield degrade.blend(soft, photo, found["subject"]["subject"] / 255)
 
 
-def blinks(analyse: Analyse, clips: int) -> Iterator[np.ndarray]:
+def blinks(analyse: Analyse, clips: int) -> Iterator[Pair]:
     """A moment of a clip against the blink after it. A blink is a dip in that face's own eye aspect ratio."""
     for clip in sorted(photo_set("blink-videos").glob("*.mp4"))[:clips]:
         frames = [analyse(Frame(picture)) for picture in clip_frames(clip, 3)[:70]]
@@ -70,23 +59,22 @@ def blinks(analyse: Analyse, clips: int) -> Iterator[np.ndarray]:
         usual = np.percentile(ratios, 70) if frames else 0
         wide = np.flatnonzero(ratios > 0.92 * usual)
         for blink in np.flatnonzero(ratios < 0.7 * usual):
-            yield difference(frames[wide[np.abs(wide - blink).argmin()]], frames[blink])
+            yield frames[wide[np.abs(wide - blink).argmin()]], frames[blink]
 
 
-def turned_heads(analyse: Analyse, most: int) -> Iterator[np.ndarray]:
+def turned_heads(analyse: Analyse, most: int) -> Iterator[Pair]:
     """Looking at the camera against looking away, up to where the face is lost."""
     for paths in itertools.islice(sittings(TRAINING_SITTERS, 90), most):
         by_pose = {tuple(map(int, re.findall(r"[+-]\d+", path.stem))): path for path in paths}
         ahead = analyse(decode(by_pose[0, 0]))
         for pose in ((0, 30), (0, -45), (-30, 0), (-30, 90)):
-            yield difference(ahead, analyse(decode(by_pose[pose])))
+            yield ahead, analyse(decode(by_pose[pose]))
 
 
-def smiles(analyse: Analyse, most: int) -> Iterator[np.ndarray]:
-    """A smiling portrait against a straight-faced one, in expression alone: they show different people."""
+def smiles(analyse: Analyse, most: int) -> Iterator[Pair]:
+    """A smiling portrait against a straight-faced one."""
     kinds: dict[str, list[Analysis]] = {"0": [], "1": []}
     for row, picture in cew.labelled_faces("genki"):
         if len(kinds[row["smile"]]) < most:
             kinds[row["smile"]].append(analyse(Frame(picture)))
-    for smiling, straight in zip(kinds["1"], kinds["0"], strict=False):
-        yield (rows(smiling)[0] - rows(straight)[0]) * np.isin(traits.NAMES, _EXPRESSION)
+    return zip(kinds["1"], kinds["0"], strict=False)
