@@ -25,7 +25,7 @@ class Editor(StrEnum):
 
 
 def run(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Folders to cull, with their subfolders.")],
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR", help="Folders to cull, with their subfolders.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the verdicts, and write no sidecar.")] = False,
     as_json: AsJson = False,
     keep: Annotated[

@@ -16,9 +16,7 @@ SECONDS_TO_WAIT = 30
 
 
 def run(
-    folders: Annotated[
-        list[Path] | None, typer.Argument(metavar="[DIR...]", help="Folders to watch, from now on.")
-    ] = None,
+    folders: Annotated[list[Path] | None, typer.Argument(metavar="DIR", help="Folders to watch, from now on.")] = None,
     port: Port = None,
     listen: Listen = None,
     at_login: Annotated[

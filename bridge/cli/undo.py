@@ -12,7 +12,7 @@ from bridge.pipeline.gather import resolved
 from bridge.pipeline.undo import undo
 
 
-def run(folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Folders that were culled.")]) -> None:
+def run(folders: Annotated[list[Path], typer.Argument(metavar="DIR", help="Folders that were culled.")]) -> None:
     """Take back every star, label and field that Cullbridge wrote and you have not changed."""
     roots = resolved(folders)
     with shown_session() as session:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from bridge.errors import CullbridgeError
@@ -26,8 +27,8 @@ class Folders:
 
     def roots(self, watched: bool = False) -> list[Path]:
         """Those that lie in no other."""
-        paths = {folder.path for folder in self.all() if folder.watch or not watched}
-        return sorted(path for path in paths if paths.isdisjoint(path.parents))
+        bodies = self._documents.all().values()
+        return list(_outermost(tuple(body["path"] for body in bodies if body["watch"] or not watched)))
 
     def root_of(self, path: Path) -> Path | None:
         return next((root for root in self.roots() if path.is_relative_to(root)), None)
@@ -66,3 +67,10 @@ class Folders:
         files = [file for file in scan([root]).files if not str(file.path).startswith(skipped)]
         culled = self._store.files.photo_ids(file.path for file in files)
         self._store.spared.add_baseline(root, (file for file in files if str(file.path) not in culled))
+
+
+@lru_cache(maxsize=2)
+def _outermost(folders: tuple[str, ...]) -> list[Path]:
+    """Remembered, since every request asks, and years of culls add hundreds of folders."""
+    paths = set(map(Path, folders))
+    return sorted(path for path in paths if paths.isdisjoint(path.parents))

@@ -156,3 +156,19 @@ def test_it_catches_up_and_agrees_with_the_command_line(tmp_path, monkeypatch):
     ours = rows(cullbridge("cull", tmp_path / "copy", "--json"))
     fields = ("id", "stack", "rank", "tier", "score", "reasons")
     assert [[row[field] for field in fields] for row in theirs] == [[row[field] for field in fields] for row in ours]
+
+
+def test_a_lone_photo_overtakes_a_backlog_which_can_be_cancelled(tmp_path, home):
+    (home / "settings.toml").write_text("workers = 1")
+    watched = tmp_path / "watched"
+    watched.mkdir()
+    for number in range(150):
+        frame(tmp_path / "card" / f"{number}.jpg", "astronaut", number, number % 20, 0.3 + number / 100)
+    with serve(watched) as daemon:
+        (tmp_path / "card").rename(watched / "card")
+        job = until(lambda: next((job for job in daemon.get("status")["jobs"] if job["total"] > 50), None))
+        lone = frame(watched / "lone.jpg", "rocket", 5000)
+        until(sidecar(lone).exists)
+        assert daemon.post(f"jobs/{job['id']}/cancel")["state"] == "running"
+        assert daemon.finish(job)["state"] == "cancelled"
+        assert daemon.get("folders")["folders"][0]["waiting"] > 50
