@@ -19,6 +19,11 @@ def test_stacks_are_in_the_order_of_taking_with_the_best_frame_first(page, shoot
     page.reload()
     expect(page.locator(".grid .name")).to_have_text(order[::3])
     assert "token" not in page.url
+    press(page, "s", "Control+f", *"ffee1", "Enter")
+    expect(page.locator(".grid .name")).to_have_text(["coffee1"])
+    press(page, "e")
+    expect(page.locator("figcaption")).to_contain_text("coffee1")
+    assert not shoot.corrected()  # the 1 was typed, and no rating
 
 
 def test_lightrooms_keys_decide_and_undo_goes_back_one_at_a_time(page, shoot):
@@ -29,6 +34,8 @@ def test_lightrooms_keys_decide_and_undo_goes_back_one_at_a_time(page, shoot):
     assert [shoot.stars(stem) for stem in (first, second, fourth)] == [1, 5, 2]
     expect(tile(page, third).get_by_role("img", name="Maybe, by you")).to_be_visible()
     assert len(shoot.corrected()) == 5
+    page.reload()
+    expect(page.locator(".grid .tile")).to_have_count(9)
     press(page, *["Control+z"] * 4)
     saved(page)
     assert (list(map(shoot.stars, stems)), shoot.corrected()) == (before, {})

@@ -74,7 +74,7 @@ export const COMMANDS = {
     command("E Enter", "Loupe", () => setView("loupe"), { anywhere }),
     command("C", "Compare with the best frame", () => setView("compare"), { anywhere }),
     command("N", "Survey the stack or selection", () => setView("survey"), { anywhere }),
-    command("Z Space", "100%, at the eyes", toggleZoom),
+    command("Z Space", "100%; Shift with an arrow pans", toggleZoom),
     command("R", "Show the offered crop", toggleCrop),
     command("Ctrl+Shift+E", "Export the offered crop", exportCrop),
     command("I", "Side panel", () => update({ panel: !state.panel })),

@@ -7,10 +7,13 @@ import { guess, isShown, receive, refreshShoot } from "./shoot.js";
 import { current, state, update } from "./state.js";
 import { BUCKETS, counted, lastPart, number } from "./words.js";
 
-const [done, undone] = [[], []];
+const UNDO_DEPTH = 200; // as far as the daemon remembers
+const [done, undone] = [JSON.parse(sessionStorage.getItem("done") ?? "[]"), []];
 let queue = Promise.resolve();
 
 addEventListener("beforeunload", (event) => state.unsaved && event.preventDefault());
+
+addEventListener("pagehide", () => sessionStorage.setItem("done", JSON.stringify(done.slice(-UNDO_DEPTH))));
 
 export const canUndo = () => done.length > 0;
 

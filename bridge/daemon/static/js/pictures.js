@@ -4,7 +4,7 @@ import { Offline, getBlob, pause } from "./api.js";
 
 // In order of urgency. A browser opens six connections, and the photographer's changes must find one free.
 const KEPT = { preview: 24, full: 4, faces: 200, thumbnail: 1500 };
-const AT_ONCE = 3;
+const AT_ONCE = 4;
 const KINDS = Object.keys(KEPT);
 
 const loaded = Object.fromEntries(KINDS.map((kind) => [kind, new Map()])); // by route, oldest use first
@@ -20,7 +20,7 @@ export function show(image, photo, kind) {
   if (image.dataset.route === route) return image;
   Object.assign(image.dataset, { route, state: "loading" });
   image.removeAttribute("src");
-  waiting.set(image, { route, kind });
+  waiting.set(image, { route, kind, turn: KINDS.indexOf(kind) });
   if (loaded[kind].has(route)) deliver(image);
   else queueMicrotask(pump);
   return image;
@@ -32,18 +32,18 @@ export function clear(image) {
   Object.assign(image.dataset, { route: "", state: "loading" });
 }
 
-/** Pairs of a photo and a kind that will probably be wanted next. They replace the last such list. */
-export function prefetch(pairs) {
-  ahead = pairs.map(([photo, kind]) => ({ route: routeOf(photo, kind), kind }));
+/** Pairs of a photo and a kind, in place of the last ones. `soon` goes before the small pictures on screen. */
+export function prefetch(soon, later) {
+  const listed = (pairs, turn) => pairs.map(([photo, kind]) => ({ route: routeOf(photo, kind), kind, turn }));
+  ahead = [...listed(soon, KINDS.indexOf("faces") - 0.5), ...listed(later, KINDS.length)];
   queueMicrotask(pump);
 }
 
 function pump() {
   for (const image of waiting.keys()) if (!image.isConnected) clear(image);
-  const wanted = [...waiting.values()].sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
-  for (const picture of [...wanted, ...ahead]) {
-    // One place is kept for what is on screen.
-    if (fetching.size >= (wanted.includes(picture) ? AT_ONCE : AT_ONCE - 1)) return;
+  for (const picture of [...waiting.values(), ...ahead].sort((a, b) => a.turn - b.turn)) {
+    // One place is kept for the large picture on screen.
+    if (fetching.size >= (picture.turn <= KINDS.indexOf("full") ? AT_ONCE : AT_ONCE - 1)) return;
     if (!fetching.has(picture.route) && !loaded[picture.kind].has(picture.route)) load(picture);
   }
 }

@@ -12,6 +12,7 @@ export const FAULTS = {
 export const number = (count) => count.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const stem = (name) => name.replace(/\.\w+$/, "");
 export const lastPart = (path) => path.split(/[\\/]/).findLast(Boolean) ?? path;
 
 // A camera's clock has no time zone, and the daemon counts it as UTC.

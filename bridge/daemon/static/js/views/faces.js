@@ -7,7 +7,7 @@ import { show } from "../pictures.js";
 import { goTo } from "../selection.js";
 import { current, state } from "../state.js";
 import { zoomTo } from "../viewing.js";
-import { bucketMark } from "./marks.js";
+import { bucketMark, shortName } from "./marks.js";
 
 // The least focus for each mark: where culling calls a face soft, and plainly blurred.
 const FOCUS = [
@@ -16,6 +16,7 @@ const FOCUS = [
   [0, "bad", "blurred"],
 ];
 const EYES = { open: ["open", "good"], closed: ["eyes", "bad"], unknown: ["maybe", "unknown"] };
+const SMALL_GROUP = 4;
 const FRAMES_AT_ONCE = 12; // a burst can be hundreds long
 
 const table = el("div.faces");
@@ -37,25 +38,30 @@ export function draw() {
     () => frames.map((frame) => column(frame, people)),
   );
   table.dataset.across =
-    frames.length === 1 ? (people.length > 4 ? 3 : 2) : people.length > 3 ? 4 : Math.min(frames.length, 3);
+    frames.length === 1
+      ? people.length > SMALL_GROUP
+        ? 3
+        : 2
+      : people.length >= SMALL_GROUP
+        ? 4
+        : Math.min(frames.length, 3);
   table.classList.toggle("alone", frames.length === 1);
   [...table.children].forEach((column, index) => {
     const { photo } = frames[index];
     column.classList.toggle("current", photo.id === state.current);
-    redraw(column.firstChild, [photo.bucket, photo.yours], () => [
-      bucketMark(photo),
-      el("bdi.name", {}, photo.name.replace(/\.\w+$/, "")),
-    ]);
+    redraw(column.firstChild, [photo.bucket, photo.yours], () => [bucketMark(photo), shortName(photo)]);
   });
   const shown = table.querySelector(".current");
   if (followed !== shown) table.scrollLeft = shown.offsetLeft - (table.clientWidth - shown.clientWidth) / 2;
   followed = shown;
 }
 
-/** Those who count, from left to right as they first appear. */
+/** Those who count, from left to right. A large group does not fit, so whoever closes their eyes comes first. */
 function peopleOf(frames) {
-  const faces = frames.flatMap(({ row }) => row?.faces ?? []);
-  return [...new Set(faces.filter(({ bystander }) => !bystander).map(({ person }) => person))];
+  const faces = frames.flatMap(({ row }) => row?.faces ?? []).filter(({ bystander }) => !bystander);
+  const everyone = faces.map(({ person }) => person);
+  const blinkers = faces.filter(({ eyes }) => eyes === "closed").map(({ person }) => person);
+  return [...new Set(new Set(everyone).size > SMALL_GROUP ? [...blinkers, ...everyone] : everyone)];
 }
 
 function column({ photo, row }, people) {

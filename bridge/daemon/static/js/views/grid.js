@@ -35,7 +35,7 @@ export function draw() {
   });
   drawTiles(list, state.shown.slice(first * columns, end));
   const coming = state.shown.slice(end, end + ROWS_AHEAD * columns).map((photo) => [photo, "thumbnail"]);
-  prefetch([[current(), "preview"], ...coming]);
+  prefetch([], [[current(), "preview"], ...coming]);
 }
 
 export function rest() {

@@ -12,7 +12,7 @@ import { bucketMark } from "./marks.js";
 import { Viewer } from "./viewer.js";
 
 const BURST = 20;
-const SECONDS_A_LOOK = 0.1;
+const SECONDS_A_LOOK = 0.15;
 
 const camera = el("div.camera");
 const advice = el("p.advice", { role: "status" });

@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { icon } from "../icons.js";
-import { BUCKETS, FAULTS, counted } from "../words.js";
+import { BUCKETS, FAULTS, counted, stem } from "../words.js";
 
 /** Filled when the photographer chose it, plain when we did. */
 export function bucketMark({ bucket, yours }) {
@@ -18,6 +18,9 @@ export function starMarks({ stars, label }) {
   const other = ["blue", "purple"].includes(label) && el(`i.${label}`, { title: `${label} label` });
   return el("span.stars", { role: "img", "aria-label": counted(stars, "star") }, other, "★".repeat(stars));
 }
+
+/** A long name loses its start, since its end is what tells frames apart. */
+export const shortName = ({ name }) => el("span.name.tail", { title: name }, el("bdi", {}, stem(name)));
 
 export const faultMarks = ({ faults }) =>
   [...new Set(faults)]

@@ -73,7 +73,7 @@ function drawStack({ rank }, size, several) {
         split,
         size === 1 && !several,
       ),
-      button(several ? "Merge their stacks" : "Merge with previous", "Ctrl+G", merge),
+      button(several ? "Merge stacks" : "Merge previous", "Ctrl+G", merge),
       button("More like this", "M", () => showLike(current())),
     ),
   ];

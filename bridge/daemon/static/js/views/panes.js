@@ -15,6 +15,7 @@ const MOST_IN_SURVEY = 12;
 
 export const node = el("div.panes");
 const panes = [];
+let [followed, direction] = [null, 1];
 let challenger = null; // the frame last set against its stack's best
 
 new ResizeObserver(() => node.hidden || layOut()).observe(node);
@@ -30,10 +31,19 @@ export function draw() {
   node.classList.toggle("several", photos.length > 1);
   photos.forEach((photo, index) => drawPane(panes[index], photo));
   layOut();
-  const near = [1, 2, -1, 3, 4].map((steps) => neighbour(current(), steps));
-  detailsOf(near[0]);
-  const previews = near.map((photo) => [photo, "preview"]);
-  prefetch(state.zoom ? [previews[0], [near[0], "full"], ...previews] : previews);
+  lookAhead();
+}
+
+function lookAhead() {
+  if (followed && current().place !== followed.place) direction = Math.sign(current().place - followed.place);
+  followed = current();
+  const [next, ...others] = [1, 2, -1, 3, 4].map((steps) => neighbour(current(), steps * direction));
+  // Comparing the next frame needs the best of its stack too.
+  const beside = state.view === "loupe" ? [] : state.stacks.get(next.stack).slice(0, 2);
+  const soon = [next, ...beside].map((photo) => [photo, "preview"]);
+  if (state.zoom) soon.push([next, "full"]);
+  const faces = detailsOf(next)?.faces.length ? [[next, "faces"]] : [];
+  prefetch(soon, [...faces, ...others.map((photo) => [photo, "preview"])]);
 }
 
 export function rest() {
