@@ -43,7 +43,8 @@ class Job:
     def row(self) -> dict[str, Any]:
         shown = [{"path": path, "error": cause} for path, cause in self.failures[:FAILURES_SHOWN]]
         row = vars(self) | {"failures": shown, "failed": len(self.failures)}
-        del row["cancelled"]
+        if row.pop("cancelled") and self.state == "queued":
+            row["state"] = "cancelled"
         return row
 
 
@@ -77,7 +78,7 @@ class Jobs:
             job = Job(secrets.token_hex(6), kind)
             self._jobs[job.id] = job
             if not self.stopping:
-                self._threads[background].submit(self._run, job, work)
+                self._threads[background].submit(self._run, job, work, background)
         return job
 
     def stop(self) -> None:
@@ -86,7 +87,7 @@ class Jobs:
         for thread in self._threads.values():
             thread.shutdown(cancel_futures=True)
 
-    def _run(self, job: Job, work: Work) -> None:
+    def _run(self, job: Job, work: Work, background: bool) -> None:
         def progress(stage: Stage, done: int, total: int) -> None:
             if total:
                 job.stage, job.done, job.total = stage, done, total
@@ -96,6 +97,8 @@ class Jobs:
 
         job.state = "running"
         try:
+            if job.cancelled and not background:  # a backlog has to set its files aside first
+                raise Cancelled
             session = replace(self._session(), progress=progress)
             job.message, state = session.store.repairing(lambda: work(session, job)), "done"
         except Cancelled:

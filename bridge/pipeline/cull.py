@@ -16,7 +16,7 @@ from bridge.pipeline.lasting import lasting_ids
 from bridge.pipeline.notes import ShootNotes, read_shoot, set_shoot
 from bridge.pipeline.profiles import load_profile
 from bridge.pipeline.session import Failure, Session
-from bridge.pipeline.write import Outcome, write_sidecars
+from bridge.pipeline.write import Outcome, sweep, write_sidecars
 from bridge.store.photos import Capture, Entry
 
 ATTEMPTS = 3
@@ -81,7 +81,9 @@ def cull_analysed(session: Session, captures: Sequence[Capture], request: Reques
 
 def cull_shoot(session: Session, captures: Sequence[Capture], shoot: str, request: Request) -> list[Outcome]:
     entries = _decide(session, captures, shoot, request)
-    if request.dry_run and (editor := _notes(session, shoot, request).editor):
+    if not request.dry_run:
+        sweep(session, entries)
+    elif editor := _notes(session, shoot, request).editor:  # a real run has stored it with the shoot
         session = replace(session, settings=session.settings.with_sidecars(editor=editor))
     return write_sidecars(session, entries, request.dry_run, request.recull)
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -80,10 +80,15 @@ def _write(
                 plans = carry_out(store, writer, list(planned(_latest(store, batch))))
                 forget_reports(store, [entry for entry, plan in plans if entry.id in reported and not plan.problems])
         outcomes.update((entry.id, outcome(entry, plan)) for entry, plan in plans)
-    if not dry_run:
-        writer.sweep({os.path.dirname(file) for entry in entries for file in entry.capture.files})
     session.progress(Stage.WRITING, len(due), len(due))
     return list(outcomes.values())
+
+
+def sweep(session: Session, entries: Iterable[Entry]) -> None:
+    """Remove what a crash left beside these photos. Writing does so too, but a run may have nothing to write."""
+    Writer(session.settings.sidecars).sweep(
+        {os.path.dirname(file) for entry in entries for file in entry.capture.files}
+    )
 
 
 def carry_out(store: Store, writer: Writer, plans: Sequence[tuple[Entry, Plan]]) -> list[tuple[Entry, Plan]]:
@@ -113,4 +118,4 @@ def _journal(store: Store, plans: Sequence[tuple[Entry, Plan]]) -> None:
 def _latest(store: Store, entries: Sequence[Entry]) -> list[Entry]:
     """Another run may have decided or written since. The files are ours, though: it may have seen other copies."""
     stored = store.photos.get(entry.id for entry in entries)
-    return [replace(stored[entry.id], capture=entry.capture) for entry in entries]
+    return [replace(stored[entry.id], capture=entry.capture) for entry in entries if entry.id in stored]
