@@ -12,6 +12,7 @@ import { openFolders } from "./views/folders.js";
 import { gridShape } from "./views/grid.js";
 import { openHelp } from "./views/help.js";
 import { keys as liveKeys } from "./views/live.js";
+import { amount } from "./views/quota.js";
 import { keys as topicKeys, showLike } from "./views/topics.js";
 import { openSlideshow, setView, toggleCrop, toggleZoom } from "./viewing.js";
 
@@ -67,7 +68,7 @@ export const COMMANDS = {
     command("\\", "Next filter: all, keep, maybe, reject", nextFilter),
     command("Ctrl+L", "Filter by reason or camera", () => fields.reasons.focus()),
     command("Ctrl+F", "Find by name", () => fields.find.select()),
-    command("K", "How many to keep", () => fields.amount.select()),
+    command("K", "How many to keep", () => amount.select()),
   ],
   Look: [
     command("G", "Grid", () => setView("grid"), { anywhere }),

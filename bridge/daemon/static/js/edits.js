@@ -3,7 +3,7 @@
 import { Offline, pause, post } from "./api.js";
 import { complain, say } from "./notices.js";
 import { goTo, leaveIfHidden, selection, step, targets } from "./selection.js";
-import { guess, isShown, receive, refreshShoot } from "./shoot.js";
+import { guess, isShown, keepers, receive, refreshShoot } from "./shoot.js";
 import { current, state, update } from "./state.js";
 import { BUCKETS, counted, lastPart, number } from "./words.js";
 
@@ -65,7 +65,7 @@ export function setQuota(count) {
   const words = count === null ? "each photo on its merits" : `keep ${number(count)}`;
   return perform({ route: `shoots/${state.shoot}/keep`, body: { count }, words }, async () => {
     await refreshShoot();
-    const kept = state.order.filter(({ bucket }) => bucket === "keep").length;
+    const kept = keepers();
     const missed = count !== null && kept !== count;
     const why = kept < count ? "The rest have faults, or you have decided them." : "Your own decisions stand.";
     say(`Keeping ${number(kept)}. ${missed ? why : ""}`);

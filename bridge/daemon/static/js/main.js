@@ -62,7 +62,10 @@ let clicked = null;
 addEventListener("pointerdown", ({ target }) => (clicked = target.closest("button, select, [type=range]")));
 addEventListener("click", () => clicked?.matches("select") || clicked?.blur());
 addEventListener("change", () => clicked?.blur());
-addEventListener("keyup", () => (clicked = null));
+addEventListener("keyup", ({ key, target }) => {
+  clicked = null;
+  if (key === "Enter" && target.matches(".filters input")) target.blur();
+});
 addEventListener("unhandledrejection", ({ reason }) => notices.complain(reason));
 
 restorePlace(Object.keys(header.VIEWS));

@@ -56,6 +56,7 @@ export const passes = (photo, bucket, reason) =>
   (!reason || [...photo.faults, photo.camera, photo.yours ? "yours" : "undecided"].includes(reason)) &&
   (!state.name || photo.name.toLowerCase().includes(state.name.trim().toLowerCase()));
 
+export const keepers = () => state.order.filter(({ bucket }) => bucket === "keep").length;
 export const isShown = (photo) => photo.index >= 0;
 
 /** The shown photo `steps` away, or the last one on the way there. The photo itself need not be shown. */

@@ -37,14 +37,7 @@ export function draw() {
     frames.map(({ photo, row }) => [photo.id, row?.faces]),
     () => frames.map((frame) => column(frame, people)),
   );
-  table.dataset.across =
-    frames.length === 1
-      ? people.length > SMALL_GROUP
-        ? 3
-        : 2
-      : people.length >= SMALL_GROUP
-        ? 4
-        : Math.min(frames.length, 3);
+  table.dataset.across = facesAcross(frames.length, people.length);
   table.classList.toggle("alone", frames.length === 1);
   [...table.children].forEach((column, index) => {
     const { photo } = frames[index];
@@ -62,6 +55,11 @@ function peopleOf(frames) {
   const everyone = faces.map(({ person }) => person);
   const blinkers = faces.filter(({ eyes }) => eyes === "closed").map(({ person }) => person);
   return [...new Set(new Set(everyone).size > SMALL_GROUP ? [...blinkers, ...everyone] : everyone)];
+}
+
+function facesAcross(frames, people) {
+  if (frames === 1) return people > SMALL_GROUP ? 3 : 2;
+  return people >= SMALL_GROUP ? 4 : Math.min(frames, 3);
 }
 
 function column({ photo, row }, people) {

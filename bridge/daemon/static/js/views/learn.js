@@ -2,6 +2,7 @@
 
 import { el } from "../dom.js";
 import { setQuota } from "../edits.js";
+import { keepers } from "../shoot.js";
 import { state } from "../state.js";
 import { runJob } from "../sync.js";
 import { capital } from "../words.js";
@@ -28,6 +29,6 @@ export function openLearn() {
 
   function judgeAgain() {
     dialog.close();
-    setQuota(state.quota === null ? null : state.order.filter(({ bucket }) => bucket === "keep").length);
+    setQuota(state.quota === null ? null : keepers());
   }
 }

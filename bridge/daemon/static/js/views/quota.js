@@ -1,0 +1,50 @@
+// The slider for how many to keep.
+
+import { clamp, el } from "../dom.js";
+import { setQuota } from "../edits.js";
+import { keepers } from "../shoot.js";
+import { state, update } from "../state.js";
+
+const SECONDS_OF_REST = 0.5; // each arrow key on the slider is a change, and only the last is meant
+
+const slider = el("input", { type: "range", min: 0, "aria-label": "How many to keep", oninput: slide, onchange: ask });
+export const amount = el("input", {
+  type: "number",
+  min: 0,
+  "aria-label": "Number to keep",
+  oninput: slide,
+  onchange: ask,
+});
+const auto = el("button.quiet", { title: "Judge each photo on its merits", onclick: () => setQuota(null) }, "Auto");
+const share = el("span.share");
+export const node = el("div.row.end.quota", {}, el("span", {}, "Keep"), slider, amount, share, auto);
+
+let [wanted, timer] = [null, null];
+
+export function draw() {
+  auto.ariaPressed = state.quota === null;
+  slider.max = amount.max = state.order.length;
+  slider.value = wanted ?? keepers();
+  if (wanted === null || document.activeElement !== amount) amount.value = wanted ?? keepers();
+  share.textContent = slider.ariaBusy ? "…" : `${Math.round((100 * slider.value) / state.order.length)}%`;
+}
+
+function slide({ target }) {
+  clearTimeout(timer);
+  wanted = target.value;
+  update();
+}
+
+function ask({ target }) {
+  const count = target.value === "" ? keepers() : clamp(Math.round(target.value), 0, state.order.length);
+  wanted = count === keepers() ? null : count;
+  update();
+  if (wanted === null) return;
+  timer = setTimeout(async () => {
+    slider.ariaBusy = true;
+    await setQuota(count);
+    slider.ariaBusy = null;
+    if (wanted === count) wanted = null;
+    update();
+  }, SECONDS_OF_REST * 1000);
+}
