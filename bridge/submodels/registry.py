@@ -20,6 +20,8 @@ CULLING = (
     "exposure",
     "style",
     "framing",
+    "face_quality",
+    "picture_quality",
 )
 
 # These run only when they are asked for by name.

@@ -1,114 +1,107 @@
 """Endless masked pictures from few photos: crops, with people and objects of any size pasted over them."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable
 
 import cv2
 import numpy as np
-import torch
-from torch.nn import functional
 
-from models.training.fitting import DEVICE, sometimes, uniform
+from models.training import degrade
 from models.training.masked_photos import Masked
 
-_SIDE = 448
-_PEOPLE_PASTED = 4
-PERSON, OBJECT = 3, 4  # the layers after red, green and blue
+_PERSON, _OBJECT = range(2)
+
+# How often each source supplies the backdrop, a pasted person and a pasted object.
+_BACKDROPS = {"coco": 30, "people": 14, "historical": 25, "travel": 17, "scenes": 7, "heads": 7}
+_PEOPLE = {"coco": 6, "people": 4, "historical": 3, "travel": 1, "heads": 0.5}
+_OBJECTS = {"coco": 3, "travel": 1, "historical": 1}
 
 
 class Collages:
-    def __init__(self, photos: Iterable[Masked]) -> None:
-        layers, aspects, self.sources, self.unlabelled = [], [], [], []
-        for row, photo in enumerate(photos):
-            rows, columns = photo.picture.shape[:2]
-            if photo.masks is None:
-                self.unlabelled.append(row)
-            masks = np.zeros((1, 1, 2), np.uint8) if photo.masks is None else photo.masks
-            parts = [cv2.resize(part, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA) for part in (photo.picture, masks)]
-            layers.append(torch.tensor(np.dstack(parts).transpose(2, 0, 1), device=DEVICE))
-            aspects.append(columns / rows)
-            self.sources.append(photo.source)
-        self.layers, self.aspects = torch.stack(layers), torch.tensor(aspects, device=DEVICE)
+    def __init__(self, photos: list[Masked]) -> None:
+        self._rng = np.random.default_rng(0)
+        self._backdrops = _weighted(photos, _BACKDROPS)
+        self._cutouts = [
+            _weighted([_trimmed(photo, layer) for photo in photos if photo.masks[..., layer].mean() > 8], shares)
+            for layer, shares in ((_PERSON, _PEOPLE), (_OBJECT, _OBJECTS))
+        ]
 
-    def draw_from(self, backdrops: dict[str, float], people: dict[str, float], objects: dict[str, float]) -> None:
-        """Set how often each source supplies the backdrop, a pasted person and a pasted object."""
-        counts = Counter(self.sources)
-        filled = torch.stack([one[PERSON:].float().mean((1, 2)) / 255 for one in self.layers])
-        self._backdrops, self._people, self._objects = (
-            torch.tensor([shares.get(source, 0) / counts[source] for source in self.sources], device=DEVICE)
-            for shares in (backdrops, people, objects)
-        )
-        self._people *= (filled[:, 0] > 0.04) + 1e-6
-        self._objects *= (filled[:, 1] > 0.04) + 1e-6
+    def make(self, width: int, height: int) -> tuple[np.ndarray, np.ndarray]:
+        """A picture and its two masks."""
+        rng, frame = self._rng, np.array([width, height])
+        photo = self._draw(self._backdrops)
+        size = np.array(photo.picture.shape[1::-1])
+        scale = max(frame / size) * math.exp(max(0, rng.uniform(-0.3, 0.8)))
+        centre = frame / 2 + (size * scale - 0.9 * frame) * rng.uniform(-0.5, 0.5, 2)
+        picture, masks = self._placed(photo, (width, height), scale, centre, cv2.BORDER_REFLECT)
+        if rng.random() < 0.1:
+            picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(1, 4))
 
-    @torch.no_grad()
-    def batch(self, count: int, size: tuple[int, int]) -> tuple[torch.Tensor, torch.Tensor]:
-        """Pictures and their two masks, all from 0 to 1; `size` is rows, columns."""
-        rows = self._backdrops.multinomial(count, replacement=True)
-        aspect = size[1] / size[0]
-        height = (aspect / self.aspects[rows]).clamp(min=1) * uniform(-0.3, 0.8, count).clamp(min=0).exp()
-        slack = torch.stack([height * self.aspects[rows] / aspect, height], 1) - 0.9
-        scene = self._placed(rows, size, height, slack * uniform(-1, 1, count, 2), "reflection")
-        scene[:, :3] = sometimes(0.12, _blurred(scene[:, :3], 3, 10), scene[:, :3])
+        for layer, tall, centre in self._layout():
+            cutout = self._draw(self._cutouts[layer])
+            scale = tall * height / len(cutout.picture)
+            colours, cover = self._placed(self._dressed(cutout), (width, height), scale, centre * frame)
+            cover = np.clip(cover[..., layer] / np.float32(128) - 0.5, 0, 1)
+            picture = degrade.blend(degrade.expose(colours, rng.uniform(-1.2, 0.3)), picture, cover)
+            masks = cv2.multiply(masks, cv2.merge([1 - cover] * 2), dtype=cv2.CV_8U)
+            masks[..., layer] = cv2.add(masks[..., layer], (255 * cover).astype(np.uint8))
+        return self._relit(picture), masks
 
-        crowd = sometimes(0.55, uniform(0, 1, count) ** 2 * _PEOPLE_PASTED, -1.0)
-        group_height = uniform(-1.7, 0.9, count).exp()
-        for layer in range(_PEOPLE_PASTED):
-            height = sometimes(0.6, group_height * uniform(0.9, 1.1, count), uniform(-2, 0.9, count).exp())
-            top = uniform(-1.1, -0.6, count) + uniform(0, 1, count) * (1.6 - 2 * height).clamp(min=0.3)
-            centre = torch.stack([uniform(-0.95, 0.95, count), top + height], 1)
-            person = self._placed(self._people.multinomial(count, replacement=True), size, height, centre, "zeros")
-            scene = _pasted(scene, _sometimes_in_white(person, top + 0.45 * height), PERSON, crowd > layer)
-        # Pasted objects keep a cut-out's edge from meaning "person".
-        rows = self._objects.multinomial(count, replacement=True)
-        thing = self._placed(rows, size, uniform(-1, 0.2, count).exp(), uniform(-0.7, 0.7, count, 2), "zeros")
-        scene = _pasted(scene, thing, OBJECT, uniform(0, 1, count) < 0.3)
-        return _relit(scene[:, :3]), scene[:, 3:]
+    def _draw(self, choice: tuple[list[Masked], np.ndarray]) -> Masked:
+        return choice[0][self._rng.choice(len(choice[1]), p=choice[1])]
+
+    def _layout(self) -> list[tuple[int, float, np.ndarray]]:
+        """What to paste, how many frames tall, and where its centre goes."""
+        rng, layout = self._rng, []
+        group = math.exp(rng.uniform(-1.8, 0.7))
+        for _ in range(rng.choice(5, p=(0.45, 0.27, 0.12, 0.09, 0.07))):
+            tall = group * rng.uniform(0.9, 1.1) if rng.random() < 0.6 else math.exp(rng.uniform(-2, 0.7))
+            top = rng.uniform(-0.05, max(0.35, 1.05 - tall))
+            layout.append((_PERSON, tall, np.array([rng.uniform(), top + tall / 2])))
+        if rng.random() < 0.35:  # which also keeps a cut-out's edge from meaning "person"
+            layout.append((_OBJECT, math.exp(rng.uniform(-1.7, -0.2)), rng.uniform(0.15, 0.85, 2)))
+        return layout
 
     def _placed(
-        self, rows: torch.Tensor, size: tuple[int, int], height: torch.Tensor, centre: torch.Tensor, padding: str
-    ) -> torch.Tensor:
-        """Photos `height` frames tall around `centre` (-1 to 1), tilted, stretched and half of them mirrored."""
-        count, aspect = len(rows), size[1] / size[0]
-        turn = sometimes(0.1, uniform(-0.9, 0.9, count), uniform(-0.1, 0.1, count))
-        width = height * self.aspects[rows] * uniform(-0.15, 0.2, count).exp() * uniform(-1, 1, count).sign()
-        cos, sin = turn.cos(), turn.sin()
-        linear = torch.stack([aspect * cos / width, -sin / width, aspect * sin / height, cos / height], 1).view(
-            -1, 2, 2
-        )
-        matrix = torch.cat([linear, -(linear * centre[:, None]).sum(2, keepdim=True)], 2)
-        x, y = (torch.linspace(-1, 1, side, device=DEVICE)[..., None] for side in size[::-1])
-        along_x, along_y, origin = matrix[:, None, None].unbind(-1)
-        grid = along_x * x + (along_y * y[:, None] + origin)
-        return functional.grid_sample(self.layers[rows] / 255, grid, padding_mode=padding, align_corners=False)
+        self, photo: Masked, size: tuple[int, int], scale: float, centre: np.ndarray, border: int = cv2.BORDER_CONSTANT
+    ) -> list[np.ndarray]:
+        """Its picture and masks around `centre`, tilted, stretched and perhaps mirrored."""
+        rng, parts = self._rng, [photo.picture, photo.masks]
+        while scale < 0.6:
+            parts, scale = [cv2.pyrDown(part) for part in parts], 2 * scale
+        turn = rng.uniform(-1, 1) * (50 if rng.random() < 0.12 else 6)
+        matrix = cv2.getRotationMatrix2D((0, 0), turn, scale)
+        matrix[:, 0] *= rng.choice([-1, 1]) * math.exp(rng.uniform(-0.15, 0.2))
+        matrix[:, 2] = centre - matrix[:, :2] @ parts[0].shape[1::-1] / 2
+        return [cv2.warpAffine(part, matrix, size, borderMode=border) for part in parts]
+
+    def _dressed(self, cutout: Masked) -> Masked:
+        """The sets hold no bride, so some standing people are bleached from the shoulders down."""
+        if cutout.source != "people" or self._rng.random() > 0.25:
+            return cutout
+        picture = cutout.picture.copy()
+        gown = picture[len(picture) // 5 :]
+        gown[:] = 185 + gown[..., 1:2] // 4
+        return Masked(cutout.source, picture, cutout.masks)
+
+    def _relit(self, picture: np.ndarray) -> np.ndarray:
+        rng = self._rng
+        colour = rng.uniform(0.6, 1.4) if rng.random() < 0.85 else 0
+        gains = np.exp(rng.uniform(-0.4, 0.25) + rng.uniform(-0.15, 0.15, (3, 1)) * (rng.random() < 0.6))
+        picture = cv2.transform(picture, gains * (colour * np.eye(3) + (1 - colour) / 3))
+        picture = cv2.LUT(picture, (255 * np.linspace(0, 1, 256) ** math.exp(rng.uniform(-0.4, 0.4))).astype(np.uint8))
+        if rng.random() < 0.1:
+            picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.6, 2.2))
+        return degrade.add_noise(picture, rng.uniform(0, 7), rng) if rng.random() < 0.15 else picture
 
 
-def _pasted(scene: torch.Tensor, cutout: torch.Tensor, layer: int, chosen: torch.Tensor) -> torch.Tensor:
-    cover = (2 * cutout[:, layer, None] - 0.5).clamp(0, 1) * chosen.view(-1, 1, 1, 1)
-    cutout[:, :3] *= uniform(0.6, 1.1, len(scene), 1, 1, 1)
-    cutout[:, 3:] = 0
-    cutout[:, layer] = 1
-    return scene.lerp(cutout, cover)
+def _weighted(photos: list[Masked], shares: dict[str, float]) -> tuple[list[Masked], np.ndarray]:
+    counts = Counter(photo.source for photo in photos)
+    weights = np.array([shares.get(photo.source, 0) / counts[photo.source] for photo in photos])
+    return photos, weights / weights.sum()
 
 
-def _sometimes_in_white(person: torch.Tensor, shoulders: torch.Tensor) -> torch.Tensor:
-    """The sets hold no bride, so some people are bleached from the shoulders down."""
-    y = torch.linspace(-1, 1, person.shape[2], device=DEVICE).view(1, 1, -1, 1)
-    white = sometimes(0.15, (y > shoulders.view(-1, 1, 1, 1)).float(), 0.0)
-    person[:, :3] = person[:, :3].lerp(0.8 + 0.25 * person[:, 1:2], white)
-    return person
-
-
-def _blurred(pictures: torch.Tensor, least: int, most: int) -> torch.Tensor:
-    small = functional.avg_pool2d(pictures, int(torch.randint(least, most, ())))
-    return functional.interpolate(small, pictures.shape[2:], mode="bilinear")
-
-
-def _relit(pictures: torch.Tensor) -> torch.Tensor:
-    count = len(pictures)
-    colour = sometimes(0.85, uniform(0.6, 1.4, count, 1, 1, 1), 0.0)
-    pictures = pictures.mean(1, keepdim=True).lerp(pictures, colour).clamp(0, 1)
-    gain = uniform(-0.5, 0.3, count, 1, 1, 1) + sometimes(0.6, uniform(-0.15, 0.15, count, 3, 1, 1), 0.0)
-    pictures = pictures ** uniform(-0.45, 0.45, count, 1, 1, 1).exp() * gain.exp()
-    pictures = sometimes(0.12, _blurred(pictures, 2, 6), pictures)
-    return (pictures + torch.randn_like(pictures) * uniform(-0.06, 0.03, count, 1, 1, 1).clamp(min=0)).clamp(0, 1)
+def _trimmed(photo: Masked, layer: int) -> Masked:
+    left, top, width, height = cv2.boundingRect((photo.masks[..., layer] > 8).view(np.uint8))
+    window = np.s_[top : top + height, left : left + width]
+    return Masked(photo.source, photo.picture[window], photo.masks[window])

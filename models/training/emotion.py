@@ -1,6 +1,4 @@
-"""Train models/emotion.onnx on FER+: a small CNN that learns from the taggers' votes and from a fine-tuned teacher."""
-
-from pathlib import Path
+"""Train models/emotion.onnx on FER+: a small CNN that learns from the taggers' votes."""
 
 import numpy as np
 import torch
@@ -8,7 +6,7 @@ from torch import nn
 from torch.nn import functional
 
 from bridge.submodels.emotion import EMOTIONS, SIZE
-from models.training import fitting, teacher
+from models.training import fitting
 from models.training.export import export
 from models.training.ferplus import TRAIN, VALIDATION, faces_and_votes
 from models.training.fitting import DEVICE, convolution, sometimes, uniform
@@ -35,18 +33,6 @@ class Emotion(nn.Module):
 
     def forward(self, faces: torch.Tensor) -> torch.Tensor:
         return self.layers(standardised(faces.float()))
-
-
-class Teacher(nn.Module):
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self.pretrained = teacher.load(name)
-        self.head = nn.Linear(2 * self.pretrained.config.hidden_size, len(EMOTIONS))
-
-    def forward(self, faces: torch.Tensor) -> torch.Tensor:
-        large = functional.interpolate(0.45 + 0.226 * standardised(faces), size=9 * teacher.PATCH, mode="bilinear")
-        tokens = teacher.tokens(self.pretrained, large.expand(-1, 3, -1, -1))
-        return self.head(torch.cat([tokens[:, 0], tokens[:, 1:].mean(1)], 1))
 
 
 def standardised(faces: torch.Tensor) -> torch.Tensor:
@@ -85,42 +71,27 @@ def on_device(faces: np.ndarray, votes: np.ndarray) -> tuple[torch.Tensor, torch
     return torch.tensor(faces[:, None], device=DEVICE), torch.tensor(votes, device=DEVICE)
 
 
-def train(teacher_name: str, teacher_steps: int, steps: int, batch: int) -> nn.Module:
+def train(steps: int, batch: int) -> nn.Module:
     torch.manual_seed(0)
     faces, votes = on_device(*faces_and_votes(TRAIN))
-    large, small = Teacher(teacher_name), Emotion()
+    net = Emotion().to(memory_format=torch.channels_last)
 
-    def teacher_loss() -> torch.Tensor:
-        rows = torch.randint(len(faces), (batch // 2,), device=DEVICE)
-        return functional.cross_entropy(large(varied(faces[rows])), votes[rows])
-
-    def student_loss() -> torch.Tensor:
+    def loss() -> torch.Tensor:
         rows = torch.randint(len(faces), (batch,), device=DEVICE)
         seen = varied(faces[rows])
-        # Blends of two faces give the teacher something to say beyond the votes.
-        blend = sometimes(0.3, uniform(0, 0.5, batch), 0.0)
-        seen = seen.lerp(seen.roll(1, 0), blend.view(-1, 1, 1, 1))
-        voted = votes[rows].lerp(votes[rows].roll(1, 0), blend.view(-1, 1))
-        with torch.no_grad():
-            taught = large(seen).softmax(1)
-        return functional.cross_entropy(small(seen), taught.lerp(voted, 0.25))
+        with fitting.half_precision():
+            logits = net(seen)
+        return functional.cross_entropy(logits.float(), votes[rows])
 
-    fitting.fit(large, teacher_loss, teacher_steps, rate=2e-3)
-    fitting.fit(small, student_loss, steps, rate=5e-3)
-    validation = [part[: 8 * batch] for part in on_device(*faces_and_votes(VALIDATION))]
-    print(f"validation: teacher {accuracy(large, *validation):.1%}, student {accuracy(small, *validation):.1%}")
-    return small
-
-
-def write(net: nn.Module, path: Path) -> None:
-    export(nn.Sequential(net, nn.Softmax(1)), torch.zeros(1, 1, SIZE, SIZE, dtype=torch.uint8), path)
+    return fitting.fit(net, loss, steps, rate=3e-3, decay=0.1)
 
 
 def main() -> None:
-    parser = fitting.parser(__doc__, steps=8000, batch=512)
-    teacher.add_options(parser, steps=2000)
-    options = parser.parse_args()
-    write(train(options.teacher, options.teacher_steps, options.steps, options.batch), options.out / "emotion.onnx")
+    options = fitting.parser(__doc__, steps=10000, batch=96).parse_args()
+    net = train(options.steps, options.batch)
+    print(f"validation accuracy: {accuracy(net, *on_device(*faces_and_votes(VALIDATION))):.1%}")
+    example = torch.zeros(1, 1, SIZE, SIZE, dtype=torch.uint8)
+    export(nn.Sequential(net, nn.Softmax(1)), example, options.out / "emotion.onnx")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import argparse
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import torch
@@ -21,25 +21,23 @@ def parser(description: str, steps: int, batch: int) -> argparse.ArgumentParser:
     return options
 
 
-def progress(steps: int) -> Iterator[float]:
-    return ((step + 0.5) / steps for step in range(steps))
+def half_precision() -> torch.autocast:
+    return torch.autocast(DEVICE.type, torch.bfloat16)
 
 
 def fit(
     net: nn.Module, batch_loss: Callable[[], torch.Tensor], steps: int, rate: float, decay: float = 0.05
 ) -> nn.Module:
-    """AdamW, warmed up and then cooled along a cosine. Layers under `pretrained` move thirty times more slowly."""
-    groups: dict[tuple[float, float], list[nn.Parameter]] = {}
-    for name, weights in net.to(DEVICE).train().named_parameters():
-        peak = rate / 30 if name.startswith("pretrained.") else rate
-        groups.setdefault((peak, decay if weights.ndim > 1 else 0.0), []).append(weights)
+    """AdamW, warmed up and then cooled along a cosine."""
+    everything = list(net.to(DEVICE).train().parameters())
+    matrices, others = [one for one in everything if one.ndim > 1], [one for one in everything if one.ndim <= 1]
     optimiser = torch.optim.AdamW(
-        [{"params": group, "peak": peak, "weight_decay": shrink} for (peak, shrink), group in groups.items()],
-        fused=True,
+        [{"params": matrices}, {"params": others, "weight_decay": 0}], weight_decay=decay, fused=True
     )
-    for step, done in enumerate(progress(steps)):
+    for step in range(steps):
+        done = (step + 0.5) / steps
         for group in optimiser.param_groups:
-            group["lr"] = group["peak"] * min(done / 0.05, (1 + math.cos(math.pi * done)) / 2)
+            group["lr"] = rate * min(done / 0.05, (1 + math.cos(math.pi * done)) / 2)
         loss = batch_loss()
         optimiser.zero_grad()
         loss.backward()

@@ -1,15 +1,17 @@
 """The photos from which the subject mask learns, and those on which it is scored."""
 
 import json
-import tarfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import cv2
 import numpy as np
 from scipy.io import loadmat
 
+from bridge.photos.decode import decode
+from models.training.cew import labelled_faces
 from models.training.sets import SHARED, photo_set, pictures
 
 _PERSON = 1
@@ -55,10 +57,8 @@ def training_photos() -> Iterator[Masked]:
     for path in pictures(SHARED / "photos" / "historical"):
         yield Masked("historical", _read(path))
     for path in pictures(photo_set("rated")) + pictures(photo_set("temple")):
-        yield Masked("travel", _read(path))
-    for path in pictures(photo_set("scenes"))[::2]:
+        yield Masked("travel", decode(path).fitted(480))
+    for path in pictures(photo_set("scenes"))[::8]:
         yield Masked("scenes", _read(path))
-    with tarfile.open(SHARED / "faces" / "genki.tar") as archive:
-        for member in archive.getmembers()[::3]:
-            data = np.frombuffer(archive.extractfile(member).read(), np.uint8)
-            yield Masked("heads", cv2.imdecode(data, cv2.IMREAD_COLOR_RGB))
+    for _, picture in islice(labelled_faces("genki"), 0, None, 12):
+        yield Masked("heads", picture)

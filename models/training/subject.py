@@ -3,22 +3,24 @@
 Few photos have masks, so a teacher learns from those first and then labels the others.
 """
 
-import math
 import random
+from collections import deque
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import nn
-from torch.nn import functional
 
-from models.training import fitting, teacher
-from models.training.backbone import Backbone
-from models.training.collage import PERSON, Collages
+from bridge.inference import runtime, weights
+from models.training import fitting
+from models.training.collage import Collages
 from models.training.export import export
 from models.training.fitting import DEVICE, convolution
+from models.training.mask_teacher import as_truth, label, mask_loss
 from models.training.masked_photos import training_photos
 
-_SIZES = ((224, 320), (224, 320), (320, 224))  # as the backbone sees photos
+_SIZES = ((320, 224), (320, 224), (224, 320))  # as the backbone sees photos
+_REMEMBERED = 1500  # collages of each size
 
 
 class Residual(nn.Sequential):
@@ -50,80 +52,23 @@ class Head(nn.Module):
         return self.fine(self.doubled(features) + self.beside_fine(fine))
 
 
-class Teacher(nn.Module):
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self.pretrained = teacher.load(name)
-        width = self.pretrained.config.hidden_size
-        self.head = nn.Sequential(nn.Conv2d(width, 256, 3, padding=1), nn.GELU(), nn.Conv2d(256, 2 * 16, 1))
-
-    def forward(self, pictures: torch.Tensor) -> torch.Tensor:
-        rows, columns = (side // teacher.PATCH for side in pictures.shape[2:])
-        pictures = _resized(pictures, (rows * teacher.PATCH, columns * teacher.PATCH))
-        patches = teacher.tokens(self.pretrained, pictures)[:, 1:].transpose(1, 2).unflatten(2, (rows, columns))
-        return functional.pixel_shuffle(self.head(patches), 4).sigmoid()
-
-
-def _resized(pictures: torch.Tensor, size: tuple[int, ...], antialias: bool = False) -> torch.Tensor:
-    return functional.interpolate(pictures, size, mode="bilinear", antialias=antialias)
-
-
-def mask_loss(guess: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
-    """Cross-entropy, plus each picture's soft IoU so that small people count as much as large ones."""
-    truth = functional.avg_pool2d(masks, 4).clamp(0, 1)
-    guess = _resized(guess, truth.shape[2:]).clamp(1e-6, 1 - 1e-6)
-    both, either = (guess * truth).mean((2, 3)), (guess + truth - guess * truth).mean((2, 3))
-    entropy = functional.binary_cross_entropy(guess, truth, reduction="none").mean((2, 3))
-    person, thing = (entropy + 0.5 * (1 - (both + 0.01) / (either + 0.01))).mean(0)
-    return person + 0.4 * thing
-
-
-def _collage_size(size: tuple[int, int]) -> tuple[int, int]:
-    return size[0] * 3 // 2, size[1] * 3 // 2
-
-
-@torch.no_grad()
-def label(collages: Collages, net: nn.Module) -> None:
-    """Give each unlabelled photo the teacher's masks, averaged over two sizes and their mirror images."""
-    for row in collages.unlabelled:
-        layers, stretch = collages.layers[row], math.sqrt(collages.aspects[row].item())
-        guesses = []
-        for side in (336, 476):
-            # Whole multiples of 56 pixels, as a GPU prepares itself anew for each size.
-            size = tuple(56 * round(length / 56) for length in (side / stretch, side * stretch))
-            picture = _resized(layers[None, :PERSON] / 255, size, antialias=True)
-            straight, mirrored = _resized(net(torch.cat([picture, picture.flip(3)])), layers.shape[1:])
-            guesses += [straight, mirrored.flip(2)]
-        layers[PERSON:] = 255 * torch.stack(guesses).mean(0)
-
-
-def teach(collages: Collages, name: str, steps: int, batch: int) -> nn.Module:
-    net = Teacher(name)
-
-    def loss() -> torch.Tensor:
-        pictures, masks = collages.batch(batch, _collage_size(random.choice(_SIZES)))
-        return mask_loss(net(pictures), masks)
-
-    collages.draw_from({"coco": 4, "people": 1}, {"coco": 2, "people": 1}, {"coco": 1})
-    return fitting.fit(net, loss, steps, rate=4e-4)
-
-
 def train(collages: Collages, steps: int, batch: int) -> nn.Module:
-    backbone, head = Backbone().to(DEVICE).eval(), Head()
+    head = Head().to(memory_format=torch.channels_last)
+    recent = {size: deque(maxlen=_REMEMBERED) for size in _SIZES}
 
     def loss() -> torch.Tensor:
+        # The backbone costs more than the head, so each collage serves a few times.
         size = random.choice(_SIZES)
-        pictures, masks = collages.batch(batch, _collage_size(size))
-        with torch.no_grad():
-            maps = backbone(255 * _resized(pictures, size, antialias=True))[2:]
-        return mask_loss(head(*maps), masks)
+        for _ in range(1 + batch // 3):
+            picture, masks = collages.make(*size)
+            maps = runtime.load("backbone")(np.ascontiguousarray(picture.transpose(2, 0, 1)[None]))[2:]
+            recent[size].append([*(torch.tensor(one, device=DEVICE).bfloat16() for one in maps), as_truth(masks)])
+        *maps, truth = map(torch.cat, zip(*random.choices(recent[size], k=batch), strict=True))
+        with fitting.half_precision():
+            guess = head(*(one.contiguous(memory_format=torch.channels_last) for one in maps))
+        return mask_loss(guess.float(), truth)
 
-    collages.draw_from(
-        backdrops={"coco": 26, "people": 16, "historical": 24, "travel": 14, "scenes": 10, "heads": 10},
-        people={"coco": 5, "people": 4, "historical": 4, "heads": 1},
-        objects={"coco": 2, "travel": 1, "historical": 1},
-    )
-    return fitting.fit(head, loss, steps, rate=4e-3)
+    return fitting.fit(head, loss, steps, rate=3e-3)
 
 
 def write(head: nn.Module, path: Path) -> None:
@@ -132,15 +77,16 @@ def write(head: nn.Module, path: Path) -> None:
 
 
 def main() -> None:
-    parser = fitting.parser(__doc__, steps=5000, batch=64)
-    teacher.add_options(parser, steps=800)
+    parser = fitting.parser(__doc__, steps=5500, batch=16)
+    parser.add_argument("--teacher", default="facebook/dinov2-small", help="a Hugging Face name, or a folder")
     parser.add_argument("--every", type=int, default=1, help="take only every n-th photo, for a quick trial")
     options = parser.parse_args()
     torch.manual_seed(0)
     random.seed(0)
-    collages = Collages(photo for row, photo in enumerate(training_photos()) if row % options.every == 0)
-    label(collages, teach(collages, options.teacher, options.teacher_steps, options.batch // 2))
-    write(train(collages, options.steps, options.batch), options.out / "subject.onnx")
+    weights.ensure(["backbone"])
+    photos = [photo for row, photo in enumerate(training_photos()) if row % options.every == 0]
+    label(photos, options.teacher, min(options.steps, 500))
+    write(train(Collages(photos), options.steps, options.batch), options.out / "subject.onnx")
 
 
 if __name__ == "__main__":
