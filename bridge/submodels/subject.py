@@ -14,25 +14,28 @@ from bridge.submodels import backbone
 from bridge.submodels.base import Submodel
 
 _SURE_PERSON = 0.8  # a patch that is nowhere this likely is more often a statue, a cake or a curtain
-_FAINTEST_OBJECT = 0.25
-_PASSER_BY = 0.01  # people who fill less of the frame are not the subject beside a large object
-_LARGE_OBJECT = 0.1
+_CERTAIN_PERSON = 0.97
+_SPECKS = 0.05  # uncertain people who fill less of the frame than this give way to a much larger object
+_UNKNOWN_OBJECT = 0.4  # what a cell's stir is worth where the head sees no object
+_FAINTEST_OBJECT = 0.45
 
 
 def measure(frame: Frame, analysis: Analysis) -> Features:
     maps = frame.once(backbone.run).maps[1:]
     (masks,) = runtime.load("subject")(*(one[None] for one in maps))
-    return choose_subject(*masks[0])
+    person, thing = masks[0]
+    return choose_subject(person, thing, cv2.resize(maps[-1].mean(0), person.shape[::-1]))
 
 
-def choose_subject(person: np.ndarray, thing: np.ndarray) -> Features:
-    """From how much of each cell is person, and is object."""
-    subject = sure_people(person)
+def choose_subject(person: np.ndarray, thing: np.ndarray, stir: np.ndarray) -> Features:
+    """From how much of each cell is person, how much is object, and how strongly it stirs the backbone."""
+    subject = _sure_people(person)
     share = np.mean(subject > 0.5)
     people = share > 0
-    if share < _PASSER_BY:
-        main = _main_object(thing)
-        if not people or np.mean(main > 0.5) > _LARGE_OBJECT:
+    if share < _SPECKS and person.max() < _CERTAIN_PERSON:
+        # The head has met few kinds of object. The backbone has met a thousand, but gives no outline.
+        main = _main_object(stir * (_UNKNOWN_OBJECT + (1 - _UNKNOWN_OBJECT) * thing))
+        if not people or np.mean(main > 0.5) > 4 * share:
             subject, people = main, False
     stored = np.rint(255 * subject).astype(np.uint8)
     return {
@@ -43,7 +46,7 @@ def choose_subject(person: np.ndarray, thing: np.ndarray) -> Features:
     }
 
 
-def sure_people(person: np.ndarray) -> np.ndarray:
+def _sure_people(person: np.ndarray) -> np.ndarray:
     count, patches = cv2.connectedComponents((person > 0.5).view(np.uint8))
     return _only(person, patches, np.bincount(patches[person > _SURE_PERSON], minlength=count) > 0)
 
@@ -53,8 +56,7 @@ def _main_object(thing: np.ndarray) -> np.ndarray:
     peak = thing.max()
     if peak < _FAINTEST_OBJECT:
         return np.zeros_like(thing)
-    # The head knows few kinds of object and is shy of the others, so its best guess counts as certain.
-    thing = thing / peak
+    thing = np.clip(thing / (0.8 * peak), 0, 1)
     _, patches = cv2.connectedComponents((thing > 0.5).view(np.uint8))
     central = np.outer(*(np.hanning(side + 2)[1:-1] + 0.2 for side in thing.shape))
     weights = np.bincount(patches.ravel(), (thing * central * (patches > 0)).ravel())
@@ -66,4 +68,4 @@ def _only(mask: np.ndarray, patches: np.ndarray, kept: np.ndarray) -> np.ndarray
     return mask * cv2.dilate(kept[patches].view(np.uint8), np.ones((3, 3), np.uint8))
 
 
-SUBMODEL = Submodel("subject", 1, measure, weights=("backbone",))
+SUBMODEL = Submodel("subject", 2, measure, weights=("backbone",))

@@ -17,6 +17,10 @@ def patches(*blocks):
     return mask
 
 
+def chosen(person, thing):
+    return choose_subject(person, thing, stir=2 * thing)
+
+
 def test_every_face_of_a_group_lies_on_the_mask():
     found = analysed(group_photo(), "faces")
     mask, mouths = found["subject"]["subject"], found["faces"]["mouth"]
@@ -49,24 +53,29 @@ def test_a_blank_frame_has_no_subject(shape, level):
 
 def test_people_come_before_objects_unless_they_are_specks_beside_a_large_one():
     cake = patches((14, 8, 14, 0.9))
-    assert choose_subject(patches((2, 2, 6, 0.95)), cake)["people"]
-    assert not choose_subject(patches((2, 2, 2, 0.95)), cake)["people"]
-    assert choose_subject(patches((2, 2, 2, 0.95)), patches())["people"]
+    assert chosen(patches((2, 2, 2, 0.99)), cake)["people"]
+    assert not chosen(patches((2, 2, 2, 0.95)), cake)["people"]
+    assert chosen(patches((2, 2, 2, 0.95)), patches())["people"]
 
 
 def test_a_doubtful_person_is_no_subject_but_stays_for_the_face_finder():
-    found = choose_subject(patches((2, 2, 8, 0.6)), patches())
+    found = chosen(patches((2, 2, 8, 0.6)), patches())
     assert found["area"] == 0
     assert found["person"].max() > 127
 
 
 def test_a_pair_of_rings_is_one_subject_and_clutter_in_a_corner_is_left_out():
-    found = choose_subject(patches(), patches((13, 11, 5, 0.45), (22, 11, 5, 0.4), (0, 0, 5, 0.45)))
+    found = chosen(patches(), patches((13, 11, 5, 0.45), (22, 11, 5, 0.4), (0, 0, 5, 0.45)))
     assert found["area"] == pytest.approx([50 / (28 * 40)])
     assert not found["subject"][:5, :5].any()
 
 
-@given(arrays(np.float32, (2, 4, 6), elements=st.floats(0, 1, width=32)))
+def test_an_object_that_only_the_backbone_knows_is_found():
+    found = choose_subject(patches(), patches(), stir=patches((15, 10, 8, 1.5)))
+    assert found["area"] == pytest.approx([64 / (28 * 40)])
+
+
+@given(arrays(np.float32, (3, 4, 6), elements=st.floats(0, 1, width=32)))
 def test_area_is_that_of_the_stored_mask(masks):
     found = choose_subject(*masks)
     assert found["area"][0] == pytest.approx(np.mean(found["subject"] > 127))
