@@ -12,7 +12,7 @@ from bridge.culling.traits import NAMES
 from bridge.errors import CullbridgeError
 
 FEWEST, FEWEST_A_SIDE, FEWEST_STACKS = 30, 8, 10
-_FOLDS = 5
+_FOLDS, _RUNS = 5, 15
 _LEAST_GAIN, _LEAST_AGREEMENT = 0.02, 0.6
 
 
@@ -26,6 +26,7 @@ class Taste:
 
 
 def learn_taste(stacks: Sequence[Choices]) -> Taste:
+    """`stacks` are in the order of taking."""
     require_enough(sum(int(one.kept.sum()) for one in stacks), sum(int((~one.kept).sum()) for one in stacks))
     if len(stacks) < FEWEST_STACKS:
         raise CullbridgeError(
@@ -34,7 +35,8 @@ def learn_taste(stacks: Sequence[Choices]) -> Taste:
     asked, usual = questions(stacks), ensemble.weights(default())
     weights = fit(asked)
     agreement, built_in, doubt = _held_out(asked, usual)
-    better = agreement >= _LEAST_AGREEMENT and agreement - built_in >= max(_LEAST_GAIN, doubt)
+    beyond_luck = max(_LEAST_AGREEMENT, 0.5 + 1.1 / np.sqrt(len(stacks)))  # two standard errors above a coin
+    better = bool(agreement >= beyond_luck) and agreement - built_in >= max(_LEAST_GAIN, doubt)
     bias, keep_rate = _keep_line(stacks, weights, usual)
     named = dict(zip(NAMES, weights.round(4).tolist(), strict=True))
     return Taste(Profile(named, round(bias, 4), default().keep_from), agreement, built_in, better, keep_rate)
@@ -52,8 +54,10 @@ def _held_out(asked: Questions, usual: np.ndarray) -> tuple[float, float, float]
     """The agreement of fitted and of built-in weights, and the standard error of the difference."""
     fitted = np.zeros(len(asked.answer))
     middle = np.where(asked.kind[:, None] == Kind.TWINS, 0, asked.traits[asked.kind != Kind.TWINS].mean(axis=0))
+    # Stacks from the same hour share their light and place, so they are held out in runs.
+    folds = asked.stack * _RUNS // (asked.stack.max() + 1) % _FOLDS
     for fold in range(_FOLDS):
-        unseen = asked.stack % _FOLDS == fold
+        unseen = folds == fold
         fitted[unseen] = (asked.traits - middle)[unseen] @ fit(asked.where(~unseen))
     credits = np.array([_credit(asked, fitted), _credit(asked, (asked.traits - middle) @ usual)])
     weight = asked.weight * ~np.isnan(credits[0])

@@ -11,7 +11,8 @@ from scipy.special import expit
 from bridge.culling import ensemble
 from bridge.culling.profile import default
 
-_PULL = 2.0  # the cost of moving a weight by one; linear, since a taste is about a few things and not a little of all
+_PULL = 1.7  # the cost of moving a weight by one; linear, since a taste is about a few things and not a little of all
+_PULL_ON_SHARED = 0.6  # for what everyone minds, since they differ widely in how much
 _SLIPS = 0.06  # the share of choices that no trait explains: a favour, a wrong key
 _LEAST_FAULT = 0.15  # of its built-in weight, so that the sharper of two twins still wins
 
@@ -68,6 +69,7 @@ def fit(asked: Questions) -> np.ndarray:
     """Weights in the order of TRAITS, on the scale of the built-in ones."""
     usual = ensemble.weights(default())
     count, side = len(usual), np.where(asked.answer, 1.0, -1.0)
+    pull = np.where((ensemble.SIGNS != 0) | (np.abs(usual) > 0.15), _PULL_ON_SHARED, _PULL)
     levels = asked.kind[:, None] == [Kind.RATED, Kind.CORRECTED]
     centred = asked.traits - levels @ (levels.T @ asked.traits / np.maximum(levels.sum(axis=0), 1)[:, None])
     inputs = np.hstack([centred, levels]) * side[:, None]
@@ -81,9 +83,9 @@ def fit(asked: Questions) -> np.ndarray:
         slope[:-1] = -(asked.weight * (1 - 2 * _SLIPS) * agreed * (1 - agreed) / likely) @ inputs
         moved = weights - firmness * usual
         distance = np.hypot(moved, 0.05)
-        slope[:count] += _PULL * moved / distance
-        slope[-1] = 8 * (firmness - 1) - _PULL * (moved / distance) @ usual
-        return -asked.weight @ np.log(likely) + _PULL * distance.sum() + 4 * (firmness - 1) ** 2, slope
+        slope[:count] += pull * moved / distance
+        slope[-1] = 8 * (firmness - 1) - (pull * moved / distance) @ usual
+        return -asked.weight @ np.log(likely) + pull @ distance + 4 * (firmness - 1) ** 2, slope
 
     lowest = np.where(ensemble.SIGNS > 0, _LEAST_FAULT * usual, -np.inf)
     highest = np.where(ensemble.SIGNS < 0, _LEAST_FAULT * usual, np.inf)
