@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from bridge.culling.verdict import Face
@@ -12,7 +13,7 @@ from bridge.submodels.picture_quality import face_map
 
 ZOOM_STEPS = 6
 _STEP = 0.1  # the paper takes 600 by 400 pixels off 6000 by 4000 each time
-_CLEARLY_BETTER = 0.05
+_CLEARLY_BETTER = 0.08
 _MOST_OFFERED = 3
 _COST_OF_PIXELS = 0.15  # of the score, for a crop that kept nothing
 _HEAD = np.array([-0.3, -0.6, 0.3, 0.35])  # how far hair, ears and neck reach past a face's box, in its own sides
@@ -53,7 +54,9 @@ def score_crops(analysis: Analysis, faces: list[Face]) -> Crops:
         maps = np.stack([face_map(_seen_from(window, boxes), qualities) for window in corners])
         scores = (scores + runtime.load("picture_quality")(maps[:, None])[0]) / 2
     kept = (corners[:, 2:] - corners[:, :2]).prod(1)
-    scores *= [_intact(mask, heads, window) for window in corners] * (1 - _COST_OF_PIXELS * (1 - kept))
+    # The mask is coarse and misses hands and feet, and a subject needs some air.
+    with_air = cv2.dilate(mask.view(np.uint8), np.ones((5, 5), np.uint8))
+    scores *= [_intact(with_air, heads, window) for window in corners] * (1 - _COST_OF_PIXELS * (1 - kept))
     whole, *crops = (
         Crop(name, window.round(4).tolist(), round(float(score), 3))
         for name, window, score in zip(windows, corners, scores, strict=True)
@@ -109,11 +112,11 @@ def _composition(mask: np.ndarray, window: np.ndarray) -> float:
 
 
 def _intact(mask: np.ndarray, heads: np.ndarray, window: np.ndarray) -> float:
-    """0 if the crop cuts or drops a head. Legs may go, at a price; the sides of a subject cost much more."""
+    """0 if the crop cuts or drops a head. People whose feet are out of the frame already may lose more leg."""
     if (heads[:, :2] < window[:2] - 1e-6).any() or (heads[:, 2:] > window[2:] + 1e-6).any():
         return 0.0
     if not mask.any():
         return 1.0
     to_the_floor = _within(mask, np.array([*window[:3], 1.0])).sum() / mask.sum()
     shown = _within(mask, window).sum() / mask.sum()
-    return float(to_the_floor**6 * shown ** (0.6 if len(heads) else 6))
+    return float(to_the_floor**6 * shown ** (0.6 if len(heads) and mask[-1].any() else 6))

@@ -8,14 +8,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
-from bridge.sidecars.disk import temporary
+from bridge.sidecars.disk import rename_if_free, temporary
 
 _naming = threading.Lock()
 
 
-def save_new(source: BinaryIO, wanted: Path, check: Callable[[Path], object] = lambda _: None) -> Path:
+def save_new(source: IO[bytes], wanted: Path, check: Callable[[Path], object] = lambda _: None) -> Path:
     """Where the bytes are now: at `wanted`, or at NAME-2 and so on if another picture has that name.
 
     Saving the same bytes again gives the same path. `check` sees the file before it is named, and may raise.
@@ -38,18 +38,9 @@ def _take(path: Path, new: Path) -> bool:
         if os.path.lexists(f"{path}.xmp"):  # its photo has gone, and its stars and edits are not this frame's
             return False
         with suppress(FileExistsError):
-            _name(new, path)
+            rename_if_free(new, path)
             return True
     return path.is_file() and filecmp.cmp(path, new, shallow=False)
-
-
-def _name(new: Path, path: Path) -> None:
-    try:
-        os.link(new, path)  # unlike a rename, this cannot overwrite
-    except OSError:
-        if os.path.lexists(path):
-            raise FileExistsError from None
-        new.rename(path)  # a file system without links
 
 
 def _flush_folder(folder: Path) -> None:

@@ -60,7 +60,8 @@ class Controller:
         if fault := self._fault(senses):
             self._path.forget()
             self._near.forget()
-            return Command(f"stopped: {fault}", burst=self._bursts if self._sweep else 0)
+        if not self._path.known:
+            return Command(f"stopped: {fault or 'checking the way'}", burst=self._bursts if self._sweep else 0)
         assert senses.line and senses.heading
         offset = line_offset(senses.line.value, self._settings)
         if self._sweep and (command := self._turn(self._sweep, senses.heading.value, senses.time, offset)):

@@ -13,7 +13,7 @@ from bridge.robot.settings import RobotSettings
 from bridge.submodels.face_detector import Square, detect
 
 WEIGHTS = ("face_detector",)
-_SURE = 0.5
+_SURE = 0.65  # the back of a head can score 0.55
 _TILE = 1.1  # times the height, so that tiles overlap by about a face
 
 

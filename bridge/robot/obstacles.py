@@ -32,7 +32,7 @@ def scan(depth: Depth, settings: RobotSettings) -> np.ndarray | None:
 
 
 class Zone:
-    """A box ahead of the robot and to both sides. It counts as blocked until enough frames have shown it clear."""
+    """A box ahead of the robot and to both sides."""
 
     def __init__(self, ahead: float, settings: RobotSettings) -> None:
         self._ahead, self._settings = ahead, settings
@@ -53,8 +53,12 @@ class Zone:
         """After a gap in the frames, the old ones say nothing."""
         self._frames.clear()
 
+    @property
+    def known(self) -> bool:
+        return len(self._frames) == self._settings.stop_window
+
     def blocked(self, time: float) -> bool:
-        return len(self._frames) < self._settings.stop_window or time < self._free_from()
+        return time < self._free_from()
 
     def _free_from(self) -> float:
         return np.inf if self._cleared is None else self._cleared + self._settings.stop_seconds

@@ -37,7 +37,7 @@ class RobotSettings(BaseModel):
     depth_height: Positive = 0.4
     stale_seconds: Positive = 0.5
 
-    smallest_face: float = Field(default=0.07, ge=0, lt=1)  # of a camera's height
+    smallest_face: float = Field(default=0.08, ge=0, lt=1)  # of a camera's height
     vote_frames: Count = 7
     vote_window: Count = 10
     side_degrees: Angle = 130

@@ -2,6 +2,7 @@
 
 import filecmp
 import hashlib
+import re
 import shutil
 from pathlib import Path
 
@@ -43,7 +44,8 @@ def upload(burst: str, name: str) -> dict:
         except PhotoError as error:
             abort(415, f"{name}: {error}")
         present = _frames(folder)
-        if len(present) >= bursts.MAX_FILES and not any(filecmp.cmp(new, path, shallow=False) for path in present):
+        namesakes = (path for path in present if name in (path.name, re.sub(r"-\d+(?=\.\w+$)", "", path.name)))
+        if len(present) >= bursts.MAX_FILES and not any(filecmp.cmp(new, path, shallow=False) for path in namesakes):
             abort(413, f"A burst holds at most {bursts.MAX_FILES} files.")
 
     path = save_new(request.stream, folder / name, check)

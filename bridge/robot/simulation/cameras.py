@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -76,8 +76,7 @@ class Scenery:
             feet = np.column_stack([people, np.zeros(len(people)), np.ones(len(people))]) @ projection.T
             for n in np.argsort(-feet[:, 2]):
                 if (distance := feet[n, 2]) > 0.3:
-                    # People turn to a robot that passes in front of them, but not to one behind.
-                    behind = (place - people[n]) @ self._course.people[n].facing < 0
+                    behind = not replace(self._course.people[n], place=people[n]).shows_face(place)
                     _paste(picture, self._figures[n][int(behind)], feet[n, :2] / distance, lens.focal / distance)
         return picture
 

@@ -12,6 +12,7 @@ BODY_RADIUS = 0.22
 _POINTS = 1000
 _SHOULDERS = 0.55
 _BENDS = ((2, 0.16), (3, 0.09))  # waves in a lap, and the most that each changes the radius
+_NECK = np.cos(np.radians(60))
 _TRIES = 500
 
 
@@ -21,6 +22,10 @@ class Person:
     facing: np.ndarray  # a unit vector
     height: float
     look: int  # picks the face and the clothes
+
+    def shows_face(self, towards: np.ndarray) -> bool:
+        """People turn their heads to a robot that passes in front of them, as far as a neck goes."""
+        return bool((towards - self.place) @ self.facing > _NECK * np.linalg.norm(towards - self.place))
 
 
 @dataclass(frozen=True)
@@ -45,8 +50,10 @@ def make_course(seed: int, settings: RobotSettings) -> Course:
     """Nobody stands where the obstacle zone sweeps, for the robot would wait there for ever."""
     random = np.random.default_rng(seed)
     angles = np.linspace(0, 2 * np.pi, _POINTS, endpoint=False) * random.choice([-1, 1])
-    bends = sum(random.uniform(0.3, 1) * size * np.cos(n * angles + random.uniform(0, 7)) for n, size in _BENDS)
-    tape = (random.uniform(3.1, 3.5) * (1 + bends))[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    bends = [random.uniform(0.3, 1) * size * np.cos(n * angles + random.uniform(0, 7)) for n, size in _BENDS]
+    tape = (random.uniform(3.1, 3.5) * (1 + np.sum(bends, 0)))[:, None] * np.column_stack(
+        [np.cos(angles), np.sin(angles)]
+    )
     ahead = directions(tape)
     left = ahead @ [[0, 1], [-1, 0]]
     taken: list[np.ndarray] = []
@@ -60,11 +67,11 @@ def make_course(seed: int, settings: RobotSettings) -> Course:
     def person(place: np.ndarray, facing: np.ndarray) -> Person:
         return Person(place, facing, random.uniform(1.55, 1.9), int(random.integers(1 << 30)))
 
-    def spots(share: float, offsets: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
+    def spots(share: float, side: int, offsets: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
         """Free places near this share of the lap. Each offset is along the tape, and in distances from it."""
-        for _ in range(_TRIES):
+        for attempt in range(_TRIES):
             at = int((share + random.uniform(-0.04, 0.04)) * _POINTS)
-            out = left[at] * random.choice([-1, 1])
+            out = left[at] * (side if attempt < _TRIES / 2 else -side)
             places = tape[at] + offsets[:, :1] * ahead[at] + offsets[:, 1:] * out * random.uniform(1.3, 2.1)
             if all(map(free, places)):
                 taken.extend(places)
@@ -72,11 +79,13 @@ def make_course(seed: int, settings: RobotSettings) -> Course:
         raise CullbridgeError("the simulated hall has no room for people beside an obstacle zone this large")
 
     *shares, walker_share = random.permutation((np.arange(GROUPS + 1) + 0.65) / (GROUPS + 1))
-    crossing, (start, end), across = spots(walker_share, np.array([[0, 1], [0, -1]]))
+    side = int(random.choice([-1, 1]))
+    crossing, (start, end), across = spots(walker_share, side, np.array([[0, 1], [0, -1]]))
     groups = []
-    for share, size in zip(sorted(shares), random.permutation([1, 2, random.integers(3, 5)]), strict=True):
+    for share, size in zip(sorted(shares), random.permutation([1, 2, int(random.integers(3, 5))]), strict=True):
         along = (np.arange(size) - (size - 1) / 2) * _SHOULDERS
-        _, places, facing = spots(share, np.column_stack([along, random.uniform(0.95, 1.05, size)]))
+        side = -side
+        _, places, facing = spots(share, side, np.column_stack([along, random.uniform(0.95, 1.05, size)]))
         groups.append([person(place, facing) for place in places])
     return Course(tape, groups, person(start, across), crossing, end)
 

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 from PIL.ExifTags import IFD, Base
 
-from bridge.robot.controller import BLOCKED, FOLLOWING
+from bridge.robot.controller import BLOCKED
 from bridge.robot.senses import RATE, Command, Reading, Senses
 from bridge.robot.settings import RobotSettings
 from bridge.robot.simulation.cameras import FACES, LINE, STILLS, Scenery
@@ -65,7 +65,7 @@ class Round:
         return Senses(now, depth=Reading(now, world.depth()), heading=Reading(now, world.odometry()), **pictures)
 
     def act(self, command: Command) -> None:
-        if command.doing == BLOCKED and self._doing == FOLLOWING:
+        if command.doing == BLOCKED != self._doing:
             self.stops.append(self.world.place)
         self._doing = command.doing
         self._walk()
@@ -88,8 +88,8 @@ class Round:
         pixels = self._scenery.picture(STILLS, self.world.place, self.world.heading, self.world.people)
         taken, exif, data = self._began + timedelta(seconds=self.seconds), Image.Exif(), io.BytesIO()
         exif[Base.Model] = "Simulated robot"
-        times = {Base.DateTimeOriginal: f"{taken:%Y:%m:%d %H:%M:%S}", Base.SubsecTimeOriginal: f"{taken:%f}"[:2]}
-        exif.get_ifd(IFD.Exif).update(times)
+        exif.get_ifd(IFD.Exif)[Base.DateTimeOriginal] = f"{taken:%Y:%m:%d %H:%M:%S}"
+        exif.get_ifd(IFD.Exif)[Base.SubsecTimeOriginal] = f"{taken:%f}"[:2]
         Image.fromarray(pixels).save(data, "JPEG", quality=92, exif=exif)
         return data.getvalue()
 
@@ -125,7 +125,7 @@ class Round:
         for number, group in enumerate(self.course.groups):
             x, y, distance = projection @ np.array([(*one.place, one.height - 0.15, 1) for one in group]).T
             inside = (x > 0) & (x < STILLS.width * distance) & (y > 0) & (y < STILLS.height * distance)
-            facing = all((self.world.place - one.place) @ one.facing > 0 for one in group)
+            facing = all(one.shows_face(self.world.place) for one in group)
             if facing and (inside & (distance < _PORTRAIT_RANGE)).all():
                 seen.add(number)
         return seen
