@@ -41,7 +41,7 @@ def select(candidates: Iterable[Candidate], count: int) -> list[Candidate]:
 
 def best_of_each(candidates: Iterable[Candidate]) -> dict[str, Candidate]:
     """By group. A robot's burst sweeps past its people, so any picture with a face beats those without."""
-    return {one.group: one for one in sorted(_ranked(candidates)[::-1], key=lambda one: one.faces > 0)}
+    return {one.group: one for one in sorted(candidates, key=lambda one: (one.faces > 0, one.merit, one.photo))}
 
 
 def _ranked(candidates: Iterable[Candidate]) -> list[Candidate]:

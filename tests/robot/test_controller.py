@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -185,6 +186,32 @@ def test_it_does_not_spin_for_ever_on_dead_odometry_or_without_the_line():
     bench.faces = [0, 1, 0]
     bench.run(7)
     assert bench.run(15 * RATE, line=floor(None))[-1].doing == LOST
+
+
+@cache
+def outing(**settings):
+    bench, aside = Bench(**settings), depth((0.5, 1.5, 0.4))
+    commands = bench.run(6, depth=aside) + bench.run(35) + bench.run(6, front=Reading(bench.time, floor()))
+    for faces in ([1, 0, 0], [0, 0, 0], [1, 0, 0], [0, 1, 0]):
+        bench.faces = faces
+        commands += bench.run(5)
+    commands += bench.run(10, depth=aside) + bench.run(120)
+    bench.faces = [1, 0, 0]
+    return commands + bench.run(110)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        *({name: 0.3} for name in ("stop_side", "stop_ahead", "stop_seconds", "stale_seconds", "pause_seconds")),
+        *({name: 2} for name in ("stop_frames", "vote_frames", "turn_ahead", "burst_frames", "burst_rate")),
+        *({name: 20} for name in ("stop_window", "vote_window", "side_degrees", "front_degrees")),
+        {"turn_degrees_a_second": 30},
+    ],
+    ids=str,
+)
+def test_each_setting_changes_what_it_does(setting):
+    assert outing(**setting) != outing()
 
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt, ZeroDivisionError])
