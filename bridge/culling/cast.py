@@ -15,6 +15,7 @@ CLOSED, OPEN = 0.7, 0.4  # between these chances, eyes are unknown
 LOOKING = 17.0  # degrees off the camera that still read as looking at it
 _SMALLEST_PRINCIPAL = 0.45  # of the width of the largest face in focus
 _OUT_OF_PLANE = 2.5  # times the blur of the sharpest face
+_AWAY = 22.0
 _SAME_POSE = (10, 8, 12)  # degrees of yaw, pitch and roll
 _SMEARED = 4.0  # hundredths of a face's width; more blur than this hides a blink
 
@@ -28,6 +29,7 @@ class Cast:
     weight: np.ndarray  # sums to 1 over those who count
     closed: np.ndarray  # the chance that the eyes are shut; NaN when they are out of view
     smeared: np.ndarray  # too blurred to call the eyes either way
+    away: np.ndarray  # looking well away from the camera
     excuse: np.ndarray  # "kiss", "laugh" or "candid" when shut eyes would belong to the moment, else ""
 
     @property
@@ -46,14 +48,22 @@ class Cast:
         laughing = (excuses == "laugh") & (self.closed[self.counts] > OPEN)
         if "kiss" in excuses or laughing.any():
             return "a kiss" if "kiss" in excuses else "a laugh"
-        return "an unposed moment" if len(excuses) and (excuses == "candid").all() else ""
+        return "an unposed moment" if len(excuses) and self.away[self.counts].all() else ""
 
     @property
     def people(self) -> set[int]:
         return set(self.person[self.counts].tolist())
 
 
-_NOBODY = Cast(np.zeros(0, int), np.zeros(0, bool), np.zeros(0), np.zeros(0), np.zeros(0, bool), np.zeros(0, str))
+_NOBODY = Cast(
+    np.zeros(0, int),
+    np.zeros(0, bool),
+    np.zeros(0),
+    np.zeros(0),
+    np.zeros(0, bool),
+    np.zeros(0, bool),
+    np.zeros(0, str),
+)
 
 
 def casts(stack: Sequence[Shot]) -> list[Cast]:
@@ -71,8 +81,14 @@ def casts(stack: Sequence[Shot]) -> list[Cast]:
         weight = counts * _widths(shot.analysis["faces"])
         weight /= weight.sum() or 1
         smeared = shot.analysis.get("sharpness", {}).get("face_blur", np.zeros(len(row))) > _SMEARED
-        found[shot] = Cast(row, counts, weight, _closed(shot.analysis), smeared, _excuses(shot.analysis))
+        gaze = shot.analysis.get("eyes", {}).get("gaze", np.abs(shot.analysis["faces"]["pose"][:, 0]))
+        away = (gaze > _AWAY) | (shot.analysis["faces"]["pose"][:, 1] < -_AWAY)
+        found[shot] = Cast(row, counts, weight, _closed(shot.analysis), smeared, away, _excuses(shot.analysis))
     _expose_blinks(found)
+    if max((len(cast.people) for cast in found.values()), default=0) == 2:
+        for cast in found.values():
+            if len(cast.person) == 1 and cast.closed[0] > OPEN:
+                cast.excuse[0] = "kiss"  # it hides one of a couple's faces from the detector more often than not
     return [found.get(shot, _NOBODY) for shot in stack]
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bridge.culling.cast import Cast
-from bridge.culling.traits import key_blur
+from bridge.culling.traits import key_blur, least_blur
 from bridge.features import Analysis
 
 # What the blur is at least, in thousandths of the picture's long edge. The best estimate drifts up from sheer doubt.
@@ -48,12 +48,12 @@ def _focus(analysis: Analysis, cast: Cast) -> Defect | None:
         return None
     sharpness = analysis["sharpness"]
     _, at_least, shake = key_blur(analysis, cast)
-    anywhere = sharpness["sharpest"][1]
+    anywhere = least_blur(analysis)[1]
     limit = float(sharpness["limit"][0])  # a small preview shows only coarse blur
     fault, word = (
         ("shake", "blurred by movement") if max(shake, sharpness["sharpest"][2]) > 0.5 else ("focus", "out of focus")
     )
-    if anywhere > max(PLAINLY_BLURRED, 1.5 * limit) and at_least > 0.6:
+    if anywhere > max(PLAINLY_BLURRED, 1.5 * limit):
         return Defect(fault, word, fatal=True)
     # Something else is sharp, and it may be what the picture is about: a ring, a bouquet, a hand.
     if at_least > max(_FACE_MISSED, 2 * limit) and cast.counts.any():

@@ -14,14 +14,14 @@ from bridge.culling.series import find_series
 from bridge.culling.shot import Shot
 from bridge.culling.verdict import Tier, Verdict
 
-VERSION = 1  # raise it when stacks or verdicts change, and stored ones are worked out again
+VERSION = 2  # raise it when stacks or verdicts change, and stored ones are worked out again
 
-_OUTSTANDING = 0.92
-_POOR = 0.25
+_OUTSTANDING = 0.89
+_ORDINARY = 0.5  # a maybe that scores less gets the fewer stars
 _SAME_PICTURE = 0.2  # frames further apart in looks are different pictures, and only a fault decides between them
 _LONG = (6, 10)  # the stack sizes from which a second and a third keeper are allowed
-# How far behind, in logits, a frame must be to be rejected when one, two, three or more twins are ahead of it.
-_CLEARLY_BEHIND = (1.2, 0.5, 0.25)
+_BEHIND, _FAR_BEHIND = 0.6, 1.4  # in logits; twice the blur is about 1.5
+_BLURS = [traits.NAMES.index(name) for name in ("blur", "overall_blur")]
 _ENOUGH_TWINS = 5  # with this many ahead, one more frame of the same people adds nothing
 _SERIES = {"bracket": "an exposure bracket", "focus": "a focus stack", "panorama": "a panorama"}
 
@@ -111,7 +111,7 @@ class _Ranking:
             return _Call(tier, said + reasons.standing_out(frame.row, self.weights, good=True))
         if frame.flawless:
             said += reasons.standing_out(frame.row, self.weights, good=False) or ["nothing stands out"]
-        return _Call(Tier.LIKELY if frame.score >= _POOR else Tier.UNLIKELY, said)
+        return _Call(Tier.LIKELY if frame.score >= _ORDINARY else Tier.UNLIKELY, said)
 
     def _other(self, rank: int, frame: _Frame) -> _Call:
         if frame.fatal:
@@ -128,48 +128,54 @@ class _Ranking:
         for _, other in rivals:
             if self._mends(frame, other):
                 return _Call(Tier.REJECT, self._against(frame, other), ["duplicate"])
-        twins = [
-            other
+        twins = {
+            ahead: other
             for ahead, other in rivals
             if self.distances[rank, ahead] < _SAME_PICTURE and other.cast.moment == frame.cast.moment and other.flawless
-        ]
-        if twins and self._is_clearly_behind(frame, twins):
-            return _Call(Tier.REJECT, self._against(frame, twins[0]), ["duplicate"])
+        }
+        for ahead, other in twins.items():
+            if _is_clearly_behind(frame, other, self.distances[rank, ahead], len(twins)):
+                return _Call(Tier.REJECT, self._against(frame, other), ["duplicate"])
         said = self._against(frame, self.ranked[0])
         if not rivals and frame.cast.people:
             said.insert(0, "the best frame of someone in it")
-        close = frame.flawless and frame.score >= self.profile.keep_from and len(twins) < 2
+        close = frame.flawless and frame.score >= _ORDINARY and len(twins) < 2
         return _Call(Tier.LIKELY if close else Tier.UNLIKELY, said, ["duplicate"])
 
     def _is_another_keeper(self, rank: int, frame: _Frame) -> bool:
         room = 1 + sum(len(self.ranked) >= size for size in _LONG)
         if not (0 < len(self.keepers) < room and frame.flawless and frame.score >= self.profile.keep_from):
             return False
-        return self.ranked[0].logit - frame.logit < _CLEARLY_BEHIND[1] and all(
+        return self.ranked[0].logit - frame.logit < _BEHIND and all(
             self.distances[rank, kept] > _SAME_PICTURE or self.ranked[kept].cast.moment != frame.cast.moment
             for kept in self.keepers
         )
 
     def _mends(self, frame: _Frame, other: _Frame) -> bool:
         """Whether `other` is clearly better, and free of what is wrong with `frame`."""
-        if frame.flawless or other.logit - frame.logit < _CLEARLY_BEHIND[1] or other.defects:
+        if frame.flawless or other.logit - frame.logit < _BEHIND or other.defects:
             return False
         open_eyed = set(other.cast.person[other.cast.closed < OPEN].tolist())
         blinkers = set(frame.cast.person[frame.cast.blinking].tolist())
         if blinkers and blinkers <= open_eyed and not other.cast.blinking.any():
             return True
         same_moment = other.cast.moment == frame.cast.moment
-        return bool(frame.defects) and same_moment and other.logit - frame.logit > _CLEARLY_BEHIND[0]
-
-    def _is_clearly_behind(self, frame: _Frame, twins: list[_Frame]) -> bool:
-        if not frame.cast.people:
-            # It may belong to a focus stack or a panorama that the camera did not declare.
-            return twins[0].logit - frame.logit > _CLEARLY_BEHIND[0]
-        margin = _CLEARLY_BEHIND[min(len(twins), len(_CLEARLY_BEHIND)) - 1]
-        return len(twins) >= _ENOUGH_TWINS or twins[0].logit - frame.logit > margin
+        return bool(frame.defects) and same_moment and other.logit - frame.logit > _FAR_BEHIND
 
     def _against(self, frame: _Frame, better: _Frame) -> list[str]:
         return reasons.against(better.shot.name, better.row - frame.row, self.weights)
+
+
+def _is_clearly_behind(frame: _Frame, twin: _Frame, distance: float, twins: int) -> bool:
+    """The more alike the two are, and the more twins are ahead, the less is lost by rejecting this one."""
+    lead = twin.logit - frame.logit
+    if not frame.cast.people:
+        return lead > _FAR_BEHIND  # it may belong to a focus stack or a panorama that the camera did not declare
+    blur, overall = (frame.row - twin.row)[_BLURS]
+    if blur > 0.5 and overall < blur / 2:
+        return False  # the focus lies elsewhere, perhaps on a ring held out
+    margin = np.interp(distance, (_SAME_PICTURE / 2, _SAME_PICTURE), (_BEHIND, _FAR_BEHIND)) / twins**0.5
+    return twins >= _ENOUGH_TWINS or lead > margin
 
 
 def _verdict(frame: _Frame, call: _Call, stack_id: str, rank: int, size: int) -> Verdict:

@@ -6,7 +6,8 @@ import numpy as np
 
 from bridge.culling.shot import Shot
 
-_BLUR_ALLOWANCE = 0.35  # the share of a distance that is put down to blur, when only one of the two is blurred
+_REFRAMED = 0.25
+_ALLOWANCE = 0.35  # the share of a distance that is put down to blur or overexposure in one of the two
 
 
 class Looks:
@@ -20,16 +21,34 @@ class Looks:
             for name in ("pooled", "glance", "layout")
         )
         self._coarse = np.hstack([glance, layout])
-        self._crispness = np.array([one["crispness"][0] if one else 0 for one in found], np.float32)
+        self._crispness, self._burnt = (
+            np.array([one[name][0] if one else 0 for one in found], np.float32) for name in ("crispness", "burnt")
+        )
 
     def distances(self, rows: slice | np.ndarray, columns: slice | np.ndarray) -> np.ndarray:
         fine = 1 - self._pooled[rows] @ self._pooled[columns].T
         coarse = 2 - self._coarse[rows] @ self._coarse[columns].T
         # The fine features see blur itself as a difference, so they give way to the coarse ones.
         blurred = np.clip((np.abs(self._crispness[rows, None] - self._crispness[columns]) - 0.15) / 0.6, 0, 1)
-        distances = ((1 - blurred) * fine + coarse) / (3 - blurred) * (1 - _BLUR_ALLOWANCE * blurred)
-        return np.maximum(distances, 0)
+        burnt = np.clip((np.abs(self._burnt[rows, None] - self._burnt[columns]) - 0.1) / 0.2, 0, 1)
+        distances = ((1 - blurred) * fine + coarse) / (3 - blurred)
+        return np.maximum(distances, 0) * (1 - _ALLOWANCE * np.maximum(blurred, burnt))
 
 
 def unit_rows(rows: np.ndarray) -> np.ndarray:
     return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
+
+
+def reframing(shots: Sequence[Shot]) -> np.ndarray:
+    """For each pair, how much further apart it lies because the camera was turned upright or came much closer.
+
+    The embedding hardly sees either, but a photographer delivers both the wide frame and the close one.
+    """
+    upright, zoom = np.full((2, len(shots)), np.nan)
+    for place, shot in enumerate(shots):
+        if faces := shot.analysis.get("faces"):
+            upright[place] = faces["frame"][1] > 1.1 * faces["frame"][0]
+            if len(sure := faces["box"][faces["fit"] > 8]):
+                zoom[place] = np.log((sure[:, 2] - sure[:, 0]).max())
+    turned, closer = (np.nan_to_num(np.abs(values[:, None] - values)) for values in (upright, zoom))
+    return _REFRAMED * np.maximum(turned, np.clip((closer - 0.3) / 0.25, 0, 1))

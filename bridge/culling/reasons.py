@@ -14,7 +14,7 @@ _EYES = "eyes less open than in {}", "best eyes of {}"
 _EXPRESSION = "weaker expression than {}", "best expression of {}"
 _FRAMING = "weaker framing than {}", "best framing of {}"
 _PHRASES = {
-    **dict.fromkeys(("blur", "overall_blur", "face_blur"), _SOFTER),
+    **dict.fromkeys(("blur", "overall_blur"), _SOFTER),
     **dict.fromkeys(("blink", "blinks", "narrowed"), _EYES),
     **dict.fromkeys(("dark", "darker"), ("darker than {}", "best exposed of {}")),
     **dict.fromkeys(("blown", "more_blown"), ("more overexposed than {}", "best exposed of {}")),

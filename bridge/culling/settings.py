@@ -7,4 +7,4 @@ class CullSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     # How unlike two frames may be and still share a stack. Less makes smaller stacks.
-    stack_reach: float = Field(0.49, ge=0, le=1)
+    stack_reach: float = Field(default=0.49, ge=0, le=1)

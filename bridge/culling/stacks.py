@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from bridge.culling import strangers
-from bridge.culling.likeness import Looks
+from bridge.culling.likeness import Looks, reframing
 from bridge.culling.series import find_series
 from bridge.culling.settings import CullSettings
 from bridge.culling.shoots import sequences
@@ -80,7 +80,10 @@ class _Sequence:
             quarter = len(places) // 4
             cut = quarter + 1 + int(np.argmax(np.nan_to_num(np.diff(self._times[places[quarter:-quarter]]))))
             return self.stacks(places[:cut], reach) + self.stacks(places[cut:], reach)
-        distances = self.distances(places, places) + strangers.changes([self.shots[place] for place in places])
+        shots = [self.shots[place] for place in places]
+        distances = self.distances(places, places) + strangers.changes(shots)
+        if not shots[0].burst:
+            distances += reframing(shots)
         return [places[members] for members in _average_linkage(distances, reach)]
 
 

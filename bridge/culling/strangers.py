@@ -42,12 +42,15 @@ def changes(shots: Sequence[Shot]) -> np.ndarray:
 
 
 def _plain(analysis: Analysis) -> np.ndarray:
-    """The faces whose description can be trusted: among the largest, towards the camera, and not a smear."""
+    """The faces whose description can be trusted: among the largest, towards the camera, and well recorded."""
     faces = analysis["faces"]
     widths = faces["box"][:, 2] - faces["box"][:, 0]
     plain = (widths > 0.55 * widths.max()) & (np.abs(faces["pose"][:, :2]) < 30).all(axis=1) & (faces["fit"] > 5)
     if "sharpness" in analysis:
         plain &= analysis["sharpness"]["face_blur"] < 3.5
+    if "exposure" in analysis:
+        middle, highlights = analysis["exposure"]["faces"][:, 2:4].T
+        plain &= (middle < 0.98) & (highlights > 0.12)
     return plain
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bridge.culling.cast import LOOKING, Cast, casts
+from bridge.culling.comparison import compare
 from bridge.culling.shot import Shot
 from bridge.culling.verdict import EMOTIONS
 from bridge.features import Analysis
@@ -27,7 +28,6 @@ class Trait:
 TRAITS = (
     Trait("blur", -1, "soft focus", "sharp focus"),
     Trait("overall_blur", -1, "a soft picture", "crisp detail"),
-    Trait("face_blur", -1, "a soft face", "every face sharp"),
     Trait("blink", -1, "closed eyes", "open eyes"),
     Trait("blinks", -1, "several closed eyes", "everyone's eyes open"),
     Trait("narrowed", -1, "half-closed eyes", "wide-open eyes"),
@@ -71,8 +71,7 @@ def table(stack: Sequence[Shot], people: Sequence[Cast] | None = None) -> np.nda
         for shot, cast in zip(stack, people, strict=True)
     ]
     if len(stack) > 1:
-        _compare_people(stack, people, rows)
-        _compare_light(stack, rows)
+        compare(stack, people, rows)
     return np.array([[row.get(name, 0.0) for name in NAMES] for row in rows], np.float64)
 
 
@@ -86,6 +85,13 @@ def key_blur(analysis: Analysis, cast: Cast) -> np.ndarray:
     return sharpness.get("subject", sharpness["sharpest"])
 
 
+def least_blur(analysis: Analysis) -> np.ndarray:
+    """The same three for the sharpest thing found. In a pan that is a face, though the streaks have more contrast."""
+    sharpness = analysis["sharpness"]
+    regions = np.vstack([sharpness[name] for name in ("sharpest", "subject", "faces") if name in sharpness])
+    return regions[regions[:, 0].argmin()]
+
+
 def _focus(analysis: Analysis, cast: Cast) -> dict[str, float]:
     if "sharpness" not in analysis:
         return {}
@@ -94,10 +100,9 @@ def _focus(analysis: Analysis, cast: Cast) -> dict[str, float]:
     key = math.sqrt(key_blur(analysis, cast)[:2].prod())
     softest = math.sqrt(sharpness["faces"][cast.counts, :2].prod(axis=1).max()) if cast.counts.any() else key
     return {
-        "blur": math.log2(key / _SHARP),
-        "overall_blur": math.log2(sharpness["sharpest"][0] / _SHARP),
-        "face_blur": math.log2(softest / _SHARP),
-        "noise": math.log2(1 + sharpness["noise"][0] / 3) - 0.4,
+        "blur": math.log2(math.sqrt(key * softest) / _SHARP),
+        "overall_blur": math.log2(least_blur(analysis)[0] / _SHARP),
+        "noise": math.log2(math.hypot(1, sharpness["noise"][0] / 5)),
     }
 
 
@@ -107,7 +112,7 @@ def _faces(analysis: Analysis, cast: Cast) -> dict[str, float]:
     shut = np.nan_to_num(cast.closed) ** 2 * np.where(cast.excuse == "", 1, 0.2) * cast.counts
     row = {"blink": shut.max(), "blinks": shut @ cast.weight, "group": math.log2(cast.counts.sum() / 2)}
     if "eyes" in analysis:
-        away = ((analysis["eyes"]["gaze"] - LOOKING / 2) / 25).clip(0, 1) * (cast.excuse != "kiss")
+        away = ((analysis["eyes"]["gaze"] - 0.7 * LOOKING) / 22).clip(0, 1) * (cast.excuse != "kiss")
         # One guest who looks aside spoils a posed group; when all look aside, it is a candid.
         row["looking_away"] = away[cast.counts].max() - 0.6 * away[cast.counts].min() - 0.2
     if "emotion" in analysis:
@@ -159,38 +164,3 @@ def _look(analysis: Analysis) -> dict[str, float]:
             "texture": math.log2(max(float(np.abs(style["texture_gram"]).mean()), 0.1) / 1.5) / 0.15,
         }
     return row
-
-
-def _compare_people(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
-    """Each person against themselves, since narrow eyes in every frame are simply their eyes."""
-    widest: dict[int, float] = {}
-    openings = []
-    for shot, cast in zip(stack, people, strict=True):
-        opening = {}
-        for face in np.flatnonzero(cast.counts & ~np.isnan(cast.closed)):
-            eyes = shot.analysis["eyes"]
-            person = int(cast.person[face])
-            ratio = float(eyes["ratio"][face, eyes["readable"][face]].mean())
-            widest[person] = max(ratio, widest.get(person, 0.01))
-            if not cast.excuse[face]:
-                opening[person] = ratio
-        openings.append(opening)
-    most = max(len(cast.people) for cast in people)
-    for row, cast, opening in zip(rows, people, openings, strict=True):
-        # The same eye reads up to a fifth narrower in other light or in a smile.
-        row["narrowed"] = max([0, *((0.8 - ratio / widest[person]) * 3 for person, ratio in opening.items())])
-        row["face_missing"] = min(1, most - len(cast.people))
-
-
-def _compare_light(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:
-    """Within a stack the scene is the same, so the best exposure is the brightest one that keeps its highlights."""
-    if "exposure" not in stack[0].analysis:
-        return
-    levels = np.array([shot.analysis["exposure"]["frame"] for shot in stack])
-    stops = 2.2 * np.log2(levels[:, 1:4].mean(axis=1) + 0.01)
-    # Light beyond the darkest frame that is bright enough gains nothing, and what it burns out is lost.
-    bright_enough = levels[:, 4] > 0.85
-    enough = stops[bright_enough].min() if bright_enough.any() else stops.max()
-    for row, stop, white in zip(rows, stops, levels[:, -1], strict=True):
-        row["darker"] = max(0.0, enough - stop - 0.25)
-        row["more_blown"] = max(0.0, stop - enough - 0.25) * min(1.0, 0.2 + 10 * (white - levels[:, -1].min()))

@@ -19,6 +19,7 @@ def measure(frame: Frame, found: Analysis) -> Features:
         "glance": backbone.features(backbone.brightened(small)[None])[0][0].astype(np.float16),
         "layout": _layout(small).astype(np.float16),
         "crispness": _crispness(seen.picture),
+        "burnt": np.array([np.mean(small >= 250)], np.float32),
     }
 
 
@@ -41,4 +42,4 @@ def _crispness(picture: np.ndarray) -> np.ndarray:
     return np.log([contrast(1) / contrast(6)], dtype=np.float32)
 
 
-SUBMODEL = Submodel("embedding", 1, measure, weights=("backbone",))
+SUBMODEL = Submodel("embedding", 2, measure, weights=("backbone",))

@@ -90,4 +90,4 @@ def _gaze(pose: np.ndarray, offsets: np.ndarray, readable: np.ndarray) -> np.nda
     return np.linalg.norm(np.where(count, by_eyes, pose[:, :2]), axis=1).astype(np.float32)
 
 
-SUBMODEL = Submodel("eyes", 1, measure, needs=("faces",), weights=("iris",))
+SUBMODEL = Submodel("eyes", 2, measure, needs=("faces",), weights=("iris",))

@@ -1,9 +1,16 @@
-"""Pairs of frames of which the first is the better."""
+"""Pairs of frames of which the first is the better.
+
+Each pair has a `lead`: the log-odds that a photographer would choose the first. The leads are our assumptions about how
+much each fault matters. What the fit learns is how to read those faults from the submodels' features.
+"""
 
 import itertools
+import math
 import re
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from bridge.features import Analysis
@@ -14,61 +21,87 @@ from models.training.people import TRAINING_SITTERS, clip_frames, sittings
 from models.training.sets import photo_set, pictures
 
 Analyse = Callable[[Frame], Analysis]
-Pair = tuple[Analysis, Analysis]
+
+DOUBLED_BLUR, STOP_UNDER, STOP_OVER, DOUBLED_NOISE = 1.5, 0.7, 0.9, 0.55
+CUT_FACE, BLINK, HALF_BLINK, LOOK_AWAY, SMILE = 1.2, 3.2, 1.5, 1.1, 0.7
+
+
+class Pair(NamedTuple):
+    better: Analysis
+    worse: Analysis
+    lead: float
 
 
 def photos(each: int) -> Iterator[np.ndarray]:
-    """Real photos, with and without people, from sets that nothing is measured on."""
-    folders = photo_set("people-masks") / "photos", photo_set("coco") / "images/train2017"
-    for folder in (*folders, photo_set("rated"), photo_set("temple")):
+    """Real photos, with and without people, from sets on which the ensemble is not measured."""
+    people = photo_set("people-masks") / "photos"
+    for folder in (people, photo_set("coco") / "images/train2017", photo_set("rated"), photo_set("temple")):
         paths = pictures(folder)
         for path in paths[:: max(1, len(paths) // each)][:each]:
             yield decode(path).fitted(1200)
-    for path in pictures(photo_set("people-masks") / "photos")[1::7][:each]:
+    for path in pictures(people)[1::7][:each]:
         whole = decode(path).fitted(1200)
         yield np.ascontiguousarray(whole[: len(whole) // 2])
 
 
-def degraded(photo: np.ndarray, found: Analysis, random: np.random.Generator) -> Iterator[np.ndarray]:
-    """Copies with one fault each, from barely visible to plain."""
+def degraded(analyse: Analyse, each: int) -> Iterator[Pair]:
+    random = np.random.default_rng(0)
+    for photo in photos(each):
+        found = analyse(Frame(photo))
+        for copy, lead in _copies(photo, found, random):
+            yield Pair(found, analyse(Frame(copy)), lead)
+
+
+def _copies(photo: np.ndarray, found: Analysis, random: np.random.Generator) -> Iterator[tuple[np.ndarray, float]]:
+    """With one fault each, from barely visible to plain. A soft background is none."""
     height, width = photo.shape[:2]
-    spread = max(height, width) / 1000 * float(np.exp(random.uniform(np.log(0.6), np.log(3))))
+    blur, under, over, noise = np.exp(random.uniform(*np.log([(0.6, 0.7, 0.7, 4), (3, 3, 2.5, 20)])))
+    spread = blur * max(height, width) / 1000
     soft = degrade.defocus(photo, spread) if random.random() < 0.5 else degrade.shake(photo, spread, random)
-    yield soft
-    yield degrade.expose(photo, -random.uniform(0.7, 3))
-    yield degrade.expose(photo, random.uniform(0.7, 2.5))
-    yield degrade.add_noise(photo, random.uniform(4, 20), random, grain=random.choice([0, 0.6]))
+    softness = DOUBLED_BLUR * math.log2(math.hypot(1, blur / found["sharpness"]["sharpest"][0]))
+    yield soft, softness
+    yield degrade.expose(photo, -under), STOP_UNDER * under
+    yield degrade.expose(photo, over), STOP_OVER * over
+    yield degrade.add_noise(photo, noise, random), DOUBLED_NOISE * math.log2(1 + noise / 3)
+    subject = cv2.dilate(found["subject"]["subject"], np.ones((3, 3))) / 255
+    if found["subject"]["area"][0] > 0.05:
+        yield degrade.blend(soft, photo, subject), softness
+        yield degrade.blend(photo, soft, subject), 0.0
     if len(boxes := found["faces"]["box"]):
         box = boxes[np.argmax(boxes[:, 2] - boxes[:, 0])].clip(0, 1)
         left, top, right, bottom = (box * (width, height, width, height)).astype(int)
         missed = photo.copy()
         missed[top:bottom, left:right] = soft[top:bottom, left:right]
-        yield missed
-        if random.random() < 0.5:  # the edge runs through the face
-            yield np.ascontiguousarray(photo[:, left + (right - left) // 4 :])
-    elif found["subject"]["area"][0] > 0.05:
-        yield degrade.blend(soft, photo, found["subject"]["subject"] / 255)
+        yield missed, softness
+        if random.random() < 0.5:
+            yield np.ascontiguousarray(photo[:, left + (right - left) // 4 :]), CUT_FACE
 
 
 def blinks(analyse: Analyse, clips: int) -> Iterator[Pair]:
-    """A moment of a clip against the blink after it. A blink is a dip in that face's own eye aspect ratio."""
+    """A moment of a clip against the blink beside it. A blink is a dip in that face's own eye aspect ratio."""
     for clip in sorted(photo_set("blink-videos").glob("*.mp4"))[:clips]:
-        frames = [analyse(Frame(picture)) for picture in clip_frames(clip, 3)[:70]]
-        frames = [one for one in frames if len(one["faces"]["box"]) == 1 and one["eyes"]["readable"].all()]
-        ratios = np.array([one["eyes"]["ratio"].mean() for one in frames])
-        usual = np.percentile(ratios, 70) if frames else 0
-        wide = np.flatnonzero(ratios > 0.92 * usual)
-        for blink in np.flatnonzero(ratios < 0.7 * usual):
-            yield frames[wide[np.abs(wide - blink).argmin()]], frames[blink]
+        frames = clip_frames(clip, 3)[:70]
+        ratios = np.array([analyse(Frame(picture))["eyes"]["ratio"].ravel()[:2].sum() for picture in frames])
+        ratios /= np.percentile(ratios, 70)
+        wide = np.flatnonzero(ratios > 0.92)
+        for blink in np.flatnonzero((ratios > 0) & (ratios < 0.7)):
+            lead = BLINK if ratios[blink] < 0.58 else HALF_BLINK
+            yield from _alone_and_in_company(analyse, frames[wide[np.abs(wide - blink).argmin()]], frames[blink], lead)
 
 
 def turned_heads(analyse: Analyse, most: int) -> Iterator[Pair]:
     """Looking at the camera against looking away, up to where the face is lost."""
     for paths in itertools.islice(sittings(TRAINING_SITTERS, 90), most):
         by_pose = {tuple(map(int, re.findall(r"[+-]\d+", path.stem))): path for path in paths}
-        ahead = analyse(decode(by_pose[0, 0]))
-        for pose in ((0, 30), (0, -45), (-30, 0), (-30, 90)):
-            yield ahead, analyse(decode(by_pose[pose]))
+        ahead, *turned = (decode(by_pose[pose]).fitted(400) for pose in ((0, 0), (0, 30), (0, -45), (-30, 90)))
+        for picture in turned:
+            yield from _alone_and_in_company(analyse, ahead, picture, LOOK_AWAY)
+
+
+def _alone_and_in_company(analyse: Analyse, better: np.ndarray, worse: np.ndarray, lead: float) -> Iterator[Pair]:
+    """One blink spoils a group as much as a portrait."""
+    for company in ([], [better[:, ::-1]] * 2):
+        yield Pair(*(analyse(Frame(np.hstack([one, *company]))) for one in (better, worse)), lead)
 
 
 def smiles(analyse: Analyse, most: int) -> Iterator[Pair]:
@@ -77,4 +110,4 @@ def smiles(analyse: Analyse, most: int) -> Iterator[Pair]:
     for row, picture in cew.labelled_faces("genki"):
         if len(kinds[row["smile"]]) < most:
             kinds[row["smile"]].append(analyse(Frame(picture)))
-    return zip(kinds["1"], kinds["0"], strict=False)
+    return (Pair(smiling, straight, SMILE) for smiling, straight in zip(kinds["1"], kinds["0"], strict=False))

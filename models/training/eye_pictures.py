@@ -35,6 +35,9 @@ def covered(wide: np.ndarray, random: np.random.Generator) -> np.ndarray:
     level = wide.mean() * (random.uniform(0.05, 0.55) if random.random() < 0.75 else random.uniform(0.5, 1.3))
     blotches = cv2.resize(random.normal(0, 1, random.integers(2, 14, 2)), wide.shape, interpolation=cv2.INTER_CUBIC)
     glass = level * np.exp(blotches * random.uniform(0, 0.45)) + wide * random.uniform(0, 0.1)
+    if random.random() < 0.4:  # the sky, mirrored above a horizon
+        sky = np.arange(WIDE)[:, None] < centre[1] + random.uniform(-14, 4) + 3 * blotches
+        glass += cv2.GaussianBlur(sky.astype(np.float32), (0, 0), 1.5) * wide.mean() * random.uniform(0.3, 1)
     return np.clip(wide * (1 - lens) + glass * lens, 0, 255).astype(np.uint8)
 
 

@@ -2,7 +2,9 @@
 
 import argparse
 import itertools
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,16 +14,17 @@ from torch import nn
 from torch.nn import functional
 
 from bridge.inference.weights import ensure
+from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
 from bridge.submodels import eyes
 from models.training import cew
 from models.training.export import export
 from models.training.eye_pictures import WIDE, covered, varied
-from models.training.sets import MODELS
+from models.training.sets import MODELS, photo_set, pictures
 
 BATCH = 128
-COVERED_SHARE = 8  # one picture in this many
-SURELY_OPEN = 0.16  # GENKI has no eye labels; under this aspect ratio lie its few closed eyes
+PAINTED = 12  # of each batch, covered by us
+SURELY_OPEN = 0.15  # GENKI has no eye labels, and its few closed eyes lie under this aspect ratio
 
 
 class EyeNet(nn.Module):
@@ -59,48 +62,61 @@ def scaled(ratios: torch.Tensor) -> torch.Tensor:
     return ratios.clamp(0.1, 0.35) * 20
 
 
-def gather(most: int | None) -> dict[str, list[tuple[np.ndarray, float, bool, bool]]]:
-    """By split, for each eye: its wide picture, its aspect ratio, closed, and known to be uncovered."""
-    splits: dict[str, list] = {"train": [], "validation": []}
+class Eye(NamedTuple):
+    wide: np.ndarray
+    ratio: float
+    closed: bool
+    covered: bool
+
+
+def portraits(most: int | None) -> Iterator[tuple[str, np.ndarray, bool, bool]]:
+    """Each one's split, picture, whether its eyes are closed, and whether it wears sunglasses."""
+    sunglasses = set(Path(__file__).with_name("sunglasses.txt").read_text("utf-8").partition("\n")[2].split())
     for name in ("cew", "genki"):
         for row, picture in itertools.islice(cew.labelled_faces(name), 0, None, 2400 // most if most else 1):
             split = cew.split_of(row.get("group", row["file"]))
-            frame = Frame(picture)
-            if split == "test" or (face := cew.main_face(frame)) is None:
-                continue
-            ratios, _ = eyes.contours(eyes.crops(frame, face))
-            if name == "cew" or ratios.mean() > SURELY_OPEN:
-                wide = eyes.grey(eyes.crops(frame, face, WIDE))[:, 0]
-                for eye in np.flatnonzero(eyes.in_view(face)[0]):
-                    splits[split].append((wide[eye], ratios[eye], row.get("closed") == "1", name == "cew"))
+            yield split, picture, row.get("closed") == "1", row["file"] in sunglasses
+    for path in pictures(photo_set("people-masks") / "photos"):
+        if path.name in sunglasses:
+            yield "train", np.ascontiguousarray(decode(path).fitted(900)[:330]), False, True
+
+
+def gather(most: int | None) -> dict[str, list[Eye]]:
+    splits: dict[str, list[Eye]] = {"train": [], "validation": []}
+    for split, picture, closed, hidden in portraits(most):
+        frame = Frame(picture)
+        if split == "test" or (face := cew.main_face(frame)) is None:
+            continue
+        ratios, _ = eyes.contours(eyes.crops(frame, face))
+        if closed or hidden or ratios.mean() > SURELY_OPEN:
+            wide = eyes.grey(eyes.crops(frame, face, WIDE))[:, 0]
+            splits[split] += [Eye(wide[one], ratios[one], closed, hidden) for one in np.flatnonzero(eyes.in_view(face))]
     return splits
 
 
-def train(examples: list[tuple[np.ndarray, float, bool, bool]], steps: int) -> EyeNet:
+def train(examples: list[Eye], steps: int) -> EyeNet:
     random = np.random.default_rng(0)
     net = EyeNet().to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(net.parameters(), weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps)
-    is_covered = torch.arange(BATCH) % COVERED_SHARE == 0
     for _ in range(steps):
-        wide, _, closed, bare = zip(*(examples[i] for i in random.integers(len(examples), size=BATCH)), strict=True)
-        pictures = [
-            varied(covered(one, random) if hide else one, random)
-            for one, hide in zip(wide, is_covered.tolist(), strict=True)
-        ]
-        logits = net(torch.from_numpy(np.stack(pictures))[:, None])
-        targets = torch.stack([torch.tensor(closed), is_covered], 1) * 0.98 + 0.01
-        # GENKI holds real sunglasses without saying where, so it teaches nothing about being uncovered.
-        counted = torch.stack([~is_covered, is_covered | torch.tensor(bare)], 1).float()
+        batch = [examples[index] for index in random.integers(len(examples), size=BATCH)]
+        batch[:PAINTED] = [eye._replace(wide=covered(eye.wide, random), covered=True) for eye in batch[:PAINTED]]
+        logits = net(torch.from_numpy(np.stack([varied(eye.wide, random) for eye in batch]))[:, None])
+        targets = torch.tensor([(eye.closed, eye.covered) for eye in batch]) * 0.98 + 0.01
         optimiser.zero_grad()
-        functional.binary_cross_entropy_with_logits(logits, targets, counted).backward()
+        # A covered eye counts as not closed: should it pass for a bare one, it must not pass for a blink.
+        targets[:PAINTED, 0] = 0.01
+        functional.binary_cross_entropy_with_logits(logits, targets).backward()
         optimiser.step()
         schedule.step()
     return net.eval()
 
 
-def fuse(net: EyeNet, examples: list[tuple[np.ndarray, float, bool, bool]]) -> Fused:
-    wide, ratios, closed, _ = (np.array(column) for column in zip(*examples, strict=True))
+def fuse(net: EyeNet, examples: list[Eye]) -> Fused:
+    wide, ratios, closed, _ = (
+        np.array(column) for column in zip(*(eye for eye in examples if not eye.covered), strict=True)
+    )
     margin = (WIDE - eyes.SIZE) // 2
     with torch.no_grad():
         logits = net(torch.from_numpy(wide[:, None, margin:-margin, margin:-margin]).float())[:, 0]
@@ -111,7 +127,7 @@ def fuse(net: EyeNet, examples: list[tuple[np.ndarray, float, bool, bool]]) -> F
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=MODELS)
-    parser.add_argument("--steps", type=int, default=5000)
+    parser.add_argument("--steps", type=int, default=4000)
     parser.add_argument("--faces", type=int, help="use about this many of each set")
     arguments = parser.parse_args()
     cv2.setNumThreads(0)

@@ -38,13 +38,14 @@ def shot(name, *faces, scene="scene", drift=0.0, taken=0.0, blur=0.4, sharpest=N
     levels = np.array([0.02, 0.1, 0.5, 0.85, 1, 0, 0], np.float32) * brightest
     sharpest = sharpest or blurs.min(initial=blur)
     analysis = {
-        "embedding": {"pooled": seen(96), "glance": seen(80), "layout": seen(64), "crispness": np.zeros(1)},
+        "embedding": {"pooled": seen(96), "glance": seen(80), "layout": seen(64), "crispness": [0], "burnt": [0]},
         "faces": {
             "box": np.column_stack([x - half, 0.4 - half, x + half, 0.4 + half]),
             "pose": np.column_stack([column("yaw"), column("pitch"), level]),
             "mouth": mouths,
             "lips": mouths[:, None] + np.reshape(lips, (-1, 4, 2)),
             "fit": level + 20,
+            "confidence": level + 1,
             "frame": np.array([2000.0, 2000.0]),
         },
         "eyes": {

@@ -61,7 +61,7 @@ def test_missed_focus_is_rejected_only_beside_a_sharp_twin():
 
 
 def test_a_small_preview_cannot_condemn_a_frame():
-    small = shot("small", blur=2)
+    small = shot("small", blur=1.6)
     small.analysis["sharpness"]["limit"][0] = 1.0
     assert buckets(small) != ["reject"]
 

@@ -53,6 +53,7 @@ def test_the_backbone_graph_holds_no_weights_and_agrees_with_torch(train):
     assert runtime.onnx_model(graph)(picture)[0][0] == pytest.approx(expected, abs=1e-3)
 
 
+@pytest.mark.usefixtures("small_sets")
 def test_eyes(train):
     net = runtime.onnx_model(train("eyes", "--steps", "5", "--faces", "60") / "eyes.onnx")
     closed, _ = net(np.full((2, 1, 64, 64), 100, np.float32), np.array([0.1, 0.35], np.float32))

@@ -1,0 +1,67 @@
+"""The traits that a frame has only beside the others of its stack."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bridge.culling.cast import Cast
+from bridge.culling.shot import Shot
+
+_SURE = 0.65  # a face's confidence; one that is found with less is not missed in other frames
+
+
+def compare(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
+    """Adds them to `rows`, which hold each frame's own traits."""
+    _compare_eyes(stack, people, rows)
+    _compare_counts(stack, people, rows)
+    _compare_light(stack, rows)
+
+
+def _compare_eyes(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
+    """Each person against themselves, since narrow eyes in every frame are simply their eyes."""
+    widest: dict[int, float] = {}
+    openings = []
+    for shot, cast in zip(stack, people, strict=True):
+        opening = {}
+        for face in np.flatnonzero(cast.counts & ~np.isnan(cast.closed)):
+            eyes = shot.analysis["eyes"]
+            person = int(cast.person[face])
+            ratio = float(eyes["ratio"][face, eyes["readable"][face]].mean())
+            widest[person] = max(ratio, widest.get(person, 0.01))
+            if not cast.excuse[face]:
+                opening[person] = ratio
+        openings.append(opening)
+    for row, opening in zip(rows, openings, strict=True):
+        # The same eye reads up to a fifth narrower in other light or in a smile.
+        row["narrowed"] = max([0, *((0.8 - ratio / widest[person]) * 3 for person, ratio in opening.items())])
+
+
+def _compare_counts(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
+    """A frame in which a face is lost must not gain by having less to find fault with."""
+    sure = [
+        int((shot.analysis["faces"]["confidence"][cast.counts] > _SURE).sum()) if cast.people else 0
+        for shot, cast in zip(stack, people, strict=True)
+    ]
+    counts = [len(cast.people) for cast in people]
+    for place in np.argsort(counts)[::-1]:
+        row, count = rows[place], counts[place]
+        if count < max(sure):
+            full = [other for other, more in zip(rows, counts, strict=True) if more > count]
+            row["face_missing"] = 0.5 + (max(sure) - count) / max(sure)
+            for name in ("blur", "blink", "blinks", "looking_away", "grimace", "face_cut"):
+                row[name] = max(row.get(name, 0), min(other.get(name, 0) for other in full))
+            for name in ("smile", "face_quality", "picture_quality"):
+                row[name] = min(row.get(name, 0), max(other.get(name, 0) for other in full))
+
+
+def _compare_light(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:
+    """Within a stack the scene is the same, so the best exposure is the one that fills the range and burns out least."""
+    if "exposure" not in stack[0].analysis:
+        return
+    levels = np.array([shot.analysis["exposure"]["frame"] for shot in stack])
+    stops = 2.2 * np.log2(levels[:, 1:4].mean(axis=1) + 0.01)
+    unused = np.maximum(0, 2.2 * np.log2(0.92 / (levels[:, 4] + 0.01)))  # stops left above the highlights
+    enough = stops[np.argmin(unused + 4 * levels[:, -1] + 0.3 * np.abs(np.log2(levels[:, 2] / 0.45 + 0.05)))]
+    for row, stop, white in zip(rows, stops, levels[:, -1], strict=True):
+        row["darker"] = max(0.0, enough - stop - 0.25)
+        row["more_blown"] = max(0.0, stop - enough - 0.25) * min(1.0, 0.2 + 10 * (white - levels[:, -1].min()))
