@@ -55,7 +55,7 @@ def _compare_counts(stack: Sequence[Shot], people: Sequence[Cast], rows: list[di
 
 
 def _compare_light(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:
-    """Within a stack the scene is the same, so the best exposure is the one that fills the range and burns out least."""
+    """Within a stack the scene is the same, so the best exposure fills the range and burns out least."""
     if "exposure" not in stack[0].analysis:
         return
     levels = np.array([shot.analysis["exposure"]["frame"] for shot in stack])

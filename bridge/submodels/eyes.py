@@ -9,6 +9,7 @@ from bridge.features import Analysis, Features
 from bridge.inference import runtime
 from bridge.photos.frame import Frame
 from bridge.submodels.base import Submodel
+from bridge.submodels.face_detector import white_point
 
 SIZE = 64
 _MARGIN = 2.3  # the iris model's picture, in eye widths
@@ -48,8 +49,7 @@ def contours(pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each eye's aspect ratio, and its iris's offset from the middle of the eye in eye widths."""
     six, iris = np.zeros((len(pictures), 6, 2)), np.zeros((len(pictures), 2))
     for index, picture in enumerate(pictures):
-        # The model loses dark eyes in dim light, so each picture gets the full range.
-        lids, rings = runtime.load("iris")(picture[None] * np.float32(1 / max(int(picture.max()), 16)))
+        lids, rings = runtime.load("iris")(picture[None] * np.float32(1 / white_point(picture)))
         six[index], iris[index] = lids.reshape(-1, 3)[_SIX_POINTS, :2], rings[0, :2]
     width = np.linalg.norm(six[:, 3] - six[:, 0], axis=1, keepdims=True)
     return aspect_ratio(six), (iris - (six[:, 0] + six[:, 3]) / 2) / np.maximum(width, 1)

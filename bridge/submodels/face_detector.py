@@ -12,7 +12,7 @@ from bridge.photos.frame import Frame, patch_to_frame
 SIZE = 192
 _GRID = 48  # one anchor in the middle of each cell
 _ANCHORS = (np.stack(np.meshgrid(np.arange(_GRID), np.arange(_GRID)), axis=-1).reshape(-1, 2) + 0.5) * (SIZE / _GRID)
-_FAINTEST = -1.7  # the logit of a score of 0.15
+_FAINTEST = -1.4  # the logit of a score of 0.2
 
 
 @dataclass(frozen=True)
@@ -37,14 +37,12 @@ class Square:
 class Sighting:
     square: Square
     score: float
-    points: np.ndarray  # the image-left eye, the image-right eye, the nose and the mouth
-    seen_at: float  # the face's side in the detector's own pixels
 
 
 def detect(frame: Frame, view: Square) -> list[Sighting]:
     """Every face in `view`, faint ones included, best first."""
     picture = frame.patch(view.x, view.y, view.side, SIZE, view.roll, cv2.BORDER_CONSTANT)
-    raw, logits = runtime.load("face_detector")(picture[None] * np.float32(1 / 127.5) - 1)
+    raw, logits = runtime.load("face_detector")(picture[None] * np.float32(2 / white_point(picture)) - 1)
     hits = np.flatnonzero(logits.ravel() > _FAINTEST)
     scores = 1 / (1 + np.exp(-logits.ravel()[hits]))
     found = raw[0, hits].reshape(-1, 8, 2)
@@ -62,13 +60,18 @@ def detect(frame: Frame, view: Square) -> list[Sighting]:
         mean = np.tensordot(shares, points[left[same]], 1) @ to_frame[:2, :2].T + to_frame[:2, 2]
         side = float(shares @ sides[left[same]])
         square = Square(*mean[0], side=side * view.side / SIZE, roll=_roll(mean[1:]))
-        sightings.append(Sighting(square, float(scores[left[0]]), mean[1:], side))
+        sightings.append(Sighting(square, float(scores[left[0]])))
         left = left[~same]
     return sightings
 
 
+def white_point(picture: np.ndarray) -> int:
+    """The level to treat as white. The face models lose dark faces in dim light unless they get the full range."""
+    return max(int(picture.max()), 48)
+
+
 def _roll(points: np.ndarray) -> float:
     """From the line between the eyes and the line down to the mouth; the second holds in profile too."""
-    across = points[1] - points[0]
-    down = points[3] - (points[0] + points[1]) / 2
+    left, right, _, mouth = points
+    across, down = right - left, mouth - (left + right) / 2
     return math.atan2(across[1] - down[0], across[0] + down[1])
