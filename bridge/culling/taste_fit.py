@@ -89,7 +89,7 @@ def fit(asked: Questions) -> np.ndarray:
 
     lowest = np.where(ensemble.SIGNS > 0, _LEAST_FAULT * usual, -np.inf)
     highest = np.where(ensemble.SIGNS < 0, _LEAST_FAULT * usual, np.inf)
-    bounds = Bounds([*lowest, -8, -8, 0.3], [*highest, 8, 8, 4])
+    bounds = Bounds([*lowest, -8, -8, 1], [*highest, 8, 8, 4])
     values = minimize(cost, [*usual, 0, 0, 1], jac=True, method="L-BFGS-B", bounds=bounds).x
     # Rejecting a twin takes a fixed lead in score, which a firm photographer's larger weights would reach too easily.
-    return values[:count] / max(values[-1], 1)
+    return values[:count] / values[-1]

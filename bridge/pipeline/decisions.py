@@ -39,7 +39,7 @@ def _unrated(folder: Counter[bool | None], meaning: Meaning) -> bool | None:
     return False if picked and (UNRATED in meaning.drop or not folder[False]) else None
 
 
-def reading(decisions: Iterable[Decision]) -> list[str]:
+def reading(decisions: Iterable[Decision], best_frames: int) -> list[str]:
     counts = Counter(decisions)
     lines = []
     for kept, heading in ((True, "Kept"), (False, "Passed over"), (None, "Not used")):
@@ -50,4 +50,6 @@ def reading(decisions: Iterable[Decision]) -> list[str]:
         ]
         if parts:
             lines.append(f"  {heading}: {', '.join(parts)}")
+    if best_frames:
+        lines.append(f"  Best frames that you chose: {best_frames:,}")
     return ["How your marks were read:", *lines] if lines else []

@@ -58,10 +58,13 @@ def learn(
     culled = list(from_culls(session, name.casefold() if given else None, ratings.photos))
     ratings.photos |= {rating.capture.id: rating for rating in culled}
     decisions = decide(ratings.photos.values(), meaning, our_scale(session.settings.sidecars))
-    tell(*reading(decisions.values()), "If your marks mean something else, say so once with --keep and --drop.")
+    leaders = {id for id, note in read_notes(session.store, decisions).items() if note.leader}
+    tell(
+        *reading(decisions.values(), len(leaders)),
+        "If your marks mean something else, say so once with --keep and --drop.",
+    )
     if ratings.absent:
         tell(f"Left out, since the files are not where the catalog says: {ratings.absent:,}. Is a drive unplugged?")
-    leaders = {id for id, note in read_notes(session.store, decisions).items() if note.leader}
     sides = [decision.kept for decision in decisions.values()]
     require_enough(sides.count(True) + len(leaders), sides.count(False) + len(leaders))  # before the slow part
 

@@ -11,6 +11,10 @@ import pytest
 from PIL import ExifTags, Image
 
 from benchmarks.shoots import rate as rate_anew
+from bridge.pipeline.learn import learn
+from bridge.pipeline.session import open_session
+from bridge.settings import Settings
+from bridge.sidecars.marks import PICK, REJECT, Marks
 from tests import needs
 from tests.pipeline.shoots import SCENES, START, cullbridge, rate, rows, snapshot
 
@@ -118,3 +122,11 @@ def test_a_broken_file_costs_only_itself(shoot):
     result = cullbridge("learn", shoot)
     assert result.returncode == 1
     assert "broken.jpg" in result.stderr and "Saved the profile" in result.stdout
+
+
+def test_marks_that_a_plugin_reports(shoot):
+    marked = {path: Marks(flag=PICK if path.name.startswith("grey") else REJECT) for path in shoot.iterdir()}
+    with open_session(Settings()) as session:
+        lesson = learn(session, "default", marked=marked)
+    assert lesson.adopted
+    assert f"  {LIKES}" in lesson.lines

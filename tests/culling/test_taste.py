@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -12,7 +14,7 @@ from bridge.culling.taste_words import values
 from bridge.culling.traits import NAMES
 from bridge.errors import CullbridgeError
 
-WARMTH, BLUR = NAMES.index("warmth"), NAMES.index("blur")
+WARMTH, BLURS = NAMES.index("warmth"), [place for place, name in enumerate(NAMES) if "blur" in name]
 USUAL = ensemble.weights(default())
 
 
@@ -90,10 +92,10 @@ def test_corrections_teach_a_taste_without_unlearning_the_faults():
 
 def test_even_a_lover_of_blur_gets_the_sharper_twin_first():
     table = frames(200)
-    table[:, BLUR] = np.arange(200) % 2 * 2
-    profile = learn_taste(alone(table, table[:, BLUR] > 0)).profile
-    assert default().weights["blur"] < profile.weights["blur"] < 0
-    assert "You are tolerant of soft focus." in values(profile, table)
+    table[:, BLURS] = np.arange(200)[:, None] % 2 * 2
+    profile = learn_taste(alone(table, table[:, BLURS[0]] > 0)).profile
+    assert USUAL[BLURS].sum() / 2 < ensemble.weights(profile)[BLURS].sum() < 0
+    assert any(re.fullmatch(r"You are tolerant of .*soft.*", line) for line in values(profile, table))
 
 
 @settings(max_examples=15)
