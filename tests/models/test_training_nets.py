@@ -33,7 +33,7 @@ def tiny_teacher(tmp_path):
     transformers = needs.module("transformers")
     config = transformers.Dinov2Config(hidden_size=16, num_hidden_layers=1, num_attention_heads=1)
     transformers.Dinov2Model(config).save_pretrained(tmp_path / "teacher")
-    return "--teacher", str(tmp_path / "teacher"), "--teacher-steps", "2"
+    return "--teacher", str(tmp_path / "teacher")
 
 
 @pytest.fixture
@@ -41,21 +41,22 @@ def one_photo_sets(tmp_path, monkeypatch):
     sets, photo = tmp_path / "sets", group_photo()
     monkeypatch.setenv("CULLBRIDGE_SETS", str(sets))
     mask = np.zeros(photo.shape[:2], np.uint8)
-    mask[100:, 100:] = 1
+    mask[100:, 100:], mask[:100] = 1, 2
     labels = "coco/panoptic_segmentation/annotations/panoptic_train2017"
     folders = ("coco/images/train2017", "people-masks/photos", "rated", "temple", "scenes")
     files = {f"{folder}/a.jpg": photo for folder in folders} | {f"{labels}/a.png": np.dstack([0 * mask] * 2 + [mask])}
     for name, picture in files.items():
         (sets / name).parent.mkdir(parents=True)
         cv2.imwrite(sets / name, picture)
-    annotation = {"file_name": "a.png", "segments_info": [{"id": 1, "category_id": 1}]}
+    person, flowers = {"id": 1, "category_id": 1}, {"id": 2, "category_id": 119, "area": 1}
+    annotation = {"file_name": "a.png", "segments_info": [person, flowers]}
     (sets / f"{labels}.json").write_text(json.dumps({"categories": [], "annotations": [annotation]}))
     (sets / "people-masks/annotations/pixel-level").mkdir(parents=True)
     savemat(sets / "people-masks/annotations/pixel-level/a.mat", {"groundtruth": mask})
 
 
-def test_emotion(train, tiny_teacher):
-    (probabilities,) = train("emotion", *tiny_teacher)(np.zeros((3, 1, 48, 48), np.uint8))
+def test_emotion(train):
+    (probabilities,) = train("emotion")(np.zeros((3, 1, 48, 48), np.uint8))
     assert probabilities.sum(1) == pytest.approx([1, 1, 1])
 
 
