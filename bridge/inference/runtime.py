@@ -2,29 +2,35 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from bridge.folders import weights_folder
+from bridge.inference.accelerators import PROVIDERS, Model, Racing
 from bridge.inference.manifest import SHIPPED, manifest
-
-Model = Callable[..., list[np.ndarray]]
 
 
 @cache
 def load(name: str) -> Model:
     """A name from the manifest, whose weights must be present (`weights.ensure`), or one of our own ONNX files."""
     weights = manifest().get(name)
-    if weights is None or weights.graph:
-        return onnx_model(SHIPPED / (weights.graph if weights else f"{name}.onnx"))
-    return _tflite_model(weights.path)
+    if weights is None:
+        return onnx_model(SHIPPED / f"{name}.onnx")  # too small to gain from an accelerator
+    return _accelerated(SHIPPED / weights.graph) if weights.graph else _tflite_model(weights.path)
 
 
-def onnx_model(path: Path) -> Model:
+def _accelerated(path: Path) -> Model:
+    import onnxruntime
+
+    installed = [provider for provider in PROVIDERS if provider in onnxruntime.get_available_providers()]
+    return Racing(onnx_model(path), [partial(onnx_model, path, provider) for provider in installed])
+
+
+def onnx_model(path: Path, provider: str = "CPUExecutionProvider") -> Model:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
@@ -32,7 +38,7 @@ def onnx_model(path: Path) -> Model:
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(weights_folder()))
-    session = onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(path.read_bytes(), options, providers=[provider])
     names = [given.name for given in session.get_inputs()]
     return lambda *inputs: session.run(None, dict(zip(names, inputs, strict=True)))
 
