@@ -112,7 +112,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--each", type=int, default=35, help="photos from each set")
     parser.add_argument("--offset", type=int, default=1, help="0 takes the photos on which the rules were tuned")
-    arguments, _ = parser.parse_known_args()
+    arguments = parser.parse_args()
     everything = list(series(arguments.each, arguments.offset))
     report(everything)
     ablation(everything)
