@@ -150,14 +150,14 @@ def test_a_change_that_cannot_be_saved_says_so_and_is_not_shown(page, shoot):
 def test_a_hostile_name_stays_text_in_every_view(browser, daemon, tmp_path):
     name = "&lt;$(x) `y` %41 ' 写真 {0}" + ("" if sys.platform == "win32" else '"><img src=x onerror=alert(1)><script>')
     folder = tmp_path.resolve() / name
-    shoots.frame(folder / f"{name}.jpg", "astronaut", -86400, blur=0.4)
-    shoots.frame(folder / "other.jpg", "astronaut", -86399, shift=1, blur=1.2)
+    shoots.frame(folder / f"{name}.jpg", "astronaut", -86400, blur=0.1)
+    shoots.frame(folder / "other.jpg", "astronaut", -86399, shift=1, blur=0.3)
     daemon.cull(folder)
     shoot = Shoot(daemon, folder)
     with opened(browser, shoot.link) as page:
         expect(tile(page, name)).to_be_visible()
         expect(page.locator(".shoots option:checked")).to_contain_text(name)
-        for key, place in [("e", "figcaption"), ("c", ".pane:last-child .why"), ("m", ".lead"), ("o", "dialog")]:
+        for key, place in [("e", "figcaption"), ("c", ".panes"), ("m", ".lead"), ("o", "dialog")]:
             press(page, key)
             expect(page.locator(place)).to_contain_text(name)
             assert page.locator('img[src="x"], body script').count() == 0
