@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from bridge.culling.cast import Cast
 from bridge.culling.traits import key_blur, least_blur
 from bridge.features import Analysis
@@ -27,18 +29,19 @@ def defects(analysis: Analysis, cast: Cast) -> list[Defect]:
 def _light(analysis: Analysis) -> Defect | None:
     if "exposure" not in analysis:
         return None
-    darkest, shadows, _, highlights, brightest, _, white = analysis["exposure"]["frame"]
-    has_face = len(analysis["exposure"].get("faces", ())) > 0
+    exposure = analysis["exposure"]
+    darkest, shadows, _, highlights, brightest, _, white = exposure["frame"]
+    # One small thing against black or white, such as the moon or a ring, is a picture.
+    darkest_spot, brightest_spot = exposure["extremes"]
     if brightest < 0.2 and highlights < 0.14:
-        # A small light in the dark, such as the moon or a ring under a torch, is a picture.
-        lit = "subject" in analysis["exposure"] and analysis["exposure"]["subject"][4] > 0.45
-        return Defect("exposure", "almost black", fatal=not lit)
+        return Defect("exposure", "almost black", fatal=brightest_spot < 0.45)
     if brightest < 0.35:
         return Defect("exposure", "very dark", fatal=False)
     if darkest > 0.85 or (white > 0.8 and darkest > 0.55):
-        return Defect("exposure", "almost all white", fatal=True)
-    faces_blown = has_face and analysis["exposure"]["faces"][:, -1].min() > 0.35
-    if faces_blown or (white > 0.5 and shadows > 0.6 and darkest > 0.3):
+        return Defect("exposure", "almost all white", fatal=darkest_spot > 0.55)
+    faces = exposure["faces"][:, -1] if len(exposure.get("faces", ())) else np.zeros(1)
+    subject_lost = white > 0.3 and "subject" in exposure and exposure["subject"][-1] > 0.45
+    if faces.min() > 0.35 or subject_lost or (white > 0.5 and shadows > 0.6 and darkest > 0.3):
         return Defect("exposure", "overexposed", fatal=False)
     return None
 
@@ -48,7 +51,7 @@ def _focus(analysis: Analysis, cast: Cast) -> Defect | None:
         return None
     sharpness = analysis["sharpness"]
     _, at_least, shake = key_blur(analysis, cast)
-    anywhere = least_blur(analysis)[1]
+    estimate, anywhere, _ = least_blur(analysis)
     limit = float(sharpness["limit"][0])  # a small preview shows only coarse blur
     fault, word = (
         ("shake", "blurred by movement") if max(shake, sharpness["sharpest"][2]) > 0.5 else ("focus", "out of focus")
@@ -60,4 +63,6 @@ def _focus(analysis: Analysis, cast: Cast) -> Defect | None:
         return Defect(fault, f"{'faces' if cast.counts.sum() > 1 else 'face'} {word}", fatal=False)
     if (at_least if cast.counts.any() else anywhere) > max(_SOFT, 1.2 * limit):
         return Defect(fault, "a little soft", fatal=False)
+    if estimate > max(_FACE_MISSED, 2 * limit):
+        return Defect("focus", "nothing sharp to be seen", fatal=False)
     return None

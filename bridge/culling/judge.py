@@ -14,7 +14,7 @@ from bridge.culling.series import find_series
 from bridge.culling.shot import Shot
 from bridge.culling.verdict import Tier, Verdict
 
-VERSION = 2  # raise it when stacks or verdicts change, and stored ones are worked out again
+VERSION = 3  # raise it when stacks or verdicts change, and stored ones are worked out again
 
 _OUTSTANDING = 0.89
 _ORDINARY = 0.5  # a maybe that scores less gets the fewer stars
@@ -138,7 +138,7 @@ class _Ranking:
                 return _Call(Tier.REJECT, self._against(frame, other), ["duplicate"])
         said = self._against(frame, self.ranked[0])
         if not rivals and frame.cast.people:
-            said.insert(0, "the best frame of someone in it")
+            said.insert(0, "no better frame has all of its people")
         close = frame.flawless and frame.score >= _ORDINARY and len(twins) < 2
         return _Call(Tier.LIKELY if close else Tier.UNLIKELY, said, ["duplicate"])
 

@@ -20,6 +20,7 @@ _PHRASES = {
     **dict.fromkeys(("blown", "more_blown"), ("more overexposed than {}", "best exposed of {}")),
     **dict.fromkeys(("smile", "grimace", "face_quality"), _EXPRESSION),
     **dict.fromkeys(("picture_quality", "face_cut", "subject_cut", "centred", "thirds", "balance"), _FRAMING),
+    "looking_away": ("less eye contact than {}", "best eye contact of {}"),
     "noise": ("noisier than {}", "cleanest of {}"),
     "face_missing": ("a face is hidden that {} shows", "most faces in view of {}"),
 }
@@ -48,7 +49,7 @@ def standing_out(row: np.ndarray, weights: np.ndarray, good: bool) -> list[str]:
 
 
 def closed_eyes(cast: Cast) -> str:
-    places = np.flatnonzero(cast.blinking[cast.counts])
+    places = np.flatnonzero(cast.blinking[cast.counts]).tolist()
     count = int(cast.counts.sum())
     if count == 1:
         return "eyes closed"

@@ -15,7 +15,7 @@ _UNEVEN = 0.25  # stops; cameras round shutter speeds
 
 def find_series(shots: Sequence[Shot]) -> list[tuple[str, range]]:
     """The kind and the places of each, among one camera's frames in the order of taking."""
-    found = []
+    found: list[tuple[str, range]] = []
     start = 0
     for kind, frames in groupby(shots, key=lambda shot: shot.series if shot.series != "bracket" else ""):
         run = range(start, start + len(list(frames)))

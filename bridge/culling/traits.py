@@ -111,8 +111,8 @@ def _faces(analysis: Analysis, cast: Cast) -> dict[str, float]:
         return {"people": -1.0 if "faces" in analysis else 0.0}
     shut = np.nan_to_num(cast.closed) ** 2 * np.where(cast.excuse == "", 1, 0.2) * cast.counts
     row = {"blink": shut.max(), "blinks": shut @ cast.weight, "group": math.log2(cast.counts.sum() / 2)}
-    if "eyes" in analysis:
-        away = ((analysis["eyes"]["gaze"] - 0.7 * LOOKING) / 22).clip(0, 1) * (cast.excuse != "kiss")
+    if "eyes" in analysis and "kiss" not in cast.excuse:
+        away = ((analysis["eyes"]["gaze"] - 0.7 * LOOKING) / 22).clip(0, 1)
         # One guest who looks aside spoils a posed group; when all look aside, it is a candid.
         row["looking_away"] = away[cast.counts].max() - 0.6 * away[cast.counts].min() - 0.2
     if "emotion" in analysis:
@@ -133,12 +133,13 @@ def _light(analysis: Analysis) -> dict[str, float]:
     if "exposure" not in analysis:
         return {}
     exposure = analysis["exposure"]
-    *_, brightest, _, white = exposure["frame"]
+    *_, brightest, _, everywhere = exposure["frame"]
+    white = everywhere
     if len(exposure.get("faces", ())):
         white = exposure["faces"][:, -1].mean()
     elif "subject" in exposure:
         white = max(0.0, exposure["subject"][-1] - 0.1)
-    return {"dark": max(0.0, 2.2 * math.log2(0.7 / max(brightest, 0.03))), "blown": 4 * white}
+    return {"dark": max(0.0, 2.2 * math.log2(0.7 / max(brightest, 0.03))), "blown": 4 * max(white, everywhere - 0.4)}
 
 
 def _look(analysis: Analysis) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 `frame` and `subject` are one row of COLUMNS, and `faces` has a row for each face. Levels run from 0 to 1 as the
 picture encodes them. They are those of the brightest channel, so a room in red or blue light does not read as dark.
+`extremes` are the levels of the darkest and the brightest small spot.
 """
 
 import cv2
@@ -19,7 +20,8 @@ _BLACK, _WHITE = 8, 248
 
 def measure(frame: Frame, analysis: Analysis) -> Features:
     picture = frame.fitted(192)
-    features = {"frame": _levels(picture)}
+    spots = cv2.blur(picture, (3, 3)).max(axis=2)
+    features = {"frame": _levels(picture), "extremes": np.array([spots.min(), spots.max()], np.float32) / 255}
     if "subject" in analysis:
         mask = cv2.resize(analysis["subject"]["subject"], picture.shape[1::-1]) > 127
         if mask.any():
@@ -43,4 +45,4 @@ def _levels(picture: np.ndarray, mask: np.ndarray | None = None) -> np.ndarray:
     return np.array([*np.searchsorted(below, _SHARES) / 255, below[_BLACK], white], np.float32)
 
 
-SUBMODEL = Submodel("exposure", 1, measure, uses=("faces", "subject"))
+SUBMODEL = Submodel("exposure", 2, measure, uses=("faces", "subject"))

@@ -59,7 +59,7 @@ def detect(frame: Frame, view: Square) -> list[Sighting]:
         shares = scores[left[same]] / scores[left[same]].sum()
         mean = np.tensordot(shares, points[left[same]], 1) @ to_frame[:2, :2].T + to_frame[:2, 2]
         side = float(shares @ sides[left[same]])
-        square = Square(*mean[0], side=side * view.side / SIZE, roll=_roll(mean[1:]))
+        square = Square(mean[0, 0], mean[0, 1], side * view.side / SIZE, _roll(mean[1:]))
         sightings.append(Sighting(square, float(scores[left[0]])))
         left = left[~same]
     return sightings

@@ -45,7 +45,8 @@ class Mesh:
 
     def square(self) -> Square:
         low, high = self.points[:, :2].min(axis=0), self.points[:, :2].max(axis=0)
-        return Square(*(low + high) / 2, side=float((high - low).max()), roll=math.radians(self.pose()[2]))
+        x, y = (low + high) / 2
+        return Square(x, y, float((high - low).max()), math.radians(self.pose()[2]))
 
 
 def fit(frame: Frame, face: Square) -> Mesh:

@@ -62,7 +62,7 @@ def shot(name, *faces, scene="scene", drift=0.0, taken=0.0, blur=0.4, sharpest=N
             "noise": np.ones(1),
             "limit": np.array([0.25]),
         },
-        "exposure": {"frame": levels, "faces": np.tile(levels, (count, 1))},
+        "exposure": {"frame": levels, "extremes": levels[[0, 4]], "faces": np.tile(levels, (count, 1))},
     }
     return Shot(name, name, analysis, taken=taken, **facts)
 

@@ -134,3 +134,9 @@ def test_a_quota_covers_every_chapter():
     verdicts = [judged(shot(str(index), blur=0.3 + index / 30))[str(index)] for index in range(10)]
     after = apply_quota(verdicts, 3, {str(index): index // 8 for index in range(10)})
     assert [verdict.photo for verdict in after if verdict.bucket == "keep"] == ["0", "1", "8"]
+
+
+def test_one_small_light_in_the_dark_is_a_picture():
+    moon = shot("moon", brightest=0.05)
+    moon.analysis["exposure"]["extremes"][1] = 0.9
+    assert buckets(moon) == ["maybe"]
