@@ -39,6 +39,8 @@ def _light(analysis: Analysis) -> Defect | None:
         return Defect("exposure", "very dark", fatal=False)
     if darkest > 0.85 or (white > 0.8 and darkest > 0.55):
         return Defect("exposure", "almost all white", fatal=darkest_spot > 0.55)
+    if brightest_spot - darkest_spot < 0.06:
+        return Defect("exposure", "nothing in the frame", fatal=False)
     faces = exposure["faces"][:, -1] if len(exposure.get("faces", ())) else np.zeros(1)
     subject_lost = white > 0.3 and "subject" in exposure and exposure["subject"][-1] > 0.45
     if faces.min() > 0.35 or subject_lost or (white > 0.5 and shadows > 0.6 and darkest > 0.3):

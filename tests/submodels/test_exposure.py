@@ -43,7 +43,7 @@ def test_a_dark_or_strong_colour_has_lost_no_detail(colour):
 
 
 def test_without_faces_or_a_subject():
-    assert levels(9, 9, {}).keys() == {"frame"}
+    assert levels(9, 9, {}).keys() == {"frame", "extremes"}
     nothing = {"subject": {"subject": np.zeros((4, 4), np.uint8)}, "faces": {"box": np.zeros((0, 4), np.float32)}}
     found = exposure.measure(Frame(np.zeros((1, 1, 3), np.uint8)), nothing)
     assert {name: array.shape for name, array in found.items()} == {"frame": (7,), "faces": (0, 7)}
