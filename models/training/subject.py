@@ -1,4 +1,4 @@
-"""Train models/subject.onnx: a head on the frozen backbone that marks people and prominent objects.
+"""Train models/subject.onnx: two heads on the frozen backbone that mark people and prominent objects.
 
 Few photos have masks, so a teacher learns from those first and then labels the others.
 """
@@ -52,6 +52,13 @@ class Head(nn.Module):
         return self.fine(self.doubled(features) + self.beside_fine(fine))
 
 
+class Pair(nn.ModuleList):
+    """The mean of two heads. With so few photos each has blind spots of its own."""
+
+    def forward(self, *maps: torch.Tensor) -> torch.Tensor:
+        return (self[0](*maps) + self[1](*maps)) / 2
+
+
 def train(collages: Collages, steps: int, batch: int) -> nn.Module:
     head = Head().to(memory_format=torch.channels_last)
     recent = {size: deque(maxlen=_REMEMBERED) for size in _SIZES}
@@ -86,7 +93,9 @@ def main() -> None:
     weights.ensure(["backbone"])
     photos = [photo for row, photo in enumerate(training_photos()) if row % options.every == 0]
     label(photos, options.teacher, min(options.steps, 500))
-    write(train(Collages(photos), options.steps, options.batch), options.out / "subject.onnx")
+    collages = Collages(photos)
+    heads = Pair(train(collages, steps, options.batch) for steps in (options.steps, options.steps // 3))
+    write(heads, options.out / "subject.onnx")
 
 
 if __name__ == "__main__":
