@@ -113,7 +113,8 @@ def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C does
     use_one_thread()
     with suppress(EOFError, OSError):  # the parent has gone
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # a library's chatter must not land among the JSON rows
+        for stream in (1, 2):  # a library's chatter must not land among the JSON rows, or across the progress bar
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
         while True:
             function, args, keywords = pipe.recv()
             try:
