@@ -28,7 +28,7 @@ def shutter(rig, daemon):
             began = time.perf_counter()
             rig.press()
             (new,) = until(lambda before=before: set(daemon.folder.glob("*.JPG")) - before)
-            shown = "name => document.querySelector('.live .advice')?.parentElement.textContent.includes(name)"
+            shown = "name => document.querySelector('.live .advice')?.textContent.includes(name)"
             page.wait_for_function(shown, arg=new.stem)
             seconds.append(time.perf_counter() - began)
             time.sleep(0.5 + number / 50)  # out of step with the page's polling
