@@ -48,7 +48,7 @@ def reframing(shots: Sequence[Shot]) -> np.ndarray:
     for place, shot in enumerate(shots):
         if faces := shot.analysis.get("faces"):
             upright[place] = faces["frame"][1] > 1.1 * faces["frame"][0]
-            if len(sure := faces["box"][faces["fit"] > 8]):
-                zoom[place] = np.log((sure[:, 2] - sure[:, 0]).max())
+            if len(widths := faces["box"][:, 2] - faces["box"][:, 0]):
+                zoom[place] = np.log(widths[widths > widths.max() / 2]).mean()
     turned, closer = (np.nan_to_num(np.abs(values[:, None] - values)) for values in (upright, zoom))
     return _REFRAMED * np.maximum(turned, np.clip((closer - 0.3) / 0.25, 0, 1))

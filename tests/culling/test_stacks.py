@@ -107,3 +107,10 @@ def test_the_linkage_agrees_with_scipy(seed, count):
     theirs = fcluster(linkage(distances, "average"), 0.3, "distance")
     expected = sorted(np.flatnonzero(theirs == label).tolist() for label in set(theirs))
     assert stacks._average_linkage(squareform(distances), 0.3) == expected
+
+
+def test_a_much_closer_frame_is_another_picture():
+    frames = [
+        shot(str(index), face(width=one), drift=0.4, taken=5 * index) for index, one in enumerate((0.1, 0.11, 0.2))
+    ]
+    assert stacked(frames) == [["0", "1"], ["2"]]

@@ -46,4 +46,4 @@ def test_without_faces_or_a_subject():
     assert levels(9, 9, {}).keys() == {"frame", "extremes"}
     nothing = {"subject": {"subject": np.zeros((4, 4), np.uint8)}, "faces": {"box": np.zeros((0, 4), np.float32)}}
     found = exposure.measure(Frame(np.zeros((1, 1, 3), np.uint8)), nothing)
-    assert {name: array.shape for name, array in found.items()} == {"frame": (7,), "faces": (0, 7)}
+    assert {name: array.shape for name, array in found.items()} == {"frame": (7,), "extremes": (2,), "faces": (0, 7)}
