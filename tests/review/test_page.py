@@ -61,6 +61,15 @@ def test_the_maybes_can_be_cleared_without_skipping_one(page, shoot):
     expect(page.locator(".grid .tile")).to_have_count(sum("duplicate" in t["faults"] for t in shoot.tiles().values()))
 
 
+def test_a_stack_is_finished_with_one_key(page, shoot):
+    stems = page.locator(".grid .name").all_inner_texts()
+    press(page, "Control+a", "u", "Control+d", "p", "d")
+    expect(page.locator(".grid .current .name")).to_have_text(stems[3])
+    saved(page)
+    assert list(map(shoot.stars, stems[:3])) == [4, 1, 1]
+    assert shoot.tiles()[stems[3]]["bucket"] == "maybe"
+
+
 def test_best_frame_split_and_merge(page, shoot):
     before = shoot.stacks()
     tile(page, "coffee2").click()

@@ -3,7 +3,9 @@
 import os
 import secrets
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
@@ -17,7 +19,7 @@ from bridge.daemon.review.tiles import Tiles
 from bridge.errors import CullbridgeError
 from bridge.pipeline import marks, restack
 from bridge.pipeline.notes import read_shoot
-from bridge.pipeline.session import Session
+from bridge.pipeline.session import Session, Stage
 from bridge.pipeline.write import Outcome
 from bridge.store.photos import Entry
 
@@ -26,7 +28,8 @@ blueprint = Blueprint("review", __name__, url_prefix=API)
 CHANGES_AT_ONCE = 2000
 UNDO_DEPTH = 200
 
-_editing = threading.Lock()  # each edit reads what the one before it left
+_one_at_a_time = threading.Lock()  # each edit reads what the one before it left
+_progress: dict[str, object] = {}  # of the edit under way
 _undos: dict[str, edits.Undo] = {}
 
 
@@ -72,10 +75,15 @@ def stack(stack: str) -> dict:
     return {"photos": sorted(rows(entries), key=lambda row: row["rank"])}
 
 
+@blueprint.get("/edits/progress")
+def progress() -> dict:
+    return _progress.copy()
+
+
 @blueprint.post("/edits")
 def edit() -> dict:
     change = body(Change)
-    with _editing, daemon().urgent() as session:
+    with _editing() as session:
         entries = _shown(list(session.store.photos.get(change.photos).values()))
         if len(entries) < len(set(change.photos)):
             abort(404, "Some of these photos are no longer in the folders that were added.")
@@ -88,17 +96,32 @@ def edit() -> dict:
 @blueprint.post("/shoots/<shoot>/keep")
 def keep(shoot: str) -> dict:
     count = body(Quota).count
-    with _editing, daemon().urgent() as session:
+    with _editing() as session:
         return _done(edits.keep(session, _shoot(shoot), count))
 
 
 @blueprint.post("/edits/<id>/undo")
 def undo(id: str) -> dict:
-    with _editing, daemon().urgent() as session:
+    with _editing() as session:
         take_back = _undos.get(id) or abort(404, "That can no longer be undone; the daemon may have been restarted.")
         outcomes = take_back(session)
         del _undos[id]
         return _result(outcomes)
+
+
+@contextmanager
+def _editing() -> Iterator[Session]:
+    """An edit is no job: it must not wait behind one, and stopping it halfway would leave nothing to undo."""
+    with _one_at_a_time, daemon().urgent() as session:
+
+        def report(stage: Stage, done: int, total: int) -> None:
+            _progress.update(stage=stage, done=done, total=total)
+            session.progress(stage, done, total)
+
+        try:
+            yield replace(session, progress=report)
+        finally:
+            _progress.clear()
 
 
 def _carry_out(session: Session, change: Change, entries: list[Entry]) -> edits.Edit:

@@ -43,6 +43,7 @@ export const COMMANDS = {
   ],
   Stacks: [
     command("Shift+S", "Make this the best frame", edits.chooseBest),
+    command("D", "Done: reject its remaining maybes", edits.finishStack),
     command("Ctrl+G", "Merge selection, or with previous", edits.merge),
     command("Ctrl+Shift+G", "Split off selection, or from here", edits.split),
     command("S", "Collapse or expand the stacks", () => setFilters({ collapsed: !state.collapsed })),

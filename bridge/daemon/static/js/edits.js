@@ -2,7 +2,7 @@
 
 import { Offline, pause, post } from "./api.js";
 import { complain, say } from "./notices.js";
-import { goTo, leaveIfHidden, selection, step, targets } from "./selection.js";
+import { goTo, leaveIfHidden, selection, step, stepStack, targets } from "./selection.js";
 import { guess, isShown, keepers, receive, refreshShoot } from "./shoot.js";
 import { current, state, update } from "./state.js";
 import { BUCKETS, counted, lastPart, number } from "./words.js";
@@ -27,6 +27,21 @@ export function setLabel(colour, advance) {
   // A second press clears a label, as in Lightroom. Our own label is confirmed instead.
   const label = current()?.yours && current().label === colour ? "" : colour;
   mark({ action: "label", label }, label ? `${label} label` : "no label", { label }, advance);
+}
+
+/** Reject the maybes that are left in the current stack, and go to the next. */
+export function finishStack() {
+  const maybes = state.stacks.get(current()?.stack)?.filter(({ bucket }) => bucket === "maybe") ?? [];
+  if (!state.shown.length) return;
+  const stack = current().stack;
+  mark(
+    { action: "bucket", bucket: "reject" },
+    BUCKETS.reject,
+    { bucket: "reject", yours: true },
+    false,
+    maybes.map(({ id }) => id),
+  );
+  if (current().stack === stack) stepStack(1);
 }
 
 export const withdraw = () => mark({ action: "withdraw" }, "Cullbridge's verdict", {});
@@ -93,8 +108,7 @@ export function redo() {
   });
 }
 
-function mark(body, words, fields, advance = false) {
-  const photos = targets();
+function mark(body, words, fields, advance = false, photos = targets()) {
   if (!photos.length) return;
   const subject = photos.length > 1 ? counted(photos.length, "photo") : state.photos.get(photos[0]).name;
   const change = { route: "edits", body: { ...body, photos }, words: `${subject}, ${words}` };

@@ -13,6 +13,7 @@ export const state = {
   shown: [], // those that pass the filters
   quota: null,
   unsaved: 0, // changes that the daemon has not confirmed
+  saving: {}, // how far the daemon has got with a large one
 
   view: "grid",
   current: null, // a photo's id

@@ -20,7 +20,8 @@ export async function look(everything = false) {
   try {
     const status = await get("status");
     const now = JSON.stringify([status.cursor, status.jobs.map(({ id }) => id)]);
-    update({ status, link: "online" });
+    const saving = state.unsaved ? await get("edits/progress") : {};
+    update({ status, saving, link: "online" });
     if (now !== seen || everything) await catchUp();
     seen = now;
   } catch (error) {

@@ -27,9 +27,10 @@ let followed = null;
 export function draw() {
   const stack = state.stacks.get(current().stack);
   const first = Math.floor(stack.indexOf(current()) / FRAMES_AT_ONCE) * FRAMES_AT_ONCE;
-  const frames = stack
-    .slice(Math.max(0, first - 1), first + FRAMES_AT_ONCE + 1)
-    .map((photo) => ({ photo, row: detailsOf(photo) }));
+  const frames = [stack[0], ...stack.slice(Math.max(1, first - 1), first + FRAMES_AT_ONCE + 1)].map((photo) => ({
+    photo,
+    row: detailsOf(photo),
+  }));
   const people = peopleOf(frames);
   node.hidden = !people.length;
   redraw(
@@ -45,7 +46,8 @@ export function draw() {
     redraw(column.firstChild, [photo.bucket, photo.yours], () => [bucketMark(photo), shortName(photo)]);
   });
   const shown = table.querySelector(".current");
-  if (followed !== shown) table.scrollLeft = shown.offsetLeft - (table.clientWidth - shown.clientWidth) / 2;
+  // The first column stays in view, and the current one comes to lie beside it.
+  if (followed !== shown) table.scrollLeft = ([...table.children].indexOf(shown) - 1) * shown.offsetWidth;
   followed = shown;
 }
 

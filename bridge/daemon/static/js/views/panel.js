@@ -2,9 +2,9 @@
 
 import { detailsOf } from "../details.js";
 import { el, redraw } from "../dom.js";
-import { chooseBest, merge, split, withdraw } from "../edits.js";
+import { chooseBest, finishStack, merge, split, withdraw } from "../edits.js";
 import { current, state } from "../state.js";
-import { BUCKETS, capital, lastPart, time } from "../words.js";
+import { BUCKETS, capital, counted, lastPart, time } from "../words.js";
 import * as crop from "./crop.js";
 import * as faces from "./faces.js";
 import { bucketMark, starMarks } from "./marks.js";
@@ -17,9 +17,10 @@ export const node = el("aside.panel", { "aria-label": "About this photo" }, verd
 export function draw() {
   const photo = current();
   const [size, several] = [state.stacks.get(photo.stack).length, state.selected.size > 1];
+  const maybes = state.stacks.get(photo.stack).filter(({ bucket }) => bucket === "maybe").length;
   const details = detailsOf(photo);
   redraw(verdict, [photo, details?.files], () => drawVerdict(photo, details));
-  redraw(stack, [photo.rank, size, several], () => drawStack(photo, size, several));
+  redraw(stack, [photo.rank, size, several, maybes], () => drawStack(photo, size, several, maybes));
   faces.draw();
   crop.draw();
 }
@@ -31,7 +32,7 @@ function drawVerdict(photo, details) {
       "h2",
       { title: details?.files.join("\n") },
       el("bdi", {}, photo.name),
-      el("small", {}, [...partners, time(photo.taken)].join(" ")),
+      el("small", {}, [...partners, time(photo.taken)].filter(Boolean).join(" · ")),
     ),
     el(
       "p.standing",
@@ -44,7 +45,7 @@ function drawVerdict(photo, details) {
       el(
         "p.whose",
         {},
-        photo.ours === photo.bucket ? "Your choice, and Cullbridge's." : `Your choice. Cullbridge said ${photo.ours}.`,
+        photo.ours === photo.bucket ? "You agreed with Cullbridge." : `Your choice. Cullbridge said ${photo.ours}.`,
         el("button.quiet", { onclick: withdraw, title: "Take back what you chose on this page (Backspace)" }, "Reset"),
       ),
     el(
@@ -55,7 +56,7 @@ function drawVerdict(photo, details) {
   ];
 }
 
-function drawStack({ rank }, size, several) {
+function drawStack({ rank }, size, several, maybes) {
   const button = (text, title, onclick, disabled) => el("button", { title, onclick, disabled }, text);
   return [
     el(
@@ -74,6 +75,7 @@ function drawStack({ rank }, size, several) {
         size === 1 && !several,
       ),
       button(several ? "Merge stacks" : "Merge previous", "Ctrl+G", merge),
+      size > 1 && maybes > 0 && button(`Reject ${counted(maybes, "maybe")}`, "Done with this stack (D)", finishStack),
       button("More like this", "M", () => showLike(current())),
     ),
   ];

@@ -9,6 +9,7 @@ import { current, state, update } from "../state.js";
 import { toggleZoom } from "../viewing.js";
 import { BUCKETS, counted, number } from "../words.js";
 
+const MANY = 50; // photos in one change
 const KEYS = { reject: "X", maybe: "U", keep: "P" };
 const iconButton = (name, title, onclick) => el("button.quiet", { title, "aria-label": title, onclick }, icon(name));
 
@@ -25,7 +26,7 @@ const stars = [1, 2, 3, 4, 5].map((count) =>
   el("button", { "aria-label": counted(count, "star"), onclick: () => setStars(count) }, "★"),
 );
 const place = el("span.place");
-const saving = el("span.late", {}, "Saving…");
+const saving = el("span.late");
 const back = iconButton("undo", "Undo", undo);
 const zoom = el("button.quiet", { title: "100% (Z)", onclick: toggleZoom }, "100%");
 const panel = iconButton("panel", "Side panel", () => update({ panel: !state.panel }));
@@ -51,6 +52,8 @@ export function draw() {
   for (const button of [...buckets, ...stars]) button.disabled = !photo;
   const position = photo && isShown(photo) ? `${number(photo.index + 1)} of ${number(state.shown.length)}` : "";
   place.textContent = state.selected.size > 1 ? `${number(state.selected.size)} selected` : position;
+  const { done, total } = state.saving;
+  saving.textContent = total > MANY ? `Saving… ${Math.floor((100 * done) / total)}%` : "Saving…";
   saving.hidden = !state.unsaved;
   back.disabled = !canUndo();
   zoom.ariaPressed = Boolean(state.zoom);
