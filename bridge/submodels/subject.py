@@ -31,7 +31,7 @@ def choose_subject(person: np.ndarray, thing: np.ndarray, stir: np.ndarray) -> F
     """From how much of each cell is person, how much is object, and how strongly it stirs the backbone."""
     subject = _sure_people(person)
     share = np.mean(subject > 0.5)
-    people = share > 0
+    people = bool(share > 0)
     if share < _SPECKS and person.max() < _CERTAIN_PERSON:
         # The head has met few kinds of object. The backbone has met a thousand, but gives no outline.
         main = _main_object(stir * (_UNKNOWN_OBJECT + (1 - _UNKNOWN_OBJECT) * thing))
