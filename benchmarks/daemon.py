@@ -36,7 +36,8 @@ def backlog_left(daemon: Daemon) -> int:
 
 def latency(work: Path) -> None:
     photos, watched = pictures(photo_set("engagement")), work / "watched"
-    shoots.long_day(photos, work / "card", 4000, folder_size=1000)
+    (work / "card").mkdir()
+    shoots.long_day(photos, work / "card", 4000)
     (watched / "tethered").mkdir(parents=True)
     with serve(watched) as daemon:
         daemon.settle()

@@ -2,11 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from pydantic import BaseModel, TypeAdapter
+from safetensors.numpy import load
 
 from bridge.culling import judge
 from bridge.culling.chapters import find_chapters
@@ -15,6 +16,7 @@ from bridge.culling.shoots import name_order, split_shoots
 from bridge.culling.shot import Shot
 from bridge.culling.stacks import find_stacks
 from bridge.culling.verdict import Verdict
+from bridge.features import Analysis, Features
 from bridge.pipeline.analyse import Analyser, bare_shot
 from bridge.pipeline.lasting import fingerprint, lasting_ids
 from bridge.pipeline.notes import read_notes
@@ -37,6 +39,25 @@ def into_shoots(session: Session, captures: Sequence[Capture]) -> list[list[Capt
     return [[by_id[shot.id] for shot in shoot] for shoot in split_shoots(shots)]
 
 
+class _Packed(Mapping[str, Features]):
+    """Features that are unpacked when first read. A step over a whole shoot reads few, and arrays take much memory."""
+
+    def __init__(self, stored: Mapping[str, bytes]) -> None:
+        self._stored, self._unpacked = stored, Analysis()
+
+    def __getitem__(self, name: str) -> Features:
+        if name not in self._unpacked:
+            with reading_back():
+                self._unpacked[name] = load(self._stored[name])
+        return self._unpacked[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._stored)
+
+    def __len__(self) -> int:
+        return len(self._stored)
+
+
 class Judging:
     """Analysed photos of one shoot, with what the store holds about them. Stacks are lists of photo ids."""
 
@@ -47,12 +68,9 @@ class Judging:
         self.notes = read_notes(session.store, self.captures)
         self._analyser = Analyser(session)
         self._bare = {id: bare_shot(capture, self.notes[id].burst) for id, capture in self.captures.items()}
-        self._shots: dict[str, Shot] = {}
 
     def shots(self, ids: Sequence[str]) -> list[Shot]:
-        lacking = [self.captures[id] for id in ids if id not in self._shots]
-        self._shots.update((shot.id, shot) for shot in self._analyser.shots(lacking, self.notes))
-        return [self._shots[id] for id in ids]
+        return self._analyser.shots([self.captures[id] for id in ids], self.notes)
 
     def stacks(self) -> list[list[str]]:
         """By what the photos show, except where the photographer has split or merged."""
@@ -97,7 +115,12 @@ class Judging:
         draft = drafts.get(step, ids[:1]).get(basis)
         if draft is None:
             self.session.progress(Stage.JUDGING, 0, len(ids))
-            draft = json.dumps(work(self.shots(ids)))
+            stored = self.session.store.features.get({c.digest for c in self.captures.values()}, self._analyser.stamps)
+            shots = [
+                replace(self._bare[id], analysis=cast(Analysis, _Packed(stored[self.captures[id].digest])))
+                for id in ids
+            ]
+            draft = json.dumps(work(shots))
             drafts.put(step, [(ids[0], basis, draft)])
         with reading_back():
             return json.loads(draft)

@@ -55,10 +55,9 @@ def with_namesakes(session: Session, paths: Sequence[Path]) -> list[Path]:
 
 
 def stacked_shots(session: Session, captures: Sequence[Capture]) -> Iterator[list[Shot]]:
-    """Analysed photos by stack, as a cull would stack them. Features are loaded one shoot at a time."""
+    """Analysed photos by stack, as a cull would stack them. Features are loaded one stack at a time."""
     for shoot in into_shoots(session, captures):
         judging = Judging(session, shoot)
-        judging.shots(list(judging.captures))
         yield from map(judging.shots, judging.stacks())
 
 
