@@ -133,6 +133,7 @@ function keyName({ key, code, altKey }) {
 }
 
 function belongsToControl({ target, key }) {
+  if (target.closest("dialog")) return false; // it has just closed, and the focus has not left it yet
   if (target.matches("select, [type=range]")) return /^(Arrow|Page|Home|End|Enter| )/.test(key);
   if (target.matches("input")) return key !== "Escape";
   return target.matches("button, a") && ["Enter", " "].includes(key);

@@ -7,7 +7,7 @@ import { step, targets } from "../selection.js";
 import { isShown } from "../shoot.js";
 import { current, state, update } from "../state.js";
 import { toggleZoom } from "../viewing.js";
-import { BUCKETS, counted, number } from "../words.js";
+import { BUCKETS, capital, counted, number } from "../words.js";
 
 const MANY = 50; // photos in one change
 const KEYS = { reject: "X", maybe: "U", keep: "P" };
@@ -52,8 +52,8 @@ export function draw() {
   for (const button of [...buckets, ...stars]) button.disabled = !photo;
   const position = photo && isShown(photo) ? `${number(photo.index + 1)} of ${number(state.shown.length)}` : "";
   place.textContent = state.selected.size > 1 ? `${number(state.selected.size)} selected` : position;
-  const { done, total } = state.saving;
-  saving.textContent = total > MANY ? `Saving… ${Math.floor((100 * done) / total)}%` : "Saving…";
+  const { stage, done, total } = state.saving;
+  saving.textContent = total > MANY ? `${capital(stage)}… ${Math.floor((100 * done) / total)}%` : "Saving…";
   saving.hidden = !state.unsaved;
   back.disabled = !canUndo();
   zoom.ariaPressed = Boolean(state.zoom);
