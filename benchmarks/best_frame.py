@@ -111,7 +111,7 @@ def ablation(everything: list[list[Shot]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--each", type=int, default=35, help="photos from each set")
-    parser.add_argument("--offset", type=int, default=1, help="0 takes the photos on which the rules were tuned")
+    parser.add_argument("--offset", type=int, default=2, help="0 and 1 take the photos on which traits were tuned")
     arguments = parser.parse_args()
     everything = list(series(arguments.each, arguments.offset))
     report(everything)

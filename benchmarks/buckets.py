@@ -8,11 +8,12 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import ExifTags, Image
 
 from benchmarks import spoil
 from bridge.folders import weights_folder
@@ -69,6 +70,20 @@ def spoiled_engagement(folder: Path) -> None:
             (folder / path.name).write_bytes(spoil.as_jpeg(photo, exif))
 
 
+def headshots(folder: Path) -> None:
+    """Pointing'04's held-out people, three frames each, one after another before one backdrop."""
+    exif = Image.Exif()
+    for sitter, (turn, pose) in itertools.product(range(8, 16), enumerate(("+0+0", "+0+15", "+0-15"))):
+        path = next((photo_set("head-pose") / f"Person{sitter:02}").glob(f"person{sitter:02}1??{pose}.jpg"))
+        taken = datetime(2026, 6, 6) + timedelta(seconds=10 * sitter + 2 * turn)
+        exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = f"{taken:%Y:%m:%d %H:%M:%S}"
+        with Image.open(path) as photo:
+            (folder / f"{sitter:02}-{turn}.jpg").write_bytes(spoil.as_jpeg(photo, exif))
+    found = {(name[:2], row["stack"]) for name, row in cull(folder).items()}
+    count = len({stack for _, stack in found})
+    print(f"headshots of 8 people: {count} stacks, {len(found) - count} people in another's stack")
+
+
 def blinks() -> None:
     rows = cull(photo_set("group-blinks"))
     leaders = [(row["series"], row["verdict"]) for row in labels("group-blinks") if rows[row["file"]]["rank"] == 1]
@@ -83,7 +98,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         spoiled_engagement(Path(folder))
         stacks("spoiled engagement", cull(Path(folder)))
-    for name in ("delivered", "wedding-stages", "temple", "shake"):
+    with tempfile.TemporaryDirectory() as folder:
+        headshots(Path(folder))
+    for name in ("delivered", "wedding-stages", "shake"):
         shares(name, cull(photo_set(name)))
     blinks()
 

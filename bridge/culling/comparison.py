@@ -1,6 +1,7 @@
 """The traits that a frame has only beside the others of its stack."""
 
 from collections.abc import Sequence
+from statistics import median
 
 import numpy as np
 
@@ -8,6 +9,9 @@ from bridge.culling.cast import Cast
 from bridge.culling.shot import Shot
 
 _SURE = 0.65  # a face's confidence; one that is found with less is not missed in other frames
+# The traits that faces give, and which of two values is the worse.
+_FACE_TRAITS = dict.fromkeys(("blur", "blink", "blinks", "narrowed", "looking_away", "grimace", "face_cut"), max)
+_FACE_TRAITS |= dict.fromkeys(("smile", "face_quality", "picture_quality"), min)
 
 
 def compare(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
@@ -37,21 +41,19 @@ def _compare_eyes(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict
 
 
 def _compare_counts(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
-    """A frame in which a face is lost must not gain by having less to find fault with."""
-    sure = [
+    """A frame must not gain by having less to find fault with, as when a face is lost or smeared."""
+    most = max(
         int((shot.analysis["faces"]["confidence"][cast.counts] > _SURE).sum()) if cast.people else 0
         for shot, cast in zip(stack, people, strict=True)
-    ]
-    counts = [len(cast.people) for cast in people]
-    for place in np.argsort(counts)[::-1]:
-        row, count = rows[place], counts[place]
-        if count < max(sure):
-            full = [other for other, more in zip(rows, counts, strict=True) if more > count]
-            row["face_missing"] = 0.5 + (max(sure) - count) / max(sure)
-            for name in ("blur", "blink", "blinks", "looking_away", "grimace", "face_cut"):
-                row[name] = max(row.get(name, 0), min(other.get(name, 0) for other in full))
-            for name in ("smile", "face_quality", "picture_quality"):
-                row[name] = min(row.get(name, 0), max(other.get(name, 0) for other in full))
+    )
+    legible = [int((cast.counts & ~cast.smeared).sum()) for cast in people]
+    own = [dict(row) for row in rows]
+    for row, cast, count in zip(rows, people, legible, strict=True):
+        if len(cast.people) < most:
+            row["face_missing"] = 0.5 + (most - len(cast.people)) / most
+        if fuller := [other for other, more in zip(own, legible, strict=True) if more > count]:
+            for name, worse in _FACE_TRAITS.items():
+                row[name] = worse(row.get(name, 0), median(other.get(name, 0) for other in fuller))
 
 
 def _compare_light(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:
@@ -61,7 +63,7 @@ def _compare_light(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:
     levels = np.array([shot.analysis["exposure"]["frame"] for shot in stack])
     stops = 2.2 * np.log2(levels[:, 1:4].mean(axis=1) + 0.01)
     unused = np.maximum(0, 2.2 * np.log2(0.92 / (levels[:, 4] + 0.01)))  # stops left above the highlights
-    enough = stops[np.argmin(unused + 4 * levels[:, -1] + 0.3 * np.abs(np.log2(levels[:, 2] / 0.45 + 0.05)))]
-    for row, stop, white in zip(rows, stops, levels[:, -1], strict=True):
-        row["darker"] = max(0.0, enough - stop - 0.25)
-        row["more_blown"] = max(0.0, stop - enough - 0.25) * min(1.0, 0.2 + 10 * (white - levels[:, -1].min()))
+    best = np.argmin(unused + 7 * levels[:, -1] + 0.1 * np.abs(np.log2(levels[:, 2] / 0.45 + 0.05)))
+    for row, stop, spare, white in zip(rows, stops, unused, levels[:, -1], strict=True):
+        row["darker"] = max(0.0, (stops[best] - stop + spare - unused[best]) / 2 - 0.15)
+        row["more_blown"] = max(0.0, stop - stops[best] - 0.25) * min(1.0, 0.4 + 10 * (white - levels[:, -1].min()))

@@ -14,7 +14,7 @@ from bridge.culling.series import find_series
 from bridge.culling.shot import Shot
 from bridge.culling.verdict import Tier, Verdict
 
-VERSION = 4  # raise it when stacks or verdicts change, and stored ones are worked out again
+VERSION = 5  # raise it when stacks or verdicts change, and stored ones are worked out again
 
 _OUTSTANDING = 0.89
 _ORDINARY = 0.5  # a maybe that scores less gets the fewer stars
@@ -136,6 +136,8 @@ class _Ranking:
         for ahead, other in twins.items():
             if _is_clearly_behind(frame, other, self.distances[rank, ahead], len(twins)):
                 return _Call(Tier.REJECT, self._against(frame, other), ["duplicate"])
+        if self._adds_nothing(frame, [other for _, other in rivals]):
+            return _Call(Tier.REJECT, self._against(frame, self.ranked[0]), ["duplicate"])
         said = self._against(frame, self.ranked[0])
         if not rivals and frame.cast.people:
             said.insert(0, "no better frame has all of its people")
@@ -162,6 +164,17 @@ class _Ranking:
         same_moment = other.cast.moment == frame.cast.moment
         return bool(frame.defects) and same_moment and other.logit - frame.logit > _FAR_BEHIND
 
+    def _adds_nothing(self, frame: _Frame, rivals: list[_Frame]) -> bool:
+        """In a long series, many better frames stand in for it even if none is its twin."""
+        better = [other for other in rivals if other.flawless and other.logit - frame.logit > _BEHIND / 2]
+        if frame.cast.people:
+            return sum(other.cast.moment == frame.cast.moment for other in better) >= _ENOUGH_TWINS
+        # A robot's burst sweeps on past the people whom it stopped for.
+        subject = frame.shot.analysis.get("subject")
+        return bool(
+            frame.shot.burst and subject and not subject["people"][0] and any(one.cast.people for one in better)
+        )
+
     def _against(self, frame: _Frame, better: _Frame) -> list[str]:
         return reasons.against(better.shot.name, better.row - frame.row, self.weights)
 
@@ -169,12 +182,14 @@ class _Ranking:
 def _is_clearly_behind(frame: _Frame, twin: _Frame, distance: float, twins: int) -> bool:
     """The more alike the two are, and the more twins are ahead, the less is lost by rejecting this one."""
     lead = twin.logit - frame.logit
+    if len(frame.cast.people) < 0.8 * len(twin.cast.people):
+        return False  # faces that are hidden may be in an embrace
     if not frame.cast.people:
         return lead > _FAR_BEHIND  # it may belong to a focus stack or a panorama that the camera did not declare
     blur, overall = (frame.row - twin.row)[_BLURS]
     if blur > 0.5 and overall < blur / 2:
         return False  # the focus lies elsewhere, perhaps on a ring held out
-    margin = np.interp(distance, (_SAME_PICTURE / 2, _SAME_PICTURE), (_BEHIND, _FAR_BEHIND)) / twins**0.5
+    margin = np.interp(distance, (_SAME_PICTURE / 3, _SAME_PICTURE), (_BEHIND, _FAR_BEHIND)) / twins**0.5
     return twins >= _ENOUGH_TWINS or lead > margin
 
 

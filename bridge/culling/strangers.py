@@ -9,6 +9,7 @@ from bridge.features import Analysis
 
 SAME_PERSON = 0.75  # two `looks` less alike than this are two people
 _TURNED = 0.005  # the likeness that one person loses with each degree of turn
+_RELIT = 0.2  # and with each stop of exposure
 _CHANGED = 1.0  # further apart than any stack reaches
 _PERHAPS = 0.12  # one face fewer, but perhaps only turned away
 
@@ -27,6 +28,9 @@ def changes(shots: Sequence[Shot]) -> np.ndarray:
     likeness = looks @ looks.T
     for angles in poses.T:
         likeness += _TURNED * np.minimum(np.abs(angles[:, None] - angles), 30)
+    if "exposure" in analyses[0]:
+        stops = np.repeat([2.2 * np.log2(one["exposure"]["frame"][1:4].mean() + 0.01) for one in analyses], counts)
+        likeness += _RELIT * np.clip(np.abs(stops[:, None] - stops) - 0.3, 0, 1.5)
     # For each face and each frame: is this face plain to see, with nobody like it there?
     unmatched = np.maximum.reduceat(likeness, starts, axis=1) < SAME_PERSON
     unmatched &= np.concatenate([_plain(one) for one in analyses])[:, None]

@@ -60,6 +60,7 @@ TRAITS = (
 )
 NAMES = tuple(trait.name for trait in TRAITS)
 
+_FLAT = 0.35
 _SHARP = 0.36  # the blur of an ordinary good frame, in thousandths of its long edge
 
 
@@ -99,11 +100,17 @@ def _focus(analysis: Analysis, cast: Cast) -> dict[str, float]:
     # Between the estimate and its lower bound, so that a face which is merely hard to read loses little.
     key = math.sqrt(key_blur(analysis, cast)[:2].prod())
     softest = math.sqrt(sharpness["faces"][cast.counts, :2].prod(axis=1).max()) if cast.counts.any() else key
+    white = max(0.3, analysis["exposure"]["frame"][4]) if "exposure" in analysis else 1  # brightening lifts noise too
     return {
-        "blur": math.log2(math.sqrt(key * softest) / _SHARP),
-        "overall_blur": math.log2(least_blur(analysis)[0] / _SHARP),
-        "noise": math.log2(math.hypot(1, sharpness["noise"][0] / 5)),
+        "blur": _doublings(math.sqrt(key * softest)),
+        "overall_blur": _doublings(least_blur(analysis)[0]),
+        "noise": math.log2(math.hypot(1, (sharpness["noise"][0] - 1) / (3.5 * white))),
     }
+
+
+def _doublings(blur: float) -> float:
+    """Between two sharp frames the readings differ more than the eye would, so the sharp end is flattened."""
+    return math.log2(math.hypot(blur, _FLAT) / math.hypot(_SHARP, _FLAT))
 
 
 def _faces(analysis: Analysis, cast: Cast) -> dict[str, float]:
@@ -112,7 +119,7 @@ def _faces(analysis: Analysis, cast: Cast) -> dict[str, float]:
     shut = np.nan_to_num(cast.closed) ** 2 * np.where(cast.excuse == "", 1, 0.2) * cast.counts
     row = {"blink": shut.max(), "blinks": shut @ cast.weight, "group": math.log2(cast.counts.sum() / 2)}
     if "eyes" in analysis and "kiss" not in cast.excuse:
-        away = ((analysis["eyes"]["gaze"] - 0.7 * LOOKING) / 22).clip(0, 1)
+        away = ((analysis["eyes"]["gaze"] - LOOKING) / 20).clip(0, 1)
         # One guest who looks aside spoils a posed group; when all look aside, it is a candid.
         row["looking_away"] = away[cast.counts].max() - 0.6 * away[cast.counts].min() - 0.2
     if "emotion" in analysis:
@@ -139,7 +146,7 @@ def _light(analysis: Analysis) -> dict[str, float]:
         white = exposure["faces"][:, -1].mean()
     elif "subject" in exposure:
         white = max(0.0, exposure["subject"][-1] - 0.1)
-    return {"dark": max(0.0, 2.2 * math.log2(0.7 / max(brightest, 0.03))), "blown": 4 * max(white, everywhere - 0.4)}
+    return {"dark": max(0.0, 2.2 * math.log2(0.85 / max(brightest, 0.03))), "blown": 4 * max(white, everywhere - 0.4)}
 
 
 def _look(analysis: Analysis) -> dict[str, float]:

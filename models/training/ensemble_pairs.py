@@ -22,7 +22,7 @@ from models.training.sets import photo_set, pictures
 
 Analyse = Callable[[Frame], Analysis]
 
-DOUBLED_BLUR, STOP_UNDER, STOP_OVER, DOUBLED_NOISE = 1.5, 0.7, 0.9, 0.55
+DOUBLED_BLUR, STOP_UNDER, STOP_OVER, DOUBLED_NOISE = 1.5, 1.1, 1.3, 0.7
 CUT_FACE, BLINK, HALF_BLINK, LOOK_AWAY, SMILE = 1.2, 3.2, 1.5, 1.1, 0.7
 
 
@@ -49,7 +49,9 @@ def degraded(analyse: Analyse, each: int) -> Iterator[Pair]:
     for photo in photos(each):
         found = analyse(Frame(photo))
         for copy, lead in _copies(photo, found, random):
-            yield Pair(found, analyse(Frame(copy)), lead)
+            # A burst is never framed twice alike, and the fit must learn which traits jump with that.
+            top, left, bottom, right = (random.uniform(0, 0.03, 4) * (copy.shape[:2] * 2)).astype(int)
+            yield Pair(found, analyse(Frame(np.ascontiguousarray(copy[top : -1 - bottom, left : -1 - right]))), lead)
 
 
 def _copies(photo: np.ndarray, found: Analysis, random: np.random.Generator) -> Iterator[tuple[np.ndarray, float]]:

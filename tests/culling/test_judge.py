@@ -140,3 +140,15 @@ def test_one_small_light_in_the_dark_is_a_picture():
     moon = shot("moon", brightest=0.05)
     moon.analysis["exposure"]["extremes"][1] = 0.9
     assert buckets(moon) == ["maybe"]
+
+
+def test_a_long_series_sheds_its_weakest_frames_though_none_is_a_twin():
+    frames = [group(str(index), 0, drift=0.8, blur=0.3 if index < 6 else 0.45) for index in range(9)]
+    assert buckets(*frames)[6:] == ["reject"] * 3
+
+
+@pytest.mark.parametrize(("burst", "bucket"), [("robot", "reject"), ("", "maybe")])
+def test_an_empty_frame_is_rejected_only_in_a_burst_that_was_shot_for_people(burst, bucket):
+    empty = shot("wall", scene="wall", burst=burst)
+    empty.analysis["subject"] = {"people": [False], "area": [0.0]}
+    assert buckets(group("guests", 0, 0, burst=burst), empty)[1] == bucket
