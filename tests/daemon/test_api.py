@@ -2,11 +2,14 @@
 
 import re
 import shutil
+from types import SimpleNamespace
 
 import httpx
 import pytest
 
 from bridge.daemon.app import create_app
+from bridge.daemon.instance import Address
+from bridge.store.store import Store
 from tests.daemon.harness import serve, until
 from tests.pipeline.shoots import cullbridge, frame, shoot
 
@@ -32,8 +35,9 @@ def refusal(response):
     return response.status_code
 
 
-def test_every_api_route_needs_the_token(daemon):
-    rules = [rule for rule in create_app(None).url_map.iter_rules() if rule.rule.startswith("/api/")]
+def test_every_api_route_needs_the_token(daemon, tmp_path):
+    app = create_app(SimpleNamespace(store=Store(tmp_path), address=Address(0, "only for its list of routes")))
+    rules = [rule for rule in app.url_map.iter_rules() if rule.rule.startswith("/api/")]
     assert len(rules) > 10
     with httpx.Client(base_url=daemon.url, trust_env=False) as stranger:
         for rule in rules:
