@@ -10,7 +10,7 @@ Live.__index = Live
 
 function Live.new(catalog)
   local live = { catalog = catalog, editor = catalog.editor, client = catalog.client }
-  live.viewed, live.imported, live.sweep = {}, {}, 1
+  live.viewed, live.imported, live.strangers, live.sweep = {}, {}, {}, 1
   return setmetatable(live, Live)
 end
 
@@ -43,16 +43,23 @@ function Live:changed_photos()
   return changed, new
 end
 
--- A new photo without a verdict may be the editor's copy of one that has it, which the daemon can tell.
 function Live:look()
   local changed, new = self:changed_photos()
-  local strangers = {}
+  local strangers = self.strangers
   for _, item in ipairs(self.catalog:sync(changed)) do
     if new[item.photo] and not item.tracked then strangers[#strangers + 1] = item.path end
   end
-  for from = 1, #strangers, FOLLOW do
-    self.client:try("jobs", { kind = "follow", paths = Catalog.slice(strangers, from, FOLLOW) })
+end
+
+-- A new photo without a verdict may be the editor's copy of one that has it, which the daemon can tell.
+-- Ask only after listening: its answer comes as a change, and one from before our cursor would be missed.
+function Live:ask_about_strangers()
+  for from = 1, #self.strangers, FOLLOW do
+    if not self.client:try("jobs", { kind = "follow", paths = Catalog.slice(self.strangers, from, FOLLOW) }) then
+      return
+    end
   end
+  self.strangers = {}
 end
 
 -- The daemon resolves links in paths and the editor may not, so photos are known by their capture too.
@@ -98,6 +105,7 @@ end
 function Live:round()
   self:look()
   self.online = self:listen()
+  if self.online then self:ask_about_strangers() end
   if self.online and self.catalog.untold then
     self.catalog.untold = false
     self.catalog:sync(Catalog.slice(self.catalog.known, 1, #self.catalog.known))

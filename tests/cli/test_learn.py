@@ -16,7 +16,9 @@ from bridge.pipeline.session import open_session
 from bridge.settings import Settings
 from bridge.sidecars.marks import PICK, REJECT, Marks
 from tests import needs
+from tests.daemon.harness import serve
 from tests.pipeline.shoots import SCENES, START, cullbridge, rate, rows, snapshot
+from tests.plugins.fake_lightroom import Lightroom
 
 LIKES = "You prefer black-and-white to colour."
 
@@ -130,3 +132,25 @@ def test_marks_that_a_plugin_reports(shoot):
         lesson = learn(session, "default", marked=marked)
     assert lesson.adopted
     assert f"  {LIKES}" in lesson.lines
+
+
+def test_a_lightroom_catalog(shoot, tmp_path):
+    catalog = shutil.copyfile(needs.shared("catalogs/test_catalog_1.lrcat"), tmp_path / "weddings.lrcat")
+    with closing(sqlite3.connect(catalog)) as database, database:
+        root = "INSERT INTO AgLibraryRootFolder (id_local, id_global, absolutePath) VALUES (900, 'r', ?)"
+        database.execute(root, [f"{shoot.as_posix()}/"])
+        database.execute("INSERT INTO AgLibraryFolder (id_local, id_global, rootFolder) VALUES (900, 'f', 900)")
+        file = "INSERT INTO AgLibraryFile (id_local, id_global, folder, baseName, extension, lc_idx_filename)"
+        image = "INSERT INTO Adobe_images (id_local, id_global, rootFile, pick)"
+        for id, path in enumerate(shoot.iterdir(), 1000):
+            database.execute(f"{file} VALUES (?, ?, 900, ?, 'jpg', ?)", [id, id, path.stem, path.name])
+            database.execute(f"{image} VALUES (?, ?, ?, ?)", [id, id, id, 1.0 if "grey" in path.name else -1.0])
+    assert LIKES in learned(catalog)
+
+
+def test_teaching_from_a_selection_in_lightroom(shoot, tmp_path):
+    lightroom = Lightroom(tmp_path / "Modules")
+    lightroom.select(*(lightroom.add(path, rating=5 if "grey" in path.name else 2) for path in shoot.iterdir()))
+    with serve() as daemon:
+        assert LIKES in lightroom.menu("Teach My Taste from Selection")
+        assert daemon.get("profiles")["profiles"][0] == {"name": "default", "learned": True}

@@ -94,3 +94,13 @@ def test_an_unreachable_scheduler_is_named(tmp_path):
         result = cullbridge("cull", tmp_path, "--cluster", f"127.0.0.1:{closed.getsockname()[1]}")
     assert result.returncode == 2
     assert result.stderr.startswith("cullbridge: cannot reach a Dask scheduler") and result.stderr.count("\n") == 1
+
+
+def test_topics_are_the_same_on_a_cluster(dask, tmp_path):
+    address, start_workers, _ = dask
+    folder = shoot(tmp_path / "archive", SCENES)
+    start_workers(1)
+    elsewhere = {**os.environ, "CULLBRIDGE_HOME": str(tmp_path / "other home")}
+    remote = cullbridge("topics", folder, "--json", "--cluster", address, env=elsewhere)
+    assert (remote.returncode, len(remote.stdout.splitlines())) == (0, 12)
+    assert remote.stdout == cullbridge("topics", folder, "--json").stdout

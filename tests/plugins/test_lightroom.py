@@ -1,5 +1,6 @@
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,9 @@ from bridge.daemon import instance
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
+from tests import needs
 from tests.daemon.harness import serve, until
+from tests.photos.builders import padded
 from tests.plugins.fake_lightroom import Lightroom
 from tests.plugins.shoots import AWKWARD, frame, plan_files, series, write_plan, write_verdict
 from tests.sidecars.kit import photo, state, values
@@ -237,3 +240,21 @@ def test_a_day_with_the_daemon(lightroom, folder, tmp_path):
         lightroom.menu("Watch Folders", "ok")
         assert json.dumps(str(folder)) in json.dumps(daemon.get("folders"))
         assert not list(lightroom.app.bezels.values())
+
+
+def test_a_verdict_follows_a_raw_that_is_converted_to_dng_and_renamed(lightroom, tmp_path):
+    (tmp_path / "card").mkdir()
+    raw = padded("preview-only-nikon-d7100.NEF", tmp_path / "card")
+    # A stand-in for the converter: other image data, with the capture's EXIF.
+    dng = shutil.copyfile(needs.shared("camera/raw/complete-canon-6d.dng"), tmp_path / "wedding-001.dng")
+    tags = ["-Make", "-Model", "-ExifIFD:all", "-ExifIFD:SerialNumber<SerialNumber", "-XMP:all="]
+    subprocess.run(
+        [needs.program("exiftool"), "-q", "-overwrite_original", "-TagsFromFile", raw, *tags, dng], check=True
+    )
+    with serve() as daemon:
+        daemon.cull(raw.parent)
+        lightroom.start()
+        converted = lightroom.add(dng)
+        lightroom.select(converted)
+        lightroom.until(lambda: converted.rating, seconds=30)
+        assert converted.rating == daemon.photo(raw)["stars"]

@@ -105,4 +105,6 @@ def _follow(session: Session, added: Folders, files: list[Path]) -> list[Outcome
     outcomes = upkeep.adopt(session, files)
     joined = {Path(file) for outcome in outcomes for file in outcome.entry.capture.files}
     added.add_culled(joined.intersection(files))
+    # Only now may a plugin be shown these photos, so they are announced again.
+    session.store.photos.touch(outcome.entry.id for outcome in outcomes)
     return outcomes
