@@ -14,7 +14,7 @@ from bridge.store.photos import Capture
 from bridge.store.store import Store
 from bridge.store.trouble import reading_back
 
-FILES_A_COMMIT = 200
+BATCH = 200
 
 # Told of each record that had to be read. It answers whether workers are up, which then help with the reading.
 OnRead = Callable[[Record], bool]
@@ -46,8 +46,8 @@ def read_records(
     records: dict[Path, Record] = {}
     failures: list[Failure] = []
     workers_are_up = False
-    for start in range(0, len(files), FILES_A_COMMIT):
-        batch = files[start : start + FILES_A_COMMIT]
+    for start in range(0, len(files), BATCH):
+        batch = files[start : start + BATCH]
         stored = {known.path: known for known in session.store.files.at(file.path for file in batch)}
         for file in batch:
             if (known := stored.get(str(file.path))) and known.state == file_state(file):
@@ -82,13 +82,14 @@ def identify(store: Store, records: Mapping[Path, Record]) -> list[Capture]:
     groups = [[str(path) for path in photo.files] for photo in photos]
     previous = store.files.photo_ids(records)
     # An export in a folder of its own is culled as itself, or it would take over its original's verdict.
-    strangers = {
-        path: records[path]
+    strangers = [
+        photo
         for photo, group in zip(photos, groups, strict=True)
         if not photo.record.edited and previous.keys().isdisjoint(group)
-        for path in photo.files
-    }
-    previous |= known_elsewhere(store, strangers)
+    ]
+    for start in range(0, len(strangers), BATCH):  # or a renamed library would be in memory several times
+        batch = strangers[start : start + BATCH]
+        previous |= known_elsewhere(store, {path: records[path] for photo in batch for path in photo.files})
     ids = lasting_ids(groups, previous, [photo.digests[0] for photo in photos])
     return [
         Capture(
