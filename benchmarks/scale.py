@@ -2,16 +2,18 @@
 
 import argparse
 import os
+import re
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import psutil
 
 from benchmarks.library import weddings
-from tests.daemon.harness import serve
+from tests.daemon.harness import Daemon, serve
 from tests.pipeline.shoots import command
 
 
@@ -50,6 +52,27 @@ def routes(folder: Path, raws: list[Path]) -> None:
         timed("GET /corrections", lambda: daemon.get("corrections"))
         timed("POST /jobs, one photo", lambda: daemon.cull(raws[1000]))
         timed("POST /jobs, a selection of 4,000", lambda: daemon.cull(*raws[:4000]))
+        review_routes(daemon, timed, raws[600:4000])
+
+
+def review_routes(daemon: Daemon, timed: Callable[[str, Callable[[], object]], None], raws: list[Path]) -> None:
+    row = next(row for row in daemon.post("photos", paths=raws)["photos"] if row["rank"] == 2 and row["faces"])
+    photo, shoot, edits = row["id"], row["shoot"], []
+    pictures = (f"photos/{photo}/{part}" for part in ("thumbnail", "preview", "full", "faces", "crops"))
+    for route in (f"shoots/{shoot}/tiles", f"stacks/{row['stack']}", f"photos/{photo}", *pictures, "live", "slideshow"):
+        timed(f"GET /{_named(route)}", lambda route=route: daemon.http.get(route).raise_for_status())
+    for change in ({"action": "stars", "stars": 5}, {"action": "best"}, {"action": "split"}):
+        post = partial(daemon.post, "edits", photos=[photo], **change)
+        timed(f"POST /edits, {change['action']}", lambda post=post: edits.append(post()))
+    timed("POST /edits/ID/undo", lambda: daemon.post(f"edits/{edits[-1]['edit']}/undo"))
+    timed("POST /shoots/ID/keep, 20% to 22%", lambda: daemon.post(f"shoots/{shoot}/keep", count=880))
+    timed("POST /topics", lambda: daemon.finish(daemon.post("topics")))
+    for route in ("topics", "topics/0", f"topics/photos/{photo}/like"):
+        timed(f"GET /{_named(route)}", lambda route=route: daemon.get(route))
+
+
+def _named(route: str) -> str:
+    return re.sub("[0-9a-f]{12,}", "ID", route)
 
 
 def main() -> None:
@@ -68,6 +91,8 @@ def main() -> None:
         verb("cull again, with that quota", "cull", folder)
         verb("explain", "explain", raws[len(raws) // 2])
         verb("doctor", "doctor")
+        verb("select", "select", folder)
+        verb("topics", "topics", folder, "--json")
         routes(folder, raws)
         folder = folder.rename(folder.with_name("renamed"))
         verb("cull, renamed", "cull", folder)

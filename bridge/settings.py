@@ -1,4 +1,4 @@
-"""The settings file. Each package declares its own section."""
+"""The settings file. The packages below the pipeline declare their own sections."""
 
 import difflib
 import tomllib
@@ -10,13 +10,19 @@ from pydantic_core import ErrorDetails
 
 from bridge.culling.chapters import ChapterSettings
 from bridge.culling.settings import CullSettings
-from bridge.daemon.settings import DaemonSettings
 from bridge.errors import CullbridgeError
 from bridge.folders import settings_file
 from bridge.sidecars.settings import SidecarSettings
 from bridge.submodels.registry import AnalysisSettings
 
 MAX_BYTES = 1 << 20
+
+
+class DaemonSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    port: int = Field(default=8473, ge=0, le=65535)
+    poll: bool = False  # look at every folder by polling, for a share that is not recognised as one
 
 
 class Settings(BaseModel):

@@ -7,7 +7,6 @@ RAW_SUFFIXES = frozenset(
     | {".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srw"}
 )
 PHOTO_SUFFIXES = RAW_SUFFIXES | {".dng", ".heic", ".heif", ".hif", ".jpe", ".jpeg", ".jpg", ".png", ".tif", ".tiff"}
-VIDEO_SUFFIXES = frozenset({".avi", ".crm", ".m2ts", ".m4v", ".mov", ".mp4", ".mts", ".mxf", ".nev"})
 
 # The least long edge that shows whether the eyes of a group are open and in focus.
 WORKING_EDGE = 1600

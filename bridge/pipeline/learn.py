@@ -25,7 +25,6 @@ from bridge.store.photos import Capture
 @dataclass
 class Lesson:
     lines: list[str] = field(default_factory=list)  # for the photographer
-    adopted: bool = False
     failures: list[Failure] = field(default_factory=list)
 
 
@@ -77,7 +76,6 @@ def learn(
         with session.store.transaction():
             save_profile(session.store, name, taste.profile)
             remembered.put(name.casefold(), [str(path) for path in sources])
-    lesson.adopted = taste.better
     return lesson
 
 

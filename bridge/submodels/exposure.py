@@ -5,6 +5,8 @@ picture encodes them. They are those of the brightest channel, so a room in red 
 `extremes` are the levels of the darkest and the brightest small spot.
 """
 
+from functools import reduce
+
 import cv2
 import numpy as np
 
@@ -20,7 +22,7 @@ _BLACK, _WHITE = 8, 248
 
 def measure(frame: Frame, analysis: Analysis) -> Features:
     picture = frame.fitted(192)
-    spots = cv2.blur(picture, (3, 3)).max(axis=2)
+    spots = reduce(cv2.max, cv2.split(cv2.blur(picture, (3, 3))))
     features = {"frame": _levels(picture), "extremes": np.array([spots.min(), spots.max()], np.float32) / 255}
     if "subject" in analysis:
         mask = cv2.resize(analysis["subject"]["subject"], picture.shape[1::-1]) > 127

@@ -130,7 +130,7 @@ def test_marks_that_a_plugin_reports(shoot):
     marked = {path: Marks(flag=PICK if path.name.startswith("grey") else REJECT) for path in shoot.iterdir()}
     with open_session(Settings()) as session:
         lesson = learn(session, "default", marked=marked)
-    assert lesson.adopted
+    assert lesson.lines[-1].startswith("Saved the profile")
     assert f"  {LIKES}" in lesson.lines
 
 
