@@ -14,4 +14,4 @@ def say(line: str = "", error: bool = False) -> None:
 
 
 def print_row(row: dict[str, Any]) -> None:
-    print(json.dumps(row))
+    print(json.dumps(row), flush=True)  # a closed pipe then shows here, where it is handled, and not at exit
