@@ -65,7 +65,7 @@ def review_routes(daemon: Daemon, timed: Callable[[str, Callable[[], object]], N
         post = partial(daemon.post, "edits", photos=[photo], **change)
         timed(f"POST /edits, {change['action']}", lambda post=post: edits.append(post()))
     timed("POST /edits/ID/undo", lambda: daemon.post(f"edits/{edits[-1]['edit']}/undo"))
-    timed("POST /shoots/ID/keep, 20% to 22%", lambda: daemon.post(f"shoots/{shoot}/keep", count=880))
+    timed("POST /shoots/ID/keep, 880", lambda: daemon.post(f"shoots/{shoot}/keep", count=880))
     timed("POST /topics", lambda: daemon.finish(daemon.post("topics")))
     for route in ("topics", "topics/0", f"topics/photos/{photo}/like"):
         timed(f"GET /{_named(route)}", lambda route=route: daemon.get(route))

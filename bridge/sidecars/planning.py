@@ -78,8 +78,8 @@ def plan(sources: Sources, request: Request, known: Memo | None) -> Plan:
         if before[source] is None or source.document.digest() != before[source]:
             said = _describe(sources, source, source.document)
             changes.append(Change(source.path, said, source.data, bytes(source.document), source.inside))
-    state = replace(state, culled=state.culled or bool(ledgers and wish.summary))
     journal = memo.begin(entries, state, shown)
+    state = replace(state, culled=state.culled or bool(ledgers and wish.summary))
     return Plan(request, journal, changes, sources.problems, state, shown, sources.stamps, ledgers)
 
 

@@ -131,6 +131,8 @@ class Writer:
             if path[:-4] + ".XMP" in stamps:  # where letter case does not count, that is the file we have just made
                 stamps[path[:-4] + ".XMP"] = disk.stamp(path[:-4] + ".XMP")
         memo = plan.memo | {"sidecars": entries}
+        if plan.ledgers.keys() - failed:
+            memo["state"] = memo["state"] | {"culled": plan.state.culled}
         if not problems:
             memo["current"] = {"key": self._key(request.files, request.summary, request.keywords), "stamps": stamps}
         return memo

@@ -9,6 +9,7 @@ import pytest
 from bridge.culling.verdict import Tier
 from bridge.errors import CullbridgeError
 from bridge.sidecars import disk
+from bridge.sidecars.memo import recalled
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
 from bridge.sidecars.xmp import MAX_BYTES, MAX_NODES
@@ -194,3 +195,16 @@ def test_temporaries_of_dead_processes_are_swept(raw, tmp_path):
     alive.touch()
     cull(raw.files)
     assert (dead.exists(), alive.exists()) == (False, True)
+
+
+@pytest.mark.parametrize("full", [False, True])
+def test_the_journal_says_written_only_once_a_sidecar_is_there(tmp_path, monkeypatch, full):
+    def refuse(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    if full:
+        monkeypatch.setattr(disk, "swap", refuse)
+    with Writer(SidecarSettings()) as writer:
+        plan = writer.plan([photo(tmp_path / "a.jpg")], verdict(), None)
+        assert not recalled(plan.memo)[0].culled
+        assert recalled(writer.apply(plan).memo)[0].culled is not full
