@@ -16,7 +16,7 @@ from bridge.culling.verdict import Tier, Verdict
 
 VERSION = 5  # raise it when stacks or verdicts change, and stored ones are worked out again
 
-_OUTSTANDING = 0.89
+_OUTSTANDING = 0.895
 _ORDINARY = 0.5  # a maybe that scores less gets the fewer stars
 _SAME_PICTURE = 0.2  # frames further apart in looks are different pictures, and only a fault decides between them
 _LONG = (6, 10)  # the stack sizes from which a second and a third keeper are allowed
