@@ -3,9 +3,6 @@
 import csv
 import itertools
 import json
-import os
-import subprocess
-import sys
 import tempfile
 from collections import Counter
 from datetime import datetime, timedelta
@@ -16,7 +13,7 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from benchmarks import spoil
-from bridge.folders import weights_folder
+from benchmarks.command import cullbridge
 from models.training.sets import SHARED, photo_set, pictures
 
 Rows = dict[str, dict[str, Any]]
@@ -24,9 +21,7 @@ Rows = dict[str, dict[str, Any]]
 
 def cull(folder: Path) -> Rows:
     with tempfile.TemporaryDirectory() as home:
-        environment = {**os.environ, "CULLBRIDGE_HOME": home, "CULLBRIDGE_MODELS": str(weights_folder())}
-        command = [str(Path(sys.executable).with_name("cullbridge")), "cull", "--dry-run", "--json", str(folder)]
-        output = subprocess.run(command, env=environment, capture_output=True, check=True).stdout
+        output = cullbridge(Path(home), "cull", "--dry-run", "--json", folder).output
     rows = map(json.loads, output.splitlines())
     return {Path(row["path"]).relative_to(folder.resolve()).as_posix(): row for row in rows}
 

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from bridge.features import EMOTIONS
 from bridge.inference import runtime, weights
 from bridge.photos.frame import Frame
 from bridge.submodels import emotion, faces, subject
@@ -24,7 +25,7 @@ def happiness(picture: np.ndarray) -> float:
     if not len(found["box"]):
         return np.nan
     largest = np.argmax(found["box"][:, 2] - found["box"][:, 0])
-    return emotion.measure(frame, {"faces": found})["faces"][largest, emotion.EMOTIONS.index("happy")]
+    return emotion.measure(frame, {"faces": found})["faces"][largest, EMOTIONS.index("happy")]
 
 
 def main() -> None:
@@ -32,7 +33,7 @@ def main() -> None:
     weights.ensure(subject.SUBMODEL.weights + faces.SUBMODEL.weights)
     truth, guesses = ferplus_test()
     print(f"FER+ test: {np.mean(truth == guesses):.1%} of {len(truth)} faces (target 82%)")
-    for index, name in enumerate(emotion.EMOTIONS):
+    for index, name in enumerate(EMOTIONS):
         print(f"  {name:10} {np.mean(guesses[truth == index] == index):.0%} of {np.sum(truth == index)}")
     smiles, scores = np.array([(int(row["smile"]), happiness(one)) for row, one in cew.labelled_faces("genki")]).T
     area = roc_auc_score(smiles, np.nan_to_num(scores))

@@ -20,8 +20,8 @@ from bridge.culling.profile import default
 from bridge.culling.shot import Shot
 from bridge.culling.taste import learn_taste
 from bridge.culling.taste_fit import Choices
-from bridge.culling.verdict import EMOTIONS
 from bridge.errors import CullbridgeError
+from bridge.features import EMOTIONS
 from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
 from models.training.analysing import analyser

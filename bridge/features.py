@@ -7,3 +7,6 @@ Features = dict[str, np.ndarray]
 
 # A photo's features by submodel name. A submodel that is switched off is absent.
 Analysis = dict[str, Features]
+
+# The order of the emotion submodel's columns.
+EMOTIONS = ("angry", "disgusted", "fearful", "happy", "sad", "surprised", "neutral")

@@ -5,28 +5,18 @@ from itertools import islice
 
 import numpy as np
 
-from bridge.inference import weights
 from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
-from bridge.submodels import registry
 from models.training import cew
+from models.training.analysing import analyser
 from tests import needs
+
+_analyser = cache(analyser)
 
 
 def analysed(picture, *names, off=()):
     """The features of these submodels and of those that they read."""
-    submodels = _ready(names, off)
-    frame, analysis = Frame(np.ascontiguousarray(picture)), {}
-    for submodel in submodels:
-        analysis[submodel.name] = submodel.measure(frame, analysis)
-    return analysis
-
-
-@cache
-def _ready(names, off):
-    submodels = registry.chosen(registry.AnalysisSettings(off=off), only=names)
-    weights.ensure({name for submodel in submodels for name in submodel.weights})
-    return submodels
+    return _analyser(names, off)(Frame(np.ascontiguousarray(picture)))
 
 
 @cache

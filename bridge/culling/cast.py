@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from bridge.culling.shot import Shot
 from bridge.culling.strangers import SAME_PERSON
-from bridge.culling.verdict import EMOTIONS, Eyes
-from bridge.features import Analysis, Features
+from bridge.culling.verdict import Eyes
+from bridge.features import EMOTIONS, Analysis, Features
 
 CLOSED, OPEN = 0.7, 0.4  # between these chances, eyes are unknown
 LOOKING = 17.0  # degrees off the camera that still read as looking at it
@@ -41,7 +42,7 @@ class Cast:
     def blinking(self) -> np.ndarray:
         return self.counts & (self.closed > CLOSED) & ~self.smeared & (self.excuse == "")
 
-    @property
+    @cached_property
     def moment(self) -> str:
         """A kiss or a laugh is another picture than the pose around it, however alike the frames are."""
         excuses = self.excuse[self.counts]
@@ -50,7 +51,7 @@ class Cast:
             return "a kiss" if "kiss" in excuses else "a laugh"
         return "an unposed moment" if len(excuses) and self.away[self.counts].all() else ""
 
-    @property
+    @cached_property
     def people(self) -> set[int]:
         return set(self.person[self.counts].tolist())
 

@@ -6,6 +6,7 @@ from statistics import median
 import numpy as np
 
 from bridge.culling.cast import Cast
+from bridge.culling.likeness import exposure_stops
 from bridge.culling.shot import Shot
 
 _SURE = 0.65  # a face's confidence; one that is found with less is not missed in other frames
@@ -61,7 +62,7 @@ def _compare_light(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:
     if "exposure" not in stack[0].analysis:
         return
     levels = np.array([shot.analysis["exposure"]["frame"] for shot in stack])
-    stops = 2.2 * np.log2(levels[:, 1:4].mean(axis=1) + 0.01)
+    stops = exposure_stops(levels)
     unused = np.maximum(0, 2.2 * np.log2(0.92 / (levels[:, 4] + 0.01)))  # stops left above the highlights
     best = np.argmin(unused + 7 * levels[:, -1] + 0.1 * np.abs(np.log2(levels[:, 2] / 0.45 + 0.05)))
     for row, stop, spare, white in zip(rows, stops, unused, levels[:, -1], strict=True):

@@ -6,8 +6,8 @@ import numpy as np
 
 from bridge.culling.cast import LOOKING, Cast
 from bridge.culling.defects import PLAINLY_BLURRED
-from bridge.culling.verdict import EMOTIONS, Eyes, Face
-from bridge.features import Analysis
+from bridge.culling.verdict import Eyes, Face
+from bridge.features import EMOTIONS, Analysis
 
 
 def describe(analysis: Analysis, cast: Cast) -> list[Face]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -43,11 +44,11 @@ class _Frame:
     score: float
     defects: list[Defect]
 
-    @property
+    @cached_property
     def fatal(self) -> bool:
         return any(defect.fatal for defect in self.defects)
 
-    @property
+    @cached_property
     def flawless(self) -> bool:
         return not self.defects and not self.cast.blinking.any()
 

@@ -52,3 +52,8 @@ def reframing(shots: Sequence[Shot]) -> np.ndarray:
                 zoom[place] = np.log(widths[widths > widths.max() / 2]).mean()
     turned, closer = (np.nan_to_num(np.abs(values[:, None] - values)) for values in (upright, zoom))
     return _REFRAMED * np.maximum(turned, np.clip((closer - 0.3) / 0.25, 0, 1))
+
+
+def exposure_stops(levels: np.ndarray) -> np.ndarray:
+    """How light each frame is, in stops, from rows of the exposure submodel's `frame`."""
+    return 2.2 * np.log2(levels[:, 1:4].mean(axis=1) + 0.01)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bridge.culling.likeness import exposure_stops
 from bridge.culling.shot import Shot
 from bridge.features import Analysis
 
@@ -29,7 +30,7 @@ def changes(shots: Sequence[Shot]) -> np.ndarray:
     for angles in poses.T:
         likeness += _TURNED * np.minimum(np.abs(angles[:, None] - angles), 30)
     if "exposure" in analyses[0]:
-        stops = np.repeat([2.2 * np.log2(one["exposure"]["frame"][1:4].mean() + 0.01) for one in analyses], counts)
+        stops = np.repeat(exposure_stops(np.array([one["exposure"]["frame"] for one in analyses])), counts)
         likeness += _RELIT * np.clip(np.abs(stops[:, None] - stops) - 0.3, 0, 1.5)
     # For each face and each frame: is this face plain to see, with nobody like it there?
     unmatched = np.maximum.reduceat(likeness, starts, axis=1) < SAME_PERSON

@@ -13,8 +13,7 @@ import numpy as np
 from bridge.culling.cast import LOOKING, Cast, casts
 from bridge.culling.comparison import compare
 from bridge.culling.shot import Shot
-from bridge.culling.verdict import EMOTIONS
-from bridge.features import Analysis
+from bridge.features import EMOTIONS, Analysis
 
 
 @dataclass(frozen=True)

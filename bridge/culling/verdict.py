@@ -32,9 +32,6 @@ class Eyes(StrEnum):
     UNKNOWN = "unknown"
 
 
-EMOTIONS = ("angry", "disgusted", "fearful", "happy", "sad", "surprised", "neutral")
-
-
 @dataclass(frozen=True)
 class Face:
     box: list[float]  # left, top, right, bottom, as fractions of the upright picture

@@ -8,12 +8,11 @@ import math
 import cv2
 import numpy as np
 
-from bridge.features import Analysis, Features
+from bridge.features import EMOTIONS, Analysis, Features
 from bridge.inference import runtime
 from bridge.photos.frame import Frame
 from bridge.submodels.base import Submodel
 
-EMOTIONS = ("angry", "disgusted", "fearful", "happy", "sad", "surprised", "neutral")
 SIZE = 48
 
 # In FER's average face the eyes are this share of the picture apart, and as far above the mouth.

@@ -6,11 +6,11 @@ Features: `quality` (n), from 0 to 1.
 import cv2
 import numpy as np
 
-from bridge.features import Analysis, Features
+from bridge.features import EMOTIONS, Analysis, Features
 from bridge.inference import runtime
 from bridge.photos.frame import Frame
 from bridge.submodels.base import Submodel
-from bridge.submodels.emotion import EMOTIONS, face_pictures
+from bridge.submodels.emotion import face_pictures
 
 INPUTS = ("yaw", "pitch", "roll", "happy", "sad", "angry", "surprised", "exposure", "blur", "closed")
 _FEELINGS = [EMOTIONS.index(name) for name in INPUTS[3:7]]

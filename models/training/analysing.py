@@ -10,10 +10,10 @@ from bridge.photos.frame import Frame
 from bridge.submodels import registry
 
 
-def analyser(only: Iterable[str] | None = None) -> Callable[[Frame], Analysis]:
+def analyser(only: Iterable[str] | None = None, off: tuple[str, ...] = ()) -> Callable[[Frame], Analysis]:
     """With every culling submodel, or with `only` these and what they read."""
     cv2.setNumThreads(0)
-    submodels = registry.chosen(registry.AnalysisSettings(), only)
+    submodels = registry.chosen(registry.AnalysisSettings(off=off), only)
     ensure(name for submodel in submodels for name in submodel.weights)
 
     def analyse(frame: Frame) -> Analysis:

@@ -5,7 +5,8 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from bridge.submodels.emotion import EMOTIONS, SIZE
+from bridge.features import EMOTIONS
+from bridge.submodels.emotion import SIZE
 from models.training import fitting
 from models.training.export import export
 from models.training.ferplus import TRAIN, VALIDATION, faces_and_votes

@@ -12,7 +12,7 @@ from pathlib import Path
 from bridge.capture.camera import Camera
 from bridge.daemon import instance
 from tests import needs
-from tests.daemon.harness import Daemon, until
+from tests.daemon.harness import Daemon, stop, until
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -60,11 +60,7 @@ class Rig:
             try:
                 yield process
             finally:
-                process.terminate()
-                try:
-                    process.wait(30)
-                finally:
-                    process.kill()
+                stop(process)
 
     @contextmanager
     def tethered(self, shoot):

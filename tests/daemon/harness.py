@@ -20,6 +20,14 @@ def until(condition, seconds=90):
     return result
 
 
+def stop(process):
+    process.terminate()
+    try:
+        process.wait(30)
+    finally:
+        process.kill()
+
+
 class Daemon:
     def __init__(self, process, port, token):
         self.process, self.port, self.token = process, port, token
@@ -73,11 +81,7 @@ def serve(*arguments):
             with daemon.http:
                 yield daemon
         finally:
-            process.terminate()
-            try:
-                process.wait(30)
-            finally:
-                process.kill()
+            stop(process)
 
 
 def _answer(response):

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from benchmarks.emotion import ferplus_test
-from bridge.submodels.emotion import EMOTIONS
+from bridge.features import EMOTIONS
 from models.training import degrade
 from tests import needs
 from tests.portraits import analysed, group_photo, portraits
