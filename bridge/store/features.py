@@ -1,9 +1,11 @@
 """Each submodel's result, by the digest of the image that it measured."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from bridge.store.database import Database
+from bridge.store.trouble import checked
 
 
 class FeatureCache:
@@ -25,15 +27,15 @@ class FeatureCache:
 
     def get(self, digests: Iterable[str], stamps: Mapping[str, str]) -> dict[str, dict[str, bytes]]:
         marks = ",".join("?" * len(stamps))
-        query = f"SELECT digest, submodel, stamp, data FROM features WHERE +submodel IN ({marks}) AND digest IN ({{}})"
+        query = f"SELECT * FROM features WHERE +submodel IN ({marks}) AND digest IN ({{}})"
         found: dict[str, dict[str, bytes]] = defaultdict(dict)
-        for digest, name, stamp, data in self._db.among(query, digests, *stamps):
+        for digest, name, stamp, data, checksum in self._db.among(query, digests, *stamps):
             if stamps[name] == stamp:
-                found[digest][name] = data
+                found[digest][name] = checked(data, checksum)
         return found
 
     def put(self, digest: str, results: Mapping[str, bytes], stamps: Mapping[str, str]) -> None:
         self._db.run_many(
-            "INSERT OR REPLACE INTO features VALUES (?, ?, ?, ?)",
-            ((digest, name, stamps[name], data) for name, data in results.items()),
+            "INSERT OR REPLACE INTO features VALUES (?, ?, ?, ?, ?)",
+            ((digest, name, stamps[name], data, zlib.crc32(data)) for name, data in results.items()),
         )

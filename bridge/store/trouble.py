@@ -1,6 +1,7 @@
 """Failures of the database and of the disk, in words."""
 
 import sqlite3
+import zlib
 from contextlib import ContextDecorator
 
 from safetensors import SafetensorError
@@ -10,6 +11,12 @@ from bridge.folders import state_folder
 
 class Garbled(sqlite3.DatabaseError):
     """A stored value makes no sense. SQLite checks its own structure, but not what the pages hold."""
+
+
+def checked(data: bytes, checksum: int | None) -> bytes:
+    if checksum not in (None, zlib.crc32(data)):
+        raise Garbled("a stored value does not match its checksum")
+    return data
 
 
 class reading_back(ContextDecorator):

@@ -60,6 +60,31 @@ def test_a_migration_runs_once_and_keeps_the_data(tmp_path, monkeypatch):
             assert store.database.run("SELECT id, later FROM photos").fetchall() == [("a", None)]
 
 
+def test_a_database_of_the_first_format_opens_whole(tmp_path, monkeypatch):
+    with monkeypatch.context() as first:
+        first.setattr(database, "MIGRATIONS", ("schema.sql",))
+        with Store(tmp_path) as store:
+            store.database.run("INSERT INTO features VALUES ('a', 'eyes', '1', ?)", b"measured")
+            store.database.run("INSERT INTO drafts VALUES ('stacks', 'a', 'basis', '[]')")
+            store.profiles.put("mine", {"bias": 1})
+            store.photos.put([entry("a", "/a.jpg")])
+    with Store(tmp_path) as store:
+        assert store.features.get("a", {"eyes": "1"}) == {"a": {"eyes": b"measured"}}
+        assert store.drafts.get("stacks", "a") == {"basis": b"[]"}
+        assert (store.profiles.get("mine"), store.photos.get("a")) == ({"bias": 1}, {"a": entry("a", "/a.jpg")})
+
+
+def test_one_changed_bit_in_a_stored_result_counts_as_damage(tmp_path):
+    for number, read in enumerate([lambda s: s.features.get("a", {"eyes": "1"}), lambda s: s.drafts.get("step", "a")]):
+        with Store(tmp_path / str(number)) as store:
+            store.features.put("a", {"eyes": b"blur 0.3"}, {"eyes": "1"})
+            store.drafts.put("step", [("a", "basis", b"blur 0.3")])
+        path = store.database.path
+        path.write_bytes(path.read_bytes().replace(b"blur 0.3", b"blur 8.3"))
+        with Store(path.parent) as store:
+            assert (store.repairing(partial(read, store)), store.repairs) == ({}, 1)
+
+
 def test_a_full_database_is_named_and_loses_nothing(tmp_path):
     fill(tmp_path)
     with Store(tmp_path) as store:
