@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from bridge.culling.verdict import Bucket, Tier, Verdict
 
 _KEPT = "kept to reach the number asked for"
@@ -15,12 +17,32 @@ def apply_quota(verdicts: Sequence[Verdict], count: int, chapter_of: Mapping[str
 
     `chapter_of` gives each photo's part of the day, and then every part gets its share.
     """
-    eligible = [one for one in verdicts if one.bucket is not Bucket.REJECT or one.faults == ["duplicate"]]
-    eligible.sort(key=lambda one: (_class(one), one.rank, -one.score, one.photo))
+    eligible = sorted(filter(_is_eligible, verdicts), key=lambda one: (*_claim(one), one.photo))
     if chapter_of:
         eligible = _interleaved(eligible, chapter_of)
     kept = {one.photo for one in eligible[:count]}
     return [_moved(verdict, verdict.photo in kept) for verdict in verdicts]
+
+
+def claims(verdicts: Sequence[Verdict]) -> np.ndarray:
+    """All that `share_out` needs of one shoot, and small enough to hold for a library."""
+    return np.array([_claim(one) for one in verdicts if _is_eligible(one)]).reshape(-1, 3)
+
+
+def share_out(shoots: Sequence[np.ndarray], count: int) -> list[int]:
+    """How many of the best `count` photos each shoot has."""
+    owners = np.repeat(np.arange(len(shoots)), [len(shoot) for shoot in shoots])
+    best = np.lexsort(np.concatenate(shoots).T[::-1])[:count]
+    return np.bincount(owners[best], minlength=len(shoots)).tolist()
+
+
+def _is_eligible(verdict: Verdict) -> bool:
+    return verdict.bucket is not Bucket.REJECT or verdict.faults == ["duplicate"]
+
+
+def _claim(verdict: Verdict) -> tuple[int, int, float]:
+    """The least is the strongest."""
+    return _class(verdict), verdict.rank, -verdict.score
 
 
 def _class(verdict: Verdict) -> int:

@@ -11,6 +11,7 @@ from flask import abort, current_app, request
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from bridge.daemon.service import Daemon
+from bridge.photos.find import true_path
 from bridge.pipeline.notes import read_notes
 from bridge.pipeline.rows import photo_row
 from bridge.store.photos import Entry
@@ -52,8 +53,8 @@ def body(model: type[B]) -> B:
 
 
 def real_paths(paths: Iterable[str]) -> list[Path]:
-    """As the store knows them: an editor may reach a folder through a link."""
-    real, prefixes = cache(os.path.realpath), daemon().folders.prefixes()
+    """As the store knows them: an editor may reach a folder through a link, or in another letter case."""
+    real, prefixes = cache(lambda folder: true_path(Path(folder))), daemon().folders.prefixes()
     return [
         Path(path if path.startswith(prefixes) and os.pardir not in path else os.path.join(real(folder), name))
         for path in paths

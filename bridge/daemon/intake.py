@@ -11,11 +11,10 @@ from pathlib import Path
 from bridge.daemon.folders import Folders
 from bridge.daemon.inbox import Inbox
 from bridge.daemon.jobs import Cancelled, Job, Jobs
-from bridge.photos.find import Found, scan
+from bridge.photos.find import Found, present, scan
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.pipeline import upkeep
 from bridge.pipeline.arrivals import arrive
-from bridge.pipeline.lookup import present
 from bridge.pipeline.session import Failure, Session
 from bridge.pipeline.tally import Tally
 from bridge.pipeline.write import Outcome

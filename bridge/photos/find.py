@@ -1,7 +1,10 @@
 """Find the photos under some folders, by name alone."""
 
 import os
-from collections.abc import Iterable
+import stat
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -30,30 +33,55 @@ class Scan:
 
 
 def scan(roots: Iterable[Path]) -> Scan:
-    """Every photo under `roots`, in order of path. A root may be a single file. Links are followed, but not twice."""
-    result = Scan()
+    """Every photo under `roots`, in order of path."""
+    folders = list(walk(roots))
+    by_name = {str(found.path): found for folder in folders for found in folder.files}
+    return Scan([by_name[name] for name in sorted(by_name)], [one for folder in folders for one in folder.unreadable])
+
+
+def walk(roots: Iterable[Path]) -> Iterator[Scan]:
+    """A folder at a time. A root may be a single file. Links are followed, but not twice."""
     visited: set[str] = set()
     pending = sorted(roots, reverse=True)
     linked: list[Path] = []
     # Links come last, so that a folder is known by its real name when it has both.
     while pending or linked:
-        path = (pending or linked).pop()
+        path, result = (pending or linked).pop(), Scan()
         real = os.path.realpath(path)
         if real in visited:
             continue
         visited.add(real)
         try:
-            if path.is_file():
-                if _is_photo_name(path.name):
-                    result.files.append(_found(path, path.stat()))
-                continue
-            for entry in _list_folder(path, result):
-                (linked if entry.is_symlink() else pending).append(path / entry.name)
+            if not path.is_file():
+                for entry in _list_folder(path, result):
+                    (linked if entry.is_symlink() else pending).append(path / entry.name)
+            elif _is_photo_name(path.name):
+                result.files.append(_found(path, path.stat()))
         except OSError as error:
             result.unreadable.append((path, _cause(error)))
-    by_name = {str(found.path): found for found in result.files}
-    result.files = [by_name[name] for name in sorted(by_name)]
-    return result
+        yield result
+
+
+def present(paths: Iterable[Path]) -> list[Found]:
+    """Those of these files that exist."""
+    files = []
+    for path in paths:
+        with suppress(OSError, ValueError):
+            if stat.S_ISREG((status := os.stat(path)).st_mode):
+                files.append(_found(path, status))
+    return files
+
+
+def true_path(path: Path) -> Path:
+    """Without links, and spelled as the disk has it: macOS also finds a name in another letter case or accent form."""
+    anchor, *names = path.expanduser().resolve().parts
+    true = Path(anchor)
+    for name in names:
+        with suppress(OSError):
+            if (true / name).exists() and name not in (listed := os.listdir(true)):
+                name = next((other for other in listed if _folded(other) == _folded(name)), name)
+        true /= name
+    return true
 
 
 def is_photo(path: Path, root: Path) -> bool:
@@ -84,6 +112,10 @@ def _list_folder(folder: Path, result: Scan) -> list[os.DirEntry[str]]:
 
 def _found(path: Path, status: os.stat_result) -> Found:
     return Found(path, status.st_size, status.st_mtime_ns)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _cause(error: OSError) -> str:

@@ -2,29 +2,29 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from safetensors.numpy import load
 
 from bridge.culling.shot import Shot
-from bridge.errors import PhotoError
+from bridge.errors import CullbridgeError, PhotoError
+from bridge.features import Analysis, Features
 from bridge.inference import weights
-from bridge.photos.find import Found, scan
-from bridge.photos.record import Record
-from bridge.pipeline import measure
-from bridge.pipeline.gather import gather
+from bridge.photos.find import Found, present
+from bridge.pipeline import library, measure
+from bridge.pipeline.gather import gather, read_records
 from bridge.pipeline.notes import Notes
-from bridge.pipeline.session import Failure, Session, Stage
+from bridge.pipeline.session import Failure, Session, Stage, unreadable
+from bridge.pipeline.tasks import as_done
 from bridge.store.photos import Capture
 from bridge.store.trouble import reading_back
 from bridge.submodels import registry
 
-# One at work and one waiting keeps a worker busy, and lets another job's photo in almost at once.
-TASKS_A_WORKER = 2
-FEW_FILES = 16  # their metadata is read so soon that workers need no head start
+Sources = list[list[str]]  # as in a Capture
 
 
 class Analyser:
@@ -36,16 +36,19 @@ class Analyser:
         self.stamps = registry.stamps(self._submodels)
         self._order = measure.Order(session.settings.analysis, tuple(self.stamps.items()))
         self._has_weights = False
-        self._warmed = 0
+
+    def parts(self, roots: Sequence[Path]) -> Iterator[tuple[list[Capture], list[Failure]]]:
+        """Find, identify and analyse, a few whole shoots at a time. This writes nothing but caches."""
+        for part in library.parts(self._session, roots):
+            captures, failures = self.files(part.files)
+            yield captures, unreadable(part) + failures
 
     def folders(self, roots: Sequence[Path]) -> tuple[list[Capture], list[Failure]]:
-        """Find, identify and analyse. This writes nothing but caches."""
-        found = scan(roots)
-        captures, failures = self.files(found.files)
-        return captures, [Failure(str(path), cause) for path, cause in found.unreadable] + failures
+        parts = list(self.parts(roots))
+        return [c for captures, _ in parts for c in captures], [f for _, failures in parts for f in failures]
 
     def files(self, files: Sequence[Found]) -> tuple[list[Capture], list[Failure]]:
-        captures, unread = gather(self._session, files, self._expect if len(files) > FEW_FILES else None)
+        captures, unread = gather(self._session, files)
         analysed, failures = self.analyse(captures)
         return analysed, unread + failures
 
@@ -63,61 +66,79 @@ class Analyser:
         analysed = [replace(capture, digest=digest) for capture in captures if (digest := usable(capture))]
         return analysed, sorted(failures)
 
-    def shots(self, captures: Sequence[Capture], notes: dict[str, Notes] | None = None) -> list[Shot]:
+    def shots(self, captures: Sequence[Capture], notes: Mapping[str, Notes] | None = None) -> list[Shot]:
         """Analysed photos with their features. Ask for a shoot at a time, not a library."""
         stored = self._cache.get({capture.digest for capture in captures}, self.stamps)
+        if any(stored[capture.digest].keys() != self.stamps.keys() for capture in captures):
+            raise CullbridgeError("another run has analysed these photos with other settings meanwhile; run again")
         shots = [bare_shot(capture, notes[capture.id].burst if notes else "") for capture in captures]
-        with reading_back():
-            for shot, capture in zip(shots, captures, strict=True):
-                shot.analysis.update((name, load(stored[capture.digest][name])) for name in self.stamps)
-        return shots
+        packed = (cast(Analysis, _Packed(stored[capture.digest])) for capture in captures)
+        return [replace(shot, analysis=analysis) for shot, analysis in zip(shots, packed, strict=True)]
 
     def warm_up(self) -> None:
-        """Start one more worker."""
+        """Start a worker, and have it load the models."""
         self._need_weights()
         self._session.executor.submit(measure.warm_up, self._order)
-        self._warmed += 1
-
-    def _expect(self, record: Record) -> bool:
-        if self._warmed < self._session.workers and not self._cache.complete([record.digest], self.stamps):
-            self.warm_up()
-        return self._warmed > 1
 
     def _need_weights(self) -> None:
         if not self._has_weights:
             weights.ensure(name for submodel in self._submodels for name in submodel.weights)
             self._has_weights = True
 
-    def _measure(self, photos: list[list[list[str]]], failures: list[Failure]) -> set[str]:
+    def _measure(self, photos: list[Sources], failures: list[Failure]) -> set[str]:
         """Measure the first of each photo's sources that can be read. Each result is stored as it comes."""
         self._need_weights()
-        waiting = deque(photos)
-        running: dict[Future[dict[str, bytes]], list[list[str]]] = {}
-        measured: set[str] = set()
-        try:
-            while waiting or running:
-                while waiting and len(running) < TASKS_A_WORKER * self._session.workers:
-                    sources = waiting.popleft()
-                    path, digest = sources[0]
-                    known = self._cache.get([digest], self.stamps)[digest]
-                    if known.keys() == self.stamps.keys():  # another run got there first
-                        measured.add(digest)
-                    else:
-                        running[self._session.executor.submit(measure.measure, path, self._order, known)] = sources
-                self._session.progress(Stage.ANALYSING, len(photos) - len(waiting) - len(running), len(photos))
-                for future in wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done:
-                    (path, digest), *others = running.pop(future)
-                    try:
-                        self._cache.put(digest, future.result(), self.stamps)
-                        measured.add(digest)
-                    except PhotoError as error:
-                        failures.append(Failure(path, str(error)))
-                        if others:
-                            waiting.appendleft(others)
-        finally:
-            for future in running:
-                future.cancel()
+        waiting, measured, done = deque(photos), set(), 0
+
+        def start(sources: Sources) -> Future[dict[str, bytes]]:
+            path, digest = sources[0]
+            known = self._cache.get([digest], self.stamps)[digest]
+            return self._session.executor.submit(measure.measure, path, self._order, known)
+
+        def report() -> None:
+            self._session.progress(Stage.ANALYSING, done, len(photos))
+
+        for ((path, digest), *others), future in as_done(self._session, waiting, start, report):
+            try:
+                features = future.result()
+                self._check_unchanged(path, digest)
+                self._cache.put(digest, features, self.stamps)
+                measured.add(digest)
+            except PhotoError as error:
+                failures.append(Failure(path, str(error)))
+                if others:
+                    waiting.appendleft(others)
+                    continue
+            done += 1
         return measured
+
+    def _check_unchanged(self, path: str, digest: str) -> None:
+        """Another card in the reader has the same names, and its features must not be stored as this photo's."""
+        records, _ = read_records(self._session, present([Path(path)]))
+        if [record.digest for record in records.values()] != [digest]:
+            raise PhotoError("it was replaced or moved during the run")
+
+
+class _Packed(Mapping[str, Features]):
+    """Features that are unpacked when first read. A step over a whole shoot reads few, and arrays take much memory."""
+
+    def __init__(self, stored: Mapping[str, bytes]) -> None:
+        self._stored, self._unpacked = stored, Analysis()
+
+    def __getitem__(self, name: str) -> Features:
+        if name not in self._unpacked:
+            with reading_back():
+                self._unpacked[name] = load(self._stored[name])
+        return self._unpacked[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._stored
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._stored)
+
+    def __len__(self) -> int:
+        return len(self._stored)
 
 
 def bare_shot(capture: Capture, burst: str = "") -> Shot:

@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from bridge.photos.find import Found
+from bridge.photos.find import Found, present
 from bridge.pipeline import decide
 from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.cull import shoot_ids
+from bridge.pipeline.cull import named_shoots
 from bridge.pipeline.gather import read_records, relatives
 from bridge.pipeline.judging import Judging, into_shoots
-from bridge.pipeline.lookup import present
 from bridge.pipeline.notes import read_shoot, set_notes
 from bridge.pipeline.session import Failure, Session
 from bridge.pipeline.upkeep import not_spared
@@ -44,11 +43,10 @@ def arrive(
         set_notes(store, new, **notes)
     # Stored features may be from before an upgrade, and then the neighbours are measured again too.
     neighbours, _ = analyser.analyse(_neighbours(session, root, new))
-    shoots = [shoot for shoot in into_shoots(session, [*neighbours, *new.values()]) if any(c.id in new for c in shoot)]
-    for shoot, id in zip(shoots, shoot_ids(session, shoots), strict=True):
-        id = _adopted(session, root, shoot, id)
-        entries = _settle(session, shoot, id, set(new), again, recull)
-        yield from write_sidecars(session, entries, recull=recull)
+    for id, shoot in named_shoots(session, [*neighbours, *new.values()]).items():
+        if any(capture.id in new for capture in shoot):
+            entries = _settle(session, shoot, _adopted(session, root, shoot, id), set(new), again, recull)
+            yield from write_sidecars(session, entries, recull=recull)
 
 
 def _with_partners(session: Session, root: Path, files: list[Found]) -> list[Found]:
@@ -91,7 +89,10 @@ def _settle(
         had = {id: entry.verdict for id, entry in judging.previous.items() if entry.verdict}
         due = arrived if again else arrived - had.keys()
         stacks = touched(judging.stacks(), {id: verdict.stack for id, verdict in had.items()}, due) if due else []
-        verdicts = judging.verdicts(stacks, read_shoot(store, shoot).profile or session.settings.profile)
+        notes = read_shoot(store, shoot)
+        verdicts = judging.verdicts(stacks, notes.profile or session.settings.profile)
+        if notes.keep is not None:
+            verdicts = decide.within_quota(verdicts, had)
         verdicts = decide.standing(judging, verdicts, None, recull)
         verdicts += [had[id] for id in (arrived & had.keys()).difference(*stacks)]
         entries = decide.entries_for(judging, verdicts, shoot)

@@ -1,13 +1,12 @@
 """The main job, for the command line and the daemon alike."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 
-from bridge.culling.quota import apply_quota
-from bridge.culling.verdict import Bucket, Verdict
+from bridge.culling import quota
 from bridge.errors import CullbridgeError
 from bridge.pipeline import decide
 from bridge.pipeline.analyse import Analyser
@@ -20,6 +19,9 @@ from bridge.pipeline.write import Outcome, sweep, write_sidecars
 from bridge.store.photos import Capture, Entry
 
 ATTEMPTS = 3
+
+Shoots = dict[str, list[Capture]]  # by lasting id
+Part = tuple[Shoots, list[Failure]]
 
 
 @dataclass(frozen=True)
@@ -64,19 +66,24 @@ class Request:
 def cull(session: Session, roots: Sequence[Path], request: Request) -> Iterator[Outcome | Failure]:
     """Cull all that is under these resolved folders or files."""
     load_profile(session.store, request.profile or session.settings.profile)  # a wrong name must not cost an analysis
-    captures, failures = Analyser(session).folders(roots)
-    yield from failures
+    store, parts, shares = session.store, _parts(session, roots), None
+    missing = {id for root in roots for id in store.photos.ids_under(root)}
+    if request.keep and request.keep.amount is not None:
+        ahead = list(islice(parts, 2))
+        if sum(len(shoots) for shoots, _ in ahead) > 1:
+            everything = chain((ahead.pop(0) for _ in range(len(ahead))), parts)  # each is let go once it is used
+            shares, parts = _shares(session, everything, request, request.keep), _parts(session, roots)
+        else:
+            parts = chain(ahead, parts)
     if not request.dry_run:
-        session.store.spared.release(path for root in roots for path in session.store.spared.under(root))
-        forget_missing(session, roots, captures)
-    yield from cull_analysed(session, captures, request)
-
-
-def cull_analysed(session: Session, captures: Sequence[Capture], request: Request) -> Iterator[Outcome]:
-    shoots = into_shoots(session, captures)
-    ids = shoot_ids(session, shoots)
-    for shoot, id, keep in zip(shoots, ids, _shares(session, shoots, ids, request), strict=True):
-        yield from cull_shoot(session, shoot, id, replace(request, keep=keep))
+        store.spared.release(path for root in roots for path in store.spared.under(root))
+    for shoots, failures in parts:
+        yield from failures
+        for id, captures in shoots.items():
+            missing.difference_update(capture.id for capture in captures)
+            yield from cull_shoot(session, captures, id, replace(request, keep=shares.get(id)) if shares else request)
+    if not request.dry_run:
+        store.photos.mark_gone(missing)  # they leave the page and the API; all about them is kept, for their return
 
 
 def cull_shoot(session: Session, captures: Sequence[Capture], shoot: str, request: Request) -> list[Outcome]:
@@ -88,17 +95,17 @@ def cull_shoot(session: Session, captures: Sequence[Capture], shoot: str, reques
     return write_sidecars(session, entries, request.dry_run, request.recull)
 
 
-def shoot_ids(session: Session, shoots: Sequence[Sequence[Capture]]) -> list[str]:
-    photos = session.store.photos
+def named_shoots(session: Session, captures: Sequence[Capture]) -> Shoots:
+    photos, shoots = session.store.photos, into_shoots(session, captures)
     groups = [[capture.id for capture in shoot] for shoot in shoots]
-    previous = photos.shoot_ids(id for group in groups for id in group)
-    return lasting_ids(groups, previous, [("shoot", ids[0]) for ids in groups], lambda new: photos.in_use("shoot", new))
+    previous = photos.shoot_ids(capture.id for capture in captures)
+    ids = lasting_ids(groups, previous, [("shoot", ids[0]) for ids in groups], lambda new: photos.in_use("shoot", new))
+    return dict(zip(ids, shoots, strict=True))
 
 
-def forget_missing(session: Session, roots: Sequence[Path], present: Sequence[Capture]) -> None:
-    """Photos that are no longer there leave the page and the API. All about them is kept, for when they come back."""
-    stored = {id for root in roots for id in session.store.photos.ids_under(root)}
-    session.store.photos.mark_gone(stored - {capture.id for capture in present})
+def _parts(session: Session, roots: Sequence[Path]) -> Iterator[Part]:
+    for captures, failures in Analyser(session).parts(roots):
+        yield named_shoots(session, captures), failures
 
 
 def _decide(session: Session, captures: Sequence[Capture], shoot: str, request: Request) -> list[Entry]:
@@ -126,16 +133,13 @@ def _notes(session: Session, shoot: str, request: Request) -> ShootNotes:
     return replace(stored, profile=profile, editor=stored.editor if request.editor is None else request.editor or None)
 
 
-def _shares(session: Session, shoots: list[list[Capture]], ids: list[str], request: Request) -> Sequence[Keep | None]:
+def _shares(session: Session, parts: Iterable[Part], request: Request, keep: Keep) -> dict[str, Keep]:
     """One quota over several shoots goes to the best photos of them all."""
-    total = request.keep.of(sum(map(len, shoots))) if request.keep else None
-    if total is None or len(shoots) == 1:
-        return [request.keep] * len(shoots)
-    verdicts: list[Verdict] = []
-    for shoot, id in zip(shoots, ids, strict=True):
-        judging = Judging(session, shoot)
-        judged = judging.verdicts(judging.stacks(), _notes(session, id, request).profile or session.settings.profile)
-        verdicts += (replace(verdict, faces=[]) for verdict in judged)
-    shoot_of = {capture.id: id for shoot, id in zip(shoots, ids, strict=True) for capture in shoot}
-    kept = Counter(shoot_of[verdict.photo] for verdict in apply_quota(verdicts, total) if verdict.bucket is Bucket.KEEP)
-    return [Keep(kept[id]) for id in ids]
+    claims, photos = {}, 0
+    for shoots, _ in parts:
+        for id, captures in shoots.items():
+            judging, profile = Judging(session, captures), _notes(session, id, request).profile
+            claims[id] = quota.claims(judging.verdicts(judging.stacks(), profile or session.settings.profile))
+            photos += len(captures)
+    shares = quota.share_out(list(claims.values()), keep.of(photos) or 0)
+    return dict(zip(claims, map(Keep, shares), strict=True))

@@ -1,5 +1,6 @@
 """From judgements to the verdicts that stand: the quota, the photos that keep their verdict, and the store."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -38,6 +39,18 @@ def standing(judging: Judging, verdicts: list[Verdict], keep: int | None, recull
         tried[places] = [held(verdict) for verdict in apply_quota(verdicts, places, chapters)]
         places = min(len(verdicts), max(0, places + keep - count_keepers(tried[places])))
     return min(tried.values(), key=lambda result: abs(keep - count_keepers(result)))
+
+
+def within_quota(verdicts: Sequence[Verdict], had: Mapping[str, Verdict]) -> list[Verdict]:
+    """For part of a shoot that has a quota: each stack keeps as many as it did, and a new one goes by its merits."""
+    stacks = defaultdict(list)
+    for verdict in verdicts:
+        stacks[verdict.stack].append(verdict)
+    result = []
+    for stack in stacks.values():
+        before = [had[verdict.photo] for verdict in stack if verdict.photo in had]
+        result += apply_quota(stack, count_keepers(before)) if before else stack
+    return result
 
 
 def count_keepers(verdicts: Sequence[Verdict]) -> int:

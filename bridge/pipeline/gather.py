@@ -1,28 +1,30 @@
 """From files to photos, opening only the files that are new or changed."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Future
 from pathlib import Path
 
 from bridge.errors import CullbridgeError, PhotoError
 from bridge.photos import identity, record
-from bridge.photos.find import Found
+from bridge.photos.find import Found, true_path
 from bridge.photos.record import Record
+from bridge.pipeline.describe import describe
 from bridge.pipeline.lasting import lasting_ids
 from bridge.pipeline.session import Failure, Session, Stage
+from bridge.pipeline.tasks import as_done
 from bridge.store.files import KnownFile
 from bridge.store.photos import Capture
 from bridge.store.store import Store
 from bridge.store.trouble import reading_back
 
 BATCH = 200
-
-# Told of each record that had to be read. It answers whether workers are up, which then help with the reading.
-OnRead = Callable[[Record], bool]
+FILES_A_TASK = 10
 
 
 def resolved(paths: Iterable[Path]) -> list[Path]:
     """The roots of a job, by the names that the store knows them by."""
-    roots = [path.expanduser().resolve() for path in paths]
+    roots = list(map(true_path, paths))
     for root in roots:
         if not root.exists():
             raise CullbridgeError(f"{root} does not exist")
@@ -33,47 +35,57 @@ def file_state(file: Found) -> str:
     return f"{file.size} {file.mtime_ns} {record.VERSION}"
 
 
-def gather(
-    session: Session, files: Sequence[Found], on_read: OnRead | None = None
-) -> tuple[list[Capture], list[Failure]]:
-    records, failures = read_records(session, files, on_read)
+def gather(session: Session, files: Sequence[Found]) -> tuple[list[Capture], list[Failure]]:
+    records, failures = read_records(session, files)
     return identify(session.store, records), failures
 
 
-def read_records(
-    session: Session, files: Sequence[Found], on_read: OnRead | None = None
-) -> tuple[dict[Path, Record], list[Failure]]:
+def read_records(session: Session, files: Sequence[Found]) -> tuple[dict[Path, Record], list[Failure]]:
     records: dict[Path, Record] = {}
-    failures: list[Failure] = []
-    workers_are_up = False
     for start in range(0, len(files), BATCH):
-        batch = files[start : start + BATCH]
-        stored = {known.path: known for known in session.store.files.at(file.path for file in batch)}
-        for file in batch:
-            if (known := stored.get(str(file.path))) and known.state == file_state(file):
-                with reading_back():
+        batch = {str(file.path): file for file in files[start : start + BATCH]}
+        with reading_back():
+            for known in session.store.files.at(batch):
+                if known.state == file_state(file := batch[known.path]):
                     records[file.path] = Record(**known.record)
-        unread, fresh = [file for file in batch if file.path not in records], []
-        futures = {file: session.executor.submit(_read, file.path) for file in unread if workers_are_up}
-        for done, file in enumerate(unread, start):
-            session.progress(Stage.READING, done, len(files))
-            try:
-                read = records[file.path] = futures[file].result() if futures else _read(file.path)
-            except PhotoError as error:
-                failures.append(Failure(str(file.path), str(error)))
+    unread = [file for file in files if file.path not in records]
+    return records, _read_anew(session, unread, records) if unread else []
+
+
+def _read_anew(session: Session, files: Sequence[Found], records: dict[Path, Record]) -> list[Failure]:
+    """Adds to `records`, and to the store."""
+    waiting = deque(files[start : start + FILES_A_TASK] for start in range(0, len(files), FILES_A_TASK))
+    failures: list[Failure] = []
+    fresh: list[tuple[KnownFile, Iterable[str]]] = []
+    known = len(records)
+
+    def report() -> None:
+        session.progress(Stage.READING, len(records) + len(failures), known + len(files))
+
+    def start(task: Sequence[Found]) -> Future[list[Record | PhotoError]]:
+        return session.executor.submit(describe, *(file.path for file in task))
+
+    for task, future in as_done(session, waiting, start, report):
+        try:
+            results = future.result()
+        except PhotoError as crash:
+            if len(task) > 1:  # find the one that did it
+                waiting.extend([file] for file in task)
                 continue
-            fresh.append(
-                (KnownFile(str(file.path), file_state(file), vars(read)), identity.match_keys(file.path, read))
-            )
-            workers_are_up = bool(on_read and on_read(read))
-        session.store.files.put(fresh)
-    return records, failures
-
-
-def _read(path: Path) -> Record:
-    from bridge.photos.metadata import read_record  # a rerun does without its libraries
-
-    return read_record(path)
+            results = [crash]
+        for file, result in zip(task, results, strict=True):
+            if isinstance(result, PhotoError):
+                failures.append(Failure(str(file.path), str(result)))
+            else:
+                records[file.path] = result
+                keys = identity.match_keys(file.path, result)
+                fresh.append((KnownFile(str(file.path), file_state(file), vars(result)), keys))
+        if len(fresh) >= BATCH:
+            session.store.files.put(fresh)
+            fresh = []
+    session.store.files.put(fresh)
+    report()
+    return sorted(failures)
 
 
 def identify(store: Store, records: Mapping[Path, Record]) -> list[Capture]:

@@ -2,12 +2,11 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
-from safetensors.numpy import load
 
 from bridge.culling import judge
 from bridge.culling.chapters import find_chapters
@@ -16,7 +15,6 @@ from bridge.culling.shoots import name_order, split_shoots
 from bridge.culling.shot import Shot
 from bridge.culling.stacks import find_stacks
 from bridge.culling.verdict import Verdict
-from bridge.features import Analysis, Features
 from bridge.pipeline.analyse import Analyser, bare_shot
 from bridge.pipeline.lasting import fingerprint, lasting_ids
 from bridge.pipeline.notes import read_notes
@@ -37,25 +35,6 @@ def into_shoots(session: Session, captures: Sequence[Capture]) -> list[list[Capt
         for shot in map(bare_shot, captures)
     ]
     return [[by_id[shot.id] for shot in shoot] for shoot in split_shoots(shots)]
-
-
-class _Packed(Mapping[str, Features]):
-    """Features that are unpacked when first read. A step over a whole shoot reads few, and arrays take much memory."""
-
-    def __init__(self, stored: Mapping[str, bytes]) -> None:
-        self._stored, self._unpacked = stored, Analysis()
-
-    def __getitem__(self, name: str) -> Features:
-        if name not in self._unpacked:
-            with reading_back():
-                self._unpacked[name] = load(self._stored[name])
-        return self._unpacked[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._stored)
-
-    def __len__(self) -> int:
-        return len(self._stored)
 
 
 class Judging:
@@ -101,7 +80,7 @@ class Judging:
             if basis not in drafts:
                 self.session.progress(Stage.JUDGING, len(verdicts), len(self.captures))
                 judged = judge.judge_stack(self.shots(stack), stack_id, profile, leader)
-                drafts[basis] = _VERDICTS.dump_json(judged).decode()
+                drafts[basis] = _VERDICTS.dump_json(judged)
                 fresh.append((stack[0], basis, drafts[basis]))
             with reading_back():
                 verdicts += _VERDICTS.validate_json(drafts[basis])
@@ -115,12 +94,7 @@ class Judging:
         draft = drafts.get(step, ids[:1]).get(basis)
         if draft is None:
             self.session.progress(Stage.JUDGING, 0, len(ids))
-            stored = self.session.store.features.get({c.digest for c in self.captures.values()}, self._analyser.stamps)
-            shots = [
-                replace(self._bare[id], analysis=cast(Analysis, _Packed(stored[self.captures[id].digest])))
-                for id in ids
-            ]
-            draft = json.dumps(work(shots))
+            draft = json.dumps(work(self.shots(ids))).encode()
             drafts.put(step, [(ids[0], basis, draft)])
         with reading_back():
             return json.loads(draft)

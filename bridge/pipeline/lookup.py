@@ -1,35 +1,20 @@
 """What is known of given files, without writing anything but caches."""
 
-import os
-import stat
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from bridge.culling.shot import Shot
 from bridge.errors import PhotoError
-from bridge.photos.find import Found, is_photo
+from bridge.photos.find import is_photo, present
 from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.cull import Request, cull_analysed
+from bridge.pipeline.cull import Request, cull_shoot, named_shoots
 from bridge.pipeline.gather import identify, read_records
 from bridge.pipeline.judging import Judging, into_shoots
 from bridge.pipeline.session import Session
 from bridge.store.photos import Capture, Entry
 
 NEIGHBOURS = 40  # files on each side, by name, that an unculled photo is judged beside
-
-
-def present(paths: Iterable[Path]) -> list[Found]:
-    """Those of these files that exist."""
-    files = []
-    for path in paths:
-        try:
-            status = os.stat(path)
-        except (OSError, ValueError):
-            continue
-        if stat.S_ISREG(status.st_mode):
-            files.append(Found(path, status.st_size, status.st_mtime_ns))
-    return files
 
 
 def follow(session: Session, paths: Iterable[Path]) -> dict[str, Entry]:
@@ -73,7 +58,8 @@ def explained(session: Session, path: Path) -> tuple[Entry, list[Entry], bool]:
     if place is None:
         raise PhotoError("it is not a kind of photo that Cullbridge reads")
     captures, failures = Analyser(session).files(beside[max(0, place - NEIGHBOURS) : place + NEIGHBOURS + 1])
-    entries = [outcome.entry for outcome in cull_analysed(session, captures, Request(dry_run=True))]
+    shoots, request = named_shoots(session, captures), Request(dry_run=True)
+    entries = [one.entry for id, shoot in shoots.items() for one in cull_shoot(session, shoot, id, request)]
     for entry in entries:
         if str(path) in entry.capture.files and (verdict := entry.verdict):
             return entry, [mate for mate in entries if mate.verdict and mate.verdict.stack == verdict.stack], False

@@ -36,7 +36,6 @@ def _submodels(order: Order) -> list[Submodel]:
 
 
 def warm_up(order: Order) -> None:
-    """Load models while the coordinator is still reading metadata."""
     for submodel in _submodels(order):
         for name in submodel.weights:
             runtime.load(name)
@@ -47,12 +46,10 @@ def measure(path: str, order: Order, known: Mapping[str, bytes]) -> dict[str, by
     from bridge.photos.decode import decode
 
     submodels = _submodels(order)
+    if len(known) == len(submodels):  # another run got there first
+        return {}
     try:
-        frame = decode(Path(path))
-        analysis = {name: load(data) for name, data in known.items()}
-        for submodel in submodels:
-            if submodel.name not in known:
-                analysis[submodel.name] = submodel.measure(frame, analysis)
+        analysis = registry.analyse(decode(Path(path)), submodels, {name: load(data) for name, data in known.items()})
         return {
             name: save({key: np.ascontiguousarray(array) for key, array in features.items()})
             for name, features in analysis.items()

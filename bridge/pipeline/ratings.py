@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from bridge.catalogs import read_catalog
-from bridge.photos.find import scan
+from bridge.photos.find import present, scan, true_path
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.pipeline.corrections import all_corrections
 from bridge.pipeline.gather import gather
-from bridge.pipeline.lookup import present
 from bridge.pipeline.notes import read_shoot
-from bridge.pipeline.session import Failure, Session, Stage
+from bridge.pipeline.session import Failure, Session, Stage, unreadable
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.reading import Reader
 from bridge.store.photos import Capture
@@ -42,14 +42,15 @@ def from_sources(session: Session, sources: Sequence[Path], marked: Mapping[Path
     entries = [entry for entry in entries if entry.path.parent in looked_at][-MOST_PHOTOS:]
     listed = {entry.path: (entry.marks, entry.edited) for entry in entries}
     listed |= {path: (marks, False) for path, marks in marked.items()}
-    listed = {path.resolve(): seen for path, seen in listed.items() if path.suffix.lower() in PHOTO_SUFFIXES}
+    true = cache(true_path)
+    listed = {true(at.parent) / at.name: seen for at, seen in listed.items() if at.suffix.lower() in PHOTO_SUFFIXES}
 
     found = scan(path for path in sources if path not in catalogs)
     files = {file.path: file for file in [*found.files, *present(listed)]}
     captures, failures = gather(session, list(files.values()))
     captures = sorted(captures, key=lambda capture: capture.taken or 0)[-MOST_PHOTOS:]
     ratings = Ratings(
-        failures=[Failure(str(path), cause) for path, cause in found.unreadable] + failures,
+        failures=unreadable(found) + failures,
         absent=sum(bool(marks) for path, (marks, _) in listed.items() if path not in files),
     )
     reader, culled = Reader(session.settings.sidecars), session.store.photos.get(capture.id for capture in captures)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from bridge.photos.find import Scan
 from bridge.pipeline.cluster import Cluster
 from bridge.pipeline.workers import WorkerPool, default_count
 from bridge.settings import Settings
@@ -23,6 +24,10 @@ class Stage(StrEnum):
 class Failure(NamedTuple):
     path: str
     cause: str
+
+
+def unreadable(scan: Scan) -> list[Failure]:
+    return [Failure(str(path), cause) for path, cause in scan.unreadable]
 
 
 # Called with a stage, how much of it is done, and its size. It may raise, to stop the job at a safe point.

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bridge.photos.find import scan
+from bridge.photos.find import Found
+from bridge.pipeline import library
 from bridge.pipeline.gather import gather
 from bridge.pipeline.notes import ShootNotes, read_notes, set_notes, set_shoot
-from bridge.pipeline.session import Failure, Session, Stage
+from bridge.pipeline.session import Failure, Session, Stage, unreadable
 from bridge.pipeline.write import PHOTOS_A_TURN, Outcome, carry_out, outcome
 from bridge.sidecars.writer import Writer
 from bridge.store.photos import Capture, Entry
@@ -15,12 +16,17 @@ from bridge.store.photos import Capture, Entry
 
 def undo(session: Session, roots: Sequence[Path]) -> Iterator[Outcome | Failure]:
     """The photographer's own marks, stacks and corrections stay. The daemon then leaves these files alone."""
-    store, found = session.store, scan(roots)
-    yield from (Failure(str(path), cause) for path, cause in found.unreadable)
-    captures, unread = gather(session, found.files)
+    for part in library.parts(session, roots):
+        yield from unreadable(part)
+        yield from _undo(session, part.files)
+
+
+def _undo(session: Session, files: Sequence[Found]) -> Iterator[Outcome]:
+    store = session.store
+    captures, unread = gather(session, files)
     # A file that can no longer be read may still have a sidecar of ours.
     captures += (Capture("", [path], [], "", False, "", None, None, None, "") for path, _ in unread)
-    store.spared.add((file.path, file.size, file.mtime_ns) for file in found.files)
+    store.spared.add(files)
     shoots = set(store.photos.shoot_ids(capture.id for capture in captures).values())
     with Writer(session.settings.with_sidecars(editor="both", embed=False).sidecars) as writer:
         for start in range(0, len(captures), PHOTOS_A_TURN):

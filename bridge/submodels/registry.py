@@ -6,6 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
+from bridge.features import Analysis
+from bridge.photos.frame import Frame
 from bridge.submodels.base import Submodel
 
 # Each is the name of a module here, and comes after those that it reads.
@@ -63,6 +65,15 @@ def chosen(settings: AnalysisSettings, only: Iterable[str] | None = None) -> lis
         if name in wanted and running.keys() >= set(load(name).needs):
             running[name] = load(name)
     return list(running.values())
+
+
+def analyse(frame: Frame, submodels: Iterable[Submodel], known: Analysis | None = None) -> Analysis:
+    """`known`, and the features of those submodels that it lacks."""
+    analysis = dict(known or {})
+    for submodel in submodels:
+        if submodel.name not in analysis:
+            analysis[submodel.name] = submodel.measure(frame, analysis)
+    return analysis
 
 
 def stamps(submodels: Iterable[Submodel]) -> dict[str, str]:

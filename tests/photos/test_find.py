@@ -1,9 +1,10 @@
 import os
 import sys
+from pathlib import Path
 
 import pytest
 
-from bridge.photos.find import is_photo, scan
+from bridge.photos.find import is_photo, scan, true_path
 from tests.photos.builders import write
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX links and pipes")
@@ -57,3 +58,13 @@ def test_what_cannot_be_read_is_reported_and_a_pipe_is_not_a_photo(tmp_path):
     result = scan([tmp_path, tmp_path / "unplugged"])
     assert result.files == []
     assert {path.name for path, cause in result.unreadable if "No such file" in cause} == {"gone.jpg", "unplugged"}
+
+
+def test_a_path_takes_the_spelling_of_a_disk_that_ignores_letter_case(tmp_path, monkeypatch):
+    real = tmp_path.resolve() / "Café" / "Day One"
+    real.mkdir(parents=True)
+    typed = tmp_path / "cafe\N{COMBINING ACUTE ACCENT}" / "DAY ONE" / "new"
+    if not typed.parent.exists():
+        assert true_path(typed) == tmp_path.resolve() / typed.relative_to(tmp_path)
+        monkeypatch.setattr(Path, "exists", lambda path: True)
+    assert true_path(typed) == real / "new"

@@ -1,9 +1,11 @@
 import shutil
 
+import pytest
+
+from bridge.photos.find import present
 from bridge.pipeline import upkeep
 from bridge.pipeline.arrivals import arrive
 from bridge.pipeline.cull import Keep
-from bridge.pipeline.lookup import present
 from tests import needs
 from tests.pipeline.shoots import culled, frame, shoot, snapshot
 
@@ -40,6 +42,14 @@ def test_an_arrival_leaves_the_quota_of_other_stacks_alone(session, tmp_path):
     before = snapshot(tmp_path)
     list(arrive(session, tmp_path, [frame(tmp_path / "new.jpg", "rocket", 400)]))
     assert before.items() <= snapshot(tmp_path).items()
+
+
+@pytest.mark.parametrize("count", [1, 5])
+def test_culling_a_selection_again_leaves_the_quota_as_it_was(session, tmp_path, count):
+    culled(session, shoot(tmp_path, frames=2), keep=Keep(count))
+    before = snapshot(tmp_path)
+    assert len(list(arrive(session, tmp_path, tmp_path.glob("*.jpg"), again=True))) == 6
+    assert snapshot(tmp_path) == before
 
 
 def test_another_picture_under_the_same_name_replaces_the_photo(session, tmp_path):

@@ -36,10 +36,10 @@ def test_a_rerun_and_a_renamed_folder_work_nothing_out_again(session, folder, mo
     before, tasks, cursor = snapshot(folder), session.executor.tasks, session.store.photos.cursor()
     monkeypatch.setattr(judge, "judge_stack", None)
     assert culled(session, folder) == first
-    assert session.store.photos.cursor() == cursor
+    assert (session.store.photos.cursor(), session.executor.tasks) == (cursor, tasks)
     renamed = folder.rename(folder.with_name("renamed"))
     assert culled(session, renamed) == first
-    assert (snapshot(renamed), session.executor.tasks) == (before, tasks)
+    assert (snapshot(renamed), len(session.executor.measured)) == (before, len(first))
 
 
 def test_the_same_photos_get_the_same_ids_and_verdicts_anywhere(session, folder, tmp_path):

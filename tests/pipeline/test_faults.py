@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -7,7 +8,7 @@ import pytest
 from bridge.pipeline.cull import Request, cull
 from bridge.pipeline.session import Failure, Stage
 from tests.pipeline.kills import Ordeal
-from tests.pipeline.shoots import command, cullbridge, culled, rate, rows, shoot, snapshot
+from tests.pipeline.shoots import command, cullbridge, culled, frame, rate, rows, shoot, snapshot
 
 
 def test_kills_lose_nothing(tmp_path):
@@ -39,6 +40,32 @@ def test_a_folder_that_vanishes_is_reported_and_finished_when_it_returns(session
     assert len(results) == 3 and all(isinstance(result, Failure) or result.failures for result in results)
     assert not folder.exists()
     assert len(culled(session, away.rename(folder))) == len(list(folder.glob("*.xmp"))) == 3
+
+
+def test_another_card_with_the_same_names_is_not_taken_for_the_first(session, tmp_path):
+    path = frame(tmp_path / "DSC_0001.JPG", "coffee")
+    first = path.read_bytes()
+
+    def swap(stage, done, total):
+        if stage is Stage.ANALYSING and path.read_bytes() == first:
+            frame(path, "astronaut", blur=8)
+
+    (failure,) = cull(replace(session, progress=swap), [tmp_path], Request())
+    assert "replaced" in failure.cause and not list(tmp_path.glob("*.xmp"))
+    path.write_bytes(first)
+    assert culled(session, tmp_path)["DSC_0001"].bucket != "reject"
+
+
+def test_a_file_that_crashes_the_metadata_reader_costs_only_itself(tmp_path):
+    shoot(tmp_path / "card", ["coffee"])
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "sys.addaudithook(lambda event, of: event == 'open' and str(of[0]).endswith('coffee1.jpg') and os._exit(139))"
+    )
+    path = os.pathsep.join([str(tmp_path), *sys.path])
+    result = cullbridge("cull", tmp_path / "card", "--json", env=os.environ | {"PYTHONPATH": path})
+    assert result.returncode == 1
+    assert ["crashed" in row.get("error", "") for row in rows(result)] == [True, False, False]
 
 
 def test_a_database_damaged_inside_is_rebuilt_in_the_middle_of_a_run(home, tmp_path):

@@ -5,6 +5,7 @@ from pathlib import Path
 from flask import Blueprint, abort
 
 from bridge.daemon.context import API, AbsolutePath, Body, body, daemon
+from bridge.photos.find import true_path
 
 blueprint = Blueprint("folders", __name__, url_prefix=API)
 
@@ -37,7 +38,7 @@ def folders() -> dict:
 @blueprint.post("/folders")
 def add() -> dict:
     added = body(Added)
-    path = Path(added.path).resolve()
+    path = true_path(Path(added.path))
     daemon().watch(path, added.live)
     return folders() | {"path": str(path)}
 
@@ -45,7 +46,7 @@ def add() -> dict:
 @blueprint.post("/folders/remove")
 def remove() -> dict:
     path = Path(body(Named).path)
-    if not (daemon().folders.remove(path) or daemon().folders.remove(path.resolve())):
+    if not (daemon().folders.remove(path) or daemon().folders.remove(true_path(path))):
         abort(404, f"{path} is not one of the folders that were added.")
     daemon().tend()
     return folders()

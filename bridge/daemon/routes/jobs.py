@@ -12,6 +12,7 @@ from pydantic import Field
 from bridge.daemon.context import API, MAX_PHOTOS, AbsolutePath, Body, body, daemon, real_paths
 from bridge.daemon.folders import Folders
 from bridge.daemon.jobs import Job
+from bridge.photos.find import true_path
 from bridge.pipeline import upkeep
 from bridge.pipeline.arrivals import arrive
 from bridge.pipeline.cull import Keep, Request, cull
@@ -37,7 +38,7 @@ class Order(Body):
 def start() -> tuple[dict, int]:
     order, added = body(Order), daemon().folders
     paths = set(real_paths(order.paths))
-    folders = sorted(path.resolve() for path in paths if os.path.isdir(path))
+    folders = sorted(true_path(path) for path in paths if os.path.isdir(path))
     files = sorted(path for path in paths if os.path.isfile(path))
     if not folders and not files:
         abort(404, f"{order.paths[0]} does not exist.")

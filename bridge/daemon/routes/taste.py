@@ -8,6 +8,7 @@ from pydantic import Field
 from bridge.daemon.context import API, AbsolutePath, body, daemon, real_paths
 from bridge.daemon.jobs import Job
 from bridge.daemon.routes.photos import Report
+from bridge.photos.find import true_path
 from bridge.pipeline.profiles import profile_names
 from bridge.pipeline.session import Session
 
@@ -32,7 +33,7 @@ def profiles() -> dict:
 @blueprint.post("/learn")
 def start_learning() -> tuple[dict, int]:
     order = body(Teaching)
-    sources = [Path(source).resolve() for source in order.sources]
+    sources = [true_path(Path(source)) for source in order.sources]
     paths = real_paths(each.path for each in order.photos)
     marked = {path: each.marks for path, each in zip(paths, order.photos, strict=True)}
 

@@ -1,0 +1,86 @@
+"""A library is taken in parts, and nothing may depend on where they were cut."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bridge.culling.chapters import ChapterSettings
+from bridge.photos.find import present
+from bridge.photos.record import Record
+from bridge.pipeline import library
+from bridge.pipeline.cull import Keep
+from bridge.pipeline.gather import file_state, gather
+from bridge.pipeline.judging import into_shoots
+from bridge.pipeline.undo import undo
+from bridge.settings import Settings
+from bridge.store.files import KnownFile
+from bridge.store.store import Store
+from tests.pipeline.shoots import SCENES, culled, keepers, shoot, snapshot
+
+HOUR = 3600
+
+
+def shoots_in(session, parts):
+    found = []
+    for part in parts:
+        found += (sorted(one.files for one in each) for each in into_shoots(session, gather(session, part.files)[0]))
+    return found
+
+
+@given(
+    st.dictionaries(
+        st.tuples(st.sampled_from("ab"), st.sampled_from("12345"), st.sampled_from(["jpg", "nef"])),
+        st.tuples(st.integers(0, 25), st.sampled_from([0, 5, 10, 20, 30, 31, 50]), st.sampled_from(["One", "Two"])),
+        max_size=12,
+    )
+)
+def test_parts_hold_the_photos_and_shoots_of_the_whole(session, tmp_path_factory, files):
+    root = tmp_path_factory.mktemp("library")
+    session = replace(session, settings=Settings(chapters=ChapterSettings(clock_offsets={"Two": 10 * HOUR})))
+    for (folder, name, ending), (digest, hour, camera) in files.items():
+        path = root / folder / f"{name}.{ending}"
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
+        record = Record(str(digest), "raw" if ending == "nef" else "jpeg", model=camera, taken=(100 + hour) * HOUR)
+        session.store.files.put([(KnownFile(str(path), file_state(*present([path])), vars(record)), [])])
+    (whole,) = library.parts(session, [root])
+    with patch.object(library, "FILES_A_PART", 1):
+        assert shoots_in(session, library.parts(session, [root])) == shoots_in(session, [whole])
+
+
+@pytest.fixture
+def weddings(tmp_path):
+    for day, scene in enumerate(SCENES):
+        shoot(tmp_path / "library" / scene, [scene], frames=2, start=day * 24 * HOUR)
+    return tmp_path / "library"
+
+
+def test_small_shoots_share_a_part_and_a_file_without_a_time_stays_with_its_folder(session, weddings, monkeypatch):
+    (weddings / "chelsea" / "unreadable.jpg").touch()
+    monkeypatch.setattr(library, "FILES_A_PART", 4)
+    folders = [[file.path.parent.name for file in part.files] for part in library.parts(session, [weddings])]
+    assert folders == [["astronaut"] * 2 + ["coffee"] * 2, ["chelsea"] * 3, ["rocket"] * 2]
+
+
+def test_a_cull_in_parts_gives_the_same_verdicts_and_undo_takes_it_back(session, weddings, tmp_path, monkeypatch):
+    with Store(tmp_path / "another home") as store:
+        whole = culled(replace(session, store=store), weddings, keep=Keep(3), dry_run=True)
+    before = snapshot(weddings)
+    monkeypatch.setattr(library, "FILES_A_PART", 1)
+    assert culled(session, weddings, keep=Keep(3)) == whole and len(keepers(whole)) == 3
+    assert not any(outcome.failures for outcome in undo(session, [weddings]))
+    assert snapshot(weddings) == before
+
+
+def test_only_the_photos_that_left_are_gone(session, weddings, monkeypatch):
+    monkeypatch.setattr(library, "FILES_A_PART", 1)
+    culled(session, weddings)
+    shutil.rmtree(weddings / "coffee")
+    culled(session, weddings)
+    entries = session.store.photos.since(0, 100)
+    assert {Path(entry.capture.path).stem for entry in entries if entry.gone} == {"coffee0", "coffee1"}
