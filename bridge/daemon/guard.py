@@ -9,6 +9,7 @@ from typing import TypeVar
 from flask import Response, abort, current_app, g, request
 
 from bridge.daemon.context import daemon
+from bridge.daemon.service import Daemon
 
 View = TypeVar("View", bound=Callable)
 
@@ -66,14 +67,17 @@ def harden(response: Response) -> Response:
     return response
 
 
+def scope_of(service: Daemon, token: str) -> str | None:
+    name = token_name(token)
+    if hmac.compare_digest(name, token_name(service.address.token)):
+        return OWNER
+    scoped = service.store.documents("token").get(name)
+    return scoped["scope"] if scoped else None
+
+
 def _scope() -> str:
     header = request.authorization
     # An <img> cannot send a header, and a cookie would go to every other server on this computer.
     token = header.token if header else request.args.get("token") if request.method == "GET" else None
-    name = token_name(token or "")
-    if hmac.compare_digest(name, token_name(daemon().address.token)):
-        return OWNER
-    scoped = daemon().store.documents("token").get(name)
-    return (
-        scoped["scope"] if scoped else abort(401, "This needs a token. Open the link that `cullbridge serve` prints.")
-    )
+    advice = "This needs a token. Open the link that `cullbridge serve` prints."
+    return scope_of(daemon(), token or "") or abort(401, advice)

@@ -13,11 +13,12 @@ from typing import Any
 
 import psutil
 import waitress
-from flask import Flask
 from waitress import wasyncore
 
 from bridge.capture.bursts import MAX_BYTES
 from bridge.daemon.app import create_app
+from bridge.daemon.bodies import guarded_channel
+from bridge.daemon.guard import scope_of
 from bridge.daemon.instance import Address, announce, owner_token, sole_instance
 from bridge.daemon.service import Daemon
 from bridge.errors import CullbridgeError
@@ -48,7 +49,7 @@ def serving(
         session.store.repairing(lambda: daemon.start(folders))
         # From a thread, since a handler may interrupt the very code that holds the event's lock.
         stack.enter_context(_on_signals(lambda: threading.Thread(target=daemon.stopping.set).start()))
-        stack.enter_context(_answering(create_app(daemon, beyond_loopback=listen is not None), sockets))
+        stack.enter_context(_answering(daemon, sockets, beyond_loopback=listen is not None))
         stack.callback(daemon.stopping.set)
         announce(daemon.address)
         log.info("listening on port %d", daemon.address.port)
@@ -65,12 +66,15 @@ def _on_signals(action: Callable[[], None]) -> Iterator[None]:
 
 
 @contextmanager
-def _answering(app: Flask, sockets: list[socket.socket]) -> Iterator[None]:
+def _answering(daemon: Daemon, sockets: list[socket.socket], beyond_loopback: bool) -> Iterator[None]:
+    app = create_app(daemon, beyond_loopback)
     channels: dict[int, Any] = {}
     server = waitress.create_server(
         app, channels, sockets=sockets, threads=16, max_request_body_size=MAX_BYTES + 1, ident="Cullbridge"
     )
-    listener = channels[sockets[0].fileno()]
+    for each in sockets:
+        listener = channels[each.fileno()]
+        listener.channel_class = guarded_channel(lambda token: scope_of(daemon, token) is not None)
     thread = threading.Thread(target=server.run, name="http", daemon=True)
     thread.start()
     try:

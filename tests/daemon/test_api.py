@@ -2,9 +2,11 @@
 
 import re
 import shutil
+import sys
 from types import SimpleNamespace
 
 import httpx
+import psutil
 import pytest
 
 from bridge.daemon.app import create_app
@@ -45,6 +47,15 @@ def test_every_api_route_needs_the_token(daemon, tmp_path):
             for method in rule.methods - {"HEAD", "OPTIONS"}:
                 for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Basic eDp5"}):
                     assert refusal(stranger.request(method, path, headers=headers)) == 401, rule
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it counts the bytes that a process writes")
+@pytest.mark.parametrize("body", [bytes(8 << 20), [bytes(1 << 20)] * 8], ids=["whole", "chunked"])
+def test_a_strangers_body_never_reaches_the_disk(daemon, body):
+    process = psutil.Process(daemon.process.pid)
+    before = process.io_counters().write_chars
+    assert refusal(daemon.http.post("photos", content=body, headers={"Authorization": "Bearer wrong"})) == 401
+    assert process.io_counters().write_chars - before < 1 << 20
 
 
 @pytest.mark.parametrize(
