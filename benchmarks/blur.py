@@ -56,7 +56,7 @@ def main() -> None:
         (cast,) = casts([Shot("", "", analysis)])
         found = defects(analysis, cast)
         shaken = any(defect.fault == "shake" for defect in found)
-        return key_blur(analysis, cast)[0], bool(found), any(defect.fatal for defect in found), shaken
+        return key_blur(analysis, cast).estimate, bool(found), any(defect.fatal for defect in found), shaken
 
     def show(name: str, rows: list[tuple[float, bool, bool, bool]], more: str = "") -> None:
         blur, *counts = np.array(rows).T

@@ -83,7 +83,7 @@ def submodels() -> None:
         frame.once(backbone.run)
         clock.append(("backbone", time.process_time()))
         for submodel in SUBMODELS:
-            analysis[submodel.name] = submodel.measure(frame, analysis)
+            analysis = registry.analyse(frame, [submodel], analysis)
             clock.append((submodel.name, time.process_time()))
         if number:  # the first pass loads the models
             costs.update({name: end - began for (_, began), (name, end) in pairwise(clock)})

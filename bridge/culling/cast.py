@@ -10,7 +10,7 @@ import numpy as np
 from bridge.culling.shot import Shot
 from bridge.culling.strangers import SAME_PERSON
 from bridge.culling.verdict import Eyes
-from bridge.features import EMOTIONS, Analysis, Features
+from bridge.features import EMOTIONS, Analysis, Blur, Features
 
 CLOSED, OPEN = 0.7, 0.4  # between these chances, eyes are unknown
 LOOKING = 17.0  # degrees off the camera that still read as looking at it
@@ -150,7 +150,7 @@ def _principals(analysis: Analysis) -> np.ndarray:
     widths, middles = _widths(faces), (faces["box"][:, :2] + faces["box"][:, 2:]) / 2
     candidates = ((middles > 0.02) & (middles < 0.98)).all(axis=1)
     if "sharpness" in analysis:
-        blur = analysis["sharpness"]["faces"][:, 1]
+        blur = Blur(*analysis["sharpness"]["faces"].T).at_least
         # A small sharp face behind large soft ones is focus that missed, not the subject.
         large = widths > 0.35 * widths.max()
         candidates &= blur < max(0.8, _OUT_OF_PLANE * blur[large].min())

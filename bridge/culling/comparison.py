@@ -8,6 +8,7 @@ import numpy as np
 from bridge.culling.cast import Cast
 from bridge.culling.likeness import exposure_stops
 from bridge.culling.shot import Shot
+from bridge.features import Levels
 
 _SURE = 0.65  # a face's confidence; one that is found with less is not missed in other frames
 # The traits that faces give, and which of two values is the worse.
@@ -61,10 +62,10 @@ def _compare_light(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:
     """Within a stack the scene is the same, so the best exposure fills the range and burns out least."""
     if "exposure" not in stack[0].analysis:
         return
-    levels = np.array([shot.analysis["exposure"]["frame"] for shot in stack])
+    levels = Levels(*np.transpose([shot.analysis["exposure"]["frame"] for shot in stack]))
     stops = exposure_stops(levels)
-    unused = np.maximum(0, 2.2 * np.log2(0.92 / (levels[:, 4] + 0.01)))  # stops left above the highlights
-    best = np.argmin(unused + 7 * levels[:, -1] + 0.1 * np.abs(np.log2(levels[:, 2] / 0.45 + 0.05)))
-    for row, stop, spare, white in zip(rows, stops, unused, levels[:, -1], strict=True):
+    unused = np.maximum(0, 2.2 * np.log2(0.92 / (levels.brightest + 0.01)))  # stops left above the highlights
+    best = np.argmin(unused + 7 * levels.white + 0.1 * np.abs(np.log2(levels.middle / 0.45 + 0.05)))
+    for row, stop, spare, white in zip(rows, stops, unused, levels.white, strict=True):
         row["darker"] = max(0.0, (stops[best] - stop + spare - unused[best]) / 2 - 0.15)
-        row["more_blown"] = max(0.0, stop - stops[best] - 0.25) * min(1.0, 0.4 + 10 * (white - levels[:, -1].min()))
+        row["more_blown"] = max(0.0, stop - stops[best] - 0.25) * min(1.0, 0.4 + 10 * (white - levels.white.min()))

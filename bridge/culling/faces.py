@@ -7,7 +7,7 @@ import numpy as np
 from bridge.culling.cast import LOOKING, Cast
 from bridge.culling.defects import PLAINLY_BLURRED
 from bridge.culling.verdict import Eyes, Face
-from bridge.features import EMOTIONS, Analysis
+from bridge.features import EMOTIONS, Analysis, Blur
 
 
 def describe(analysis: Analysis, cast: Cast) -> list[Face]:
@@ -43,7 +43,7 @@ def _focus(analysis: Analysis, index: int) -> float | None:
     """From 1 at a third of the blur that is plain to see, to 0 at twice that blur."""
     if "sharpness" not in analysis:
         return None
-    blur = math.sqrt(analysis["sharpness"]["faces"][index, :2].prod())
+    blur = float(Blur(*analysis["sharpness"]["faces"][index]).likely)
     return round(min(1.0, max(0.0, math.log(2 * PLAINLY_BLURRED / blur, 6))), 3)
 
 

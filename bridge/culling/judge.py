@@ -15,7 +15,7 @@ from bridge.culling.series import find_series
 from bridge.culling.shot import Shot
 from bridge.culling.verdict import Tier, Verdict
 
-VERSION = 5  # raise it when stacks or verdicts change, and stored ones are worked out again
+VERSION = 6  # raise it when stacks or verdicts change, and stored ones are worked out again
 
 _OUTSTANDING = 0.895
 _ORDINARY = 0.5  # a maybe that scores less gets the fewer stars

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bridge.culling.shot import Shot
+from bridge.features import Levels
 
 _REFRAMED = 0.25
 _ALLOWANCE = 0.35  # the share of a distance that is put down to blur or overexposure in one of the two
@@ -54,6 +55,6 @@ def reframing(shots: Sequence[Shot]) -> np.ndarray:
     return _REFRAMED * np.maximum(turned, np.clip((closer - 0.3) / 0.25, 0, 1))
 
 
-def exposure_stops(levels: np.ndarray) -> np.ndarray:
-    """How light each frame is, in stops, from rows of the exposure submodel's `frame`."""
-    return 2.2 * np.log2(levels[:, 1:4].mean(axis=1) + 0.01)
+def exposure_stops(levels: Levels) -> np.ndarray:
+    """How light each frame is, in stops."""
+    return 2.2 * np.log2((levels.shadows + levels.middle + levels.highlights) / 3 + 0.01)

@@ -6,7 +6,7 @@ import numpy as np
 
 from bridge.culling.likeness import exposure_stops
 from bridge.culling.shot import Shot
-from bridge.features import Analysis
+from bridge.features import Analysis, Levels
 
 SAME_PERSON = 0.75  # two `looks` less alike than this are two people
 _TURNED = 0.005  # the likeness that one person loses with each degree of turn
@@ -30,7 +30,7 @@ def changes(shots: Sequence[Shot]) -> np.ndarray:
     for angles in poses.T:
         likeness += _TURNED * np.minimum(np.abs(angles[:, None] - angles), 30)
     if "exposure" in analyses[0]:
-        stops = np.repeat(exposure_stops(np.array([one["exposure"]["frame"] for one in analyses])), counts)
+        stops = exposure_stops(Levels(*np.transpose([one["exposure"]["frame"] for one in analyses]))).repeat(counts)
         likeness += _RELIT * np.clip(np.abs(stops[:, None] - stops) - 0.3, 0, 1.5)
     # For each face and each frame: is this face plain to see, with nobody like it there?
     unmatched = np.maximum.reduceat(likeness, starts, axis=1) < SAME_PERSON
@@ -54,8 +54,8 @@ def _plain(analysis: Analysis) -> np.ndarray:
     if "sharpness" in analysis:
         plain &= analysis["sharpness"]["face_blur"] < 3.5
     if "exposure" in analysis:
-        middle, highlights = analysis["exposure"]["faces"][:, 2:4].T
-        plain &= (middle < 0.98) & (highlights > 0.12)
+        levels = Levels(*analysis["exposure"]["faces"].T)
+        plain &= (levels.middle < 0.98) & (levels.highlights > 0.12)
     return plain
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from bridge.culling.cast import LOOKING, Cast, casts
 from bridge.culling.comparison import compare
 from bridge.culling.shot import Shot
-from bridge.features import EMOTIONS, Analysis
+from bridge.features import EMOTIONS, Analysis, Blur, Levels
 
 
 @dataclass(frozen=True)
@@ -75,34 +75,35 @@ def table(stack: Sequence[Shot], people: Sequence[Cast] | None = None) -> np.nda
     return np.array([[row.get(name, 0.0) for name in NAMES] for row in rows], np.float64)
 
 
-def key_blur(analysis: Analysis, cast: Cast) -> np.ndarray:
-    """Blur, its lower bound and the chance of shake where focus matters: the eyes, else the subject, else anywhere."""
+def key_blur(analysis: Analysis, cast: Cast) -> Blur:
+    """Where focus matters: the eyes, else the subject, else anywhere."""
     sharpness = analysis["sharpness"]
     if cast.counts.any():
         # In a couple one face is often a little out of the plane, so the sharper ones speak louder.
-        faces = sharpness["faces"]
-        return np.append((cast.weight @ faces[:, :2] ** -2) ** -0.5, cast.weight @ faces[:, 2])
-    return sharpness.get("subject", sharpness["sharpest"])
+        faces = Blur(*sharpness["faces"].T)
+        estimate, at_least = ((cast.weight @ column**-2) ** -0.5 for column in (faces.estimate, faces.at_least))
+        return Blur(estimate, at_least, cast.weight @ faces.shake)
+    return Blur(*sharpness.get("subject", sharpness["sharpest"]))
 
 
-def least_blur(analysis: Analysis) -> np.ndarray:
-    """The same three for the sharpest thing found. In a pan that is a face, though the streaks have more contrast."""
+def least_blur(analysis: Analysis) -> Blur:
+    """Of the sharpest thing found. In a pan that is a face, though the streaks have more contrast."""
     sharpness = analysis["sharpness"]
     regions = np.vstack([sharpness[name] for name in ("sharpest", "subject", "faces") if name in sharpness])
-    return regions[regions[:, 0].argmin()]
+    return Blur(*regions[Blur(*regions.T).estimate.argmin()])
 
 
 def _focus(analysis: Analysis, cast: Cast) -> dict[str, float]:
     if "sharpness" not in analysis:
         return {}
     sharpness = analysis["sharpness"]
-    # Between the estimate and its lower bound, so that a face which is merely hard to read loses little.
-    key = math.sqrt(key_blur(analysis, cast)[:2].prod())
-    softest = math.sqrt(sharpness["faces"][cast.counts, :2].prod(axis=1).max()) if cast.counts.any() else key
-    white = max(0.3, analysis["exposure"]["frame"][4]) if "exposure" in analysis else 1  # brightening lifts noise too
+    key = key_blur(analysis, cast).likely
+    softest = Blur(*sharpness["faces"][cast.counts].T).likely.max() if cast.counts.any() else key
+    # Brightening lifts noise too.
+    white = max(0.3, float(Levels(*analysis["exposure"]["frame"]).brightest)) if "exposure" in analysis else 1
     return {
         "blur": _doublings(math.sqrt(key * softest)),
-        "overall_blur": _doublings(least_blur(analysis)[0]),
+        "overall_blur": _doublings(float(least_blur(analysis).estimate)),
         "noise": math.log2(math.hypot(1, (sharpness["noise"][0] - 1) / (3.5 * white))),
     }
 
@@ -139,13 +140,14 @@ def _light(analysis: Analysis) -> dict[str, float]:
     if "exposure" not in analysis:
         return {}
     exposure = analysis["exposure"]
-    *_, brightest, _, everywhere = exposure["frame"]
-    white = everywhere
+    frame = Levels(*exposure["frame"])
+    white = everywhere = float(frame.white)
     if len(exposure.get("faces", ())):
-        white = exposure["faces"][:, -1].mean()
+        white = Levels(*exposure["faces"].T).white.mean()
     elif "subject" in exposure:
-        white = max(0.0, exposure["subject"][-1] - 0.1)
-    return {"dark": max(0.0, 2.2 * math.log2(0.85 / max(brightest, 0.03))), "blown": 4 * max(white, everywhere - 0.4)}
+        white = max(0.0, float(Levels(*exposure["subject"]).white) - 0.1)
+    dark = max(0.0, 2.2 * math.log2(0.85 / max(float(frame.brightest), 0.03)))
+    return {"dark": dark, "blown": 4 * max(white, everywhere - 0.4)}
 
 
 def _look(analysis: Analysis) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """Levels and clipping of the frame, the subject and each face.
 
-`frame` and `subject` are one row of COLUMNS, and `faces` has a row for each face. Levels run from 0 to 1 as the
+`frame` and `subject` are one row of `Levels`, and `faces` has a row for each face. Levels run from 0 to 1 as the
 picture encodes them. They are those of the brightest channel, so a room in red or blue light does not read as dark.
 `extremes` are the levels of the darkest and the brightest small spot.
 """
@@ -10,12 +10,10 @@ from functools import reduce
 import cv2
 import numpy as np
 
-from bridge.features import Analysis, Features
+from bridge.features import Analysis, Features, Levels
 from bridge.photos.frame import Frame
 from bridge.submodels.base import Submodel
 
-# The levels below which 1%, 10%, 50%, 90% and 99% of the pixels lie, then the shares that hold no detail.
-COLUMNS = ("darkest", "shadows", "middle", "highlights", "brightest", "black", "white")
 _SHARES = np.array([0.01, 0.1, 0.5, 0.9, 0.99])
 _BLACK, _WHITE = 8, 248
 
@@ -33,7 +31,7 @@ def measure(frame: Frame, analysis: Analysis) -> Features:
         # The middle of the box is skin, eyes and mouth, without hair or sky.
         squares = np.column_stack([boxes.mean(axis=1), 0.7 * (boxes[:, 1] - boxes[:, 0]).min(axis=1)])
         rows = [_levels(frame.patch(x, y, side, 24)) for x, y, side in squares.tolist()]
-        features["faces"] = np.array(rows, np.float32).reshape(-1, len(COLUMNS))
+        features["faces"] = np.array(rows, np.float32).reshape(-1, len(Levels._fields))
     return features
 
 

@@ -1,7 +1,7 @@
 """How blurred the eyes, the subject and the sharpest region are, and whether from focus or from movement.
 
 Blur is the standard deviation of the blur's kernel in thousandths of the picture's long edge, so it does not depend
-on the file's size. `sharpest` and `subject` are one row of COLUMNS, and `faces` has a row for each face. `face_blur`
+on the file's size. `sharpest` and `subject` are one row of `Blur`, and `faces` has a row for each face. `face_blur`
 is each face's blur in hundredths of its width, and `limit` the least blur that this many pixels can show.
 """
 
@@ -9,15 +9,13 @@ import math
 
 import numpy as np
 
-from bridge.features import Analysis, Features
+from bridge.features import Analysis, Blur, Features
 from bridge.photos.frame import Frame
 from bridge.submodels.base import Submodel
 from bridge.submodels.blur_patches import FLOOR, OPEN, read
 from bridge.submodels.blur_pooling import in_thousandths, pooled
 from bridge.submodels.detail import best_points, detail_map
 
-# The best estimate; what the blur is at least, which is far less where there is little to see; the chance of shake.
-COLUMNS = ("blur", "at_least", "shake")
 _SURELY_SHARP = 0.45
 _LONG_EDGE, _FACE_WIDTH = 2300, 280  # a picture or face of more pixels is halved until it fits
 
@@ -43,8 +41,8 @@ def measure(frame: Frame, analysis: Analysis) -> Features:
             _region(frame, eyes, _step(width / _FACE_WIDTH), reach=0.22 * width)
             for eyes, width in zip(analysis["faces"]["eyes"] * size, widths, strict=True)
         ]
-        features["faces"] = np.array(rows).reshape(-1, len(COLUMNS))
-        features["face_blur"] = 100 * features["faces"][:, 0] / (pixel * widths)
+        features["faces"] = np.array(rows).reshape(-1, len(Blur._fields))
+        features["face_blur"] = 100 * Blur(*features["faces"].T).estimate / (pixel * widths)
     return {name: array.astype(np.float32) for name, array in features.items()}
 
 
@@ -52,7 +50,7 @@ def _region(frame: Frame, points: np.ndarray, step: int, reach: float) -> np.nda
     """It takes a second look from further back, unless the first is plainly sharp."""
     pixel = 1000 * step / max(frame.width, frame.height)
     near = in_thousandths(read(frame, points, step, reach)[0], pixel)
-    if (first := pooled(near))[0] < _SURELY_SHARP:
+    if Blur(*(first := pooled(near))).estimate < _SURELY_SHARP:
         return first
     return pooled(near + in_thousandths(read(frame, points, 2 * step, reach)[0], 2 * pixel))
 

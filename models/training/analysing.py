@@ -1,6 +1,7 @@
 """Run the submodels on pictures in memory, for training and measuring."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import cv2
 
@@ -15,11 +16,4 @@ def analyser(only: Iterable[str] | None = None, off: tuple[str, ...] = ()) -> Ca
     cv2.setNumThreads(0)
     submodels = registry.chosen(registry.AnalysisSettings(off=off), only)
     ensure(name for submodel in submodels for name in submodel.weights)
-
-    def analyse(frame: Frame) -> Analysis:
-        found: Analysis = {}
-        for submodel in submodels:
-            found[submodel.name] = submodel.measure(frame, found)
-        return found
-
-    return analyse
+    return partial(registry.analyse, submodels=submodels)

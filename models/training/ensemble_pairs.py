@@ -13,7 +13,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from bridge.features import Analysis
+from bridge.features import Analysis, Blur
 from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
 from models.training import cew, degrade
@@ -60,7 +60,7 @@ def _copies(photo: np.ndarray, found: Analysis, random: np.random.Generator) -> 
     blur, under, over, noise = np.exp(random.uniform(*np.log([(0.6, 0.7, 0.7, 4), (3, 3, 2.5, 20)])))
     spread = blur * max(height, width) / 1000
     soft = degrade.defocus(photo, spread) if random.random() < 0.5 else degrade.shake(photo, spread, random)
-    softness = DOUBLED_BLUR * math.log2(math.hypot(1, blur / found["sharpness"]["sharpest"][0]))
+    softness = DOUBLED_BLUR * math.log2(math.hypot(1, blur / Blur(*found["sharpness"]["sharpest"]).estimate))
     yield soft, softness
     yield degrade.expose(photo, -under), STOP_UNDER * under
     yield degrade.expose(photo, over), STOP_OVER * over

@@ -12,11 +12,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from bridge.features import Analysis
 from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
-from bridge.submodels import emotion, eyes, face_quality, faces, subject
 from bridge.submodels.picture_quality import MAP_SIZE, extremes, face_map
+from models.training.analysing import analyser
 from models.training.sets import SHARED, photo_set
 
 TRAINING_SETS = ("historical", "coco", "people-masks")
@@ -40,14 +39,14 @@ def graded_pictures(sets: Collection[str]) -> Pictures:
     """Those of these sets in which a face is found."""
     with Path(__file__).with_name("picture_labels.csv").open(encoding="utf-8") as table:
         labels = [row for row in csv.DictReader(table) if row["set"] in sets]
-    rows, qualities = [], []
+    analyse, rows, qualities = analyser(["face_quality"]), [], []
     for (name, file), crops in groupby(labels, lambda row: (row["set"], row["file"])):
         whole = decode((SHARED / "photos" / name if name == "historical" else photo_set(name)) / file).fitted(1600)
         for crop in crops:
             box = np.array([float(crop[edge]) for edge in ("left", "top", "right", "bottom")])
             left, top, right, bottom = np.rint(box * (whole.shape[1::-1] * 2)).astype(int)
             frame = Frame(np.ascontiguousarray(whole[top:bottom, left:right]))
-            analysis = _analysed(frame)
+            analysis = analyse(frame)
             boxes, quality = analysis["faces"]["box"], analysis["face_quality"]["quality"]
             if len(boxes):
                 grey = cv2.cvtColor(frame.resized(*MAP_SIZE[::-1]), cv2.COLOR_RGB2GRAY)
@@ -56,10 +55,3 @@ def graded_pictures(sets: Collection[str]) -> Pictures:
     most = max(map(len, qualities))
     padded = np.array([np.pad(row, (0, most - len(row)), constant_values=np.nan) for row in qualities])
     return Pictures(*map(np.array, zip(*rows, strict=True)), padded)
-
-
-def _analysed(frame: Frame) -> Analysis:
-    analysis: Analysis = {}
-    for module in (subject, faces, eyes, emotion, face_quality):
-        analysis[module.SUBMODEL.name] = module.measure(frame, analysis)
-    return analysis

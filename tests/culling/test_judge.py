@@ -1,11 +1,13 @@
 import dataclasses
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from bridge.culling import ensemble, profile, traits
 from bridge.culling.quota import apply_quota
+from bridge.features import Levels
 from tests.culling.shots import buckets, face, judged, shot
 
 
@@ -140,6 +142,14 @@ def test_one_small_light_in_the_dark_is_a_picture():
     moon = shot("moon", brightest=0.05)
     moon.analysis["exposure"]["extremes"][1] = 0.9
     assert buckets(moon) == ["maybe"]
+
+
+@pytest.mark.parametrize(("white", "bucket"), [(0.0, "keep"), (0.6, "reject")])
+def test_coloured_light_that_fills_one_channel_is_not_white(white, bucket):
+    lit = shot("lit")
+    levels = np.array(Levels(0.9, 0.95, 1, 1, 1, black=0, white=white))
+    lit.analysis["exposure"] = {"frame": levels, "extremes": levels[[0, 4]]}
+    assert buckets(lit) == [bucket]
 
 
 def test_a_long_series_sheds_its_weakest_frames_though_none_is_a_twin():

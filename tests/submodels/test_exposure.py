@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from bridge.features import Levels
 from bridge.photos.frame import Frame
 from bridge.submodels import exposure
 
@@ -14,7 +15,7 @@ def levels(left, right, analysis=LEFT_HALF):
     pixels = np.empty((400, 600, 3), np.uint8)
     pixels[:, :300], pixels[:, 300:] = left, right
     found = exposure.measure(Frame(pixels), analysis)
-    return {name: dict(zip(exposure.COLUMNS, row.ravel(), strict=False)) for name, row in found.items()}
+    return {name: dict(zip(Levels._fields, row.ravel(), strict=False)) for name, row in found.items()}
 
 
 def test_a_black_frame_differs_from_low_key():

@@ -22,10 +22,7 @@ def stack():
 
 
 def run(stack, picture):
-    frame, analysis = Frame(np.ascontiguousarray(picture)), {}
-    for submodel in stack:
-        analysis[submodel.name] = submodel.measure(frame, analysis)
-    return analysis
+    return registry.analyse(Frame(np.ascontiguousarray(picture)), stack)
 
 
 def test_it_gives_the_default_stacks_features_for_the_same_faces(stack):
