@@ -22,6 +22,7 @@ _DEFAULT_NAMES = (
     "rosso giallo verde blu viola",
     "rood geel groen blauw paars",
 )
+_NUMBERED = [(str(number), colour) for number, colour in enumerate(COLOURS)]
 _DIGIKAM_COLOURS = {"1": "red", "2": "Orange", "3": "yellow", "4": "green", "5": "blue", "6": "purple"}
 _SLIDERS = ("Exposure", "Contrast", "Highlights", "Shadows", "Whites", "Blacks", "Clarity")
 _LOCAL_EDITS = ("MaskGroupBasedCorrections", "PaintBasedCorrections", "GradientBasedCorrections", "RetouchAreas")
@@ -36,7 +37,7 @@ class Spelling:
     encode: Callable[[Any], list[Value]]
 
     def get(self, document: Document) -> list[Value]:
-        return [document.get(name) for name in self.properties]
+        return list(map(document.get, self.properties))
 
     def put(self, document: Document, values: list[Value]) -> None:
         for name, value in zip(self.properties, values, strict=False):
@@ -51,11 +52,13 @@ def _number(text: str) -> float:
 
 
 def _stars(values: list[Value]) -> int:
-    number = _number(first(values[0]))
+    number = _number(first(values[0])) if values[0] else 0
     return REJECT if number < 0 else int(min(number, 5) + 0.5) if number > 0 else 0
 
 
 def _flag(values: list[Value]) -> int:
+    if not any(values):
+        return 0
     pick, good = (first(value).lower() for value in values)
     return {"1": PICK, "-1": REJECT}.get(pick, 0) if pick else {"true": PICK, "false": REJECT}.get(good, 0)
 
@@ -63,7 +66,7 @@ def _flag(values: list[Value]) -> int:
 def numbered_colours(value: Value) -> list[str]:
     """The colours in darktable's list of labels."""
     numbers = {item.strip() for item in value} if isinstance(value, list) else {first(value)}
-    return [colour for number, colour in enumerate(COLOURS) if str(number) in numbers]
+    return [colour for number, colour in _NUMBERED if number in numbers]
 
 
 @cache

@@ -1,26 +1,39 @@
-"""Reading and replacing a sidecar while an editor may be saving it too."""
+"""Reading and replacing a sidecar while an editor may be saving it too.
 
+Paths are plain strings in this package: pathlib would take a fifth of the time.
+"""
+
+import errno
 import os
-import secrets
 import shutil
 import stat
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bridge.errors import PhotoError
-from bridge.sidecars.exchange import exchange
-from bridge.sidecars.xmp import MAX_BYTES
+from bridge.sidecars.parsing import MAX_BYTES
+from bridge.sidecars.renames import exchange
+from bridge.sidecars.renames import rename_if_free as rename_if_free
 
 TEMPORARY = ".cullbridge-tmp"
-_SAVE_SECONDS = 0.25  # the longest that an editor's save is expected to leave a file empty
+SAVE_SECONDS = 0.25  # the longest that an editor's save is expected to leave a file incomplete, or locked
+_COARSE_TICK = 2 * 10**9  # of FAT's clock, in nanoseconds
+_IN_USE = (5, 32)  # Windows' answers to renaming a file that another program has open
+
+if sys.platform == "win32":
+    _PLAIN = os.O_BINARY
+else:
+    _PLAIN = os.O_NONBLOCK  # opening a pipe would wait for ever
 
 Stamp = list[int] | None  # None: there is no such file
+UNKNOWN: Stamp = []  # it matches no file, so the next run looks
 
 
 class Overtaken(Exception):
-    """Someone else saved the file after we read it."""
+    """Someone else saved the file after we read it, or is doing so."""
 
 
 def stamp(path: str | Path) -> Stamp:
@@ -31,114 +44,176 @@ def stamp(path: str | Path) -> Stamp:
     return [status.st_mtime_ns, status.st_ctime_ns, status.st_size]
 
 
-def read(path: Path) -> bytes | None:
+def lasting(seen: Stamp) -> Stamp:
+    """The stamp to store. Where times are whole seconds, a save within this tick of the clock would not change it."""
+    return UNKNOWN if seen and seen[0] % 10**9 == 0 and abs(time.time_ns() - seen[0]) < _COARSE_TICK else seen
+
+
+def may_be_saving(seen: Stamp) -> bool:
+    return seen is not None and (lasting(seen) != seen or abs(time.time() - seen[0] / 1e9) < SAVE_SECONDS)
+
+
+def read(path: str) -> bytes | None:
     try:
-        status = path.stat()
+        handle = os.open(path, os.O_RDONLY | _PLAIN)
     except FileNotFoundError:
-        if path.is_symlink():
+        if os.path.islink(path):
             raise PhotoError("it is a link to a file that is missing") from None
         return None
-    if not stat.S_ISREG(status.st_mode):
-        raise PhotoError("it is not a file")
-    if status.st_size > MAX_BYTES:
+    try:
+        status = os.fstat(handle)
+        if not stat.S_ISREG(status.st_mode):
+            raise PhotoError("it is not a file")
+        data = b""
+        while max(status.st_size, len(data)) <= MAX_BYTES:
+            if not (more := os.read(handle, status.st_size + 4096)):
+                return data
+            data += more
         raise PhotoError(f"it is larger than {MAX_BYTES // 2**20} MB")
-    data = path.read_bytes()
-    if not data and abs(time.time() - status.st_mtime) < _SAVE_SECONDS:
-        time.sleep(_SAVE_SECONDS)
-        return path.read_bytes()
-    return data
+    finally:
+        os.close(handle)
+
+
+def _unused(beside: str) -> str:
+    """A name short enough for any folder, that tells a sweep which process has it."""
+    return f"{beside[: beside.rfind(os.sep) + 1]}.{os.getpid()}-{os.urandom(4).hex()}{TEMPORARY}"
+
+
+def _discard(path: str) -> None:
+    with suppress(OSError):
+        os.unlink(path)
 
 
 @contextmanager
-def temporary(beside: Path) -> Iterator[Path]:
-    """An unused name, short enough for any folder, that tells a sweep which process has it."""
-    path = beside.with_name(f".{os.getpid()}-{secrets.token_hex(4)}{TEMPORARY}")
+def temporary(beside: str | Path) -> Iterator[Path]:
+    path = _unused(os.fspath(beside))
     try:
-        yield path
+        yield Path(path)
     finally:
-        with suppress(OSError):
-            path.unlink()
+        _discard(path)
 
 
-def writable(path: Path) -> Path:
+def writable(path: str) -> str:
     """The file to replace: a link stays a link. A rename would get past a read-only bit, so that is checked here."""
-    if not path.stat().st_mode & stat.S_IWUSR:
+    mode = os.lstat(path).st_mode
+    if stat.S_ISLNK(mode):
+        return writable(os.path.realpath(path, strict=True))
+    if not mode & stat.S_IWUSR:
         raise PhotoError("it is read-only")
-    return path.resolve() if path.is_symlink() else path
+    return path
 
 
-def inherit(original: Path, successor: Path) -> None:
+def inherit(original: str, successor: str) -> None:
     """Gives a new file the owner, permissions and extended attributes of the one that it will replace."""
-    status = original.stat()
-    with suppress(OSError, AttributeError):  # only root may give a file away, and Windows has no such call
-        os.chown(successor, status.st_uid, status.st_gid)
+    if sys.platform != "win32" and (status := os.stat(original))[4:6] != (os.geteuid(), os.getegid()):
+        with suppress(OSError):  # only root may give a file away
+            os.chown(successor, status.st_uid, status.st_gid)
     with suppress(OSError):  # memory cards and some shares keep no permissions
         shutil.copystat(original, successor)
         os.utime(successor)
 
 
-def swap(path: Path, before: bytes | None, after: bytes | None) -> None:
-    """Atomically creates, replaces or removes the file, provided that it still holds `before`."""
-    if before is None:
-        assert after is not None
-        _create(path, after)
-    elif read(path) != before:
-        raise Overtaken
-    elif after is None:
-        writable(path)
-        path.unlink()
-    else:
-        _replace(writable(path), before, after)
+def swap(path: str, before: bytes | None, after: bytes | None, precious: bool = True) -> None:
+    """Atomically creates, replaces or removes the file, provided that it still holds `before`.
 
-
-def rename_if_free(new: Path, path: Path) -> None:
-    """Raises FileExistsError rather than overwrite. The old name may remain, for the caller to remove."""
+    Unless it is `precious`, a power cut may leave it empty.
+    """
+    spare = _unused(path)
     try:
-        os.link(new, path)
-    except OSError:
-        if os.path.lexists(path):
-            raise FileExistsError from None
-        new.rename(path)  # a file system without links
-
-
-def _create(path: Path, data: bytes) -> None:
-    with temporary(path) as new:
-        new.write_bytes(data)
-        try:
-            rename_if_free(new, path)
-        except FileExistsError:
-            raise Overtaken from None
-
-
-def _replace(path: Path, before: bytes, after: bytes) -> None:
-    with temporary(path) as new, temporary(path) as old:
-        with new.open("xb") as file:
-            inherit(path, new)
-            file.write(after)
-            file.flush()
-            os.fsync(file.fileno())  # a power cut must not trade their edits for an empty file
-        if read(path) != before:
-            raise Overtaken
-        # An editor may still save at the last instant, so what we displace is checked, and given its name back.
-        if exchange(new, path):
-            displaced = new
+        if after is None:
+            writable(path)
+            _remove(path, before, spare)
+        elif before is None:
+            _write(spare, after, precious)
+            rename_if_free(spare, path)
+            return
         else:
-            displaced = old
-            with suppress(OSError):
-                os.link(path, old)
+            if (real := writable(path)) != path:
+                spare = _unused(real)
+            _write(spare, after, precious, like=real)
+            _replace(real, before, spare)
+    except BaseException as error:
+        _discard(spare)
+        if getattr(error, "winerror", None) in _IN_USE:
+            time.sleep(SAVE_SECONDS)
+            raise Overtaken from error
+        if isinstance(error, FileExistsError | FileNotFoundError):
+            raise Overtaken from error
+        raise
+    _discard(spare)
+
+
+def _write(path: str, data: bytes, precious: bool, like: str | None = None) -> None:
+    handle = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _PLAIN, 0o666)
+    try:
+        if like:
+            inherit(like, path)
+        while data:
+            data = data[os.write(handle, data) :]
+        if precious:
+            os.fsync(handle)
+    finally:
+        os.close(handle)
+
+
+def _holds(path: str, data: bytes | None) -> bool:
+    try:
+        return read(path) == data
+    except (PhotoError, OSError):
+        return False
+
+
+def _replace(path: str, before: bytes, new: str) -> None:
+    if not _holds(path, before):
+        raise Overtaken
+    # An editor may still save at the last instant, so what we displace is checked, and given its name back.
+    if exchange(new, path):
+        _give_back(new, path, before)
+        return
+    with temporary(path) as old:
+        try:
+            os.link(path, old)
+        except OSError:  # FAT has no links
             os.replace(new, path)
-        if displaced.exists() and displaced.read_bytes() != before:
-            os.replace(displaced, path)
-            raise Overtaken
+        else:
+            os.replace(new, path)
+            _give_back(str(old), path, before)
 
 
-def sweep(folder: Path, names: Iterable[str]) -> None:
+def _remove(path: str, before: bytes | None, aside: str) -> None:
+    if not _holds(path, before):
+        raise Overtaken
+    if os.path.islink(path):
+        os.unlink(path)
+        return
+    try:
+        os.rename(path, aside)
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        os.unlink(path)  # a full disk may have no room for a new name
+    else:
+        _give_back(aside, path, before)
+
+
+def _give_back(displaced: str, path: str, expected: bytes | None) -> None:
+    if not _holds(displaced, expected):
+        os.replace(displaced, path)
+        raise Overtaken
+
+
+def confirmed(path: str, data: bytes | None) -> Stamp:
+    """The stamp of a file that we have just written, unless it has been saved again already."""
+    seen = stamp(path)
+    return seen if seen is data is None or _holds(path, data) else UNKNOWN
+
+
+def sweep(folder: str | Path, names: Iterable[str]) -> None:
     """Removes the temporary files of processes that are gone."""
     for name in names:
-        if name.startswith(".") and name.endswith(TEMPORARY):
+        if name.endswith(TEMPORARY) and name.startswith("."):
             import psutil
 
             owner = name[1:].partition("-")[0]
             if not (owner.isdecimal() and len(owner) < 10 and psutil.pid_exists(int(owner))):
-                with suppress(OSError):
-                    (folder / name).unlink()
+                _discard(os.path.join(folder, name))

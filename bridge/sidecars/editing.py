@@ -1,12 +1,12 @@
 """Putting a verdict into one XMP packet, and taking it out again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bridge.sidecars import embedded, keywords, ledger, ownership
 from bridge.sidecars.dialects import DARKTABLE, Mark, Spelling
 from bridge.sidecars.ledger import Claim, Ledger, Origin, Summary
 from bridge.sidecars.marks import COLOURS, REJECT, Marks
-from bridge.sidecars.ownership import Standing
+from bridge.sidecars.ownership import Standing, Standings
 from bridge.sidecars.seeds import seed
 from bridge.sidecars.sources import Source, Sources
 from bridge.sidecars.xmp import Document
@@ -58,7 +58,7 @@ def tell(sources: Sources, source: Source, marks: Marks, origin: Origin) -> None
     """Writes marks that the photographer gave us. Only a decision replaces another of theirs."""
     document, book = _open(sources, source)
     for field, value in _spoken(marks, source.dialect).items():
-        spelling, old = sources.spellings(source)[field], book.claims.get(field)
+        spelling, old = source.spellings[field], book.claims.get(field)
         rank, present = ownership.standing(sources, source, field)
         if value is None and field == "stars" and present == REJECT and marks.flag is not None:
             value = 0  # no longer rejected
@@ -67,7 +67,7 @@ def tell(sources: Sources, source: Source, marks: Marks, origin: Origin) -> None
             continue
         again = old if old and old.origin is origin and rank in (Standing.TOLD, Standing.UNSURE) else None
         claim = _claim(document, spelling, value, origin, again)
-        claim.beneath = again.beneath if again else old and old.model_copy(update={"beneath": None})
+        claim.beneath = again.beneath if again else old and replace(old, beneath=None)
         book.claims[field] = claim
         source.corrected.discard(field)
 
@@ -76,7 +76,7 @@ def withdraw(sources: Sources, source: Source) -> None:
     """Takes back the decisions of the review page, where they still stand."""
     if source.document is None or source.ledger is None:
         return
-    for field, spelling in sources.spellings(source).items():
+    for field, spelling in source.spellings.items():
         claim = source.ledger.claims.get(field)
         if claim and claim.origin is Origin.DECIDED and ownership.standing(sources, source, field)[0] is Standing.TOLD:
             spelling.put(source.document, claim.replaced)
@@ -85,14 +85,13 @@ def withdraw(sources: Sources, source: Source) -> None:
                 source.ledger.claims[field] = claim.beneath
 
 
-def write(sources: Sources, source: Source, wish: Wish, standings: dict[str, tuple[Standing, Mark]]) -> None:
+def write(sources: Sources, source: Source, wish: Wish, standings: Standings) -> None:
     """`standings` were taken before any source of the photo changed."""
-    _reseed(sources, source)
     document, book = _open(sources, source)
     ours, theirs = _spoken(wish.ours, source.dialect), _spoken(wish.theirs, source.dialect)
-    overrule = wish.recull or ownership.put_back(sources, source)
+    overrule = wish.recull or ownership.put_back(source, standings)
     for field in ours:
-        spelling, old = sources.spellings(source)[field], book.claims.get(field)
+        spelling, old = source.spellings[field], book.claims.get(field)
         rank, present = standings[field]
         value, origin = (ours[field], Origin.VERDICT) if theirs[field] is None else (theirs[field], Origin.COPY)
         if rank > Standing.COPY:
@@ -120,26 +119,26 @@ def _hidden_keywords(sources: Sources, source: Source, wish: Wish) -> list[str]:
     return [word for document in legacy if document for word in document.items(keywords.FLAT)]
 
 
-def _reseed(sources: Sources, source: Source) -> None:
+def reseed(sources: Sources, source: Source) -> None:
     """A sidecar that holds nothing but our own work follows the captions and keywords that it repeats."""
     if source.document is None or source.ledger is None or not source.ledger.created:
         return
     fresh = seed(sources, source)
     if (digest := fresh.digest()) != source.ledger.created and is_wholly_ours(source, stripped(sources, source)):
-        for spelling in sources.spellings(source).values():
+        for spelling in source.spellings.values():
             spelling.put(fresh, spelling.get(source.document))
         source.document = fresh
-        source.ledger = source.ledger.model_copy(update={"created": digest, "keywords": [], "words": [], "carried": []})
+        source.ledger = replace(source.ledger, created=digest, keywords=[], words=[], carried=[])
 
 
 def stripped(sources: Sources, source: Source) -> Document:
     """A copy of the packet without our namespace, and with every mark that is still ours as it was before."""
     assert source.document and source.ledger
     document = source.document.copy()
-    for field, spelling in sources.spellings(source).items():
+    for field, spelling in source.spellings.items():
         if ownership.standing(sources, source, field)[0] in (Standing.OURS, Standing.COPY):
             spelling.put(document, source.ledger.claims[field].replaced)
-    keywords.update(document, source.ledger.model_copy(), [])
+    keywords.update(document, replace(source.ledger), [])
     document.remove_namespace("cullbridge")
     return document
 

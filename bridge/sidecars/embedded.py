@@ -2,8 +2,10 @@
 
 import os
 import shutil
+from contextlib import suppress
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from bridge.errors import CullbridgeError, PhotoError
 from bridge.sidecars import disk
@@ -22,30 +24,68 @@ _LEGACY = (
 )
 
 
-def read(file: Path) -> tuple[bytes | None, Document | None]:
-    """The XMP packet as exiv2 renders it, and what IPTC and EXIF say, put as XMP."""
-    import exiv2
+_ARRAYS = {name: array for name, array, _ in _LEGACY}
+_SMALL = 2000  # characters: what a camera writes, without the padding
 
+
+class Inside(NamedTuple):
+    packet: str = ""  # the XMP, as exiv2 renders it
+    legacy: tuple[tuple[str, ...], ...] = ()  # from IPTC and EXIF: a property's name, and then its texts
+
+    @property
+    def is_small(self) -> bool:
+        return len(self.packet) + sum(len(text) for texts in self.legacy for text in texts) < _SMALL
+
+    def plain(self) -> list[Any]:
+        return [self.packet, list(map(list, self.legacy))]
+
+    @classmethod
+    def from_plain(cls, values: list[Any]) -> "Inside":
+        return cls(values[0], tuple(map(tuple, values[1])))
+
+
+def read(file: str) -> Inside:
     from bridge.photos.tags import opened
 
     found: dict[str, list[str]] = {}
     try:
-        with opened(file) as image:
-            packet = image.xmpPacket().encode(errors="surrogateescape")
-            exif = image.exifData()
-            keys = (exiv2.ExifKey(key) for _, _, sources in _LEGACY for key in sources if key.startswith("Exif"))
-            for datum in [*image.iptcData(), *(exif[key.key()] for key in keys if exif.findKey(key) != exif.end())]:
+        with opened(Path(file)) as image:
+            packet, exif = image.xmpPacket(), image.exifData()
+            places = (exif.findKey(key) for key in _exif_keys())
+            end = exif.end()
+            for datum in [*image.iptcData(), *(place for place in places if place != end)]:
                 if text := _decoded(datum.toString()).strip("\0 "):
                     found.setdefault(datum.key(), []).append(text)
     except PhotoError:
-        file.open("rb").close()  # a file that cannot be opened may hold a rating; one without metadata does not
-        return None, None
-    legacy = None
-    for name, array, sources in _LEGACY:
-        if texts := next((found[key] for key in sources if key in found), None):
-            legacy = legacy or Document()
-            legacy.set(name, texts if array else texts[0], array)
-    return packet or None, legacy
+        open(file, "rb").close()  # a file that cannot be opened may hold a rating; one without metadata does not
+        return Inside()
+    held = ((name, next((found[key] for key in keys if key in found), None)) for name, _, keys in _LEGACY if found)
+    body, trailer, _ = packet.rpartition("<?xpacket end")
+    return Inside((body if trailer else packet).rstrip(), tuple((name, *texts) for name, texts in held if texts))
+
+
+@cache
+def _exif_keys() -> list[Any]:
+    import exiv2
+
+    return [exiv2.ExifKey(key) for _, _, keys in _LEGACY for key in keys if key.startswith("Exif")]
+
+
+def documents(inside: Inside) -> tuple[Document | None, Document | None]:
+    """The packet, and IPTC and EXIF put as XMP. Only to read: the photos of one camera share them."""
+    return _documents(inside) if inside.is_small else _documents.__wrapped__(inside)
+
+
+@lru_cache(maxsize=32)
+def _documents(inside: Inside) -> tuple[Document | None, Document | None]:
+    packet, legacy = None, Document() if inside.legacy else None
+    if inside.packet:
+        with suppress(PhotoError):  # what we cannot read, an editor does not show
+            packet = Document(inside.packet.encode(errors="surrogateescape"))
+    for name, *texts in inside.legacy:
+        assert legacy
+        legacy.set(name, texts if _ARRAYS[name] else texts[0], _ARRAYS[name])
+    return packet, legacy
 
 
 def _decoded(text: str) -> str:
@@ -57,10 +97,10 @@ def _decoded(text: str) -> str:
         return data.decode("cp1252", errors="replace")
 
 
-def image_digest(file: Path) -> str:
+def image_digest(file: str | Path) -> str:
     from bridge.photos import metadata
 
-    return metadata.read_record(file).digest
+    return metadata.read_record(Path(file)).digest
 
 
 def require_exiftool() -> None:
@@ -79,14 +119,14 @@ class Embedder:
             self._tool.terminate()
             self._tool = None
 
-    def packet(self, file: Path) -> bytes | None:
+    def packet(self, file: str) -> bytes | None:
         """The photo's XMP exactly as stored. exiv2's rendering is good to read, but would lose details if written."""
         packet = self._run(file, "-b", "-XMP")
         if b"HasExtendedXMP" in packet:
             raise PhotoError("it is in several parts, and writing one would drop the others")
         return packet or None
 
-    def swap(self, file: Path, seen: disk.Stamp, packet: bytes | None) -> None:
+    def swap(self, file: str, seen: disk.Stamp, packet: bytes | None) -> None:
         """Replaces or removes the photo's XMP packet, provided that the file is as it was seen."""
         target = disk.writable(file)
         with disk.temporary(target) as new, disk.temporary(target) as source:
@@ -99,17 +139,17 @@ class Embedder:
                 raise PhotoError(f"ExifTool could not write it ({said})")
             if image_digest(new) != image_digest(target):
                 raise PhotoError("ExifTool's copy of it had other image data, so it was left alone")
-            disk.inherit(target, new)
+            disk.inherit(target, str(new))
             with new.open("r+b") as written:
                 os.fsync(written.fileno())
             if disk.stamp(file) != seen:
                 raise disk.Overtaken
             os.replace(new, target)
 
-    def _run(self, file: Path, *arguments: str) -> bytes:
+    def _run(self, file: str, *arguments: str) -> bytes:
         import exiftool
 
-        name = os.fsencode(file.absolute())
+        name = os.fsencode(os.path.abspath(file))
         if b"\n" in name or b"\r" in name:  # ExifTool reads its arguments one a line
             raise PhotoError("ExifTool cannot take a name with a line break in it")
         if self._tool is None:

@@ -25,7 +25,9 @@ def _put(document: Document, name: str, items: list[str]) -> None:
 def theirs(document: Document, ledger: Ledger | None) -> tuple[list[str], list[str]]:
     """The photographer's words and paths."""
     flat, tree = document.items(FLAT), document.items(TREE)
-    return (_without(flat, ledger.words), _without(tree, ledger.keywords + ledger.carried)) if ledger else (flat, tree)
+    if ledger and (flat or tree):
+        return _without(flat, ledger.words), _without(tree, ledger.keywords + ledger.carried)
+    return flat, tree
 
 
 def merge(document: Document, lists: list[tuple[list[str], list[str]]]) -> None:
@@ -35,8 +37,8 @@ def merge(document: Document, lists: list[tuple[list[str], list[str]]]) -> None:
     if tree:  # darktable then reads the paths alone
         tree.update(_without(flat, _words(tree)))
     for name, items in ((FLAT, flat), (TREE, tree)):
-        document.set(name, None)
-        _put(document, name, sorted(items))
+        if items:
+            _put(document, name, sorted(items))
 
 
 def update(document: Document, ledger: Ledger, wanted: list[str]) -> None:

@@ -1,9 +1,10 @@
 """Our own XMP namespace: the verdict, and a ledger of what we wrote and what it replaced."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from bridge.culling.verdict import Tier, Verdict
 from bridge.errors import PhotoError
@@ -11,7 +12,10 @@ from bridge.sidecars.dialects import DARKTABLE, LIGHTROOM, Mark
 from bridge.sidecars.xmp import Document, Value, xml_safe
 
 VERSION = 1
-_SUMMARY = ("Bucket", "Tier", "Score", "Stack", "Rank", "StackSize", "Photo", "Reasons")
+_SUMMARY = [
+    f"cullbridge:{name}" for name in ("Bucket", "Tier", "Score", "Stack", "Rank", "StackSize", "Photo", "Reasons")
+]
+_TIERS = frozenset(Tier)
 
 
 class Origin(StrEnum):
@@ -22,26 +26,37 @@ class Origin(StrEnum):
     REPORTED = "reported"  # the photographer's, from an editor's catalog
 
 
-class Claim(BaseModel):
+@dataclass(slots=True)
+class Claim:
     """One mark as we left it."""
 
     value: Mark
     origin: Origin
     wrote: Value = None  # the main property
-    replaced: list[Value] = []  # every property of the mark, as we found them
-    earlier: list[Mark] = []  # what we wrote here before
+    replaced: list[Value] = field(default_factory=list)  # every property of the mark, as we found them
+    earlier: list[Mark] = field(default_factory=list)  # what we wrote here before
     beneath: "Claim | None" = None  # what a decision covers, should it be withdrawn
 
 
-class Ledger(BaseModel):
+@dataclass(slots=True)
+class Ledger:
     dialect: str
-    claims: dict[str, Claim] = {}  # for stars, label and flag
-    offered: dict[str, Claim] = {}  # our flag, and the stars beneath it, for Lightroom's plugin: darktable has no flags
+    claims: dict[str, Claim] = field(default_factory=dict)  # for stars, label and flag
+    # Our flag, and the stars beneath it, for Lightroom's plugin: darktable has no flags.
+    offered: dict[str, Claim] = field(default_factory=dict)
     created: str = ""  # if we made this packet, the digest of what it began with
     inside: str = ""  # if we embedded it, the digest of that image: exports inherit the packet, and are not ours
-    keywords: list[str] = []  # added to the hierarchical list
-    words: list[str] = []  # added to the flat list
-    carried: list[str] = []  # the photographer's flat keywords, repeated in a hierarchical list that we began
+    keywords: list[str] = field(default_factory=list)  # added to the hierarchical list
+    words: list[str] = field(default_factory=list)  # added to the flat list
+    # The photographer's flat keywords, repeated in a hierarchical list that we began.
+    carried: list[str] = field(default_factory=list)
+
+
+_LEDGER = TypeAdapter(Ledger)
+
+
+def from_plain(values: dict[str, Any]) -> Ledger:
+    return _LEDGER.validate_python(values)
 
 
 @dataclass(frozen=True)
@@ -63,10 +78,12 @@ class Summary:
         return Tier(self.texts[1])
 
 
+def has_summary(document: Document) -> bool:
+    return document.text("cullbridge:Tier") in _TIERS
+
+
 def read_summary(document: Document) -> Summary | None:
-    if document.text("cullbridge:Tier") not in list(Tier):
-        return None
-    return Summary(tuple(document.text(f"cullbridge:{name}") for name in _SUMMARY))
+    return Summary(tuple(map(document.text, _SUMMARY))) if has_summary(document) else None
 
 
 def read_ledger(document: Document) -> Ledger | None:
@@ -76,7 +93,7 @@ def read_ledger(document: Document) -> Ledger | None:
     if version != str(VERSION):
         raise PhotoError("a newer Cullbridge wrote it; update Cullbridge")
     try:
-        ledger = Ledger.model_validate_json(document.text("cullbridge:Ledger"))
+        ledger = _LEDGER.validate_json(document.text("cullbridge:Ledger"))
     except ValidationError:
         return None  # then every mark counts as the photographer's, which loses nothing
     return ledger if ledger.dialect in (LIGHTROOM, DARKTABLE) else None
@@ -85,5 +102,5 @@ def read_ledger(document: Document) -> Ledger | None:
 def write(document: Document, summary: Summary | None, ledger: Ledger) -> None:
     document.set("cullbridge:Version", str(VERSION))
     for name, text in zip(_SUMMARY, summary.texts, strict=True) if summary else ():
-        document.set(f"cullbridge:{name}", text or None)
-    document.set("cullbridge:Ledger", ledger.model_dump_json(exclude_defaults=True))
+        document.set(name, text or None)
+    document.set("cullbridge:Ledger", _LEDGER.dump_json(ledger, exclude_defaults=True).decode())

@@ -7,60 +7,123 @@ sidecars that we found, and a second copy of each ledger for editors that drop n
 import base64
 import os
 import zlib
+from dataclasses import replace
 from typing import Any
+
+import xxhash
 
 from bridge.errors import CullbridgeError
 from bridge.sidecars import ownership
-from bridge.sidecars.ledger import Ledger
+from bridge.sidecars.embedded import Inside
+from bridge.sidecars.ledger import Ledger, from_plain
 from bridge.sidecars.marks import Marks, State
-from bridge.sidecars.sources import Source, Sources
+from bridge.sidecars.names import File
+from bridge.sidecars.sources import Remembered, Source, Sources
 
 VERSION = 1
 
+# "sidecars" has an Entry by path. "current" is there after a write that had no problem: the "key" of what was asked,
+# for which "editor", the "stamps" of every path that was looked at, and what each file in turn holds "inside".
 Memo = dict[str, Any]
-Entry = dict[str, Any]  # of one sidecar: "original", "ledger", "corrected"
+# "original", "ledger", "corrected", and "bare": the hash of what we wrote, if none of it was the photographer's.
+Entry = dict[str, Any]
 
 
-def recall(sources: Sources, memo: Memo | None) -> dict[Source, Entry]:
-    """Adds what the memo knows to the sources, and gives each one's entry."""
+def current(memo: Memo | None) -> dict[str, Any]:
     if memo and memo["version"] > VERSION:
         raise CullbridgeError("a newer Cullbridge wrote the journal; update Cullbridge")
+    return memo.get("current", {}) if memo else {}
+
+
+def without_current(memo: Memo | None) -> Memo:
+    return {key: value for key, value in (memo or {}).items() if key != "current"}
+
+
+def files_of(memo: Memo | None) -> list[str]:
+    return [path for path in current(memo).get("stamps", ()) if path[-4:].lower() != ".xmp"]
+
+
+def remembered(memo: Memo | None) -> Remembered:
+    """What the photo's files held inside when they were last read, which spares opening them."""
+    now = current(memo)
+    held = zip(files_of(memo), now.get("inside", ()), strict=False)
+    return {path: (now["stamps"][path], Inside.from_plain(inside)) for path, inside in held if inside is not None}
+
+
+def moved(memo: Memo, files: list[File]) -> Memo | None:
+    """The memo with these files' folders in place of those that it knows, if their names are the same."""
+    before = [File.at(path) for path in files_of(memo)]
+    if before == files or [file[2:] for file in before] != [file[2:] for file in files]:
+        return None
+    folders = {(old.folder, new.folder) for old, new in zip(before, files, strict=True)}
+    if not len(folders) == len({old for old, _ in folders}) == len({new for _, new in folders}):
+        return None  # files have parted or come together, and with them their sidecars
+
+    def rebased(table: dict[str, Any]) -> dict[str, Any]:
+        names = ((path, os.path.basename(path)) for path in table)
+        return {new + name: table[path] for path, name in names for old, new in folders if old + name == path}
+
+    now = memo["current"] | {"stamps": rebased(memo["current"]["stamps"])}
+    return memo | {"sidecars": rebased(memo["sidecars"]), "current": now}
+
+
+def recall(sources: Sources, memo: Memo | None) -> dict[str, Entry]:
+    """Adds what the memo knows to the sources, and gives each one's entry, by path."""
     known: dict[str, Entry] = memo["sidecars"] if memo else {}
-    moved = {os.path.basename(path): entry for path, entry in known.items() if path not in sources.stamps}
-    entries = {}
+    elsewhere = {os.path.basename(path): entry for path, entry in known.items() if path not in sources.stamps}
+    # What cannot be read just now is not forgotten.
+    absent = {path for path, stamp in sources.stamps.items() if stamp is None} if sources.problems else known
+    entries = {path: entry for path, entry in known.items() if path not in absent}
     for source in sources.all:
         if source.data is None:
             continue
-        entry = entries[source] = dict(known.get(str(source.path)) or moved.get(source.path.name) or {})
+        entry = dict(known.get(source.path) or (elsewhere and elsewhere.get(os.path.basename(source.path))) or {})
+        entries[source.path] = entry
         if source.ledger:
             source.corrected = set(entry.get("corrected", ()))
         elif source.document and "ledger" in entry and source.data != original(entry):
-            source.ledger = _still_true(sources, source, Ledger.model_validate(entry["ledger"]))
+            source.ledger = _still_true(source, from_plain(entry["ledger"]))
     return entries
 
 
-def _still_true(sources: Sources, source: Source, ledger: Ledger) -> Ledger | None:
+def _still_true(source: Source, ledger: Ledger) -> Ledger | None:
     assert source.document
-    spellings = sources.spellings(source)
-    claims = {f: claim for f, claim in ledger.claims.items() if ownership.intact(claim, spellings[f], source.document)}
-    return ledger.model_copy(update={"claims": claims}) if claims else None
+    claims = {}
+    for field, claim in ledger.claims.items():
+        values = source.spellings[field].get(source.document)
+        if ownership.intact(claim, values, source.spellings[field].decode(values)):
+            claims[field] = claim
+    return replace(ledger, claims=claims) if claims else None
 
 
 def original(entry: Entry) -> bytes | None:
     return zlib.decompress(base64.b64decode(entry["original"])) if "original" in entry else None
 
 
-def keep_original(entry: Entry, data: bytes) -> None:
-    entry["original"] = base64.b64encode(zlib.compress(data, 1)).decode()
+def found(data: bytes | None) -> Entry:
+    """The entry of a sidecar that we have not written to yet."""
+    return {} if data is None else {"original": base64.b64encode(zlib.compress(data, 1)).decode()}
 
 
-def begin(entries: dict[Source, Entry], state: State, shown: Marks) -> Memo:
+def fingerprint(data: bytes) -> str:
+    return xxhash.xxh3_64_hexdigest(data)
+
+
+def is_bare(source: Source, entry: Entry) -> bool:
+    """Whether we made this sidecar, and nothing of the photographer's has come into it."""
+    return source.data is not None and entry.get("bare") == fingerprint(source.data) and not source.corrected
+
+
+def begin(sources: Sources, entries: dict[str, Entry], state: State, shown: Marks) -> Memo:
     """The memo to commit before writing. It vouches for nothing that is not on disk yet."""
-    for source, entry in entries.items():
-        entry["corrected"] = sorted(source.corrected)
+    for source in sources.all:
+        if source.corrected:
+            entries.setdefault(source.path, {})["corrected"] = sorted(source.corrected)
+        elif source.ledger and source.path in entries:
+            entries[source.path].pop("corrected", None)
     return {
         "version": VERSION,
-        "sidecars": {str(source.path): entry for source, entry in entries.items() if any(entry.values())},
+        "sidecars": {path: entry for path, entry in entries.items() if entry},
         "state": vars(state) | {"marks": dict(vars(state.marks)), "keywords": list(state.keywords)},
         "shown": dict(vars(shown)),
     }

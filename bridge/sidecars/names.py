@@ -4,16 +4,35 @@ import os
 import unicodedata
 from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 from bridge.photos.formats import PHOTO_SUFFIXES, RAW_SUFFIXES
 
 
+class File(NamedTuple):
+    """A photo's file, with its path taken apart once."""
+
+    path: str
+    folder: str  # with its closing separator
+    stem: str
+    suffix: str  # with its dot, as it is spelled
+
+    @classmethod
+    def at(cls, path: str) -> "File":
+        name = os.path.basename(path)
+        stem, dot, ending = name.rpartition(".")
+        return cls(path, path[: -len(name)], stem or name, dot + ending if stem else "")
+
+    @property
+    def is_raw(self) -> bool:
+        return self.suffix.lower() in RAW_SUFFIXES
+
+    def is_namesake(self, other: "File") -> bool:
+        return self.stem == other.stem and self.folder == other.folder
+
+
 def _fold(name: str) -> str:
     return unicodedata.normalize("NFC", name).lower()
-
-
-def is_raw(file: Path) -> bool:
-    return file.suffix.lower() in RAW_SUFFIXES
 
 
 def photo_stem(sidecar: Path) -> str:
@@ -25,24 +44,32 @@ def photo_stem(sidecar: Path) -> str:
 class Listing:
     """The names in one folder, read once."""
 
-    def __init__(self, folder: Path) -> None:
-        self.names = os.listdir(folder)
-        self._by_stem: dict[str, list[str]] = defaultdict(list)
-        for name in sorted(self.names, reverse=True):
-            self._by_stem[_fold(name.rpartition(".")[0])].append(name)
+    def __init__(self, folder: str) -> None:
+        self.names = os.listdir(folder or os.curdir)
+        self._sidecars: dict[str, list[str]] = defaultdict(list)
+        self._others: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for name in self.names:
+            stem, _, ending = name.rpartition(".")
+            if ending.lower() == "xmp":
+                self._sidecars[_fold(stem)].append(name)
+            else:
+                self._others[_fold(stem)].append((stem, f".{ending.lower()}"))
 
-    def sidecar(self, file: Path, stem: str) -> Path:
+    def sidecar(self, file: File, stem: str) -> str:
         """STEM.xmp beside the file, in the letter case that it already has."""
-        stems = {name.rpartition(".")[0] for name in self._namesakes(file.stem) if not name.lower().endswith(".xmp")}
-        names = [name for name in self._namesakes(stem) if name.lower().endswith(".xmp")]
+        names = self._sidecars.get(_fold(stem), [])
         exact = [name for name in names if name[:-4] == stem]
-        # Where a.CR2 and A.CR2 are two files, neither may take the other's sidecar.
-        twins = len(stems) > 1 or sum(_fold(name) == _fold(file.name) for name in self._namesakes(file.stem)) > 1
-        return file.with_name(next(iter(exact if exact or twins else names), stem + ".xmp"))
+        if names and not exact and not self._has_twin(file):
+            return file.folder + max(names)
+        return file.folder + max(exact, default=stem + ".xmp")
 
-    def raws_named_like(self, file: Path) -> list[Path]:
-        named = (name for name in self._namesakes(file.stem) if name.rpartition(".")[0] == file.stem)
-        return [path for path in map(file.with_name, named) if is_raw(path)]
+    def raws_named_like(self, file: File) -> int:
+        return sum(stem == file.stem and suffix in RAW_SUFFIXES for stem, suffix in self._namesakes(file))
 
-    def _namesakes(self, stem: str) -> list[str]:
-        return self._by_stem.get(_fold(stem), [])
+    def _has_twin(self, file: File) -> bool:
+        """Where a.CR2 and A.CR2 are two files, neither may take the other's sidecar."""
+        stems, suffixes = {stem for stem, _ in self._namesakes(file)}, [suffix for _, suffix in self._namesakes(file)]
+        return len(stems) > 1 or suffixes.count(file.suffix.lower()) > 1
+
+    def _namesakes(self, file: File) -> list[tuple[str, str]]:
+        return self._others.get(_fold(file.stem), [])

@@ -5,10 +5,10 @@ from enum import IntEnum
 
 from bridge.sidecars import dialects, keywords
 from bridge.sidecars.dialects import Mark, Spelling
-from bridge.sidecars.ledger import Claim, Origin, read_summary
+from bridge.sidecars.ledger import Claim, Origin, has_summary
 from bridge.sidecars.marks import REJECT, Marks, State
 from bridge.sidecars.sources import Source, Sources
-from bridge.sidecars.xmp import Document
+from bridge.sidecars.xmp import Document, Value
 
 
 class Standing(IntEnum):
@@ -25,6 +25,8 @@ class Standing(IntEnum):
     CHANGED_SINCE_TOLD = 8
 
 
+Standings = dict[str, tuple[Standing, Mark]]  # of one source, by field
+
 _INTACT = {
     Origin.VERDICT: Standing.OURS,
     Origin.COPY: Standing.COPY,
@@ -38,11 +40,11 @@ def told(claim: Claim | None) -> bool:
     return claim is not None and _INTACT[claim.origin] is Standing.TOLD
 
 
-def intact(claim: Claim, spelling: Spelling, document: Document) -> bool:
-    values = spelling.get(document)
+def intact(claim: Claim, values: list[Value], value: Mark) -> bool:
+    """`value` is what the mark's properties, `values`, mean now."""
     if isinstance(claim.value, int):
-        return spelling.decode(values) == claim.value
-    return (values[0] or None) == (claim.wrote or None) and (bool(values[0]) or spelling.decode(values) == claim.value)
+        return value == claim.value
+    return (values[0] or None) == (claim.wrote or None) and (bool(values[0]) or value == claim.value)
 
 
 def echoes(sources: Sources, field: str) -> set[Mark]:
@@ -54,12 +56,14 @@ def echoes(sources: Sources, field: str) -> set[Mark]:
 
 
 def standing(sources: Sources, source: Source, field: str) -> tuple[Standing, Mark]:
-    document, spelling = source.document, sources.spellings(source)[field]
+    document, spelling = source.document, source.spellings[field]
     if document is None:
         return Standing.BLANK, 0
     values = spelling.get(document)
-    value = spelling.decode(values)
     claim = source.ledger.claims.get(field) if source.ledger else None
+    if claim is None and not any(values):
+        return Standing.BLANK, 0
+    value = spelling.decode(values)
     if claim is None:
         if not value or (field == "stars" and value == 1 and dialects.only_imported(document)):
             return Standing.BLANK, value
@@ -67,7 +71,7 @@ def standing(sources: Sources, source: Source, field: str) -> tuple[Standing, Ma
             return Standing.UNSURE, value
         return Standing.EMBEDDED if source.inside else Standing.FOUND, value
     if field not in source.corrected:
-        if intact(claim, spelling, document):
+        if intact(claim, values, value):
             return _INTACT[claim.origin], claim.value
         if value != claim.value and (value in claim.earlier or value == _was(claim, spelling)):
             return Standing.UNSURE, value
@@ -77,6 +81,10 @@ def standing(sources: Sources, source: Source, field: str) -> tuple[Standing, Ma
         # darktable's labels add up, and the one that the photographer added is the news.
         value = next((colour for colour in dialects.numbered_colours(values[0]) if colour != claim.value), value)
     return Standing.CHANGED_SINCE_TOLD if told(claim) else Standing.CHANGED, value
+
+
+def standings(sources: Sources) -> dict[Source, Standings]:
+    return {source: {field: standing(sources, source, field) for field in source.spellings} for source in sources.all}
 
 
 def _was(claim: Claim, spelling: Spelling) -> Mark | None:
@@ -90,24 +98,21 @@ def _import_came_later(source: Source) -> bool:
     return bool(label and label.value) and dialects.only_imported(source.document)
 
 
-def put_back(sources: Sources, source: Source) -> bool:
+def put_back(source: Source, found: Standings) -> bool:
     """A running darktable that never read our marks restored all that it imported: one star, and no label."""
+    if found["stars"] != (Standing.UNSURE, 1) or found["label"] != (Standing.UNSURE, ""):
+        return False
+    assert source.document
     claim = source.ledger.claims.get("stars") if source.ledger else None
-    return (
-        source.document is not None
-        and claim is not None
-        and _was(claim, sources.spellings(source)["stars"]) == 1
-        and dialects.saved_by_darktable(source.document)
-        and standing(sources, source, "stars") == (Standing.UNSURE, 1)
-        and standing(sources, source, "label") == (Standing.UNSURE, "")
-    )
+    return bool(claim and _was(claim, source.spellings["stars"]) == 1) and dialects.saved_by_darktable(source.document)
 
 
-def _opinions(sources: Sources, source: Source, document: Document) -> Iterator[tuple[Standing, str, Mark]]:
+def _opinions(source: Source, document: Document, found: Standings) -> Iterator[tuple[Standing, str, Mark]]:
     for field, value in dialects.other_programs_marks(document).items():
         yield Standing.FOUND, field, value
-    for field in sources.spellings(source):
-        rank, value = standing(sources, source, field)
+    for field, (rank, value) in found.items():
+        if rank < Standing.UNSURE:
+            continue
         if rank in (Standing.CHANGED, Standing.CHANGED_SINCE_TOLD):
             source.corrected.add(field)
         claim = source.ledger.claims.get(field) if source.ledger else None
@@ -123,10 +128,10 @@ def _opinions(sources: Sources, source: Source, document: Document) -> Iterator[
             yield rank, "flag", 0
 
 
-def assess(sources: Sources) -> State:
+def assess(found: dict[Source, Standings]) -> State:
     """Also notes, in each source, which marks are corrections."""
-    present = [(source, source.document) for source in sources.all if source.document]
-    opinions = [opinion for source, document in reversed(present) for opinion in _opinions(sources, source, document)]
+    present = [(source, source.document) for source in found if source.document]
+    opinions = [opinion for source, doc in reversed(present) for opinion in _opinions(source, doc, found[source])]
     if any(rank >= Standing.CHANGED and field == "stars" for rank, field, _ in opinions):
         # New stars replace a reject in darktable, so our copy of that reject goes too.
         opinions = [opinion for opinion in opinions if opinion != (Standing.COPY, "flag", REJECT)]
@@ -135,6 +140,6 @@ def assess(sources: Sources) -> State:
         marks=Marks(**{field: value for _, field, value in opinions}),  # type: ignore[arg-type]
         corrected=any(rank >= Standing.CHANGED for rank, *_ in opinions),
         edited=any(dialects.edited(document) for _, document in present),
-        culled=any(source.ledger and read_summary(document) for source, document in present),
+        culled=any(source.ledger and has_summary(document) for source, document in present),
         keywords=tuple(sorted({word for source, doc in present for word in keywords.theirs(doc, source.ledger)[0]})),
     )

@@ -1,20 +1,25 @@
 """Working out what to write for one photo, without writing it."""
 
+import json
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bridge.errors import PhotoError
 from bridge.sidecars import editing, memo, ownership
-from bridge.sidecars.ledger import Ledger, Origin, Summary, read_summary
+from bridge.sidecars.disk import Stamp
+from bridge.sidecars.embedded import Inside
+from bridge.sidecars.ledger import Origin, Summary, read_summary
 from bridge.sidecars.marks import REJECT, Marks, State
-from bridge.sidecars.memo import Memo
+from bridge.sidecars.memo import Entry, Memo
+from bridge.sidecars.names import File
+from bridge.sidecars.parsing import is_blank
 from bridge.sidecars.sources import Problem, Source, Sources
 from bridge.sidecars.xmp import Document, xml_safe
 
 
 @dataclass(frozen=True)
 class Request:
-    files: list[Path]
+    files: list[File]
     summary: Summary | None = None
     keywords: tuple[str, ...] = ()
     recull: bool = False
@@ -26,11 +31,16 @@ class Request:
 
 @dataclass(frozen=True)
 class Change:
-    path: Path
+    file: str
     summary: str
     before: bytes | None = field(repr=False)
     after: bytes | None = field(repr=False)
     inside: bool = False  # the packet within the photo, not a sidecar
+    bare: bool = False  # nothing in it is the photographer's work, so it can be made again
+
+    @property
+    def path(self) -> Path:
+        return Path(self.file)
 
     @property
     def action(self) -> str:
@@ -47,40 +57,49 @@ class Plan:
     problems: list[Problem]
     state: State
     shown: Marks  # ours, overlaid by the photographer's
-    stamps: dict[str, list[int] | None] = field(repr=False)  # of every file that the plan rests on
-    ledgers: dict[str, Ledger] = field(repr=False)  # as they will be
+    stamps: dict[str, Stamp] = field(repr=False)  # of every file that the plan rests on
+    insides: dict[str, Inside] = field(default_factory=dict, repr=False)
+    written: dict[str, Entry] = field(default_factory=dict, repr=False)  # for the memo, once it is on disk
 
 
 def plan(sources: Sources, request: Request, known: Memo | None) -> Plan:
+    if sources.problems and not sources.all:  # the drive has gone, which changes nothing that we know
+        return Plan(request, memo.without_current(known), [], sources.problems, *memo.recalled(known), sources.stamps)
     entries = memo.recall(sources, known)
     if request.undo:
         return _undo(sources, request, known, entries)
-    targets = [source for source in sources.all if source.wanted]
-    before = {source: source.document.digest() if source.document else None for source in targets}
+    targets = {source: source.document for source in sources.all if source.wanted}
     for source in targets:
-        if source.data is None or source.ledger is None:
-            entries[source] = {}
-            if source.data is not None:
-                memo.keep_original(entries[source], source.data)
-    _pass_on(sources, targets, request)
-    state = ownership.assess(sources)
+        if source.ledger is None:
+            entries[source.path] = memo.found(source.data)
+    _pass_on(sources, list(targets), request)
+    standings = ownership.standings(sources)
+    state = ownership.assess(standings)
     wish = _wish(sources, request, state)
-    standings = {s: {name: ownership.standing(sources, s, name) for name in sources.spellings(s)} for s in targets}
-    changes, ledgers, shown = [], {}, state.marks.over(wish.ours)
-    for source in targets:
+    last = memo.current(known)
+    touched = (sources.stamps, sources.settings.editor) != (last.get("stamps"), last.get("editor"))
+    changes, written, shown = [], {}, state.marks.over(wish.ours)
+    for source, found in targets.items():
+        entry = entries[source.path]
+        bare = not (source.inside or state.marks) and (source.data is None or memo.is_bare(source, entry))
         try:
+            if touched:
+                editing.reseed(sources, source)
             editing.write(sources, source, wish, standings[source])
         except PhotoError as error:
             sources.report(source.path, error)
             continue
-        assert source.document and source.ledger
-        ledgers[str(source.path)] = source.ledger
-        if before[source] is None or source.document.digest() != before[source]:
-            said = _describe(sources, source, source.document)
-            changes.append(Change(source.path, said, source.data, bytes(source.document), source.inside))
-    journal = memo.begin(entries, state, shown)
-    state = replace(state, culled=state.culled or bool(ledgers and wish.summary))
-    return Plan(request, journal, changes, sources.problems, state, shown, sources.stamps, ledgers)
+        assert source.document
+        written[source.path] = {"ledger": json.loads(source.document.text("cullbridge:Ledger"))}
+        if source.document is not found or source.document.changed():
+            said, after = _describe(source, source.document), bytes(source.document)
+            changes.append(Change(source.path, said, source.data, after, source.inside, bare))
+            if bare:
+                written[source.path]["bare"] = memo.fingerprint(after)
+    journal = memo.begin(sources, entries, state, shown)
+    if written and wish.summary and not state.culled:
+        state = replace(state, culled=True)
+    return Plan(request, journal, changes, sources.problems, state, shown, sources.stamps, sources.insides, written)
 
 
 def _pass_on(sources: Sources, targets: list[Source], request: Request) -> None:
@@ -108,26 +127,27 @@ def _wish(sources: Sources, request: Request, state: State) -> editing.Wish:
     return editing.Wish(summary, ours, state.marks, keywords, request.recull)
 
 
-def _undo(sources: Sources, request: Request, known: Memo | None, entries: dict[Source, memo.Entry]) -> Plan:
-    state = replace(ownership.assess(sources), culled=False)
-    changes = []
-    for source in sources.all:
-        if source.ledger is None:
-            continue
-        rest, original = editing.stripped(sources, source), memo.original(entries[source])
-        after: bytes | None = bytes(rest)
-        if editing.is_wholly_ours(source, rest):
-            after = original if original is not None and not original.strip() else None
-        elif original and original.strip() and Document(original).digest() == rest.digest():
-            after = original
-        said = "it held only our verdict" if after is None else _describe(sources, source, rest)
-        changes.append(Change(source.path, said, source.data, after, source.inside))
-    journal = {key: value for key, value in (known or {}).items() if key != "current"}
-    return Plan(request, journal, changes, sources.problems, state, state.marks, sources.stamps, {})
+def _undo(sources: Sources, request: Request, known: Memo | None, entries: dict[str, Entry]) -> Plan:
+    state = replace(ownership.assess(ownership.standings(sources)), culled=False)
+    changes = [_undone(sources, source, entries[source.path]) for source in sources.all if source.ledger]
+    return Plan(request, memo.without_current(known), changes, sources.problems, state, state.marks, sources.stamps)
 
 
-def _describe(sources: Sources, source: Source, document: Document) -> str:
-    stars, label, flag = (spelling.decode(spelling.get(document)) for spelling in sources.spellings(source).values())
+def _undone(sources: Sources, source: Source, entry: Entry) -> Change:
+    removal = Change(source.path, "it held only our verdict", source.data, None, source.inside)
+    if memo.is_bare(source, entry):
+        return removal
+    rest, after = editing.stripped(sources, source), memo.original(entry)
+    if editing.is_wholly_ours(source, rest):
+        if after is None or not is_blank(after):
+            return removal
+    elif after is None or is_blank(after) or Document(after).digest() != rest.digest():
+        after = bytes(rest)
+    return replace(removal, summary=_describe(source, rest), after=after)
+
+
+def _describe(source: Source, document: Document) -> str:
+    stars, label, flag = (spelling.decode(spelling.get(document)) for spelling in source.spellings.values())
     rating = {REJECT: "", 0: "no stars", 1: "1 star"}.get(int(stars), f"{stars} stars")
     flagged = "rejected" if REJECT in (stars, flag) else "picked" if flag else ""
     return ", ".join(str(part) for part in (rating, label, flagged) if part)

@@ -1,11 +1,13 @@
 """The photographer's own marks, for those who only read."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from bridge.sidecars import ownership
 from bridge.sidecars.marks import REJECT, Marks, State
-from bridge.sidecars.memo import Memo, recall
+from bridge.sidecars.memo import Memo, recall, remembered
+from bridge.sidecars.names import File
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.sources import Finder
 
@@ -17,13 +19,13 @@ class Reader:
         self._finder = Finder(settings or SidecarSettings())
 
     def state(self, files: Sequence[str | Path], memo: Memo | None = None) -> State:
-        sources = self._finder.read([Path(file) for file in files])
+        sources = self._finder.read([File.at(os.fspath(file)) for file in files], remembered(memo))
         recall(sources, memo)
-        return ownership.assess(sources)
+        return ownership.assess(ownership.standings(sources))
 
     def own_marks(self, files: Sequence[str | Path], marks: Marks) -> Marks:
         """Of the marks that a catalog has for a photo, those that it cannot have had from us."""
-        sources = self._finder.read([Path(file) for file in files])
+        sources = self._finder.read([File.at(os.fspath(file)) for file in files], {})
         ours = {field: ownership.echoes(sources, field) for field in vars(marks)}
         if REJECT in ours["stars"]:
             ours["flag"].add(REJECT)

@@ -1,8 +1,9 @@
 """What a new sidecar starts with. Editors read it instead of the other places, so it repeats what they hold."""
 
+from functools import cache
+
 from bridge.sidecars import keywords
 from bridge.sidecars.dialects import LIGHTROOM
-from bridge.sidecars.names import is_raw
 from bridge.sidecars.sources import Source, Sources
 from bridge.sidecars.xmp import BLANK, Document
 
@@ -27,16 +28,21 @@ _SIGNED = BLANK.replace(
 )
 
 
+@cache
+def _start(dialect: str, raw_suffix: str) -> Document:
+    document = Document(_SIGNED if dialect == LIGHTROOM else BLANK)
+    document.set("photoshop:SidecarForExtension", raw_suffix[1:].upper() or None)
+    document.digest()  # which its copies then know
+    return document
+
+
 def seed(sources: Sources, target: Source) -> Document:
     if target.inside:
         return Document()
-    document = Document(_SIGNED if target.dialect == LIGHTROOM else BLANK)
-    raw = next(filter(is_raw, target.files), None)
-    if target.dialect == LIGHTROOM and raw:
-        document.set("photoshop:SidecarForExtension", raw.suffix[1:].upper())
-    name, lists = target.files[0].with_suffix(""), []
+    raws = (file.suffix for file in target.files if file.is_raw and target.dialect == LIGHTROOM)
+    document, lists = _start(target.dialect, next(raws, "")).copy(), []
     for source in sources.all:
-        if source.document and source is not target and source.files[0].with_suffix("") == name:
+        if source.document and source is not target and source.files[0].is_namesake(target.files[0]):
             document.borrow(source.document, _DESCRIPTIVE)
             lists.append(keywords.theirs(source.document, source.ledger or source.inherited))
     keywords.merge(document, lists)

@@ -8,12 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from bridge.culling.verdict import Verdict
-from bridge.errors import CullbridgeError, PhotoError
+from bridge.errors import CullbridgeError
 from bridge.sidecars import disk, embedded, planning
+from bridge.sidecars import memo as journal
 from bridge.sidecars.ledger import Summary
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.memo import Memo
-from bridge.sidecars.memo import recalled as recalled
+from bridge.sidecars.names import File
 from bridge.sidecars.planning import Change, Plan, Request
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.sources import Finder, Problem, cause
@@ -29,7 +30,7 @@ class Writer:
         self._settings_text = settings.model_dump_json()
         self._finder = Finder(settings)
         self._embedder = embedded.Embedder()
-        self._swept: set[Path] = set()
+        self._swept: set[str] = set()
 
     def __enter__(self) -> "Writer":
         if self._settings.embed:
@@ -43,10 +44,10 @@ class Writer:
         self, files: Sequence[str | Path], verdict: Verdict | None, memo: Memo | None, keywords: Sequence[str] = ()
     ) -> bool:
         """Whether this verdict was written and no file has been touched since. It opens none."""
-        current = memo.get("current") if memo else None
-        if not current or current["key"] != self._key(files, Summary.of(verdict), keywords):
+        current = journal.current(memo)
+        if not current or current["key"] != self._key(map(str, files), Summary.of(verdict), keywords):
             return False
-        return all(disk.stamp(path) == stamp for path, stamp in current["stamps"].items())
+        return _untouched(current["stamps"])
 
     def plan(
         self,
@@ -65,78 +66,98 @@ class Writer:
         `decided` (on the review page) and `reported` (by a plugin, from the catalog) are the photographer's own marks.
         They stay in the sidecars, so they are given once. `withdraw` takes earlier decisions back.
         """
-        paths = [Path(file) for file in files]
-        request = Request(paths, Summary.of(verdict), tuple(keywords), recull, decided, reported, withdraw)
-        return self._plan(request, memo)
+        request = Request(_files(files), Summary.of(verdict), tuple(keywords), recull, decided, reported, withdraw)
+        moved = journal.moved(memo, request.files) if memo else None
+        if memo and moved and not (recull or decided or reported or withdraw):
+            key, stamps = self._key(journal.files_of(memo), request.summary, keywords), moved["current"]["stamps"]
+            if key == moved["current"]["key"] and _untouched(stamps):  # only the folder's name has changed
+                insides = {file: inside for file, (_, inside) in journal.remembered(moved).items()}
+                return Plan(request, journal.without_current(moved), [], [], *journal.recalled(moved), stamps, insides)
+        return self._plan(request, moved or memo)
 
     def plan_undo(self, files: Sequence[str | Path], memo: Memo | None) -> Plan:
-        return self._plan(Request([Path(file) for file in files], undo=True), memo)
+        request = Request(_files(files), undo=True)
+        return self._plan(request, memo and (journal.moved(memo, request.files) or memo))
 
     def apply(self, plan: Plan) -> Plan:
         """Gives what was really done, with the memo to store. If an editor saved meanwhile, it plans again."""
-        self.sweep(file.parent for file in plan.request.files)
-        done: dict[Path, Change] = {}
+        folders = [file.folder for file in plan.request.files]
+        self._sweep(folders)
+        done: dict[str, Change] = {}
         for _ in range(_ATTEMPTS):
             stamps, problems = dict(plan.stamps), list(plan.problems)
             try:
-                if plan.changes and any(disk.stamp(path) != stamp for path, stamp in stamps.items()):
+                if plan.changes and not _untouched(stamps):
                     raise disk.Overtaken
                 for change in plan.changes:
                     try:
-                        stamps[str(change.path)] = self._write(change, stamps[str(change.path)])
-                        done[change.path] = change
+                        self._write(change, stamps)
+                        done[change.file] = change
                     except (CullbridgeError, OSError) as error:
                         problems.append(Problem(change.path, f"not written: {cause(error)}"))
-                return replace(
-                    plan, memo=self._finish(plan, stamps, problems), changes=[*done.values()], problems=problems
-                )
+                memo = self._finish(plan, stamps, problems)
+                return Plan(plan.request, memo, [*done.values()], problems, plan.state, plan.shown, stamps)
             except disk.Overtaken:
-                self._finder.forget(file.parent for file in plan.request.files)
+                self._finder.forget(folders)
                 plan = self._plan(plan.request, plan.memo)
-        busy = Problem(plan.request.files[0], "not written: another program keeps saving its sidecar")
+        busy = Problem(Path(plan.request.files[0].path), "not written: another program keeps using its sidecar")
         return replace(plan, changes=[*done.values()], problems=[*plan.problems, busy])
 
     def sweep(self, folders: Iterable[str | Path]) -> None:
         """Removes the temporary files that a crash left."""
-        for folder in set(map(Path, folders)) - self._swept:
+        self._sweep(os.path.join(folder, "") for folder in folders)
+
+    def _sweep(self, folders: Iterable[str]) -> None:
+        for folder in set(folders) - self._swept:
             self._swept.add(folder)
             with suppress(OSError):
-                disk.sweep(folder, self._finder.listing(folder).names)
+                disk.sweep(folder, os.listdir(folder or os.curdir))
 
     def _plan(self, request: Request, memo: Memo | None) -> Plan:
         exact = self._embedder.packet if self._settings.embed or request.undo else None
-        return planning.plan(self._finder.read(request.files, exact), request, memo)
+        return planning.plan(self._finder.read(request.files, journal.remembered(memo), exact), request, memo)
 
-    def _write(self, change: Change, seen: disk.Stamp) -> disk.Stamp:
+    def _write(self, change: Change, stamps: dict[str, disk.Stamp]) -> None:
         if change.inside:
-            self._embedder.swap(change.path, seen, change.after)
-            return disk.stamp(change.path)
-        disk.swap(change.path, change.before, change.after)
-        stamp = disk.stamp(change.path)
-        with suppress(PhotoError, OSError):
-            if disk.read(change.path) == change.after:
-                return stamp
-        return []  # saved again already: this matches no file, so the next run looks
+            self._embedder.swap(change.file, stamps[change.file], change.after)
+            stamps[change.file] = disk.stamp(change.file)
+            return
+        disk.swap(change.file, change.before, change.after, precious=not change.bare)
+        stamps[change.file] = disk.confirmed(change.file, change.after)
+        if change.before is None:  # where letter case does not count, this is the file that we have just made
+            other = disk.stamp(change.file[:-4] + ".XMP")
+            stamps[change.file[:-4] + ".XMP"] = other if other == stamps[change.file] else None
 
     def _finish(self, plan: Plan, stamps: dict[str, disk.Stamp], problems: list[Problem]) -> Memo:
         request = plan.request
-        if request.undo:
+        if request.undo or not plan.memo:
             return plan.memo if problems else {}
         entries, failed = dict(plan.memo["sidecars"]), {str(problem.path) for problem in problems}
-        for path, ledger in plan.ledgers.items():
+        for path, written in plan.written.items():
             if path not in failed:
-                entries[path] = entries.get(path, {}) | {
-                    "ledger": ledger.model_dump(mode="json", exclude_defaults=True)
-                }
-            if path[:-4] + ".XMP" in stamps:  # where letter case does not count, that is the file we have just made
-                stamps[path[:-4] + ".XMP"] = disk.stamp(path[:-4] + ".XMP")
+                entries[path] = entries.get(path, {}) | written
         memo = plan.memo | {"sidecars": entries}
-        if plan.ledgers.keys() - failed:
+        if plan.written.keys() - failed:
             memo["state"] = memo["state"] | {"culled": plan.state.culled}
         if not problems:
-            memo["current"] = {"key": self._key(request.files, request.summary, request.keywords), "stamps": stamps}
+            files = [file.path for file in request.files]
+            insides = (plan.insides.get(file) if stamps[file] == plan.stamps[file] else None for file in files)
+            memo["current"] = {
+                "key": self._key(files, request.summary, request.keywords),
+                "editor": self._settings.editor,
+                "stamps": {path: disk.lasting(stamp) for path, stamp in stamps.items()},
+                "inside": [inside.plain() if inside and inside.is_small else None for inside in insides],
+            }
         return memo
 
-    def _key(self, files: Sequence[str | Path], summary: Summary | None, keywords: Sequence[str]) -> str:
-        text = repr((self._settings_text, [os.fspath(file) for file in files], summary, list(keywords)))
+    def _key(self, files: Iterable[str], summary: Summary | None, keywords: Sequence[str]) -> str:
+        text = repr((self._settings_text, list(files), summary, list(keywords)))
         return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+
+
+def _files(paths: Sequence[str | Path]) -> list[File]:
+    return [File.at(os.fspath(path)) for path in paths]
+
+
+def _untouched(stamps: dict[str, disk.Stamp]) -> bool:
+    return all(disk.stamp(path) == stamp for path, stamp in stamps.items())

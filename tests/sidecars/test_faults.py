@@ -2,7 +2,6 @@ import errno
 import os
 import stat
 import threading
-from pathlib import Path
 
 import pytest
 
@@ -10,9 +9,9 @@ from bridge.culling.verdict import Tier
 from bridge.errors import CullbridgeError
 from bridge.sidecars import disk
 from bridge.sidecars.memo import recalled
+from bridge.sidecars.parsing import MAX_BYTES, MAX_NODES
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
-from bridge.sidecars.xmp import MAX_BYTES, MAX_NODES
 from tests.sidecars.kit import IMPORTED, array, change, contents, cull, packet, photo, undo, values, verdict
 
 THEIRS = packet('xmp:Label="Blue"', array("dc:subject", "Größe"))
@@ -56,7 +55,7 @@ def test_an_empty_sidecar_is_filled_and_emptied_again(raw):
         (lambda: b"<html/>", "not XMP"),
         (ENTITY.encode, "entities"),
         (lambda: ENTITY.encode("utf-16"), "entities"),
-        (lambda: packet(body="<odd:a>" * 300 + "</odd:a>" * 300).encode(), "depth"),
+        (lambda: packet(body="<odd:a>" * 300 + "</odd:a>" * 300).encode(), "256 levels"),
         (lambda: packet(body="<a/>" * MAX_NODES).encode(), "tags and attributes"),
         (lambda: b" " * (MAX_BYTES + 1), "larger than 32 MB"),
         (lambda: packet('xmlns:c="urn:cullbridge:xmp/" c:Version="2"').encode(), "newer Cullbridge"),
@@ -113,8 +112,7 @@ def test_a_full_disk_leaves_everything_as_it_was(raw, tmp_path, monkeypatch):
     raw.lightroom.write_text(THEIRS, "utf-8")
     before = contents(tmp_path)
     with monkeypatch.context() as patch:
-        patch.setattr(os, "fsync", full)
-        patch.setattr(Path, "write_bytes", lambda path, _: full(path.touch()))
+        patch.setattr(os, "write", full)
         done = cull(raw.files)
     assert ["no space left" in problem.cause for problem in done.problems] == [True, True]
     assert contents(tmp_path) == before
@@ -199,7 +197,7 @@ def test_temporaries_of_dead_processes_are_swept(raw, tmp_path):
 
 @pytest.mark.parametrize("full", [False, True])
 def test_the_journal_says_written_only_once_a_sidecar_is_there(tmp_path, monkeypatch, full):
-    def refuse(*_):
+    def refuse(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     if full:

@@ -2,8 +2,9 @@ import pytest
 
 from bridge.culling.verdict import Tier
 from bridge.sidecars.marks import Marks
+from bridge.sidecars.memo import recalled
 from bridge.sidecars.settings import SidecarSettings
-from bridge.sidecars.writer import Writer, recalled
+from bridge.sidecars.writer import Writer
 from tests import needs
 from tests.sidecars.kit import (
     array,
