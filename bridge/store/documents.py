@@ -3,13 +3,15 @@
 import json
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import closing, suppress
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
 from bridge.store.database import Database
-from bridge.store.trouble import reading_back
+from bridge.store.trouble import checked, reading_back
 
 
 class Documents:
@@ -23,20 +25,18 @@ class Documents:
         return self.among([name]).get(name)
 
     def among(self, names: Iterable[str]) -> dict[str, Any]:
-        rows = self._db.among("SELECT name, body FROM documents WHERE kind = ? AND name IN ({})", names, self._kind)
-        return _parsed(rows)
+        return _parsed(self._db.among("SELECT * FROM documents WHERE kind = ? AND name IN ({})", names, self._kind))
 
     def all(self) -> dict[str, Any]:
         """In the order of their names."""
-        rows = self._db.run("SELECT name, body FROM documents WHERE kind = ? ORDER BY name", self._kind)
-        return _parsed(rows)
+        return _parsed(self._db.run("SELECT * FROM documents WHERE kind = ? ORDER BY name", self._kind))
 
     def put(self, name: str, body: Any) -> None:
         self.update({name: body})
 
     def update(self, bodies: Mapping[str, Any]) -> None:
-        rows = [(self._kind, name, json.dumps(body)) for name, body in bodies.items()]
-        self._shelf.change("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", rows)
+        rows = [_row(self._kind, name, json.dumps(body)) for name, body in bodies.items()]
+        self._shelf.change("INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?)", rows)
 
     def delete(self, *names: str) -> None:
         self._shelf.change("DELETE FROM documents WHERE kind = ? AND name = ?", [(self._kind, name) for name in names])
@@ -59,11 +59,11 @@ class Shelf:
         if not self._due.exists():
             return
         with self.database.transaction():  # it also keeps other processes off these files
-            rows = self.database.run("SELECT kind, name, body FROM documents").fetchall()
-            _parsed(row[1:] for row in rows)  # garbled ones must not replace a good backup
+            rows = self.database.run("SELECT * FROM documents").fetchall()
+            _parsed(rows)  # garbled ones must not replace a good backup
             temporary = self._backup.with_suffix(".tmp")
             with temporary.open("w", encoding="ascii") as file:
-                file.write(json.dumps({"version": 1, "documents": rows}))
+                file.write(json.dumps({"version": 1, "documents": [row[:3] for row in rows]}))
                 file.flush()
                 os.fsync(file.fileno())
             temporary.replace(self._backup)
@@ -73,15 +73,19 @@ class Shelf:
         """Add what can still be read of a damaged database, then what the backup has besides."""
         rows = []
         if damaged:
-            with closing(sqlite3.connect(damaged)) as old, suppress(sqlite3.DatabaseError, ValueError, TypeError):
-                for row in old.execute("SELECT kind, name, body FROM documents"):
-                    json.loads(row[2])
-                    rows.append(row)
+            with closing(sqlite3.connect(damaged)) as old, suppress(sqlite3.DatabaseError):
+                for row in old.execute("SELECT * FROM documents"):
+                    _parsed([row])
+                    rows.append(row[:3])
         with suppress(FileNotFoundError, ValueError):
             rows += json.loads(self._backup.read_bytes())["documents"]
-        self.database.run_many("INSERT OR IGNORE INTO documents VALUES (?, ?, ?)", rows)
+        self.database.run_many("INSERT OR IGNORE INTO documents VALUES (?, ?, ?, ?)", starmap(_row, rows))
+
+
+def _row(kind: str, name: str, body: str) -> tuple[str, str, str, int]:
+    return kind, name, body, zlib.crc32(body.encode())
 
 
 @reading_back()
-def _parsed(rows: Iterable[tuple[str, str]]) -> dict[str, Any]:
-    return {name: json.loads(body) for name, body in rows}
+def _parsed(rows: Iterable[tuple[str, str, str, int | None]]) -> dict[str, Any]:
+    return {name: json.loads(checked(str.encode(body), checksum)) for _, name, body, checksum in rows}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,10 +13,10 @@ from pydantic import TypeAdapter
 from bridge.culling.shoots import SHOOT_GAP
 from bridge.culling.verdict import Verdict
 from bridge.store.database import WITHIN, Database, within
-from bridge.store.trouble import reading_back
+from bridge.store.trouble import checked, reading_back
 
 VERDICT = TypeAdapter(Verdict)
-_SELECT = "SELECT capture, shoot, verdict, memo, gone, change FROM photos"
+_SELECT = "SELECT capture, shoot, verdict, CAST(memo AS BLOB), memo_checksum, gone, change FROM photos"
 _PRESENT = "NOT gone AND bucket IS NOT NULL"
 
 
@@ -175,8 +176,8 @@ class Photos:
         )
 
     def put_memos(self, memos: Mapping[str, dict[str, Any]]) -> None:
-        rows = ((json.dumps(memo), id) for id, memo in memos.items())
-        self._db.run_many("UPDATE photos SET memo = ? WHERE id = ?", rows)
+        rows = ((text := json.dumps(memo), zlib.crc32(text.encode()), id) for id, memo in memos.items())
+        self._db.run_many("UPDATE photos SET memo = ?, memo_checksum = ? WHERE id = ?", rows)
 
     def touch(self, ids: Iterable[str]) -> None:
         self._numbered("UPDATE photos SET change = ? WHERE id = ?", [(id,) for id in ids])
@@ -197,9 +198,9 @@ class Photos:
 
 @reading_back()
 def _entry(row: Sequence[Any]) -> Entry:
-    capture, shoot, verdict, memo, gone, change = row
+    capture, shoot, verdict, memo, checksum, gone, change = row
     judged = VERDICT.validate_json(verdict) if verdict else None
-    return Entry(Capture(**json.loads(capture)), shoot, judged, json.loads(memo), bool(gone), change)
+    return Entry(Capture(**json.loads(capture)), shoot, judged, json.loads(checked(memo, checksum)), bool(gone), change)
 
 
 def _either_side(taken: float) -> list[tuple[str, str, tuple[float, float]]]:

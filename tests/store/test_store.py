@@ -66,7 +66,7 @@ def test_a_database_of_the_first_format_opens_whole(tmp_path, monkeypatch):
         with Store(tmp_path) as store:
             store.database.run("INSERT INTO features VALUES ('a', 'eyes', '1', ?)", b"measured")
             store.database.run("INSERT INTO drafts VALUES ('stacks', 'a', 'basis', '[]')")
-            store.profiles.put("mine", {"bias": 1})
+            store.database.run("INSERT INTO documents VALUES ('profile', 'mine', ?)", '{"bias": 1}')
             store.photos.put([entry("a", "/a.jpg")])
     with Store(tmp_path) as store:
         assert store.features.get("a", {"eyes": "1"}) == {"a": {"eyes": b"measured"}}
@@ -74,15 +74,28 @@ def test_a_database_of_the_first_format_opens_whole(tmp_path, monkeypatch):
         assert (store.profiles.get("mine"), store.photos.get("a")) == ({"bias": 1}, {"a": entry("a", "/a.jpg")})
 
 
-def test_one_changed_bit_in_a_stored_result_counts_as_damage(tmp_path):
-    for number, read in enumerate([lambda s: s.features.get("a", {"eyes": "1"}), lambda s: s.drafts.get("step", "a")]):
-        with Store(tmp_path / str(number)) as store:
-            store.features.put("a", {"eyes": b"blur 0.3"}, {"eyes": "1"})
-            store.drafts.put("step", [("a", "basis", b"blur 0.3")])
-        path = store.database.path
-        path.write_bytes(path.read_bytes().replace(b"blur 0.3", b"blur 8.3"))
-        with Store(path.parent) as store:
-            assert (store.repairing(partial(read, store)), store.repairs) == ({}, 1)
+@pytest.mark.parametrize("table", ["features", "drafts", "photos"])
+def test_one_changed_bit_in_a_stored_value_counts_as_damage(tmp_path, table):
+    with Store(tmp_path) as store:
+        store.features.put("a", {"eyes": b"features 0"}, {"eyes": "1"})
+        store.drafts.put("step", [("a", "basis", b"drafts 0")])
+        store.photos.put([entry("a", "/a.jpg")])
+        store.photos.put_memos({"a": {"stars": "photos 0"}})
+    path = store.database.path
+    path.write_bytes(path.read_bytes().replace(f"{table} 0".encode(), f"{table} 8".encode()))
+
+    def read():
+        return store.features.get("a", {"eyes": "1"}), store.drafts.get("step", "a"), store.photos.get("a")
+
+    with Store(tmp_path) as store:
+        assert (store.repairing(read), store.repairs) == (({}, {}, {}), 1)
+
+
+def test_a_changed_document_comes_back_from_the_backup(tmp_path):
+    path = fill(tmp_path)
+    path.write_bytes(path.read_bytes().replace(b'{"bias": 1}', b'{"bias": 9}'))
+    with Store(tmp_path) as store:
+        assert store.repairing(lambda: store.profiles.get("mine")) == {"bias": 1}
 
 
 def test_a_full_database_is_named_and_loses_nothing(tmp_path):

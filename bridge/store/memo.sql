@@ -1,0 +1,1 @@
+ALTER TABLE photos ADD COLUMN memo_checksum INTEGER;
