@@ -1,4 +1,4 @@
-"""A fingerprint of a file's image data, at a cost that does not grow with the file."""
+"""Fingerprints of a file's image data. Photos are stored under them, so they must never change."""
 
 import bisect
 import itertools
@@ -12,6 +12,7 @@ from bridge.photos.previews import preview_data
 from bridge.photos.tags import Tags
 
 _WHOLE_BYTES = 4_000_000
+_PIECE_BYTES = 1 << 18
 _SAMPLE_BYTES = 8192
 _SAMPLES = 64
 _RAW_SAMPLES = 8  # sensor noise makes any sample unique
@@ -31,10 +32,24 @@ def image_digest(file: BinaryIO, spans: list[Span], tags: Tags, kind: str) -> st
         for sample in _samples(file, spans, _SAMPLES):
             digest.update(sample)
     else:
-        for offset, length in spans:
-            file.seek(offset)
-            digest.update(file.read(length))
+        _add_all(digest, file, spans)
     return digest.hexdigest()
+
+
+def whole_digest(file: BinaryIO, spans: list[Span], kind: str) -> str:
+    """For a TIFF that `image_digest` only samples: there a retouch may move nothing, and fall between the samples."""
+    if kind != "tiff" or sum(length for _, length in spans) <= _WHOLE_BYTES:
+        return ""
+    digest = xxhash.xxh3_128()
+    _add_all(digest, file, spans)
+    return digest.hexdigest()
+
+
+def _add_all(digest: xxhash.xxh3_128, file: BinaryIO, spans: list[Span]) -> None:
+    for offset, length in spans:
+        file.seek(offset)
+        for done in range(0, length, _PIECE_BYTES):
+            digest.update(file.read(min(_PIECE_BYTES, length - done)))
 
 
 def _samples(file: BinaryIO, spans: list[Span], count: int) -> Iterator[bytes]:

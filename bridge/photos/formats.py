@@ -18,6 +18,7 @@ MAX_UNPACKED_PIXELS = 250_000_000
 MAX_JPEG_BYTES = 1_000_000_000
 
 CUT_SHORT = "the file ends early; is it still being copied?"
+DAMAGED_OR_SHORT = "the file is damaged, or ends early; is it still being copied?"
 NOT_A_PICTURE = "the file is damaged, or is not a picture in a format that Cullbridge reads"
 
 

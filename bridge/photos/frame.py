@@ -26,14 +26,9 @@ class Frame:
     """Pixels stay as the file stores them. Only the small pictures cut from them are turned and converted."""
 
     def __init__(
-        self,
-        pixels: np.ndarray,
-        orientation: int = 1,
-        to_srgb: Callable[[np.ndarray], np.ndarray] | None = None,
-        small_preview: bool = False,
+        self, pixels: np.ndarray, orientation: int = 1, to_srgb: Callable[[np.ndarray], np.ndarray] | None = None
     ) -> None:
-        """`pixels` is 8-bit RGB. `small_preview` marks a RAW's preview that is too small to show fine focus."""
-        self.small_preview = small_preview
+        """`pixels` is 8-bit RGB."""
         self._halvings = [pixels]
         self._swap, self._back_x, self._back_y = _AXES.get(orientation, _AXES[1])
         self._to_srgb = to_srgb

@@ -3,9 +3,8 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from bridge.photos import names
@@ -39,8 +38,15 @@ class _Picture:
             paths.sort(key=lambda p: (records[p].taken is None, names.copy_signs(p), len(p.parts), len(p.name), str(p)))
         self.paths = paths
         self.record = record = records[paths[0]]
-        self.stem = names.stem(paths[0].name)
-        self.has_edit_name = names.unedited(self.stem) != self.stem
+        self.folder, name = os.path.split(paths[0])
+        self.stem = names.stem(name)
+        self.places = [(self.folder, names.unedited(self.stem)), *map(_place, paths[1:])]
+        self.stems = {stem for _, stem in self.places}
+        if record.made_from:
+            self.stems.add(names.unedited(names.stem(record.made_from)))
+        self.camera_names = {name for stem in self.stems for name in names.camera_names(stem)}
+        self.has_edit_name = self.places[0][1] != self.stem
+        self.is_composite = names.is_composite(self.stem)
         rendered = EXPORT if record.edited or self.has_edit_name else CAMERA_PICTURE
         self.rank = {"raw": RAW, "dng": DNG}.get(record.kind, rendered)
         self.pixels = record.width * record.height
@@ -49,15 +55,6 @@ class _Picture:
 
     def seniority(self) -> tuple:
         return self.rank, self.has_edit_name, -self.pixels, self.record.kind != "jpeg", str(self.paths[0])
-
-    @cached_property
-    def stems(self) -> set[str]:
-        stems = {names.unedited(names.stem(path.name)) for path in self.paths}
-        return stems | {names.unedited(names.stem(self.record.made_from))} if self.record.made_from else stems
-
-    @cached_property
-    def camera_names(self) -> set[str]:
-        return set().union(*map(names.camera_names, self.stems))
 
     def is_smaller_than(self, other: "_Picture") -> bool:
         return self.rank > DNG and 0 < self.pixels < _SMALLER * other.pixels
@@ -84,16 +81,34 @@ def group(records: Mapping[Path, Record]) -> list[Photo]:
     copies = defaultdict(list)
     for path, record in records.items():
         copies[record.digest].append(path)
-    pictures = sorted((_Picture(paths, records) for paths in copies.values()), key=_Picture.seniority)
+    same = (paths for alike in copies.values() for paths in _told_apart(alike, records))
+    pictures = sorted((_Picture(paths, records) for paths in same), key=_Picture.seniority)
     leads = _join_by_instant(_join_by_name(pictures))
     return sorted(map(_photo, leads), key=lambda photo: str(photo.path))
 
 
 def match_keys(path: Path, record: Record) -> tuple[str, ...]:
     """Files can be one photo only if a chain of shared keys links them, so a store can index these."""
-    place = os.fsencode(path.parent / names.unedited(names.stem(path.name)))
+    folder, stem = _place(path)
+    place = os.fsencode(os.path.join(folder, stem) if stem else folder)
     keys = (f"d{record.digest}", f"p{hashlib.blake2b(place, digest_size=12).hexdigest()}")
     return keys if record.taken is None else (*keys, f"t{record.taken // 1:.0f}")
+
+
+def _place(path: Path) -> tuple[str, str]:
+    folder, name = os.path.split(path)
+    return folder, names.unedited(names.stem(name))
+
+
+def _told_apart(paths: list[Path], records: Mapping[Path, Record]) -> Iterable[list[Path]]:
+    """Files with one digest, by all of their image data. One that was read without it stays a copy, as it was."""
+    wholes = {records[path].whole for path in paths} - {""} if len(paths) > 1 else ()
+    if len(wholes) < 2:
+        return [paths]
+    parts = defaultdict(list)
+    for path in paths:
+        parts[records[path].whole or min(wholes)].append(path)
+    return parts.values()
 
 
 def _join_by_name(pictures: list[_Picture]) -> list[_Picture]:
@@ -101,17 +116,14 @@ def _join_by_name(pictures: list[_Picture]) -> list[_Picture]:
     leads = []
     seniors: dict[Hashable, list[tuple[_Picture, _Picture]]] = defaultdict(list)
     for picture in pictures:
-        places = set(_places(picture))
+        places = _places(picture)
+        near = {pair for place in places if len(seniors[place]) <= _MAX_NAMESAKES for pair in seniors[place]}
         matches = [
-            (senior, lead)
-            for place in places
-            if len(seniors[place]) <= _MAX_NAMESAKES
-            for senior, lead in seniors[place]
-            if _are_namesakes(picture, senior) and picture.agrees_with(lead)
+            (senior, lead) for senior, lead in near if _are_namesakes(picture, senior) and picture.agrees_with(lead)
         ]
         choices = {lead for _, lead in matches}
         if len(choices) > 1:
-            choices = {lead for senior, lead in matches if senior.paths[0].parent == picture.paths[0].parent}
+            choices = {lead for senior, lead in matches if senior.folder == picture.folder}
         lead = choices.pop() if len(choices) == 1 else picture
         if lead is picture:
             leads.append(picture)
@@ -122,16 +134,14 @@ def _join_by_name(pictures: list[_Picture]) -> list[_Picture]:
     return leads
 
 
-def _places(picture: _Picture) -> Iterator[Hashable]:
-    for path in picture.paths:
-        yield os.path.dirname(path), names.unedited(names.stem(path.name))
-    if picture.record.taken is not None:
-        for name in picture.stems | picture.camera_names:
-            yield picture.record.taken // 1, name
+def _places(picture: _Picture) -> set[Hashable]:
+    taken = picture.record.taken
+    seconds = [] if taken is None else [(taken // 1, name) for name in picture.stems | picture.camera_names]
+    return {*picture.places, *seconds}
 
 
 def _are_namesakes(picture: _Picture, senior: _Picture) -> bool:
-    if names.is_composite(picture.stem) != names.is_composite(senior.stem):
+    if picture.is_composite != senior.is_composite:
         return False
     if picture.record.taken is None or senior.record.taken is None:
         # With nothing but the name to go by, a.jpg belongs to a.NEF but not to a.png.
@@ -155,7 +165,7 @@ def _join_by_instant(leads: list[_Picture]) -> list[_Picture]:
     """Joins renamed files to the capture of their instant, if it has just one. Returns those left to lead."""
     instants = defaultdict(list)
     for lead in leads:
-        if lead.record.subsecond and lead.record.model and not names.is_composite(lead.stem):
+        if lead.record.subsecond and lead.record.model and not lead.is_composite:
             instants[lead.record.model, lead.record.taken].append(lead)
     joined = set()
     for first, *others in instants.values():

@@ -5,7 +5,7 @@ import struct
 from typing import BinaryIO, NamedTuple
 
 from bridge.errors import PhotoError
-from bridge.photos import boxes, markers
+from bridge.photos import boxes, markers, standins
 from bridge.photos.boxes import Span
 from bridge.photos.formats import CUT_SHORT, MAX_JPEG_BYTES, MAX_PIXELS, MAX_UNPACKED_PIXELS, NOT_A_PICTURE, check_size
 from bridge.photos.tags import Tags
@@ -17,6 +17,7 @@ _EXTENT_TAGS = (
     ("JPEGInterchangeFormat", "JPEGInterchangeFormatLength"),
 )
 _TRAILER_BYTES = 65_536
+_MAX_REUSE = 100  # a TIFF's blank tiles may share their bytes; with no limit, a small file could take hours to digest
 
 
 class Layout(NamedTuple):
@@ -35,6 +36,8 @@ def read_layout(file: BinaryIO, tags: Tags, kind: str) -> Layout:
     spans = _spans(file, size, tags, kind)
     _check_present(spans, size)
     spans = [(offset, length) for offset, length in spans if length]
+    if kind == "tiff" and sum(length for _, length in spans) > _MAX_REUSE * size:
+        raise PhotoError(NOT_A_PICTURE)
     if not spans and kind != "raw":
         raise PhotoError(NOT_A_PICTURE)
     # Old RAW formats do not say where their sensor data is, but it fills most of the file.
@@ -58,12 +61,13 @@ def _spans(file: BinaryIO, size: int, tags: Tags, kind: str) -> list[Span]:
         return _png_spans(file)
     if kind == "heif":
         return boxes.picture_spans(file, size)
+    if kind == "tiff" and standins.is_big_tiff(file):
+        return standins.big_tiff_spans(file)
     match tags.image.mimeType():
         case "image/x-canon-cr3":
             return boxes.media_spans(file, size)
         case "image/x-fuji-raf":
-            file.seek(100)  # the header's entry for the sensor data
-            return [(int.from_bytes(file.read(4)), int.from_bytes(file.read(4)))]
+            return [standins.raf_sensor(file)]
         case "image/x-panasonic-rw2":
             return [_panasonic_span(size, tags)]
         case "image/x-canon-crw" | "image/x-minolta-mrw":  # their tags tell only of thumbnails
@@ -90,9 +94,16 @@ def _panasonic_span(size: int, tags: Tags) -> Span:
     """The data runs to the end of the file, and its declared length is that of the unpacked data."""
     start = tags.integer("Exif.PanasonicRaw.RawDataOffset") or tags.integer("Exif.PanasonicRaw.StripOffsets")
     pixels = tags.integer("Exif.PanasonicRaw.SensorWidth") * tags.integer("Exif.PanasonicRaw.SensorHeight")
-    # Formats before the eighth take a little over a byte a pixel; the eighth has no fixed rate.
+    # Formats before the eighth take a little over a byte a pixel. The eighth lists stripes, with their sizes in bits.
     least = pixels if tags.integer("Exif.PanasonicRaw.0x002d") < 8 else 0
+    offsets, bits = (_stripe_list(tags.data(f"Exif.PanasonicRaw.{tag}")) for tag in ("0x0044", "0x0046"))
+    if not least:
+        _check_present([(offset, -(-length // 8)) for offset, length in zip(offsets, bits, strict=False)], size)
     return start, max(size - start, least, 1)
+
+
+def _stripe_list(data: bytes) -> tuple[int, ...]:
+    return struct.unpack_from(f"<{min(data[0], 5)}I", data, 2) if len(data) == 50 else ()
 
 
 def _tiff_spans(size: int, tags: Tags, kind: str) -> list[Span]:

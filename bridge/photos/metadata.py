@@ -6,7 +6,7 @@ import re
 from datetime import datetime
 from pathlib import Path, PureWindowsPath
 
-from bridge.photos.digest import image_digest
+from bridge.photos.digest import image_digest, whole_digest
 from bridge.photos.layout import read_layout
 from bridge.photos.record import Record
 from bridge.photos.tags import Tags, opened
@@ -59,6 +59,7 @@ def read_record(path: Path) -> Record:
             series=_series(tags),
             edited=kind not in ("raw", "dng") and _is_edited(tags),
             made_from=_made_from(tags),
+            whole=whole_digest(file, layout.spans, kind),
         )
 
 
@@ -118,4 +119,4 @@ def _is_edited(tags: Tags) -> bool:
 def _made_from(tags: Tags) -> str:
     source = tags.text("Xmp.crs.RawFileName", "Xmp.xmpMM.PreservedFileName", "Xmp.xmpMM.DerivedFrom")
     # darktable puts a name in DerivedFrom, where Adobe puts a structure.
-    return PureWindowsPath(source).name if "." in source else ""
+    return PureWindowsPath(source).name[:255] if "." in source else ""

@@ -40,10 +40,9 @@ def _from_preview(tags: Tags, kind: str, edge: int) -> Frame | None:
             pixels = decode_jpeg(data, edge) if data.startswith(_JPEG_START) else _unwrap(data, edge)
         except (PhotoError, OSError, ValueError):  # a file can list a preview that is not there
             continue
-        found = max(pixels.shape[:2])
-        if found >= min(MIN_EDGE, edge):
+        if max(pixels.shape[:2]) >= min(MIN_EDGE, edge):
             to_srgb = colour.from_exif(tags) if kind == "raw" else None
-            return Frame(pixels, _orientation(pixels, tags), to_srgb, small_preview=found < WORKING_EDGE)
+            return Frame(pixels, _orientation(pixels, tags), to_srgb)
     return None
 
 

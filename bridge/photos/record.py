@@ -22,6 +22,12 @@ class Record:
     series: str = ""  # "bracket", "focus" or "panorama"
     edited: bool = False  # an editor rendered these pixels
     made_from: str = ""  # the name of the file that an editor or converter started from
+    whole: str = ""  # of a large TIFF, a digest of all its image data; absent from older records
+
+    @property
+    def content(self) -> str:
+        """What its features are stored under."""
+        return self.whole or self.digest
 
     @property
     def camera(self) -> str:

@@ -9,7 +9,9 @@ from pathlib import Path
 import exiv2
 
 from bridge.errors import PhotoError
-from bridge.photos.formats import CUT_SHORT, NOT_A_PICTURE, RAW_SUFFIXES
+from bridge.photos.formats import DAMAGED_OR_SHORT, NOT_A_PICTURE, RAW_SUFFIXES
+from bridge.photos.previews import preview_data
+from bridge.photos.standins import stand_in
 
 exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
 
@@ -49,6 +51,10 @@ class Tags:
             return None
         return value if math.isfinite(value) else None
 
+    def data(self, key: str) -> bytes:
+        """A tag whose values are bytes."""
+        return bytes(value & 0xFF for value in self.integers(key))
+
     def orientation(self) -> int:
         value = self.integer("Exif.Image.Orientation") or self.integer("Exif.PanasonicRaw.Orientation")
         return value if 1 <= value <= 8 else 1
@@ -64,6 +70,21 @@ class Tags:
         return "raw" if kind == "tiff" and path.suffix.lower() in RAW_SUFFIXES else kind
 
 
+def xmp_packet(image: exiv2.Image) -> str:
+    """As Exiv2 renders it. It does not look where an RW2 has one: in a tag, or from the camera, in the preview."""
+    packet = image.xmpPacket()
+    if packet or image.mimeType() != "image/x-panasonic-rw2":
+        return packet
+    if tagged := Tags(image).data("Exif.PanasonicRaw.0x02bc"):
+        return tagged.decode(errors="surrogateescape")
+    with contextlib.suppress(*EXIV2_ERRORS):
+        for data in preview_data(image):
+            preview = exiv2.ImageFactory.open(data)
+            preview.readMetadata()
+            return preview.xmpPacket()
+    return ""
+
+
 @contextlib.contextmanager
 def opened(path: Path, whole: bool = True) -> Iterator[exiv2.Image]:
     """The file with its metadata read. Whatever fails while it is open becomes a PhotoError.
@@ -75,14 +96,16 @@ def opened(path: Path, whole: bool = True) -> Iterator[exiv2.Image]:
             if not file.read(1):
                 raise PhotoError("the file is empty; is it still being copied?")
             name = str(path.absolute())
+            source: bytes | str | mmap.mmap = stand_in(file) or name
             # Exiv2 cannot open names that are not UTF-8, nor on Windows those outside the code page.
-            source = name if name.isascii() else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            if source is name and not name.isascii():
+                source = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         image = exiv2.ImageFactory.open(source)
         try:
             image.readMetadata()
         except EXIV2_ERRORS as error:
             if whole or image.mimeType() not in ("image/jpeg", "image/png"):
-                raise PhotoError(f"the file is damaged, or {CUT_SHORT.removeprefix('the file ')}") from error
+                raise PhotoError(DAMAGED_OR_SHORT) from error
         yield image
     except OSError as error:
         raise PhotoError(f"it cannot be read: {error.strerror or error}") from error

@@ -1,14 +1,11 @@
-"""Metadata inside a photo: read with exiv2, and written with ExifTool when the photographer asks for it."""
+"""The metadata inside a photo, read with exiv2."""
 
-import os
-import shutil
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bridge.errors import CullbridgeError, PhotoError
-from bridge.sidecars import disk
+from bridge.errors import PhotoError
 from bridge.sidecars.xmp import Document
 
 SUFFIXES = {".jpg", ".jpeg", ".tif", ".tiff", ".dng", ".heic", ".heif", ".hif"}
@@ -45,12 +42,12 @@ class Inside(NamedTuple):
 
 
 def read(file: str) -> Inside:
-    from bridge.photos.tags import opened
+    from bridge.photos.tags import opened, xmp_packet
 
     found: dict[str, list[str]] = {}
     try:
         with opened(Path(file)) as image:
-            packet, exif = image.xmpPacket(), image.exifData()
+            packet, exif = xmp_packet(image), image.exifData()
             places = (exif.findKey(key) for key in _exif_keys())
             end = exif.end()
             for datum in [*image.iptcData(), *(place for place in places if place != end)]:
@@ -97,63 +94,7 @@ def _decoded(text: str) -> str:
         return data.decode("cp1252", errors="replace")
 
 
-def image_digest(file: str | Path) -> str:
-    from bridge.photos import metadata
+def image_digest(file: str) -> str:
+    from bridge.photos.metadata import read_record
 
-    return metadata.read_record(Path(file)).digest
-
-
-def require_exiftool() -> None:
-    if not shutil.which("exiftool"):
-        raise CullbridgeError("writing inside photos needs ExifTool: install it from exiftool.org and put it on PATH")
-
-
-class Embedder:
-    """One ExifTool process, started when first needed."""
-
-    def __init__(self) -> None:
-        self._tool: Any = None
-
-    def close(self) -> None:
-        if self._tool is not None:
-            self._tool.terminate()
-            self._tool = None
-
-    def packet(self, file: str) -> bytes | None:
-        """The photo's XMP exactly as stored. exiv2's rendering is good to read, but would lose details if written."""
-        packet = self._run(file, "-b", "-XMP")
-        if b"HasExtendedXMP" in packet:
-            raise PhotoError("it is in several parts, and writing one would drop the others")
-        return packet or None
-
-    def swap(self, file: str, seen: disk.Stamp, packet: bytes | None) -> None:
-        """Replaces or removes the photo's XMP packet, provided that the file is as it was seen."""
-        target = disk.writable(file)
-        with disk.temporary(target) as new, disk.temporary(target) as source:
-            source.write_bytes(packet or b"")
-            # ExifTool takes these two names as patterns, so %d stands in for a folder that may have a % in its name.
-            change = f"-XMP<=%d{source.name}" if packet else "-XMP="
-            self._run(target, change, "-o", f"%d{new.name}")
-            if not new.exists():
-                said = self._tool.last_stderr.decode(errors="replace").partition(" - ")[0].strip()
-                raise PhotoError(f"ExifTool could not write it ({said})")
-            if image_digest(new) != image_digest(target):
-                raise PhotoError("ExifTool's copy of it had other image data, so it was left alone")
-            disk.inherit(target, str(new))
-            with new.open("r+b") as written:
-                os.fsync(written.fileno())
-            if disk.stamp(file) != seen:
-                raise disk.Overtaken
-            os.replace(new, target)
-
-    def _run(self, file: str, *arguments: str) -> bytes:
-        import exiftool
-
-        name = os.fsencode(os.path.abspath(file))
-        if b"\n" in name or b"\r" in name:  # ExifTool reads its arguments one a line
-            raise PhotoError("ExifTool cannot take a name with a line break in it")
-        if self._tool is None:
-            require_exiftool()
-            self._tool = exiftool.ExifTool(common_args=["-charset", "filename=utf8"], encoding="utf-8")
-            self._tool.run()
-        return bytes(self._tool.execute(*arguments, name, raw_bytes=True))
+    return read_record(Path(file)).digest

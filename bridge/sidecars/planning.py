@@ -27,6 +27,7 @@ class Request:
     reported: Marks | None = None
     withdraw: bool = False
     undo: bool = False
+    damaged: bool = False
 
 
 @dataclass(frozen=True)

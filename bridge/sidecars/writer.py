@@ -9,8 +9,9 @@ from pathlib import Path
 
 from bridge.culling.verdict import Verdict
 from bridge.errors import CullbridgeError
-from bridge.sidecars import disk, embedded, planning
+from bridge.sidecars import disk, embedding, planning
 from bridge.sidecars import memo as journal
+from bridge.sidecars.embedded import Inside
 from bridge.sidecars.ledger import Summary
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.memo import Memo
@@ -29,12 +30,12 @@ class Writer:
         self._settings = settings
         self._settings_text = settings.model_dump_json()
         self._finder = Finder(settings)
-        self._embedder = embedded.Embedder()
+        self._embedder = embedding.Embedder()
         self._swept: set[str] = set()
 
     def __enter__(self) -> "Writer":
         if self._settings.embed:
-            embedded.require_exiftool()
+            embedding.require_exiftool()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -75,8 +76,9 @@ class Writer:
                 return Plan(request, journal.without_current(moved), [], [], *journal.recalled(moved), stamps, insides)
         return self._plan(request, moved or memo)
 
-    def plan_undo(self, files: Sequence[str | Path], memo: Memo | None) -> Plan:
-        request = Request(_files(files), undo=True)
+    def plan_undo(self, files: Sequence[str | Path], memo: Memo | None, damaged: bool = False) -> Plan:
+        """A `damaged` photo is not opened, since it may crash the libraries. Its sidecars are undone all the same."""
+        request = Request(_files(files), undo=True, damaged=damaged)
         return self._plan(request, memo and (journal.moved(memo, request.files) or memo))
 
     def apply(self, plan: Plan) -> Plan:
@@ -115,7 +117,10 @@ class Writer:
 
     def _plan(self, request: Request, memo: Memo | None) -> Plan:
         exact = self._embedder.packet if self._settings.embed or request.undo else None
-        return planning.plan(self._finder.read(request.files, journal.remembered(memo), exact), request, memo)
+        known = journal.remembered(memo)
+        if request.damaged:
+            known = {file.path: (disk.stamp(file.path), Inside()) for file in request.files}
+        return planning.plan(self._finder.read(request.files, known, exact), request, memo)
 
     def _write(self, change: Change, stamps: dict[str, disk.Stamp]) -> None:
         if change.inside:

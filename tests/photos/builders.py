@@ -59,20 +59,33 @@ def raf(preview, data):
     return head.ljust(148, b"\0") + preview + data
 
 
-def rw2(preview, data):
+def fuji_sensor(data):
+    """As newer bodies store it: behind a small TIFF directory with the sensor's size."""
+    tags = _directory(26, {0xF001: 6384, 0xF002: 4182, 0xF007: 2048, 0xF008: len(data)})
+    return (b"II*\0\x08\0\0\0" + struct.pack("<HHHIII", 1, 0xF000, 13, 1, 26, 0) + tags).ljust(2048, b"\0") + data
+
+
+def rw2(preview, data, stripes=False, xmp=None):
+    """With `stripes` it is of the eighth format, which lists where each begins and how many bits it has."""
+
     def directory(start):
-        entries = {2: 300, 3: 200, 0x2E: preview, 0x112: 1, 0x118: start}
-        return b"IIU\0\x18\0\0\0".ljust(24, b"\0") + _directory(24, entries)
+        entries = {2: 300, 3: 200, 0x2E: preview, 0x112: 1, 0x118: start} | ({0x2BC: xmp} if xmp else {})
+        if stripes:
+            half, listed = len(data) // 2, struct.Struct("<H2I40x").pack
+            entries |= {0x2D: 8, 0x44: listed(2, start, start + half), 0x46: listed(2, 8 * half, 8 * half)}
+        return b"IIU\0\x18\0\0\0".ljust(24, b"\0") + _directory(24, dict(sorted(entries.items())))
 
     return directory(len(directory(0))) + data
 
 
-def orf(preview, data, orientation=1):
+def orf(preview, data, orientation=1, om_system=False):
     # The maker note counts its offsets from its own start.
-    settings = _directory(30, {0x101: 60, 0x102: len(preview)})
-    note = (b"OLYMPUS\0II\3\0" + struct.pack("<HHHIII", 1, 0x2020, 13, 1, 30, 0) + settings).ljust(60, b"\0") + preview
+    head = b"OM SYSTEM\0\0\0II\4\0" if om_system else b"OLYMPUS\0II\3\0"
+    note = head + struct.pack("<HHHIII", 1, 0x2020, 13, 1, len(head) + 18, 0)
+    note = (note + _directory(len(note), {0x101: 70, 0x102: len(preview)})).ljust(70, b"\0") + preview
+    make = "OM Digital Solutions" if om_system else "OLYMPUS CORPORATION"
     photo = _directory(200, {0x9003: "2024:06:01 12:00:00", 0x927C: note})
-    main = {0x100: 300, 0x101: 200, 0x10F: "OLYMPUS CORPORATION", 0x110: "E-M1 body", 0x111: 200 + len(photo)}
+    main = {0x100: 300, 0x101: 200, 0x10F: make, 0x110: "E-M1 body", 0x111: 200 + len(photo)}
     main |= {0x112: orientation, 0x117: len(data), 0x8769: 200}
     return (b"IIRO\x08\0\0\0" + _directory(8, main)).ljust(200, b"\0") + photo + data
 

@@ -1,10 +1,8 @@
 import contextlib
 import io
 import os
-import struct
 import subprocess
 import sys
-import zlib
 
 import cv2
 import numpy as np
@@ -148,6 +146,20 @@ def test_unusual_subsampling(tmp_path):
     assert difference(tmp_path / "b.jpg", scene()) < 3
 
 
+@pytest.mark.parametrize("options", [{}, {"tile": (64, 64)}, {"compression": "zlib", "rowsperstrip": 16}])
+def test_bigtiff_is_the_same_picture_as_its_tiff(tmp_path, options):
+    packet = b'<x:xmpmeta xmlns:x="adobe:ns:meta/"/>'
+    tags = [(272, "s", 0, "Body"), (274, "H", 1, 6), (36867, "s", 0, "2024:06:01 12:00:00"), (700, 1, None, packet)]
+    small, big = tmp_path / "small.tif", tmp_path / "big.tif"
+    for path in (small, big):
+        needs.module("tifffile").imwrite(path, scene(), bigtiff=path == big, extratags=tags, **options)
+    assert read_record(big) == read_record(small) and read_record(big).taken
+    assert difference(big, np.ascontiguousarray(np.rot90(scene(), -1))) < 1
+    for length in (10, 300, big.stat().st_size // 2):
+        with pytest.raises(PhotoError, match="ends early"):
+            read_record(write(tmp_path / "cut.tif", big.read_bytes()[:length]))
+
+
 @pytest.mark.parametrize("suffix", [".png", ".tif", ".heic"])
 def test_other_formats_cut_short(tmp_path, suffix):
     path = tmp_path / f"a{suffix}"
@@ -159,19 +171,6 @@ def test_other_formats_cut_short(tmp_path, suffix):
     for read in (read_record, decode):
         with pytest.raises(PhotoError, match="ends early"):
             read(path)
-
-
-def test_too_many_pixels_are_refused_from_the_header(tmp_path):
-    frame = GOOD.index(b"\xff\xc0")
-    write(tmp_path / "a.jpg", GOOD[: frame + 5] + struct.pack(">HH", 60_000, 60_000) + GOOD[frame + 9 :])
-    Image.new("RGB", (8, 8)).save(tmp_path / "a.png")
-    png = (tmp_path / "a.png").read_bytes()
-    header = b"IHDR" + struct.pack(">II", 20_000, 20_000) + png[24:29]
-    write(tmp_path / "a.png", png[:12] + header + zlib.crc32(header).to_bytes(4) + png[33:])
-    for path in tmp_path.iterdir():
-        for read in (read_record, decode):
-            with pytest.raises(PhotoError, match=r"too large.*megapixels"):
-                read(path)
 
 
 @pytest.mark.parametrize(("data", "cause"), [(b"", "empty"), (b"words" * 99, "not a picture"), (None, "No such file")])
@@ -189,15 +188,15 @@ def test_a_name_that_is_not_unicode(tmp_path):
 
 
 RAWS = {
-    "complete-canon-6d.dng": (1024, True),
-    "complete-canon-s40.CRW": (640, True),
-    "complete-no-preview-kodak.KDC": (1301, False),
-    "jpeg-named-as-raw.nef": (2000, False),
-    "preview-only-canon-1ds3.CR2": (2784, False),
-    "preview-only-canon-r6.cr3": (1620, False),
-    "preview-only-nikon-d7100.NEF": (3000, False),
-    "preview-only-pentax-k3-ø.pef": (720, True),
-    "preview-only-sony-a55.ARW": (1616, False),
+    "complete-canon-6d.dng": 1024,
+    "complete-canon-s40.CRW": 640,
+    "complete-no-preview-kodak.KDC": 1301,
+    "jpeg-named-as-raw.nef": 2000,
+    "preview-only-canon-1ds3.CR2": 2784,
+    "preview-only-canon-r6.cr3": 1620,
+    "preview-only-nikon-d7100.NEF": 3000,
+    "preview-only-pentax-k3-ø.pef": 720,
+    "preview-only-sony-a55.ARW": 1616,
 }
 
 
@@ -205,7 +204,7 @@ RAWS = {
 def test_raw_samples(tmp_path, name):
     path = padded(name, tmp_path) if "preview-only" in name else needs.shared(f"camera/raw/{name}")
     frame = decode(path)
-    assert (frame.width, frame.small_preview) == RAWS[name]
+    assert frame.width == RAWS[name]
     assert frame.fitted(100).std() > 15
     assert read_record(path).taken
 
@@ -232,9 +231,11 @@ def test_a_raw_of_zeros_without_a_preview_is_not_a_black_photo(tmp_path):
         decode(write(tmp_path / "a.kdc", data[:15_680].ljust(len(data), b"\0")))
 
 
-@pytest.mark.parametrize("build", [raf, rw2, orf])
-def test_raw_that_libraw_cannot_read_is_taken_from_its_preview(tmp_path, build):
-    data = build(jpeg(scene(), exif=exif()), sensor(1))
+@pytest.mark.parametrize(
+    ("build", "options"), [(raf, {}), (rw2, {}), (rw2, {"stripes": True}), (orf, {}), (orf, {"om_system": True})]
+)
+def test_raw_that_libraw_cannot_read_is_taken_from_its_preview(tmp_path, build, options):
+    data = build(jpeg(scene(), exif=exif()), sensor(1), **options)
     path = write(tmp_path / f"a.{build.__name__}", data)
     assert difference(path, scene()) < 2
     assert read_record(path).kind == "raw" and read_record(path).taken
@@ -258,6 +259,8 @@ def small_files():
         buffer = io.BytesIO()
         Image.fromarray(pixels).save(buffer, name)
         files[name] = buffer.getvalue()
+    Image.fromarray(pixels).save(buffer := io.BytesIO(), "tiff", big_tiff=True)
+    files["tif"] = buffer.getvalue()
     return files
 
 

@@ -120,6 +120,20 @@ def test_real_files(tmp_path):
     ]
 
 
+def test_a_small_retouch_of_a_large_uncompressed_tiff_is_no_copy(tmp_path):
+    pixels, paths = scene(size=(3000, 2000)), [tmp_path / name for name in ("a.tif", "a copy.tif", "b.tif")]
+    for path in paths:
+        if path.name == "b.tif":
+            pixels[1003:1008, 400:410] = 0
+        Image.fromarray(pixels).save(path)
+    files = {path: read_record(path) for path in paths}
+    assert len({record.digest for record in files.values()}) == 1  # the samples miss it
+    assert files[paths[0]].content == files[paths[1]].content != files[paths[2]].content
+    assert [photo.files for photo in group(files)] == [tuple(paths[:2]), (paths[2],)]
+    stored_earlier = {paths[0]: replace(files[paths[0]], whole=""), paths[1]: files[paths[1]]}
+    assert len(group(stored_earlier)) == 1
+
+
 names = st.builds(
     "{}/{}{}{}".format,
     st.sampled_from("ab"),

@@ -3,13 +3,15 @@ import shutil
 import subprocess
 
 import exiv2
+import psutil
 import pytest
 from PIL import Image
+from PIL.ExifTags import Base
 
 from bridge.photos.metadata import read_record
 from bridge.photos.record import Record
 from tests import needs
-from tests.photos.builders import exif, jpeg, padded, raf, scene, sensor, write
+from tests.photos.builders import exif, fuji_sensor, jpeg, padded, raf, scene, sensor, write
 
 NOON = 1_717_243_200
 
@@ -123,3 +125,28 @@ def test_the_digest_sees_a_small_change(tmp_path, size):
 def test_raws_differ_by_their_sensor_data_or_else_their_previews(tmp_path):
     files = [raf(jpeg(scene(seed)), data) for seed in (1, 2) for data in (sensor(seed), bytes(100_000))]
     assert len({read_record(write(tmp_path / "a.raf", data)).digest for data in files}) == 4
+
+
+@pytest.mark.skipif(not hasattr(psutil.Process, "io_counters"), reason="this system does not count the bytes read")
+def test_a_raf_is_not_read_whole_for_its_tags(tmp_path):
+    tags = exif()
+    tags[Base.Make] = "FUJIFILM"
+    path = write(tmp_path / "a.raf", raf(jpeg(scene(), exif=tags), fuji_sensor(sensor(1, 20_000_000))))
+
+    def bytes_read():
+        counters = psutil.Process().io_counters()
+        return getattr(counters, "read_chars", counters.read_bytes)
+
+    before, record = bytes_read(), read_record(path)
+    assert bytes_read() - before < 2_000_000
+    assert (record.width, record.height, record.model) == (6384, 4182, "Body")
+
+
+def test_stored_digests_never_change(tmp_path):
+    """Features, decisions and embedded ledgers are found by them."""
+    Image.frombytes("L", (3000, 2000), bytes(range(250)) * 24_000).save(tmp_path / "large.tif")
+    files = [tmp_path / "large.tif", padded("preview-only-nikon-d7100.NEF", tmp_path)]
+    files += [needs.shared(f"camera/{name}") for name in ("heif/xiaomi.heic", "raw/complete-canon-6d.dng")]
+    files += [needs.shared(f"camera/{name}") for name in ("orientation/Portrait_1.jpg", "colour/p3.png")]
+    digests = ["32fc8384", "33cdf5da", "a11e8459", "e326af4f", "f7e01914", "5110ae55"]
+    assert [read_record(file).digest[:8] for file in files] == digests

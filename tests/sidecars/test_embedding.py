@@ -59,12 +59,23 @@ def test_a_jpeg_without_xmp_comes_back_byte_for_byte_and_a_raw_is_never_touched(
     assert [file.read_bytes() for file in files] == before
 
 
-def test_xmp_too_long_for_one_jpeg_segment_is_not_lost(tmp_path):
+def test_xmp_too_long_for_one_jpeg_segment_is_kept(tmp_path):
     file = photo(tmp_path / "a.jpg")
-    exiftool("-overwrite_original", "-XMP:Description=" + "long " * 20_000, file)
-    before = tags(file)["XMP-dc:Description"]
-    assert cull([file], settings=EMBED).problems
-    assert tags(file)["XMP-dc:Description"] == before
+    exiftool("-overwrite_original", "-XMP:Description=" + "long " * 20_000, "-XMP:Title=Vows", file)
+    before, rest = tags(file), file.read_bytes().partition(b"http://ns.adobe.com/xmp/extension/")[2]
+    assert not cull([file], settings=EMBED).problems
+    assert tags(file).items() > before.items() and tags(file)["XMP-xmp:Rating"] == 4
+    assert len(rest) > 100_000 and file.read_bytes().endswith(rest)
+    assert not undo([file]).problems
+    assert tags(file) == before
+
+
+def test_keywords_beyond_the_first_jpeg_segment_are_not_hidden_by_ours(tmp_path):
+    file = photo(tmp_path / "a.jpg")
+    exiftool("-overwrite_original", *(f"-XMP:Subject={number}{'k' * 900}" for number in range(80)), file)
+    before = file.read_bytes()
+    [problem] = cull([file], settings=EMBED | {"keywords": True}).problems
+    assert "several parts" in problem.cause and file.read_bytes() == before
 
 
 @pytest.mark.parametrize("charset", ["Latin", "UTF8"])

@@ -3,6 +3,7 @@ import pytest
 from bridge.culling.verdict import Tier
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.reading import Reader
+from tests.photos.builders import jpeg, raf, rw2, scene, sensor, write
 from tests.sidecars.kit import IMPORTED, change, cull, packet, photo, set_colours, state, undo, values
 
 
@@ -53,6 +54,15 @@ def test_a_rating_in_the_photo_is_not_hidden(tmp_path):
     files = [photo(tmp_path / "a.CR2"), photo(tmp_path / "a.JPG", xmp=packet('xmp:Rating="2"').encode())]
     cull(files)
     assert [values(path, "Rating") for path in tmp_path.glob("*.xmp")] == [["2"]] * 3
+
+
+@pytest.mark.parametrize("place", ["raf", "rw2's preview", "rw2's tag"])
+def test_a_rating_given_in_the_camera_is_not_hidden(tmp_path, place):
+    rated = packet('xmp:Rating="2"').encode()
+    preview = jpeg(scene(), **{} if "tag" in place else {"xmp": rated})
+    data = raf(preview, sensor(1)) if place == "raf" else rw2(preview, sensor(1), xmp="tag" in place and rated)
+    cull([write(tmp_path / f"a.{place[:3]}", data)])
+    assert values(tmp_path / "a.xmp", "Rating") == ["2"]
 
 
 def test_a_correction_stays_and_settles_the_photo(raw):
