@@ -8,7 +8,6 @@ from pathlib import Path
 NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")  # one letter case, since it names a folder
 MAX_BYTES = 256 << 20  # of one file
 MAX_FILES = 200  # a hundred frames as RAW+JPEG
-SPARE_BYTES = 1 << 30  # uploads stop before the disk is too full for sidecars and the database
 
 
 def new_name() -> str:

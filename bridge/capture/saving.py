@@ -6,18 +6,34 @@ import shutil
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import IO
 
-from bridge.sidecars.disk import rename_if_free, temporary
+from bridge.errors import CullbridgeError
+from bridge.photos.find import true_path
+from bridge.sidecars.disk import temporary
+from bridge.sidecars.renames import rename_if_free
 
 _naming = threading.Lock()
 
 
-def save_new(source: IO[bytes], wanted: Path, check: Callable[[Path], object] = lambda _: None) -> Path:
-    """Where the bytes are now: at `wanted`, or at NAME-2 and so on if another picture has that name.
+def made_folder(typed: Path) -> Path:
+    """The folder for new files, made if need be, by the name that the store knows it by."""
+    folder = true_path(typed)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise CullbridgeError(f"cannot make the folder {folder}: {error.strerror}") from error
+    return folder
 
+
+def save_new(
+    source: IO[bytes], wanted: Path, partner: Path | None = None, check: Callable[[Path], object] = lambda _: None
+) -> Path:
+    """Where the bytes are now: at `wanted`, or at NAME-2 and so on if another file has that name, with any ending.
+
+    Editors pair files by name, so only a `partner`, the other half of RAW+JPEG, shares its name with the new file.
     Saving the same bytes again gives the same path. `check` sees the file before it is named, and may raise.
     """
     with temporary(wanted) as new:
@@ -28,14 +44,17 @@ def save_new(source: IO[bytes], wanted: Path, check: Callable[[Path], object] = 
         check(new)
         with _naming:
             names = (wanted.with_stem(f"{wanted.stem}-{number}") if number > 1 else wanted for number in count(1))
-            path = next(path for path in names if _take(path, new))
+            paired = partner and partner.with_suffix(wanted.suffix)
+            path = next(path for path in chain([paired] if paired else [], names) if _take(path, new, path == paired))
     _flush_folder(path.parent)
     return path
 
 
-def _take(path: Path, new: Path) -> bool:
+def _take(path: Path, new: Path, paired: bool) -> bool:
     if not os.path.lexists(path):
-        if os.path.lexists(f"{path}.xmp"):  # its photo has gone, and its stars and edits are not this frame's
+        # A sidecar counts too: its photo has gone, and its stars and edits are not this frame's.
+        start = f"{path.name if paired else path.stem}.".casefold()
+        if any(name.casefold().startswith(start) for name in os.listdir(path.parent)):
             return False
         with suppress(FileExistsError):
             rename_if_free(new, path)

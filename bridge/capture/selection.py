@@ -1,23 +1,29 @@
 """The robot photographer's selection: as many pictures of one, two and more people, and one from each burst."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 _CLASSES = (3, 2, 1)  # faces; on a tie, the larger group counts as the scarcer
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Candidate:
     photo: str
     group: str  # its burst, or else its stack
     faces: int
     merit: tuple[float, ...]  # the greater the better
 
+    @property
+    def size(self) -> int:
+        """Its class."""
+        return min(self.faces, max(_CLASSES))
+
 
 def select(candidates: Iterable[Candidate], count: int) -> list[Candidate]:
     """Best first. Pictures without faces fill only the places that nothing else can."""
     ranked = _ranked(candidates)
-    classes = [[one for one in ranked if min(one.faces, 3) == faces] for faces in _CLASSES]
+    classes = [[one for one in ranked if one.size == size] for size in _CLASSES]
     classes.sort(key=lambda members: len({one.group for one in members}))
     chosen: dict[str, Candidate] = {}
 
@@ -37,6 +43,15 @@ def select(candidates: Iterable[Candidate], count: int) -> list[Candidate]:
             take(queue, 1)
     take(iter(ranked), count)
     return _ranked(chosen.values())
+
+
+def shortlist(candidates: Iterable[Candidate], count: int) -> list[Candidate]:
+    """Those that `select` may choose, whatever others join them: the best of each class's best groups."""
+    classes: dict[int, dict[str, Candidate]] = defaultdict(dict)
+    for one in _ranked(candidates):
+        if len(classes[one.size]) < count:
+            classes[one.size].setdefault(one.group, one)
+    return [one for groups in classes.values() for one in groups.values()]
 
 
 def best_of_each(candidates: Iterable[Candidate]) -> dict[str, Candidate]:

@@ -19,6 +19,7 @@ RETRY_SECONDS = 1.0
 _POLL_SECONDS = 0.05
 _BUSY_SECONDS = 3.0  # a camera refuses the shutter while it focuses or empties its buffer
 _FRAME_SECONDS = 15.0  # a frame that comes later than this after our release is the photographer's own
+_PAIR_SECONDS = 60  # between the halves of RAW+JPEG on the card; a name that comes back later is another frame
 _FETCHES = 3
 
 log = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ class Tether:
     def __init__(
         self,
         folder_for: Callable[[str], Path],
-        on_frame: Callable[[Path, str], None],
+        on_frame: Callable[[Path, str], object],
         on_status: Callable[[Status], None],
     ) -> None:
         """The first two are given the name of the frame's burst, which is empty for a single frame."""
@@ -47,6 +48,7 @@ class Tether:
         self._awaited: deque[tuple[str, float]] = deque()  # the burst and time of each release without a frame yet
         self._bursts: dict[str, tuple[str, float]] = {}  # the same by stem, which a RAW shares with its JPEG
         self._waiting: dict[CardFile, tuple[str, int]] = {}  # each with its burst and its failed fetches
+        self._saved: dict[str, tuple[Path, int]] = {}  # by stem on the card, the last file's new path and its time
         self._left: dict[CardFile, str] = {}  # why each is not here
         self._refused_since: float | None = None
         self._stopping = threading.Event()
@@ -86,12 +88,7 @@ class Tether:
 
     def _serve(self, camera: Camera) -> None:
         note = "" if camera.record_to_card() else "Check in the camera's menu that it also records to its card."
-        on_card = sorted(camera.files())
-        done = self._cards.setdefault((camera.model, camera.serial()), set(on_card))
-        self._waiting = {file: self._waiting[file] for file in on_card if file in self._waiting}
-        for file in on_card:
-            if file not in done:
-                self._expect(file)
+        done = self._catch_up(camera)
         self._report(Status(True, camera.model, note))
         while True:
             stopping, began = self._stopping.is_set(), time.monotonic()
@@ -107,6 +104,20 @@ class Tether:
                 return
             else:
                 time.sleep(max(0.0, began + _POLL_SECONDS - time.monotonic()))  # some drivers do not wait
+
+    def _catch_up(self, camera: Camera) -> set[CardFile]:
+        """Expect what was shot while the camera was away. Gives the files that need no fetching."""
+        try:
+            on_card = sorted(camera.files())
+        except CameraRefused:  # it still announces each new frame
+            return self._cards.get((camera.model, camera.serial()), set())
+        done = self._cards.setdefault((camera.model, camera.serial()), set(on_card))
+        self._waiting = {file: self._waiting[file] for file in on_card if file in self._waiting}
+        self._left.clear()  # these get another try, or are on a card that has been taken out
+        for file in on_card:
+            if file not in done:
+                self._expect(file)
+        return done
 
     def _expect(self, file: CardFile) -> None:
         name = PurePosixPath(file.name)
@@ -138,8 +149,7 @@ class Tether:
     def _fetch(self, camera: Camera, file: CardFile, done: set[CardFile], note: str) -> bool:
         burst, failures = self._waiting[file]
         try:
-            data = camera.fetch(file)
-            path = save_new(io.BytesIO(data), self._folder_for(burst) / PurePosixPath(file.name).name)
+            path = self._save(camera.fetch(file), file, burst)
         except CameraRefused as error:
             # It goes to the back of the line, and in the end waits for the next connection.
             del self._waiting[file]
@@ -158,6 +168,14 @@ class Tether:
         self._report(self.status._replace(message=message))
         self._stopping.wait(RETRY_SECONDS)
         return False
+
+    def _save(self, data: bytes, file: CardFile, burst: str) -> Path:
+        name, folder = PurePosixPath(file.name), self._folder_for(burst)
+        last, written = self._saved.get(name.stem, (None, 0))
+        is_pair = last and last.parent == folder and abs(file.time - written) <= _PAIR_SECONDS
+        path = save_new(io.BytesIO(data), folder / name.name, last if is_pair else None)
+        self._saved[name.stem] = path, file.time
+        return path
 
     def _report(self, status: Status) -> None:
         if status != self.status:

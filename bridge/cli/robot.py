@@ -13,7 +13,7 @@ import typer
 
 from bridge.capture import bursts
 from bridge.capture.camera import require_gphoto2
-from bridge.capture.saving import save_new
+from bridge.capture.saving import made_folder, save_new
 from bridge.capture.tether import Tether
 from bridge.capture.tokens import UPLOAD, scoped_token
 from bridge.cli.attach import attached
@@ -124,9 +124,7 @@ def run(
 
 def _prepare(folder: Path, models: tuple[str, ...]) -> tuple[RobotSettings, Path]:
     """Models are loaded now, and not in a step with the wheels turning."""
-    settings = checked(load().robot)
-    folder = folder.expanduser().resolve()
-    folder.mkdir(parents=True, exist_ok=True)
+    settings, folder = checked(load().robot), made_folder(folder)
     cv2.setNumThreads(0)
     weights.ensure(models)
     for name in models:

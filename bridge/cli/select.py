@@ -1,13 +1,14 @@
 """`cullbridge select`."""
 
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from bridge.capture.saving import save_new
-from bridge.capture.selection import Candidate, select
+from bridge.capture.saving import made_folder, save_new
+from bridge.capture.selection import Candidate, select, shortlist
 from bridge.capture.showing import candidates
 from bridge.cli.options import AsJson, Workers
 from bridge.cli.output import print_row, say
@@ -15,10 +16,11 @@ from bridge.cli.progress import shown_session
 from bridge.pipeline.cull import Request, cull
 from bridge.pipeline.gather import resolved
 from bridge.pipeline.rows import photo_row, result_row
-from bridge.pipeline.session import Failure
+from bridge.pipeline.session import Failure, Session
 from bridge.store.photos import Entry
 from bridge.words import counted
 
+_BATCH = 500
 _CLASSES = {1: "one face", 2: "two faces", 3: "three or more", 0: "no face"}
 
 
@@ -32,15 +34,10 @@ def run(
     """Choose the best pictures of one, two, and three or more people, one from each burst or stack."""
     roots = resolved([folder])
     if copy:
-        copy = copy.expanduser()
-        copy.mkdir(parents=True, exist_ok=True)
+        copy = made_folder(copy)
     with shown_session(workers=workers) as session:
-        results = session.store.repairing(lambda: list(cull(session, roots, Request(dry_run=True))))
-        failures = [result for result in results if isinstance(result, Failure)]
-        entries = {result.entry.id: result.entry for result in results if not isinstance(result, Failure)}
-        chosen = select(candidates(session, list(entries.values())), count)
-    for one in chosen:
-        entry = entries[one.photo]
+        chosen, photos, failures = session.store.repairing(lambda: _choose(session, roots, count))
+    for one, entry in chosen.items():
         if as_json:
             print_row(photo_row(entry, session.settings.sidecars))
         else:
@@ -50,16 +47,33 @@ def run(
         say(f"{failure.path}: {failure.cause}", error=True)
         if as_json:
             print_row(result_row(failure, session.settings.sidecars))
-    say(_summary(chosen, count, len(entries)), error=as_json)
+    say(_summary(list(chosen), count, photos), error=as_json)
     raise typer.Exit(1 if failures else 0)
+
+
+def _choose(session: Session, roots: list[Path], count: int) -> tuple[dict[Candidate, Entry], int, list[Failure]]:
+    """Also gives the number of photos. Only those that still have a chance stay in memory whole."""
+    results, photos, failures = cull(session, roots, Request(dry_run=True)), 0, []
+    usable: list[Candidate] = []
+    hopeful: dict[Candidate, Entry] = {}
+    while batch := list(islice(results, _BATCH)):
+        failures += [result for result in batch if isinstance(result, Failure)]
+        entries = {result.entry.id: result.entry for result in batch if not isinstance(result, Failure)}
+        new = {one: entries[one.photo] for one in candidates(session, list(entries.values()))}
+        photos += len(entries)
+        usable += new
+        hopeful |= new
+        hopeful = {one: hopeful[one] for one in shortlist(hopeful, count)}
+    return {one: hopeful[one] for one in select(usable, count)}, photos, failures
 
 
 def _copy(entry: Entry, folder: Path) -> list[Failure]:
     failures = []
+    copies: dict[str, Path] = {}
     for path in map(Path, entry.capture.files):
         try:
             with path.open("rb") as file:
-                save_new(file, folder / path.name)
+                copies[path.stem] = save_new(file, folder / path.name, copies.get(path.stem))
         except OSError as error:
             failures.append(Failure(str(path), f"it could not be copied: {error.strerror}"))
     return failures
@@ -68,7 +82,7 @@ def _copy(entry: Entry, folder: Path) -> list[Failure]:
 def _summary(chosen: list[Candidate], count: int, photos: int) -> str:
     if not photos:
         return "Found no photos."
-    sizes = Counter(min(one.faces, 3) for one in chosen)
+    sizes = Counter(one.size for one in chosen)
     classes = ", ".join(f"{sizes[faces]} with {words}" for faces, words in _CLASSES.items() if sizes[faces])
     short = " No other burst or stack has a usable picture." if len(chosen) < count else ""
     return f"Chose {len(chosen)} of {counted(photos, 'photo')}{': ' if classes else ''}{classes}.{short}"

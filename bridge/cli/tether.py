@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from bridge.capture.camera import require_gphoto2
+from bridge.capture.saving import made_folder
 from bridge.capture.tether import MAX_BURST
 from bridge.capture.tokens import SLIDESHOW, UPLOAD, scoped_token
 from bridge.cli.attach import attached
@@ -49,8 +50,7 @@ def run(
             require_gphoto2()
         except CullbridgeError as error:
             raise CullbridgeError(f"{error}; with --no-camera, DIR is a hot folder for another program") from None
-    folder = folder.expanduser().resolve()
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = made_folder(folder)
     with attached(port, listen) as (address, wait):
         live = address.call("live", {"path": str(folder), "camera": camera})
         try:
@@ -80,7 +80,6 @@ def _follow(address: Address, wait: Callable[[float], bool], live: dict[str, Any
         for key, line in news.items():
             if key not in said:
                 say(line)
-        sys.stdout.flush()
         said = {key for key in said if key[0] == "photo"} | set(news)
         if wait(_SECONDS_A_LOOK):
             return
@@ -89,7 +88,7 @@ def _follow(address: Address, wait: Callable[[float], bool], live: dict[str, Any
 
 def _news(live: dict[str, Any]) -> dict[tuple[str, str], str]:
     news = {}
-    if (camera := live["camera"]) and camera["state"] != "hot folder":
+    if (camera := live["camera"]) and (camera["name"] or camera["message"]):
         line = f"{camera['name']} is connected. {camera['message']}".strip() if camera["name"] else camera["message"]
         news["camera", line] = line
     for photo in reversed(live["photos"]):

@@ -1,6 +1,8 @@
 """The folder that tethered and uploaded frames go to, its camera, and culling each frame the moment it is saved."""
 
 import logging
+import os
+import shutil
 import threading
 from collections import defaultdict
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,6 +18,17 @@ from bridge.sidecars.disk import sweep
 from bridge.store.store import Store
 
 log = logging.getLogger(__name__)
+
+SPARE_BYTES = 10**9  # uploads stop before the disk is too full for sidecars and the database
+
+
+def trouble_with(folder: Path, coming: int = 0) -> str:
+    """Why this folder may not take another frame, or nothing."""
+    if not os.path.isdir(folder):
+        return "The folder for new frames is missing. Is its drive plugged in?"
+    if shutil.disk_usage(folder).free < SPARE_BYTES + coming:
+        return "The disk for new frames is nearly full."
+    return ""
 
 
 class Studio:
@@ -43,7 +56,11 @@ class Studio:
             self._documents.put("folder", str(folder))
             sweep(folder, (path.name for path in folder.glob(".*")))
             if camera and not self.tether:
-                self.tether = Tether(lambda _: folder, self._shot, lambda status: log.info("camera: %s", status))
+                self.tether = Tether(
+                    lambda _: folder,
+                    lambda path, burst: self.cull([path], burst),
+                    lambda status: log.info("camera: %s", status),
+                )
 
     def release_camera(self) -> None:
         with self._switching:
@@ -61,9 +78,6 @@ class Studio:
     def close(self) -> None:
         self.release_camera()
         self._culler.shutdown()
-
-    def _shot(self, path: Path, burst: str) -> None:
-        self.cull([path], burst)
 
     def _take_turn(self, burst: str) -> None:
         with self._saving:

@@ -8,11 +8,13 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 from bridge.capture.camera import Camera
 from bridge.daemon import instance
 from tests import needs
 from tests.daemon.harness import Daemon, stop, until
+from tests.photos.builders import raf
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -31,6 +33,10 @@ class Rig:
     def press(self):
         (self.folder / "press").touch()
         until(lambda: not (self.folder / "press").exists())
+
+    def shoot_raw_too(self):
+        """The driver has no RAW, so each JPEG is announced a second time, and handed over within a RAF."""
+        (self.folder / "raw").touch()
 
     def fail(self, call, error):
         """From now on this call, or "every" one, fails with the libgphoto2 error of this name."""
@@ -76,7 +82,7 @@ def _wire_up(folder):
     """Put the cable and the shutter between the product and the driver. Gives a function that lists the card."""
     import gphoto2
 
-    driver, real, used, shots = gphoto2.Camera, None, [], []
+    driver, real, used, shots, raws = gphoto2.Camera, None, [], [], []
 
     def init():
         nonlocal real
@@ -98,7 +104,21 @@ def _wire_up(folder):
             real.capture(gphoto2.GP_CAPTURE_IMAGE)
         (folder / "press").unlink()
 
+    def wait_for_event(milliseconds):
+        if raws:
+            return gphoto2.GP_EVENT_FILE_ADDED, raws.pop()
+        event, path = real.wait_for_event(milliseconds)
+        if event == gphoto2.GP_EVENT_FILE_ADDED and (folder / "raw").exists():
+            raws.append(SimpleNamespace(folder=path.folder, name=path.name.replace(".JPG", ".RAF")))
+        return event, path
+
+    def file_get_info(place, name):
+        return real.file_get_info(place, name.replace(".RAF", ".JPG"))
+
     def file_get(place, name, kind):
+        if name.endswith(".RAF"):
+            jpeg = file_get(place, name.replace(".RAF", ".JPG"), kind)
+            return SimpleNamespace(get_data_and_size=lambda: raf(bytes(jpeg.get_data_and_size()), name.encode() * 99))
         # Each of the driver's shots is another name for the first file on its card.
         shots.extend({name} - set(shots))
         (folder / "card" / "OLD_0001.JPG").write_bytes((folder / f"frame{shots.index(name)}").read_bytes())
@@ -117,7 +137,8 @@ def _wire_up(folder):
 
             if call in (name, "every"):
                 return fail
-            return {"init": init, "exit": lambda: None, "file_get": file_get}.get(name) or getattr(real, name)
+            ours = {call.__name__: call for call in (init, wait_for_event, file_get_info, file_get)}
+            return (lambda: None) if name == "exit" else ours.get(name) or getattr(real, name)
 
     def listing():
         (folder / "fault").unlink(missing_ok=True)

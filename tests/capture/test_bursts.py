@@ -1,6 +1,7 @@
 import hashlib
 import io
 import os
+import shutil
 import socket
 
 import httpx
@@ -10,6 +11,7 @@ from PIL import Image
 
 from bridge.capture import bursts
 from bridge.capture.tokens import SLIDESHOW, UPLOAD, scoped_token
+from bridge.daemon.studio import SPARE_BYTES, trouble_with
 from tests import needs
 from tests.daemon.harness import serve, until
 from tests.pipeline.shoots import SCENES, frame
@@ -100,6 +102,17 @@ def test_a_full_burst_takes_repeats_but_no_more_frames(studio, tmp_path):
     for number in range(1, bursts.MAX_FILES):
         (folder / f"{number}.jpg").touch()
     assert [studio.robot.put(f"bursts/full/{name}.jpg", content=data).status_code for name in "aab"] == [200, 200, 413]
+
+
+def test_a_frame_that_would_eat_into_the_spare_room_is_put_off(tmp_path):
+    assert "nearly full" in trouble_with(tmp_path, shutil.disk_usage(tmp_path).free - SPARE_BYTES // 2)
+
+
+def test_a_soft_frame_in_a_burst_with_a_keeper_asks_for_no_other_frame(studio, tmp_path):
+    paths = [frame(tmp_path / f"{blur}.jpg", "astronaut", 70 + blur, shift=15, blur=blur) for blur in (0, 7)]
+    _, soft = send(studio, "one-soft", paths)
+    (told,) = (photo for photo in studio.get("live")["photos"] if photo["id"] == soft["id"])
+    assert not told["again"] and told["advice"].endswith("has a keeper")
 
 
 def test_each_token_opens_only_its_own_routes(studio):

@@ -38,9 +38,12 @@ def test_frames_saved_at_once_all_survive(tmp_path):
     assert [path.read_bytes() for path in paths] == frames
 
 
-def test_a_new_frame_does_not_inherit_a_sidecar_that_was_left_behind(tmp_path):
-    (tmp_path / "a.jpg.xmp").write_text("five stars")
-    assert save(b"new", tmp_path / "a.jpg").name == "a-2.jpg"
+@pytest.mark.parametrize("there", ["a.jpg.xmp", "a.nef.xmp", "A.XMP", "a.CR2", "a.nef"])
+def test_a_pair_shares_its_name_with_no_other_photo_and_inherits_no_sidecar(tmp_path, there):
+    (tmp_path / there).write_text("another photo's")
+    for _ in range(2):
+        jpeg = save(b"jpeg", tmp_path / "a.jpg")
+        assert (jpeg.name, save_new(io.BytesIO(b"raw"), tmp_path / "a.nef", jpeg).name) == ("a-2.jpg", "a-2.nef")
 
 
 def test_a_transfer_that_breaks_leaves_nothing(tmp_path):

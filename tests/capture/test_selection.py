@@ -4,7 +4,7 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.capture.selection import Candidate, select
+from bridge.capture.selection import Candidate, select, shortlist
 from tests.pipeline.shoots import cullbridge, frame, rate, rows, shoot, snapshot
 
 
@@ -40,6 +40,10 @@ def test_one_from_a_burst_and_as_many_as_there_can_be_in_any_order(drawn, count,
     chosen = select(pool, count)
     assert len({one.group for one in chosen}) == len(chosen) == min(count, len({one.group for one in pool}))
     assert select(random.sample(pool, len(pool)), count) == chosen
+    hopeful = []
+    for one in pool:
+        hopeful = shortlist([*hopeful, one], count)
+    assert set(chosen) <= set(hopeful) and len(hopeful) <= 4 * count
 
 
 def test_the_verb_writes_no_sidecar_copies_safely_and_obeys_the_photographer(tmp_path):

@@ -1,10 +1,11 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from bridge.capture.advice import advice, needs_another
+from bridge.capture.advice import advise
 from bridge.culling.verdict import Tier, Verdict
 from tests.capture.rig import Rig
 from tests.daemon.harness import serve, until
@@ -61,6 +62,27 @@ def test_a_session_with_a_burst_a_press_and_a_pulled_cable_loses_no_frame(rig, t
     assert len(list(shoot.glob("*.JPG.xmp"))) == 6
 
 
+def test_raw_and_jpeg_are_one_photo_and_keep_one_name_beside_an_older_namesake(rig, tmp_path):
+    shoot = tmp_path / "shoot"
+    rig.shoot_raw_too()
+    rig.fail("folder_list_files", "NOT_SUPPORTED")  # it needs no list of the card
+    with rig.tethered(shoot) as daemon:
+        until(lambda: daemon.get("live")["camera"]["can_trigger"])
+        rig.press()
+        (first,) = until(lambda: [photo for photo in frames(daemon, 1) if len(photo["files"]) == 2])
+        stem = Path(first["path"]).stem
+        following = f"{stem[:-1]}{int(stem[-1]) + 1}"
+        (shoot / f"{following}.xmp").write_text("another RAW's edits")
+        daemon.post("live/trigger", frames=2)
+        until(lambda: [len(photo["files"]) for photo in frames(daemon, 3) if photo["written"]] == [2] * 3)
+        assert len({(photo["burst"], photo["stack"]) for photo in frames(daemon, 3)[:2]}) == 1
+        until(lambda: rig.output().count(".RAF: ") + rig.output().count(".JPG: ") == 3)
+    endings = {"JPG", "JPG.xmp", "RAF", "RAF.xmp", "xmp"}
+    assert {path.name.partition(".")[2] for path in shoot.glob(f"{following}-2.*")} == endings
+    assert (shoot / f"{following}.xmp").read_text() == "another RAW's edits"
+    assert saved(shoot) == sorted(rig.frames[:3])
+
+
 def test_each_trouble_is_named_and_the_frame_still_arrives(rig, tmp_path):
     shoot = tmp_path / "shoot"
     rig.fail("init", "MODEL_NOT_FOUND")
@@ -101,6 +123,9 @@ def test_a_hot_folder_joins_the_running_daemon_and_says_what_to_shoot_again(tmp_
                 (photo,) = frames(daemon, 1)
                 assert photo["again"] and photo["live"]
                 assert tether.stdout.readline().endswith(": shoot again\n")
+                hot.rename(tmp_path / "unplugged")
+                assert "Is its drive plugged in?" in tether.stdout.readline()
+                assert daemon.http.put("bursts/b/a.jpg").status_code == 503
             finally:
                 tether.terminate()
         assert daemon.process.poll() is None
@@ -111,6 +136,7 @@ def test_only_a_fault_of_the_frame_itself_asks_for_another():
         return Verdict("a", tier, 0.5, "s", 2, 2, reasons, faults)
 
     blink = verdict(Tier.UNLIKELY, ["eyes closed, second from left", "much like b"], ["eyes", "duplicate"])
-    assert advice(blink) == "eyes closed, second from left: shoot again"
+    assert advise(blink, False) == ("eyes closed, second from left: shoot again", True)
+    assert advise(blink, True) == ("eyes closed, second from left, but the burst has a keeper", False)
     twin = verdict(Tier.REJECT, ["much like b"], ["duplicate"])
-    assert not needs_another(twin) and advice(twin) == "much like b"
+    assert advise(twin, False) == ("much like b", False)

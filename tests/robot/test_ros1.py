@@ -6,9 +6,10 @@ from contextlib import contextmanager
 
 import pytest
 
+from bridge.capture.tokens import UPLOAD, scoped_token
 from tests import needs
 from tests.capture.rig import ROOT, Rig
-from tests.daemon.harness import until
+from tests.daemon.harness import serve, until
 from tests.pipeline.shoots import cullbridge, frame
 
 DRIVING, STOPPED = (0.4, -0.75), (0.0, 0.0)
@@ -40,12 +41,24 @@ def listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def test_the_node_drives_stops_shoots_and_leaves_the_wheels_still(port, tmp_path, home):
+@pytest.fixture
+def studio(tmp_path):
+    """Another computer's daemon: the robot's own home knows nothing of it."""
+    (tmp_path / "studio").mkdir()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CULLBRIDGE_HOME", str(tmp_path / "their home"))
+        with serve("--listen", "127.0.0.1") as daemon:
+            patch.undo()
+            yield daemon
+
+
+def test_the_node_drives_stops_shoots_uploads_and_leaves_the_wheels_still(port, tmp_path, home, studio):
     import psutil
 
     (home / "settings.toml").write_text("[robot]\nburst_frames = 3\nstop_seconds = 0.2\nstale_seconds = 2\n")
     rig = Rig(tmp_path / "rig", [frame(tmp_path / f"{n}.jpg", shift=n) for n in range(3)])
     heard, folder = tmp_path / "cmd_vel", tmp_path / "robot"
+    upload = "--daemon", studio.url, "--token", scoped_token(studio.token, UPLOAD)
 
     def wheels():
         lines = heard.read_text().split("\n")[:-1]
@@ -60,7 +73,7 @@ def test_the_node_drives_stops_shoots_and_leaves_the_wheels_still(port, tmp_path
         until(lambda: listening(port))
         with (
             started(sys.executable, "-m", "tests.robot.ros_base", stdin=subprocess.PIPE, stdout=log, text=True) as base,
-            rig.running("robot", "run", folder, "odom:=base/pose") as node,
+            rig.running("robot", "run", folder, "odom:=base/pose", *upload) as node,
         ):
             show("clear", DRIVING)
             for process in (master, node):
@@ -71,13 +84,16 @@ def test_the_node_drives_stops_shoots_and_leaves_the_wheels_still(port, tmp_path
             show("face")
             until(lambda: wheels()[0] == 0 and wheels()[1] < 0)
             show("clear", DRIVING)
-            until(lambda: len(list(folder.glob(".outbox/*/*.JPG"))) == 3)
+            until(lambda: len(list(folder.glob(".outbox/*/*.JPG"))) == 3)  # no folder takes bursts yet
+            studio.post("live", path=tmp_path / "studio", camera=False)
+            until(lambda: not list(folder.glob(".outbox/*/*.JPG")))
             show("clear", DRIVING)
             node.send_signal(signal.SIGTERM)
             node.wait(30)
             until(lambda: wheels() == STOPPED)
-    (burst,) = (folder / ".outbox").iterdir()  # no daemon runs, so it is queued
-    assert sorted(path.read_bytes() for path in burst.iterdir()) == sorted(rig.frames)
+    (burst,) = (tmp_path / "studio").iterdir()
+    assert sorted(path.read_bytes() for path in burst.glob("*.JPG")) == sorted(rig.frames)
+    assert len({photo["stack"] for photo in studio.get("live")["photos"]}) == 1
 
 
 def test_without_a_master_it_says_so(port, tmp_path):

@@ -3,7 +3,6 @@
 import filecmp
 import hashlib
 import re
-import shutil
 from pathlib import Path
 
 from flask import Blueprint, abort, request
@@ -14,9 +13,11 @@ from bridge.capture.saving import save_new
 from bridge.capture.tokens import UPLOAD
 from bridge.daemon.context import API, daemon
 from bridge.daemon.guard import allow
+from bridge.daemon.studio import trouble_with
 from bridge.errors import PhotoError
 from bridge.photos.find import scan
 from bridge.photos.formats import PHOTO_SUFFIXES
+from bridge.pipeline.describe import describe
 
 blueprint = Blueprint("bursts", __name__, url_prefix=API)
 MAX_NAME = 100
@@ -32,23 +33,24 @@ def upload(burst: str, name: str) -> dict:
     if Path(name).suffix.lower() not in PHOTO_SUFFIXES:
         abort(415, "A frame's name must end as a photo's does, such as .jpg or .nef.")
     request.max_content_length = bursts.MAX_BYTES
-    if shutil.disk_usage(folder.parent).free < bursts.SPARE_BYTES + (request.content_length or 0):
-        abort(503, "The disk is nearly full. Send the frame again later.")
+    if trouble := trouble_with(folder.parent, request.content_length or 0):
+        abort(503, trouble)
     folder.mkdir(exist_ok=True)
 
     def check(new: Path) -> None:
-        from bridge.photos.metadata import read_record
-
         try:
-            read_record(new)
-        except PhotoError as error:
-            abort(415, f"{name}: {error}")
+            (record,) = daemon().session.executor.submit(describe, new).result()
+        except PhotoError as crash:
+            record = crash
+        if isinstance(record, PhotoError):
+            abort(415, f"{name}: {record}")
         present = _frames(folder)
         namesakes = (path for path in present if name in (path.name, re.sub(r"-\d+(?=\.\w+$)", "", path.name)))
         if len(present) >= bursts.MAX_FILES and not any(filecmp.cmp(new, path, shallow=False) for path in namesakes):
             abort(413, f"A burst holds at most {bursts.MAX_FILES} files.")
 
-    path = save_new(request.stream, folder / name, check)
+    # Within a burst, files of one name are one frame.
+    path = save_new(request.stream, folder / name, partner=folder / name, check=check)
     daemon().studio.cull([path], burst)
     with path.open("rb") as file:
         return {"name": path.name, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
@@ -74,7 +76,7 @@ def _folder(burst: str) -> Path:
     if root is None:
         abort(409, "No folder takes bursts yet. Run `cullbridge tether DIR --no-camera` on the daemon's computer.")
     if not root.is_dir():
-        abort(503, "The folder that takes bursts is missing. Is its drive plugged in?")
+        abort(503, trouble_with(root))
     return bursts.folder_of(root, burst)
 
 

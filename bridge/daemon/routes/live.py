@@ -1,5 +1,6 @@
 """Tethering: the folder and its camera, the shutter, and the newest frames with what to do about each."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +9,18 @@ from flask.blueprints import BlueprintSetupState
 from pydantic import Field
 
 from bridge.capture import bursts
-from bridge.capture.advice import advice, needs_another
+from bridge.capture.advice import advise
 from bridge.capture.camera import require_gphoto2
 from bridge.capture.tether import MAX_BURST
 from bridge.capture.tokens import SLIDESHOW, UPLOAD, scoped_token
+from bridge.culling.verdict import Bucket
 from bridge.daemon.context import API, AbsolutePath, Body, body, daemon, rows
 from bridge.daemon.guard import token_name
+from bridge.daemon.review.tiles import Tiles
+from bridge.daemon.service import Daemon
+from bridge.daemon.studio import trouble_with
 from bridge.errors import CullbridgeError
+from bridge.photos.find import true_path
 
 blueprint = Blueprint("live", __name__, url_prefix=API)
 FRAMES_SHOWN = 30
@@ -44,16 +50,11 @@ def live() -> dict:
     folder = daemon().studio.folder
     if folder is None:
         return {"folder": None, "camera": None, "photos": [], "failures": []}
-    entries = daemon().store.photos.latest(folder, FRAMES_SHOWN)
     failures = daemon().intake.failures.copy()
     return {
         "folder": str(folder),
-        "camera": _camera(),
-        "photos": [
-            row | {"advice": advice(entry.verdict), "again": needs_another(entry.verdict)}
-            for entry, row in zip(entries, rows(entries), strict=True)
-            if entry.verdict
-        ],
+        "camera": _camera(folder),
+        "photos": _frames(daemon(), folder, daemon().store.photos.cursor()),
         "failures": [
             {"path": path, "error": cause} for path, cause in failures.items() if Path(path).is_relative_to(folder)
         ][-FRAMES_SHOWN:],
@@ -65,7 +66,7 @@ def start() -> dict:
     asked = body(Tethered)
     if asked.camera:
         require_gphoto2()
-    daemon().studio.open(Path(asked.path).resolve(), asked.camera)
+    daemon().studio.open(true_path(Path(asked.path)), asked.camera)
     daemon().tend()
     return live()
 
@@ -88,14 +89,28 @@ def trigger() -> tuple[dict, int]:
     return {"burst": burst}, 202
 
 
-def _camera() -> dict[str, Any]:
-    tether = daemon().studio.tether
+@lru_cache(maxsize=1)  # the page asks several times a second
+def _frames(service: Daemon, folder: Path, _change: int) -> list[dict[str, Any]]:
+    photos, tiles = service.store.photos, Tiles(service.session.settings.sidecars)
+    entries = photos.latest(folder, FRAMES_SHOWN)
+    frames = rows(entries)
+    of_bursts = photos.in_stacks(frame["stack"] for frame in frames if frame["burst"])
+    with_keeper = {one.verdict.stack for one in of_bursts if one.verdict and tiles.standing(one)[0] is Bucket.KEEP}
+    return [
+        frame | advise(entry.verdict, frame["stack"] in with_keeper)._asdict() | {"tile": tiles.tile(entry)}
+        for entry, frame in zip(entries, frames, strict=True)
+        if entry.verdict
+    ]
+
+
+def _camera(folder: Path) -> dict[str, Any]:
+    tether, trouble = daemon().studio.tether, trouble_with(folder)
     if tether is None:
-        return {"state": "hot folder", "name": "", "message": "", "can_trigger": False}
+        return {"state": "hot folder", "name": "", "message": trouble, "can_trigger": False}
     connected, name, message = tether.status
     return {
         "state": "connected" if connected else "waiting",
         "name": name,
-        "message": message,
+        "message": f"{message} {trouble}".strip(),
         "can_trigger": connected,
     }
