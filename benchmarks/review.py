@@ -1,69 +1,166 @@
-"""The review page on a shoot of 5,000 photos, in Chromium without a GPU. Use an idle machine."""
+"""Every action and route of the review page, on a wedding of 4,000, in Chromium without a GPU. Use an idle machine.
+
+python -m benchmarks.review [WEDDINGS]     (in the library; 1 by default)
+"""
 
 import os
 import statistics
+import sys
 import tempfile
+import time
+from contextlib import contextmanager
 from pathlib import Path
+
+import psutil
 
 from benchmarks import shoots
 from benchmarks.library import weddings
+from bridge.folders import weights_folder
 from models.training.sets import photo_set, pictures
 from tests.daemon.harness import Daemon, serve
 from tests.review.browser import chromium, opened
 
-PHOTOS = 5000
+PHOTOS = 4000
 FRAMES = 25
 PACE = 600  # milliseconds a frame: a brisk review
 
-# Both give the milliseconds until the frame after the one in which a condition holds.
-_WAIT = """const frame = () => new Promise(requestAnimationFrame), all = (css) => [...document.querySelectorAll(css)];
-const until = async (holds) => { while (!holds()) await frame(); await frame(); return performance.now() };"""
-_LOADED = f"""async () => {{ {_WAIT}
-  const usable = await until(() => all(".tile.current").length);
-  return [usable, await until(() => all(".tile img").every((image) => image.dataset.state === "ready"))] }}"""
-_NEXT = f"""async (key) => {{ {_WAIT}
-  const began = performance.now(), [image] = all(".panes .preview"), before = image.dataset.route;
-  document.body.dispatchEvent(new KeyboardEvent("keydown", {{key, bubbles: true}}));
-  return await until(() => image.dataset.route !== before && image.complete && image.naturalWidth) - began }}"""
+# `until` gives the time of the frame after the one in which a condition holds.
+_HELPERS = """
+const frame = () => new Promise(requestAnimationFrame), all = (css) => [...document.querySelectorAll(css)];
+const until = async (holds) => { do await frame(); while (!holds()); await frame(); return performance.now() };
+const {state} = await import("/static/js/state.js");
+const drawn = (css) => all(css).length && all(css).every((image) => image.dataset.route == "" || image.naturalWidth);
+const press = (name) => document.body.dispatchEvent(new KeyboardEvent("keydown", {
+  key: name.split("+").at(-1), ctrlKey: name.includes("Ctrl"), shiftKey: name.includes("Shift"), bubbles: true}));
+const choose = (css, value, event) => Object.assign(all(css)[0], {value}).dispatchEvent(new Event(event));"""
+_SAVED, _PANES, _GRID = "!state.unsaved", "drawn('.panes :is(.preview, .full)')", "drawn('.tile img')"
+_HOLD = "for (let n = 0; n < 90; n++) { press('%s'); await new Promise((go) => setTimeout(go, 33)) }"
+
+# A title, what leads up to it, what is timed, and what holds when it is over.
+ACTIONS = [
+    ("a screen of thumbnails never seen", "", "all('.grid')[0].scrollTop = 50000; await frame()", _GRID),
+    ("filter by bucket", "", r"press('\\')", "true"),
+    ("find by name", r"for (const _ of 'abc') press('\\')", "choose('.find', '12', 'input')", "true"),
+    ("best only", "choose('.find', '', 'input')", "press('s')", "true"),
+    ("a decision shown", "press('s')", "press('Shift+x')", "true"),
+    ("a decision saved", "", "press('Shift+p')", _SAVED),
+    ("undo", "", "press('Ctrl+z')", _SAVED),
+    ("merge", "", "press('Ctrl+g')", _SAVED),
+    ("best frame", "press('ArrowRight')", "press('Shift+s')", _SAVED),
+    ("split", "", "press('Ctrl+Shift+g')", _SAVED),
+    ("loupe", "", "press('e')", _PANES),
+    ("100%", "", "press('z')", _PANES),
+    ("compare", "press('z')", "press('c')", _PANES),
+    ("survey", "", "press('n')", _PANES),
+    ("loupe after 3 s of a held arrow", "press('e');" + _HOLD % "ArrowRight", "", _PANES),
+    ("grid after 3 s of a held arrow", "press('g');" + _HOLD % "ArrowDown", "", _GRID),
+    ("select all", "", "press('Ctrl+a')", "true"),
+    ("stars for all", "", "press('3')", _SAVED),
+    ("undo of that", "press('Ctrl+d')", "press('Ctrl+z')", _SAVED),
+    ("first quota, keep 800", "", "choose('.quota [type=number]', 800, 'change')", f"state.quota && {_SAVED}"),
+    ("keep 750", "", "choose('.quota [type=number]', 750, 'change')", f"state.quota < 780 && {_SAVED}"),
+    ("auto", "", "all('.quota button')[0].click()", _SAVED),
+    ("open a shoot", "", "choose('.shoots', state.shoots.at(-1).id, 'change')", "all('.tile').length"),
+]
 
 
-def put_pictures(daemon: Daemon, photos: list[Path]) -> None:
+@contextmanager
+def timed(daemon: Daemon, title: str):
+    """Set the list's one item to the milliseconds, if they were measured in the page."""
+    process, took = psutil.Process(daemon.process.pid), []
+    cpu, began = sum(process.cpu_times()[:2]), time.perf_counter()
+    yield took
+    wall, cpu = (time.perf_counter() - began) * 1000, (sum(process.cpu_times()[:2]) - cpu) * 1000
+    print(f"{title:44}{took[0] if took else wall:7.0f} ms, daemon CPU {cpu:6.0f} ms", flush=True)
+
+
+def run(page, script: str):
+    return page.evaluate(f"async () => {{ {_HELPERS}\n{script} }}")
+
+
+def put_pictures(rows: list[dict], photos: list[Path]) -> None:
     """The derived frames are tiny. Real ones take their places, and each is decoded as if never seen."""
-    (shoot,) = daemon.get("shoots")["shoots"]
-    for number, row in enumerate(daemon.get("photos", shoot=shoot["id"])["photos"]):
+    for number, row in enumerate(rows):
         for file in row["files"]:
             os.unlink(file)
             os.link(photos[number % len(photos)], file)
+
+
+def routes(daemon: Daemon, shoot: str, rows: list[dict]) -> None:
+    row = next(row for row in rows[PHOTOS // 2 :] if row["faces"])
+    names = {shoot: "ID", row["id"]: "ID", row["stack"]: "ID", str(cursor := daemon.get("status")["cursor"]): "N"}
+    for route in (
+        *("status", "folders", "shoots", f"shoots/{shoot}/tiles", f"shoots/{shoot}/tiles?since={cursor}"),
+        f"stacks/{row['stack']}",
+        *(f"photos/{row['id']}/{kind}" for kind in ("thumbnail", "preview", "full", "faces", "crops")),
+    ):
+        title = route
+        for value, name in names.items():
+            title = title.replace(value, name)
+        for turn in ("", ", again"):
+            with timed(daemon, f"GET {title}{turn}"):
+                daemon.http.get(route).raise_for_status()
+    with timed(daemon, "POST folders/browse"):
+        daemon.post("folders/browse", path=os.path.dirname(row["path"]) + os.sep)
 
 
 def next_frames(page, title: str, key: str) -> None:
     delays = []
     for _ in range(FRAMES):
         page.wait_for_timeout(PACE)
-        delays.append(page.evaluate(_NEXT, key))
-    print(f"{title}: median {statistics.median(delays):.0f} ms, worst {max(delays):.0f} ms")
+        delays.append(
+            run(page, f"const at = performance.now(); press('{key}'); return await until(() => {_PANES}) - at")
+        )
+    print(f"{title}: median {statistics.median(delays):.0f} ms, worst {max(delays):.0f} ms (target 100)")
 
 
-def main() -> None:
+def megabytes(daemon: Daemon) -> None:
+    tabs = [one for one in psutil.Process().children(recursive=True) if "--type=renderer" in " ".join(one.cmdline())]
+    tab, server = max(one.memory_full_info().uss for one in tabs), psutil.Process(daemon.process.pid).memory_info().rss
+    print(f"memory: tab {tab / 1e6:.0f} MB, daemon {server / 1e6:.0f} MB")
+
+
+def measure(daemon: Daemon, small: list[Path], large: list[Path]) -> None:
+    shoot = daemon.get("shoots")["shoots"][0]["id"]
+    rows = daemon.get("photos", shoot=shoot)["photos"]
+    put_pictures(rows, large)
+    routes(daemon, shoot, rows)
+    with chromium() as browser:
+        for visit in ("first", "second"):
+            with timed(daemon, f"{visit} visit, usable (target 1,000)") as took, opened(browser, daemon.page) as page:
+                took.append(run(page, "return await until(() => all('.tile.current').length)"))
+        with opened(browser, daemon.page) as page:
+            run(page, f"await until(() => {_GRID})")
+            megabytes(daemon)
+            for title, before, action, over in ACTIONS:
+                page.wait_for_timeout(2000)
+                run(page, f"await until(() => {_SAVED}); {before}")
+                with timed(daemon, title) as took:
+                    took.append(
+                        run(page, f"const at = performance.now(); {action}; return await until(() => {over}) - at")
+                    )
+            megabytes(daemon)
+        with opened(browser, f"{daemon.page}&view=loupe") as page:
+            run(page, f"await until(() => {_PANES}); press('End')")
+            page.wait_for_timeout(2000)
+            next_frames(page, "previous frame, 24 MP", "ArrowLeft")
+            put_pictures(rows, small)
+            run(page, "press('Home')")
+            next_frames(page, "next frame, 9 MP", "ArrowRight")
+            megabytes(daemon)
+
+
+def main(count: int) -> None:
     real = pictures(photo_set("engagement"))
     with tempfile.TemporaryDirectory() as name:
         work = Path(name).resolve()
-        os.environ["CULLBRIDGE_HOME"] = str(work / "home")
-        weddings(work / "library", 1, PHOTOS)
-        with serve() as daemon, chromium() as browser:
+        os.environ.update(CULLBRIDGE_MODELS=str(weights_folder()), CULLBRIDGE_HOME=str(work / "home"))
+        weddings(work / "library", count, PHOTOS)
+        with serve() as daemon:
             daemon.cull(work / "library")
-            put_pictures(daemon, shoots.copied(real, work / "9 MP"))
-            for visit in ("first", "second", "third"):
-                with opened(browser, daemon.page) as page:
-                    usable, whole = page.evaluate(_LOADED)
-                    print(f"{visit} visit: usable in {usable:.0f} ms (target 1,000), all thumbnails in {whole:.0f} ms")
-            with opened(browser, f"{daemon.page}&view=loupe") as page:
-                page.wait_for_selector('.preview[data-state="ready"]')
-                next_frames(page, "next frame, 9 MP (target 100)", "ArrowRight")
-                put_pictures(daemon, shoots.camera_sized(real[:8], work / "24 MP"))
-                page.keyboard.press("End")
-                next_frames(page, "previous frame, 24 MP", "ArrowLeft")
+        with serve() as daemon:  # anew, so that its memory is the page's doing
+            measure(daemon, shoots.copied(real, work / "9 MP"), shoots.camera_sized(real[:8], work / "24 MP"))
 
 
 if __name__ == "__main__":
-    main()
+    main(int(sys.argv[1]) if sys.argv[1:] else 1)

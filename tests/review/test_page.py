@@ -156,6 +156,21 @@ def test_a_change_that_cannot_be_saved_says_so_and_is_not_shown(page, shoot):
     expect(page.locator(".panes .note")).to_contain_text("cannot be shown")
 
 
+def test_undo_waits_for_a_drive_that_is_away(page, shoot):
+    stem = page.locator(".grid .name").first.inner_text()
+    before = shoot.stars(stem)
+    press(page, "x")
+    saved(page)
+    away = shoot.folder.rename(shoot.folder.with_name("away"))
+    press(page, "Control+z")
+    expect(page.locator(".notice.error")).to_contain_text("plugged in")
+    assert shoot.daemon.http.post(f"shoots/{shoot.id}/keep", json={"count": 1}).status_code == 409
+    away.rename(shoot.folder)
+    press(page, "Control+z")
+    saved(page)
+    assert shoot.stars(stem) == before
+
+
 def test_a_hostile_name_stays_text_in_every_view(browser, daemon, tmp_path):
     name = "&lt;$(x) `y` %41 ' 写真 {0}" + ("" if sys.platform == "win32" else '"><img src=x onerror=alert(1)><script>')
     folder = tmp_path.resolve() / name

@@ -1,5 +1,6 @@
 """The first visit, the live view, the slideshow, crops and topics, in a real browser."""
 
+import re
 import sys
 
 import numpy as np
@@ -9,6 +10,8 @@ from PIL import Image
 from bridge.capture.tokens import SLIDESHOW, scoped_token
 from tests import needs
 from tests.capture.rig import Rig
+from tests.daemon.harness import serve, until
+from tests.photos import builders
 from tests.pipeline import shoots
 from tests.review.browser import opened
 from tests.review.kit import Shoot, expect, press
@@ -18,6 +21,7 @@ def test_a_first_time_user_gets_from_the_link_to_a_culled_shoot(browser, daemon,
     for folder in daemon.get("folders")["folders"]:
         daemon.post("folders/remove", path=folder["path"])
     folder = shoots.shoot(tmp_path / "First Wedding", frames=1, start=-86400, shift=12)
+    shoots.frame(folder / "stray.jpg", "coffee", -30 * 86400, shift=3)
     with opened(browser, f"{daemon.url}/") as page:
         expect(page.get_by_text("Open this page with its link")).to_be_visible()
         page.goto(daemon.page)
@@ -28,7 +32,7 @@ def test_a_first_time_user_gets_from_the_link_to_a_culled_shoot(browser, daemon,
         field.fill(str(tmp_path / "first"))
         page.get_by_role("button", name="First Wedding").click()
         page.get_by_text("Watch folder").click()
-        expect(page.locator(".blank").first).to_contain_text("3 files from before")
+        expect(page.locator(".blank").first).to_contain_text("4 files from before")
         assert not list(folder.glob("*.xmp"))
         page.get_by_role("button", name="Cull them").click()
         expect(page.locator(".grid .tile")).to_have_count(3)
@@ -37,6 +41,9 @@ def test_a_first_time_user_gets_from_the_link_to_a_culled_shoot(browser, daemon,
         (folder / "broken.jpg").write_bytes((folder / "late.jpg").read_bytes()[:3000])
         page.get_by_text("Show which").click()
         expect(page.get_by_role("dialog")).to_contain_text("broken.jpg")
+        press(page, "Escape")
+        page.get_by_text("Dismiss").click()
+        expect(page.locator(".trouble")).to_be_empty()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="gphoto2 does not run on Windows")
@@ -54,6 +61,11 @@ def test_each_tethered_frame_appears_with_its_verdict(browser, tmp_path):
         expect(page.locator('.live .preview[data-state="ready"]')).to_be_visible()
         press(page, "ArrowRight")
         name = page.locator(".advice bdi").inner_text()
+        press(page, "2")
+        expect(page.locator(".advice")).to_contain_text("Maybe, by you")
+        assert 'xmp:Rating="2"' in (tmp_path / "studio" / f"{name}.xmp").read_text("utf-8")
+        press(page, "Control+z")
+        expect(page.locator(".advice")).not_to_contain_text("by you")
         press(page, "e")
         expect(page.locator("figcaption .name")).to_have_text(name)
 
@@ -70,6 +82,31 @@ def test_the_slideshow_follows_the_bursts_with_its_own_token(browser, daemon, tm
             expect(page.locator(".slide").last).to_have_attribute("data-id", newest)
         page.goto(daemon.url)
         expect(page.get_by_text("Open this page with its link")).to_be_visible()
+
+
+def test_a_second_cameras_frames_fall_into_place_by_its_corrected_clock(browser, tmp_path, home):
+    for model, hour, minutes in (("First", 10, (0, 20)), ("Second", 11, (10, 30))):
+        for minute in minutes:
+            tags = builders.exif(f"2024:06:01 {hour}:{minute:02}:00", model=model)
+            builders.write(tmp_path / f"day/at{minute}.jpg", builders.jpeg(builders.scene(minute), exif=tags))
+    (home / "settings.toml").write_text("[chapters]\nclock_offsets = { Second = -3600 }\n")
+    with serve() as daemon:
+        daemon.cull(tmp_path / "day")
+        with opened(browser, daemon.page) as page:
+            expect(page.locator(".grid .name")).to_have_text(["at0", "at10", "at20", "at30"])
+            press(page, "ArrowRight")
+            expect(page.locator(".verdict")).to_contain_text(re.compile("10:10:00.*moved by .1:00:00"))
+
+
+def test_thumbnails_beyond_the_screen_are_made_while_the_grid_rests(browser, tmp_path, home):
+    for number in range(40):
+        tags = builders.exif(f"2024:06:01 10:{number:02}:00")
+        builders.write(tmp_path / f"day/{number}.jpg", builders.jpeg(builders.scene(number, (96, 64)), exif=tags))
+    with serve() as daemon:
+        daemon.cull(tmp_path / "day")
+        with opened(browser, daemon.page, {"viewport": {"width": 500, "height": 520}}) as page:
+            until(lambda: page.wait_for_timeout(50) or len(list(home.glob("thumbnails/*"))) == 40)
+            assert page.locator(".tile").count() < 20
 
 
 def test_an_offered_crop_is_shown_and_exported(browser, daemon, tmp_path):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-LIMIT = 1 << 30
+LIMIT = 500_000_000
 
 
 class PictureCache:

@@ -11,6 +11,7 @@ import simplejpeg
 from bridge.culling.verdict import Face
 from bridge.errors import PhotoError
 from bridge.photos.decode import decode
+from bridge.photos.formats import RAW_SUFFIXES
 from bridge.photos.frame import Frame
 from bridge.store.photos import Capture
 
@@ -24,7 +25,8 @@ _LARGEST_FOR_FACES = 3600
 
 def picture(capture: Capture, size: str) -> bytes:
     least, most, quality = SIZES[size]
-    return _jpeg(decoded(capture, least).fitted(most), quality)
+    # A RAW holds a small preview, which decodes in a fraction of the time of the camera's JPEG.
+    return _jpeg(decoded(capture, least, raw_first=size == "thumbnail").fitted(most), quality)
 
 
 def close_ups(capture: Capture, faces: Sequence[Face]) -> bytes:
@@ -39,10 +41,15 @@ def close_ups(capture: Capture, faces: Sequence[Face]) -> bytes:
     return _jpeg(np.hstack(squares), 90)
 
 
-def decoded(capture: Capture, edge: int) -> Frame:
+def decoded(capture: Capture, edge: int, raw_first: bool = False) -> Frame:
     """From the file that was analysed or, if that has gone, another of the same photo."""
+
+    def turn(source: list[str]) -> tuple[bool, bool]:
+        path, digest = source
+        return not (raw_first and Path(path).suffix.lower() in RAW_SUFFIXES), digest != capture.digest
+
     causes = []
-    for path, _ in sorted(capture.sources, key=lambda source: source[1] != capture.digest):
+    for path, _ in sorted(capture.sources, key=turn):
         try:
             return decode(Path(path), edge)
         except PhotoError as error:

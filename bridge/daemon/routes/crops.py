@@ -9,16 +9,24 @@ from bridge.capture.export import export, export_name
 from bridge.capture.showing import crops_of
 from bridge.daemon.context import API, daemon, photo
 from bridge.daemon.review.pictures import EVERY_PIXEL, decoded
+from bridge.daemon.routes.pictures import drawn
 
 blueprint = Blueprint("crops", __name__, url_prefix=API)
 
 
 @blueprint.get("/photos/<id>/crops")
 def offered(id: str) -> dict:
-    crops = crops_of(daemon().session, photo(id))
+    entry = photo(id)
+    crops, original = crops_of(daemon().session, entry), Path(entry.capture.path)
     return {
         "crops": [
-            {"name": crop.name, "box": crop.box, "gain": round(crop.score - crops.whole, 3)} for crop in crops.offered
+            {
+                "name": crop.name,
+                "box": crop.box,
+                "gain": round(crop.score - crops.whole, 3),
+                "file": export_name(original, crop),
+            }
+            for crop in crops.offered
         ]
     }
 
@@ -30,5 +38,5 @@ def download(id: str, place: int) -> Response:
     if place >= len(crops):
         abort(404, "No such crop is offered for this photo.")
     original = Path(entry.capture.path)
-    data = export(decoded(entry.capture, EVERY_PIXEL), original, crops[place])
+    data = drawn(lambda: export(decoded(entry.capture, EVERY_PIXEL), original, crops[place]))
     return send_file(io.BytesIO(data), "image/jpeg", True, export_name(original, crops[place]))

@@ -1,6 +1,7 @@
 """Thumbnails, previews, the 100% view and face close-ups."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 
@@ -15,6 +16,11 @@ from bridge.store.photos import Capture
 
 blueprint = Blueprint("pictures", __name__, url_prefix=API)
 
+# As many as the page asks for at once. Each thread that has decoded a photo holds on to about 100 MB.
+_DECODERS = ThreadPoolExecutor(4, "pictures")
+# Apart, so that a pass through a wedding's previews does not push out its thumbnails.
+_FOLDERS = {"thumbnail": "thumbnails", "preview": "pictures", "faces": "pictures"}
+
 
 @blueprint.get("/photos/<id>/<any(thumbnail, preview, full):size>")
 def picture(id: str, size: str) -> Response:
@@ -27,25 +33,27 @@ def faces(id: str) -> Response:
     if not (entry.verdict and (found := entry.verdict.faces)):
         abort(404, "No face was found in this photo.")
     key = fingerprint(entry.capture.digest, [(face.box, face.pose) for face in found])
-    return _send(key, partial(pictures.close_ups, entry.capture, found))
+    return _send("faces", key, partial(pictures.close_ups, entry.capture, found))
 
 
 def send_picture(capture: Capture, size: str) -> Response:
-    return _send(fingerprint(capture.digest, size), partial(pictures.picture, capture, size), stored=size != "full")
+    return _send(size, fingerprint(capture.digest, size), partial(pictures.picture, capture, size))
 
 
-def _send(key: str, make: Callable[[], bytes], stored: bool = True) -> Response:
-    def made() -> bytes:
+def drawn(make: Callable[[], bytes]) -> bytes:
+    try:
         with daemon().urgent():
-            return make()
+            return _DECODERS.submit(make).result()
+    except PhotoError as error:
+        abort(409, f"This photo cannot be shown: {error}")
 
+
+def _send(kind: str, key: str, make: Callable[[], bytes]) -> Response:
+    stored = _FOLDERS.get(kind)
     if key in request.if_none_match:
         response = Response(status=304)
     else:
-        try:
-            data = _cache(daemon().store.folder).get(key, made) if stored else made()
-        except PhotoError as error:
-            abort(409, f"This photo cannot be shown: {error}")
+        data = _cache(daemon().store.folder / stored).get(key, partial(drawn, make)) if stored else drawn(make)
         response = Response(data, mimetype="image/jpeg")
     response.set_etag(key)
     response.headers["Cache-Control"] = "private, no-cache" if stored else "no-store"
@@ -53,5 +61,5 @@ def _send(key: str, make: Callable[[], bytes], stored: bool = True) -> Response:
 
 
 @cache
-def _cache(state_folder: Path) -> PictureCache:
-    return PictureCache(state_folder / "pictures")
+def _cache(folder: Path) -> PictureCache:
+    return PictureCache(folder)

@@ -3,7 +3,7 @@
 import os
 import secrets
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field
 from bridge.culling.verdict import Bucket
 from bridge.daemon.context import API, MAX_PHOTOS, Body, body, daemon, rows, visible
 from bridge.daemon.review import edits
+from bridge.daemon.review.clocks import clocks
 from bridge.daemon.review.tiles import Tiles
 from bridge.errors import CullbridgeError
 from bridge.pipeline import marks, restack
@@ -27,10 +28,12 @@ blueprint = Blueprint("review", __name__, url_prefix=API)
 
 CHANGES_AT_ONCE = 2000
 UNDO_DEPTH = 200
+LARGEST_STACK = 500  # that an edit may make; judging one takes more than its share of time
+_NOT_THERE = "{} is not there, so nothing was changed. Is its drive plugged in?"
 
 _one_at_a_time = threading.Lock()  # each edit reads what the one before it left
 _progress: dict[str, object] = {}  # of the edit under way
-_undos: dict[str, edits.Undo] = {}
+_undos: dict[str, tuple[edits.Undo, set[str]]] = {}  # each with the folders that it writes to
 
 
 class Since(BaseModel):
@@ -66,7 +69,8 @@ def tiles(shoot: str) -> dict:
     entries = _shoot(shoot) if whole else [entry for entry in changed if entry.shoot == shoot]
     listed = _tiles(entries)
     left = [] if whole else sorted({entry.id for entry in visible(changed)} - {tile["id"] for tile in listed})
-    return {"cursor": cursor, "whole": whole, "tiles": listed, "left": left, "quota": read_shoot(store, shoot).keep}
+    answer = {"cursor": cursor, "whole": whole, "tiles": listed, "left": left, "quota": read_shoot(store, shoot).keep}
+    return answer | ({"clocks": clocks(daemon().session, [entry.capture for entry in entries])} if whole else {})
 
 
 @blueprint.get("/stacks/<stack>")
@@ -89,7 +93,7 @@ def edit() -> dict:
             abort(404, "Some of these photos are no longer in the folders that were added.")
         for entry in entries:
             if not any(map(os.path.exists, entry.capture.files)):
-                abort(409, f"{entry.capture.path} is not there, so nothing was changed. Is its drive plugged in?")
+                abort(409, _NOT_THERE.format(entry.capture.path))
         return _done(_carry_out(session, change, entries))
 
 
@@ -97,13 +101,18 @@ def edit() -> dict:
 def keep(shoot: str) -> dict:
     count = body(Quota).count
     with _editing() as session:
-        return _done(edits.keep(session, _shoot(shoot), count))
+        entries = _shoot(shoot)
+        _require_drive(_folders(entries))
+        return _done(edits.keep(session, entries, count))
 
 
 @blueprint.post("/edits/<id>/undo")
 def undo(id: str) -> dict:
     with _editing() as session:
-        take_back = _undos.get(id) or abort(404, "That can no longer be undone; the daemon may have been restarted.")
+        if id not in _undos:
+            abort(404, "That can no longer be undone; the daemon may have been restarted.")
+        take_back, folders = _undos[id]
+        _require_drive(folders)
         outcomes = take_back(session)
         del _undos[id]
         return _result(outcomes)
@@ -137,15 +146,31 @@ def _carry_out(session: Session, change: Change, entries: list[Entry]) -> edits.
         case Change(action="best", photos=[_]):
             return edits.choose_best(session, entries[0])
         case Change(action="split"):
+            _require_small(len(entries))
             return edits.restacked(restack.split(session, change.photos))
         case Change(action="merge"):
+            _require_small(sum({one.verdict.stack: one.verdict.stack_size for one in entries if one.verdict}.values()))
             return edits.restacked(restack.merge(session, change.photos))
     raise CullbridgeError("best takes one photo." if change.action == "best" else f"{change.action}: Field required")
 
 
+def _require_small(photos: int) -> None:
+    if photos > LARGEST_STACK:
+        raise CullbridgeError(f"That would make a stack of {photos:,} photos, and the most is {LARGEST_STACK}.")
+
+
+def _folders(entries: Iterable[Entry]) -> set[str]:
+    return {os.path.dirname(entry.capture.path) for entry in entries}
+
+
+def _require_drive(folders: set[str]) -> None:
+    if folders and not any(map(os.path.isdir, folders)):
+        abort(409, _NOT_THERE.format(min(folders)))
+
+
 def _done(edit: edits.Edit) -> dict:
     id = secrets.token_hex(6)
-    _undos[id] = edit.undo
+    _undos[id] = edit.undo, _folders(outcome.entry for outcome in edit.outcomes)
     if len(_undos) > UNDO_DEPTH:
         del _undos[next(iter(_undos))]
     return {"edit": id, **_result(edit.outcomes)}

@@ -1,6 +1,6 @@
 // Every command with its keys, which are Lightroom's where Lightroom has the command. The help lists this table.
 
-import { clamp } from "./dom.js";
+import { clamp, fullScreen } from "./dom.js";
 import * as edits from "./edits.js";
 import { dismissErrors } from "./notices.js";
 import { goTo, selectAll, selectNone, step, stepStack } from "./selection.js";
@@ -15,8 +15,8 @@ import { keys as liveKeys } from "./views/live.js";
 import { amount } from "./views/quota.js";
 import { keys as topicKeys, showLike } from "./views/topics.js";
 import { openSlideshow, setView, toggleCrop, toggleZoom } from "./viewing.js";
+import { LABEL_KEYS } from "./words.js";
 
-const LABELS = { 6: "red", 7: "yellow", 8: "green", 9: "blue" };
 const FILTERS = ["", "keep", "maybe", "reject"];
 const PAN = 0.05;
 const back = (key) => (["Left", "Up", "PageUp", "Home", "[", "-"].includes(key) ? -1 : 1);
@@ -32,7 +32,7 @@ export const COMMANDS = {
     command("U", "Maybe", (_, on) => edits.setBucket("maybe", on), { shift, advances: true }),
     command("X", "Reject", (_, on) => edits.setBucket("reject", on), { shift, advances: true }),
     command("0 1 2 3 4 5", "Stars", (key, on) => edits.setStars(Number(key), on), { shift, advances: true }),
-    command("6 7 8 9", "Red, yellow, green, blue", (key, on) => edits.setLabel(LABELS[key], on), {
+    command("6 7 8 9", "Red, yellow, green, blue", (key, on) => edits.setLabel(LABEL_KEYS[key], on), {
       shift,
       advances: true,
     }),
@@ -85,7 +85,7 @@ export const COMMANDS = {
     command("Escape", "Back", escape, { anywhere }),
   ],
   More: [
-    command("L", "Live view", () => setView("live"), { anywhere }),
+    command("L", "Live view, where keys mark frames too", () => setView("live"), { anywhere }),
     command("F12 Shift+F12", "In the live view: shoot, or a burst", () => setView("live")),
     command("T", "Topics", () => setView("topics"), { anywhere }),
     command("M", "More like this", () => current() && showLike(current())),
@@ -153,13 +153,9 @@ function nextFilter() {
   setFilters({ bucket: FILTERS[(FILTERS.indexOf(state.bucket) + 1) % FILTERS.length] });
 }
 
-function fullScreen() {
-  if (document.fullscreenElement) document.exitFullscreen();
-  else document.documentElement.requestFullscreen();
-}
-
 function escape() {
-  if (document.activeElement.matches("input, select")) return document.activeElement.blur();
+  const field = document.querySelector("input:focus, select:focus");
+  if (field instanceof HTMLElement) return field.blur();
   if (dismissErrors()) return;
   if (state.zoom || state.cropping) update({ zoom: null, cropping: false });
   else if (state.view === "grid") selectNone();

@@ -4,21 +4,28 @@ import { get, pause } from "./api.js";
 import { state, update } from "./state.js";
 
 const KEPT = 300;
+const AT_ONCE = 2; // a held arrow key passes more photos than the daemon can describe
 const answers = new Map(); // by route
+let asking = 0;
 
 /** The last answer, or undefined before the first. A new `version` asks again, and the page redraws when it comes. */
 function remembered(route, version) {
   const known = answers.get(route);
-  if (known?.version !== version) {
-    const entry = { version, answer: known?.answer };
-    answers.set(route, entry);
-    if (answers.size > KEPT) answers.delete(answers.keys().next().value);
-    get(route).then(
-      (answer) => Object.assign(entry, { answer }) && update(),
-      () => pause(5).then(() => (entry.version = null)),
-    );
+  if (known?.version !== version && asking < AT_ONCE) ask(route, { version, answer: known?.answer });
+  return known?.answer;
+}
+
+async function ask(route, entry) {
+  answers.set(route, entry);
+  if (answers.size > KEPT) answers.delete(answers.keys().next().value);
+  asking += 1;
+  try {
+    entry.answer = await get(route);
+  } catch {
+    pause(5).then(() => (entry.version = null));
   }
-  return answers.get(route).answer;
+  asking -= 1;
+  update();
 }
 
 export function detailsOf(photo) {

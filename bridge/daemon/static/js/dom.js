@@ -33,6 +33,11 @@ export function arrangeChildren(node, children) {
   children.forEach((child, index) => node.children[index] === child || node.insertBefore(child, node.children[index]));
 }
 
+export function fullScreen() {
+  if (document.fullscreenElement) document.exitFullscreen();
+  else document.documentElement.requestFullscreen?.();
+}
+
 export const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);

@@ -76,9 +76,10 @@ export function merge() {
   );
 }
 
-export function setQuota(count) {
+export function setQuota(count, shoot = state.shoot) {
   const words = count === null ? "each photo on its merits" : `keep ${number(count)}`;
-  return perform({ route: `shoots/${state.shoot}/keep`, body: { count }, words }, async () => {
+  return perform({ route: `shoots/${shoot}/keep`, body: { count }, words, shoot }, async () => {
+    if (shoot !== state.shoot) return;
     await refreshShoot();
     const kept = keepers();
     const missed = count !== null && kept !== count;
@@ -91,7 +92,11 @@ export function undo() {
   enqueue(async () => {
     const change = done.pop();
     if (!change) return say("Nothing to undo.");
-    take(change, await send(`edits/${change.edit}/undo`));
+    const answer = await send(`edits/${change.edit}/undo`).catch((error) => {
+      if (error.status !== 404) done.push(change); // it can be tried again when the drive is back
+      throw error;
+    });
+    take(change, answer);
     undone.push(change);
     returnTo(change);
     say(`Undid: ${change.words}`);
@@ -119,12 +124,18 @@ function mark(body, words, fields, advance = false, photos = targets()) {
   if (photos.length > 1) say(change.words);
 }
 
+/** For the live view, whose frame need not be in the open shoot. */
+export function markFrame({ id, shoot, tile }, body, words) {
+  const change = { route: "edits", body: { ...body, photos: [id] }, words: `${tile.name}, ${words}`, shoot, from: id };
+  perform(change, () => say(change.words));
+}
+
 function restack(action, photos, words) {
   perform({ route: "edits", body: { action, photos }, words }, () => say(`Done: ${words}`));
 }
 
-function perform(change, then, settle) {
-  Object.assign(change, { shoot: state.shoot, from: state.current });
+function perform(asked, then, settle) {
+  const change = { shoot: state.shoot, from: state.current, ...asked };
   return enqueue(async () => {
     let answer = { tiles: [], failures: [] };
     try {

@@ -1,4 +1,5 @@
-// Puts the page together. A view is a module with a `node`, and a `draw` that brings it in line with the state.
+// Puts the page together. A view is a module with a `node`, a `draw` that brings it in line with the state,
+// and perhaps a `rest` for when it is hidden.
 
 import { COMMANDS, onKey } from "./commands.js";
 import { el } from "./dom.js";
@@ -54,17 +55,19 @@ header.keys.onclick = () => openHelp(COMMANDS);
 
 watch(() => {
   for (const [view, isShown] of WHEN_SHOWN) view.node.hidden = !isShown();
-  for (const view of WHEN_SHOWN.keys()) (view.node.hidden ? view.rest : view.draw)?.();
+  for (const view of WHEN_SHOWN.keys()) view[view.node.hidden ? "rest" : "draw"]?.();
 });
 addEventListener("keydown", onKey);
 // After a click the keys belong to the photos again, not to the control that was clicked.
 let clicked = null;
-addEventListener("pointerdown", ({ target }) => (clicked = target.closest("button, select, [type=range]")));
+addEventListener("pointerdown", ({ target }) => {
+  if (target instanceof Element) clicked = target.closest("button, select, [type=range]");
+});
 addEventListener("click", () => clicked?.matches("select") || clicked?.blur());
 addEventListener("change", () => clicked?.blur());
 addEventListener("keyup", ({ key, target }) => {
   clicked = null;
-  if (key === "Enter" && target.matches(".filters input")) target.blur();
+  if (key === "Enter" && target instanceof HTMLElement && target.matches(".filters input")) target.blur();
 });
 addEventListener("unhandledrejection", ({ reason }) => notices.complain(reason));
 

@@ -1,16 +1,19 @@
 // Fetching pictures: a few at a time, the most wanted first, and none that has scrolled away meanwhile.
 
-import { Offline, getBlob, pause } from "./api.js";
+import { Offline, getBlob, head, pause } from "./api.js";
 
 // In order of urgency. A browser opens six connections, and the photographer's changes must find one free.
 const KEPT = { preview: 24, full: 4, faces: 200, thumbnail: 1500 };
 const AT_ONCE = 4;
+const HEAD_START = 80; // milliseconds that the picture on screen gets, before those ahead compete for the processor
 const KINDS = Object.keys(KEPT);
 
 const loaded = Object.fromEntries(KINDS.map((kind) => [kind, new Map()])); // by route, oldest use first
 const waiting = new Map(); // by image element: the picture that it is to show
 const fetching = new Set();
-let ahead = [];
+let [ahead, aheadTimer] = [[], null];
+const prepared = new Set(); // the ids of photos whose thumbnails the daemon has on disk
+let preparing = false;
 
 const routeOf = (photo, kind) => `${photo.source ?? "photos"}/${photo.id}/${kind}?v=${photo.digest}`;
 
@@ -35,9 +38,33 @@ export function clear(image) {
 /** Pairs of a photo and a kind, in place of the last ones. `soon` goes before the small pictures on screen. */
 export function prefetch(soon, later) {
   const listed = (pairs, turn) => pairs.map(([photo, kind]) => ({ route: routeOf(photo, kind), kind, turn }));
-  ahead = [...listed(soon, KINDS.indexOf("faces") - 0.5), ...listed(later, KINDS.length)];
-  queueMicrotask(pump);
+  const wanted = [...listed(soon, KINDS.indexOf("faces") - 0.5), ...listed(later, KINDS.length)];
+  clearTimeout(aheadTimer);
+  ahead = [];
+  aheadTimer = setTimeout(() => {
+    ahead = wanted;
+    // The browser would otherwise decode it only when it is on screen.
+    for (const { route, kind } of wanted.slice(0, soon.length))
+      loaded[kind]
+        .get(route)
+        ?.decode()
+        .catch(() => {});
+    pump();
+  }, HEAD_START);
 }
+
+/** While no picture is awaited, have the daemon make thumbnails. `photos()` gives those to make, in order. */
+export async function prepare(photos) {
+  if (preparing) return;
+  preparing = true;
+  for (let photo; (photo = photos().find(({ id }) => !prepared.has(id)));) {
+    if (fetching.size || waiting.size) await pause(0.5);
+    else await head(routeOf(photo, "thumbnail")).then(() => prepared.add(photo.id), skip(photo));
+  }
+  preparing = false;
+}
+
+const skip = (photo) => (error) => (error instanceof Offline ? pause(5) : prepared.add(photo.id));
 
 function pump() {
   for (const image of waiting.keys()) if (!image.isConnected) clear(image);

@@ -7,23 +7,37 @@ const byName = new Intl.Collator("en", { numeric: true }).compare;
 const guesses = new Map(); // by photo: what the page shows while a change is on its way, and how many are
 let confirmed = new Map();
 let cursor = null;
+let clocksFrom = 0; // how many photos the clocks were compared by
 
 export async function openShoot(shoot, photo = null) {
-  [confirmed, cursor] = [new Map(), null];
-  update({ shoot, photos: null, stacks: new Map(), order: [], shown: [], current: photo, selected: new Set() });
+  if (shoot !== state.shoot) {
+    [confirmed, cursor] = [new Map(), null];
+    // A camera or a name from the last shoot would hide all of this one.
+    const reason = cameras().includes(state.reason) ? "" : state.reason;
+    update({ shoot, photos: null, stacks: new Map(), order: [], shown: [], current: photo, reason, name: "" });
+  }
+  update({ selected: new Set(), zoom: null });
   if (shoot) await refreshShoot();
+  if (state.photos?.has(photo)) update({ current: photo });
 }
 
 export async function refreshShoot() {
-  const shoot = state.shoot;
-  const answer = await get(`shoots/${shoot}/tiles${cursor === null ? "" : `?since=${cursor}`}`);
-  if (shoot !== state.shoot) return;
+  const opened = confirmed;
+  const answer = await get(`shoots/${state.shoot}/tiles${cursor === null || clocksAreDue() ? "" : `?since=${cursor}`}`);
+  if (opened !== confirmed) return;
   const present = new Set(answer.tiles.map((tile) => tile.id));
   for (const id of answer.whole ? [...confirmed.keys()] : answer.left) if (!present.has(id)) confirmed.delete(id);
   cursor = answer.cursor;
-  update({ quota: answer.quota });
+  if (answer.whole) clocksFrom = answer.tiles.length;
+  update({ quota: answer.quota, clocks: answer.clocks ?? state.clocks });
   receive(answer.tiles);
+  if (clocksAreDue()) await refreshShoot();
 }
+
+/** Only the whole shoot comes with its clocks, and another card may show how far they are apart. */
+const clocksAreDue = () => confirmed.size > 1.1 * clocksFrom && cameras().length > 1;
+
+export const cameras = () => [...new Set(state.order.map(({ camera }) => camera))].filter(Boolean);
 
 /** Answers can overtake each other, so the higher change number wins. */
 export function receive(tiles) {
@@ -56,6 +70,7 @@ export const passes = (photo, bucket, reason) =>
   (!reason || [...photo.faults, photo.camera, photo.yours ? "yours" : "undecided"].includes(reason)) &&
   (!state.name || photo.name.toLowerCase().includes(state.name.trim().toLowerCase()));
 
+export const sizeOf = ({ keep, maybe, reject }) => keep + maybe + reject;
 export const keepers = () => state.order.filter(({ bucket }) => bucket === "keep").length;
 export const isShown = (photo) => photo.index >= 0;
 
@@ -70,11 +85,13 @@ export function neighbour(photo, steps) {
   return shown[Math.max(0, Math.min(shown.length - 1, index + steps))];
 }
 
+export const takenAt = ({ taken, camera }) => (taken === null ? null : taken + (state.clocks[camera] ?? 0));
+
 /** A photo that has lost its time follows the one before it by name. */
 function inOrderOfTaking(tiles) {
   if (tiles.some(({ taken }) => taken === null)) tiles.sort((a, b) => byName(a.name, b.name));
   let last = 0;
-  for (const tile of tiles) tile.moment = last = tile.taken ?? last;
+  for (const tile of tiles) tile.moment = last = takenAt(tile) ?? last;
   return tiles.sort((a, b) => a.moment - b.moment || byName(a.name, b.name));
 }
 

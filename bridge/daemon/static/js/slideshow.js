@@ -1,7 +1,7 @@
 // The slideshow page. Guests see it, so it shows pictures and nothing else, and carries on when the daemon is away.
 
 import { follow, getBlob } from "./api.js";
-import { el } from "./dom.js";
+import { el, fullScreen } from "./dom.js";
 
 const SECONDS_A_SLIDE = 6;
 const WAITING = "The next pictures will appear here.";
@@ -53,11 +53,6 @@ async function paint({ id, crop }) {
   canvas.getContext("2d").drawImage(picture, -left, -top);
   picture.close();
   return canvas;
-}
-
-function fullScreen() {
-  if (document.fullscreenElement) document.exitFullscreen();
-  else document.documentElement.requestFullscreen?.();
 }
 
 const stayAwake = () => document.hidden || navigator.wakeLock?.request().catch(() => {});

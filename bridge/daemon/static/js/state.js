@@ -3,6 +3,7 @@
 export const state = {
   link: "starting", // then "online", "offline" or "signed out"
   status: { jobs: [], failures: [], problem: null },
+  missed: [], // the files that a cull from this page failed on
   folders: [],
   shoots: null,
 
@@ -11,6 +12,7 @@ export const state = {
   stacks: new Map(), // each stack's tiles, best first
   order: [], // every tile, stack after stack
   shown: [], // those that pass the filters
+  clocks: {}, // seconds that are added to a camera's clock
   quota: null,
   unsaved: 0, // changes that the daemon has not confirmed
   saving: {}, // how far the daemon has got with a large one

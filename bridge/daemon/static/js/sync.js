@@ -2,7 +2,7 @@
 
 import { Offline, get, pause, post } from "./api.js";
 import { complain, say } from "./notices.js";
-import { openShoot, refreshShoot } from "./shoot.js";
+import { openShoot, refreshShoot, sizeOf } from "./shoot.js";
 import { state, update } from "./state.js";
 
 let seen = null; // the daemon's state at the last full look
@@ -52,9 +52,13 @@ export async function runJob(route, body) {
 }
 
 export async function cull(path) {
+  const wasEmpty = !state.shoot;
   const job = await runJob("jobs", { paths: [path] });
   if (job.state === "failed") return complain(job);
   say(job.message.split("\n")[0]);
-  if (job.failed)
-    complain({ message: `${job.failed} could not be culled. ${job.failures[0].path}: ${job.failures[0].error}` });
+  update({ missed: job.failures });
+  // The page has opened whichever shoot was finished first, which may be one stray photo.
+  const [largest] = state.shoots.toSorted((a, b) => sizeOf(b) - sizeOf(a));
+  if (wasEmpty && largest && !state.order.some(({ yours }) => yours) && largest.id !== state.shoot)
+    await openShoot(largest.id);
 }

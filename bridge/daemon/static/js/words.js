@@ -1,6 +1,8 @@
 // How the page names things.
 
 export const BUCKETS = { keep: "Keep", maybe: "Maybe", reject: "Reject" };
+export const BUCKET_KEYS = { reject: "X", maybe: "U", keep: "P" };
+export const LABEL_KEYS = { 6: "red", 7: "yellow", 8: "green", 9: "blue" };
 export const FAULTS = {
   eyes: "Closed eyes",
   focus: "Out of focus",
@@ -20,3 +22,10 @@ const clock = (options) => (seconds) =>
   seconds == null ? "" : new Date(seconds * 1000).toLocaleString(undefined, { timeZone: "UTC", ...options });
 export const day = clock({ dateStyle: "medium" });
 export const time = clock({ timeStyle: "medium" });
+
+/** Such as "+1:00:20". */
+export function offset(seconds) {
+  const whole = Math.round(Math.abs(seconds));
+  const [minutes, rest] = [Math.floor(whole / 60) % 60, whole % 60].map((part) => String(part).padStart(2, "0"));
+  return `${seconds < 0 ? "−" : "+"}${Math.floor(whole / 3600)}:${minutes}:${rest}`;
+}

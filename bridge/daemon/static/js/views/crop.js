@@ -6,7 +6,6 @@ import { el } from "../dom.js";
 import { say } from "../notices.js";
 import { current, state } from "../state.js";
 import { toggleCrop } from "../viewing.js";
-import { stem } from "../words.js";
 
 const showing = el("button", { title: "R", onclick: toggleCrop }, "Show crop");
 const exporting = el(
@@ -31,10 +30,8 @@ export async function exportCrop() {
   if (!crop) return say("No crop beats the whole frame.");
   if (exporting.disabled) return;
   exporting.disabled = true;
-  // With "export" in its name, it is no rival to the original if it is saved beside it.
-  const download = `${stem(current().name)}-export-${crop.name}.jpg`;
   const picture = await getBlob(`photos/${state.current}/crops/0`).finally(() => (exporting.disabled = false));
   const href = URL.createObjectURL(picture);
-  el("a", { href, download }).click();
+  el("a", { href, download: crop.file }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -2,7 +2,7 @@
 
 import { el, redraw } from "../dom.js";
 import { icon } from "../icons.js";
-import { passes, setFilters } from "../shoot.js";
+import { cameras, passes, setFilters } from "../shoot.js";
 import { state } from "../state.js";
 import { BUCKETS, FAULTS, number } from "../words.js";
 import * as quota from "./quota.js";
@@ -38,7 +38,7 @@ export function draw() {
 }
 
 function recount() {
-  const cameras = [...new Set(state.order.map(({ camera }) => camera))].filter(Boolean).map((name) => [name, name]);
+  const bodies = cameras().map((name) => [name, name]);
   const count = (bucket, reason) => state.order.filter((photo) => passes(photo, bucket, reason)).length;
   const tabs = Object.entries({ "": "All", ...BUCKETS }).map(([bucket, name]) => [
     bucket,
@@ -56,7 +56,7 @@ function recount() {
       ),
     ),
   );
-  const options = [...Object.entries(REASONS), ...(cameras.length > 1 ? cameras : [])].map(([value, name]) => [
+  const options = [...Object.entries(REASONS), ...(bodies.length > 1 ? bodies : [])].map(([value, name]) => [
     value,
     value ? `${name} (${number(count(state.bucket, value))})` : name,
   ]);

@@ -2,7 +2,7 @@
 
 import { post } from "../api.js";
 import { el, redraw } from "../dom.js";
-import { openShoot } from "../shoot.js";
+import { openShoot, sizeOf } from "../shoot.js";
 import { state } from "../state.js";
 import { setView } from "../viewing.js";
 import { capital, counted, day, lastPart, number } from "../words.js";
@@ -34,9 +34,9 @@ export const node = el(
 );
 
 export function draw() {
-  const names = (state.shoots ?? []).map(({ id, folder, start }) => [
-    id,
-    [lastPart(folder), day(start)].filter(Boolean).join(" · "),
+  const names = (state.shoots ?? []).map((shoot) => [
+    shoot.id,
+    [lastPart(shoot.folder), day(shoot.start), counted(sizeOf(shoot), "photo")].filter(Boolean).join(" · "),
   ]);
   redraw(shoots, names, () => names.map(([value, name]) => el("option", { value }, name)));
   shoots.value = state.shoot;

@@ -3,12 +3,13 @@
 import { follow, post } from "../api.js";
 import { focusPoint } from "../details.js";
 import { el, redraw } from "../dom.js";
+import { markFrame, redo, undo } from "../edits.js";
 import { show } from "../pictures.js";
 import { openShoot } from "../shoot.js";
 import { update } from "../state.js";
 import { openSlideshow, setView } from "../viewing.js";
-import { capital, lastPart } from "../words.js";
-import { bucketMark } from "./marks.js";
+import { BUCKET_KEYS, BUCKETS, LABEL_KEYS, capital, counted, lastPart } from "../words.js";
+import { bucketMark, starMarks } from "./marks.js";
 import { Viewer } from "./viewer.js";
 
 const BURST = 20;
@@ -32,9 +33,17 @@ const chosen = () => live?.photos.find(({ id }) => id === picked) ?? live?.photo
 const shoot = (frames) => post("live/trigger", { frames });
 const review = (frame) => openShoot(frame.shoot, frame.id).then(() => setView("loupe"));
 const zoom = () => chosen() && look(chosen(), centre ? null : focusPoint(chosen()));
-const asPhoto = ({ id, path, bucket }) => ({ id, bucket, name: lastPart(path), digest: "" });
+const marking = (key, body, words) => [key, () => chosen() && markFrame(chosen(), body, words)];
 
 export const keys = {
+  ...Object.fromEntries([
+    ...Object.entries(BUCKET_KEYS).map(([bucket, key]) => marking(key, { action: "bucket", bucket }, BUCKETS[bucket])),
+    ...Object.entries(LABEL_KEYS).map(([key, label]) => marking(key, { action: "label", label }, `${label} label`)),
+    ...[0, 1, 2, 3, 4, 5].map((stars) => marking(stars, { action: "stars", stars }, counted(stars, "star"))),
+    marking("Backspace", { action: "withdraw" }, "Cullbridge's verdict"),
+  ]),
+  "Ctrl+Z": undo,
+  "Ctrl+Shift+Z": redo,
   Left: () => step(-1),
   Right: () => step(1),
   Z: zoom,
@@ -52,15 +61,19 @@ export function draw() {
   empty.hidden = Boolean(frame);
   redraw(camera, [live?.folder, live?.camera, live?.failures, frame?.id], () => live?.camera && cameraBar(frame));
   if (!frame) return redraw(empty, [live?.folder], nothingYet);
-  viewer.show(asPhoto(frame), centre);
-  advice.dataset.bucket = frame.again ? "reject" : frame.bucket;
-  redraw(advice, [frame.advice, frame.path], () => [
-    el(frame.again ? "b.again" : "b", {}, capital(frame.advice)),
-    el("bdi", {}, lastPart(frame.path)),
+  const { tile } = frame;
+  const again = frame.again && !tile.yours;
+  const says = tile.yours ? `${BUCKETS[tile.bucket]}, by you` : `${BUCKETS[tile.bucket]}: ${frame.advice}`;
+  viewer.show(tile, centre);
+  advice.dataset.bucket = again ? "reject" : tile.bucket;
+  redraw(advice, [says, tile], () => [
+    again ? el("b.again", {}, capital(frame.advice)) : el("b", {}, says),
+    el("bdi", {}, tile.name),
+    starMarks(tile),
   ]);
   redraw(
     recent,
-    live.photos.map(({ id, bucket }) => [id, bucket]),
+    live.photos.map(({ id, tile }) => [id, tile.bucket, tile.yours]),
     () => live.photos.map(thumbnail),
   );
   for (const button of recent.children) button.ariaPressed = button.value === frame.id;
@@ -89,10 +102,10 @@ function look(frame, at = null) {
 function cameraBar(frame) {
   const { state, name, message, can_trigger: ready } = live.camera;
   const trigger = (frames, text) => el("button", { disabled: !ready, onclick: () => shoot(frames) }, text);
-  const says = state === "hot folder" ? `Hot folder: ${live.folder}` : [name, message].filter(Boolean).join(": ");
+  const source = state === "hot folder" ? `Hot folder ${live.folder}` : name;
   const failure = live.failures.at(-1);
   return [
-    el("p", { "data-state": state }, el("bdi", {}, says)),
+    el(message ? "p.troubled" : "p", {}, el("bdi", {}, [source, message].filter(Boolean).join(": "))),
     failure && el("span.fault", {}, `${lastPart(failure.path)}: ${failure.error}`),
     el(
       "div.row.end",
@@ -116,7 +129,7 @@ function nothingYet() {
 }
 
 function thumbnail(frame) {
-  const photo = asPhoto(frame);
+  const photo = frame.tile;
   return el(
     "button",
     { value: photo.id, title: frame.advice, onclick: () => look(frame) },

@@ -20,7 +20,7 @@ export function starMarks({ stars, label }) {
 }
 
 /** A long name loses its start, since its end is what tells frames apart. */
-export const shortName = ({ name }) => el("span.name.tail", { title: name }, el("bdi", {}, stem(name)));
+export const shortName = ({ name }, text = stem(name)) => el("span.name.tail", { title: name }, el("bdi", {}, text));
 
 export const faultMarks = ({ faults }) =>
   [...new Set(faults)]

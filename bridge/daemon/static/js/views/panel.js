@@ -3,8 +3,9 @@
 import { detailsOf } from "../details.js";
 import { el, redraw } from "../dom.js";
 import { chooseBest, finishStack, merge, split, withdraw } from "../edits.js";
+import { cameras, takenAt } from "../shoot.js";
 import { current, state } from "../state.js";
-import { BUCKETS, capital, counted, lastPart, time } from "../words.js";
+import { BUCKETS, capital, counted, lastPart, offset, time } from "../words.js";
 import * as crop from "./crop.js";
 import * as faces from "./faces.js";
 import { bucketMark, starMarks } from "./marks.js";
@@ -19,21 +20,23 @@ export function draw() {
   const [size, several] = [state.stacks.get(photo.stack).length, state.selected.size > 1];
   const maybes = state.stacks.get(photo.stack).filter(({ bucket }) => bucket === "maybe").length;
   const details = detailsOf(photo);
-  redraw(verdict, [photo, details?.files], () => drawVerdict(photo, details));
+  redraw(verdict, [photo, details?.files, state.clocks], () => drawVerdict(photo, details));
   redraw(stack, [photo.rank, size, several, maybes], () => drawStack(photo, size, several, maybes));
   faces.draw();
   crop.draw();
 }
 
 function drawVerdict(photo, details) {
-  const partners = details?.files.slice(1).map((path) => `+ ${lastPart(path).split(".").at(-1)}`) ?? [];
+  const partners = new Set(details?.files.slice(1).map((path) => `+ ${lastPart(path).split(".").at(-1)}`));
+  const moved = state.clocks[photo.camera];
   return [
     el(
       "h2",
       { title: details?.files.join("\n") },
       el("bdi", {}, photo.name),
-      el("small", {}, [...partners, time(photo.taken)].filter(Boolean).join(" · ")),
+      el("small", {}, [...partners, time(takenAt(photo))].filter(Boolean).join(" · ")),
     ),
+    cameras().length > 1 && el("small", {}, photo.camera, moved ? `, its clock moved by ${offset(moved)}` : ""),
     el(
       "p.standing",
       { "data-bucket": photo.bucket },

@@ -8,7 +8,7 @@ import { neighbour } from "../shoot.js";
 import { current, state, update } from "../state.js";
 import { zoomTo } from "../viewing.js";
 import { capital } from "../words.js";
-import { bucketMark, starMarks } from "./marks.js";
+import { bucketMark, faultMarks, shortName, starMarks } from "./marks.js";
 import { Viewer } from "./viewer.js";
 
 const MOST_IN_SURVEY = 12;
@@ -88,7 +88,8 @@ function drawPane(pane, photo) {
   const { name, bucket, yours, stars, label, reasons } = photo;
   redraw(pane.caption, [name, bucket, yours, stars, label, reasons, best], () => [
     bucketMark(photo),
-    el("bdi.name", {}, name),
+    shortName(photo, name),
+    faultMarks(photo),
     starMarks(photo),
     best && el("span.badge", {}, "Best"),
     el("span.why", {}, capital(reasons.join("; "))),

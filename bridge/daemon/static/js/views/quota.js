@@ -40,9 +40,10 @@ function ask({ target }) {
   wanted = count === keepers() ? null : count;
   update();
   if (wanted === null) return;
+  const { shoot } = state;
   timer = setTimeout(async () => {
     slider.ariaBusy = true;
-    await setQuota(count);
+    await setQuota(count, shoot);
     slider.ariaBusy = null;
     if (wanted === count) wanted = null;
     update();

@@ -7,13 +7,12 @@ import { step, targets } from "../selection.js";
 import { isShown } from "../shoot.js";
 import { current, state, update } from "../state.js";
 import { toggleZoom } from "../viewing.js";
-import { BUCKETS, capital, counted, number } from "../words.js";
+import { BUCKET_KEYS, BUCKETS, capital, counted, number } from "../words.js";
 
 const MANY = 50; // photos in one change
-const KEYS = { reject: "X", maybe: "U", keep: "P" };
 const iconButton = (name, title, onclick) => el("button.quiet", { title, "aria-label": title, onclick }, icon(name));
 
-const buckets = Object.entries(KEYS).map(([bucket, key]) =>
+const buckets = Object.entries(BUCKET_KEYS).map(([bucket, key]) =>
   el(
     "button",
     { "data-bucket": bucket, onclick: () => setBucket(bucket) },

@@ -117,11 +117,11 @@ function invitation() {
 
 function overview() {
   const { photos, topics, rare, labels } = archive;
-  const card = ({ cover, ...topic }) =>
+  const card = (topic) =>
     el(
       "button.topic",
       { onclick: () => openTopic(topic) },
-      el("span.cover", {}, cover.map(thumbnail)),
+      el("span.cover", {}, topic.cover.map(thumbnail)),
       el("b", {}, capital(topic.name)),
       el(
         "small",
@@ -202,8 +202,8 @@ function moveFocus(across, down) {
   if (across) return buttons[buttons.indexOf(document.activeElement) + across]?.focus();
   const from = document.activeElement.getBoundingClientRect();
   const beyond = buttons
-    .map((button) => [button, button.getBoundingClientRect()])
-    .filter(([, { y }]) => (y - from.y) * down > 1);
-  const distance = ([, { x, y }]) => Math.hypot(x - from.x, (y - from.y) * 10);
-  beyond.sort((a, b) => distance(a) - distance(b))[0]?.[0].focus();
+    .map((button) => ({ button, box: button.getBoundingClientRect() }))
+    .filter(({ box }) => (box.y - from.y) * down > 1);
+  const distance = ({ box }) => Math.hypot(box.x - from.x, (box.y - from.y) * 10);
+  beyond.sort((a, b) => distance(a) - distance(b))[0]?.button.focus();
 }
