@@ -1,6 +1,5 @@
 """`cullbridge plugin install`."""
 
-import shutil
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -36,8 +35,6 @@ def install(
     say(f"Installed in {install_plugin(editor, to)}")
     if editor is Editor.DARKTABLE:
         say('Restart darktable, and open the "cullbridge" panel on the right of the lighttable.')
-        if not shutil.which("curl"):
-            say("Install curl too: the plugin talks to Cullbridge through it.", error=True)
     elif to is None and sys.platform in ("win32", "darwin"):
         say("Restart Lightroom Classic. The commands are under Library > Plug-in Extras.")
     else:

@@ -5,7 +5,7 @@ import plistlib
 import sys
 from pathlib import Path
 
-from bridge.folders import state_folder, weights_folder
+from bridge.editors.launch import SERVE, folder_variables
 
 NAME = "cullbridge"
 AGENT = "org.cullbridge.daemon"
@@ -14,10 +14,8 @@ AGENT = "org.cullbridge.daemon"
 def install(platform: str = sys.platform) -> Path:
     path = _file(platform)
     path.parent.mkdir(parents=True, exist_ok=True)
-    chosen = {"CULLBRIDGE_HOME": state_folder(), "CULLBRIDGE_MODELS": weights_folder()}
-    environment = {name: str(folder) for name, folder in chosen.items() if os.environ.get(name)}
     write = {"win32": _startup_script, "darwin": _launch_agent}.get(platform, _systemd_unit)
-    path.write_bytes(write(environment))
+    path.write_bytes(write(folder_variables()))
     if write is _systemd_unit:
         # What `systemctl --user enable` does, which needs a running session.
         _link(path).parent.mkdir(exist_ok=True)
@@ -43,17 +41,13 @@ def _link(unit: Path) -> Path:
     return unit.parent / "default.target.wants" / unit.name
 
 
-def _command(python: str = sys.executable) -> list[str]:
-    return [python, "-m", "bridge.cli", "serve"]
-
-
 def _systemd_unit(environment: dict[str, str]) -> bytes:
     def quoted(text: str) -> str:
         return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("%", "%%") + '"'
 
     lines = [
         *("[Unit]", "Description=Cullbridge: culls photos as they arrive", ""),
-        *("[Service]", f"ExecStart={' '.join(map(quoted, _command()))}", "Restart=on-failure", "KillMode=mixed"),
+        *("[Service]", f"ExecStart={quoted(sys.executable)} {' '.join(SERVE)}", "Restart=on-failure", "KillMode=mixed"),
         *(f"Environment={quoted(f'{name}={value}')}" for name, value in environment.items()),
         *("", "[Install]", "WantedBy=default.target", ""),
     ]
@@ -61,16 +55,16 @@ def _systemd_unit(environment: dict[str, str]) -> bytes:
 
 
 def _launch_agent(environment: dict[str, str]) -> bytes:
-    agent = {"Label": AGENT, "ProgramArguments": _command(), "EnvironmentVariables": environment, "RunAtLoad": True}
-    return plistlib.dumps(agent | {"KeepAlive": {"Crashed": True}})
+    agent = {"Label": AGENT, "ProgramArguments": [sys.executable, *SERVE], "EnvironmentVariables": environment}
+    return plistlib.dumps(agent | {"RunAtLoad": True, "KeepAlive": {"Crashed": True}})
 
 
 def _startup_script(environment: dict[str, str]) -> bytes:
     """pythonw opens no console. Code page 65001 is UTF-8, for the names of folders."""
-    python, *arguments = _command(str(Path(sys.executable).with_name("pythonw.exe")))
+    python = Path(sys.executable).with_name("pythonw.exe")
     lines = [
         *("@echo off", "chcp 65001 >nul"),
         *(f'set "{name}={value}"' for name, value in environment.items()),
-        f'start "" "{python}" {" ".join(arguments)}',
+        f'start "" "{python}" {" ".join(SERVE)}',
     ]
     return "".join(f"{line}\r\n" for line in lines).replace("%", "%%").encode()

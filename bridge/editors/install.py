@@ -10,6 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
+from bridge.editors import launch, mailbox
 from bridge.errors import CullbridgeError
 from bridge.folders import state_folder
 from bridge.photos.formats import PHOTO_SUFFIXES, RAW_SUFFIXES
@@ -42,12 +43,9 @@ def install(editor: str, folder: Path | None = None) -> Path:
 def _darktable(folder: Path) -> Path:
     plugin, private = folder / "lua" / "cullbridge", folder / "cullbridge"
     private.mkdir(parents=True, exist_ok=True)
-    private.chmod(0o700)  # requests pass through it, token and all
-    change = "cd /d" if sys.platform == "win32" else "cd"
-    curl = f"{change} {_quoted([str(private)])} && curl -q -K request"
     _fill(plugin, ["darktable"], {})
     # The script manager offers every file as a script, except those in a folder named lib.
-    _fill(plugin / "lib", ["darktable/lib", "shared"], _config(private=str(private), curl=curl))
+    _fill(plugin / "lib", ["darktable/lib", "shared"], _config(private=str(private), mailbox=str(mailbox.folder())))
     luarc = folder / "luarc"
     lines = luarc.read_bytes() if luarc.exists() else b""
     if not re.search(rb"^\s*" + REQUIRE, lines, re.MULTILINE):
@@ -58,8 +56,7 @@ def _darktable(folder: Path) -> Path:
 
 def _lightroom(folder: Path) -> Path:
     plugin = folder / "cullbridge.lrplugin"
-    twins = sorted(suffix[1:] for suffix in {*RAW_SUFFIXES, ".dng"})
-    _fill(plugin, ["lightroom.lrplugin", "shared"], _config(twins=twins))
+    _fill(plugin, ["lightroom.lrplugin", "shared"], _config())
     return plugin
 
 
@@ -69,32 +66,40 @@ def _fill(folder: Path, sources: list[str], generated: dict[str, bytes]) -> None
     ]
     files = {file.name: file.read_bytes() for file in packaged if file.name.endswith(".lua")} | generated
     folder.mkdir(parents=True, exist_ok=True)
+    for former in folder.glob("cb_*.lua"):
+        if former.name not in files:
+            former.unlink()
     for name, data in files.items():
         (folder / name).write_bytes(data)
 
 
 def _config(**more: object) -> dict[str, bytes]:
-    # The editor does not have this shell's environment, so the daemon's part of it is passed along.
-    names = [name for name in ("CULLBRIDGE_HOME", "CULLBRIDGE_MODELS") if os.environ.get(name)]
-    environment = [f"{name}={Path(os.environ[name]).expanduser().absolute()}" for name in names]
-    launch = _quoted([sys.executable, "-P", "-m", "bridge.editors.launch", *environment])
     values = {
         "address": str(state_folder() / "daemon.json"),
-        "launch": f'"{launch}"' if sys.platform == "win32" else launch,  # cmd takes the outer quotes off
+        "launch": shell_command(launch.command()),
+        "ignores_case": sys.platform in ("win32", "darwin"),
         "kinds": {suffix[1:]: "raw" if suffix in RAW_SUFFIXES else "bitmap" for suffix in sorted(PHOTO_SUFFIXES)},
     }
     return {"cb_config.lua": f"-- Written by `cullbridge plugin install`.\nreturn {_lua(values | more)}\n".encode()}
 
 
-def _quoted(words: list[str]) -> str:
-    return " ".join(f'"{word}"' for word in words) if sys.platform == "win32" else shlex.join(words)
+def shell_command(words: list[str], platform: str = sys.platform) -> str:
+    """Both editors run commands only through the system's shell."""
+    if platform != "win32":
+        return shlex.join(words)
+
+    def quoted(text: str) -> str:
+        return '"' + re.sub(r"\\+$", r"\g<0>\g<0>", text) + '"'  # a lone backslash would escape the quote
+
+    # cmd takes the outer quotes off. It expands %NAME% within quotes too, and a caret prevents that only outside them.
+    return '"' + " ".join("^%".join(map(quoted, word.split("%"))) for word in words) + '"'
 
 
 def _lua(value: object) -> str:
     if isinstance(value, dict):
         return "{\n" + "".join(f"[{_lua(key)}] = {_lua(item)},\n" for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return "{ " + ", ".join(map(_lua, value)) + " }"
+    if isinstance(value, bool):
+        return str(value).lower()
     data = str(value).encode(errors="surrogateescape")
     return (
         '"' + "".join(chr(byte) if 32 <= byte < 127 and byte not in b'"\\' else f"\\{byte:03d}" for byte in data) + '"'

@@ -2,7 +2,7 @@
   Cullbridge for darktable: stars, colour labels and groups from Cullbridge's cull.
 
   ADDITIONAL SOFTWARE NEEDED FOR THIS SCRIPT
-  * Cullbridge, and curl
+  * Cullbridge
 
   USAGE
   * run "cullbridge plugin install darktable", which also adds the files that both editors' plugins share
@@ -12,6 +12,8 @@
 local dt = require "darktable"
 
 assert(dt.configuration.api_version_major >= 9, "the Cullbridge plugin needs darktable 4.2 or later")
+-- On Windows, Lua would otherwise take names in the local code page, and darktable gives them in UTF-8.
+if dt.configuration.running_os == "windows" then os.setlocale(".UTF-8", "ctype") end
 package.path = package.path .. ";" .. dt.configuration.config_dir .. "/lua/cullbridge/lib/?.lua"
 
 local Actions = require "cb_actions"
@@ -31,9 +33,10 @@ local function start()
   current = task
   panel.show(actions)
   dt.register_event("cullbridge import", "post-import-image", function(_, image) editor.notice(image, true) end)
+  dt.register_event("cullbridge selection", "selection-changed", editor.selection_changed)
   dt.register_event("cullbridge hover", "mouse-over-image-changed", function(_, image)
     if image then editor.notice(image) end
-    panel.describe(image)
+    panel.point_at(image)
   end)
   dt.control.dispatch(function()
     actions:serve(dt.preferences.read("cullbridge", START, "bool"), function()
@@ -48,6 +51,7 @@ local function stop()
   current = nil
   panel.hide()
   dt.destroy_event("cullbridge import", "post-import-image")
+  dt.destroy_event("cullbridge selection", "selection-changed")
   dt.destroy_event("cullbridge hover", "mouse-over-image-changed")
 end
 

@@ -60,9 +60,14 @@ function commands.select_stack()
   local stack = photo and photo:getPropertyForPlugin(_PLUGIN, "stack")
   if not stack then return editor.tell("Select a photo that has been culled.", true) end
   local search = { criteria = "sdktext:" .. _PLUGIN.id .. ".stack", operation = "all", value = stack }
-  local photos, best = catalog:findPhotos { searchDesc = search }, photo
-  for _, other in ipairs(photos) do
-    if (other:getPropertyForPlugin(_PLUGIN, "rank") or ""):find("^1 ") then best = other end
+  local found = catalog:findPhotos { searchDesc = search } -- also those whose stack merely contains this text
+  local fields = catalog:batchGetPropertyForPlugin(found, _PLUGIN.id, { "stack", "rank" })
+  local masters, photos, best = editor.look(found), {}, photo -- a virtual copy inherits the fields
+  for _, other in ipairs(found) do
+    if masters[other] and fields[other].stack == stack then
+      photos[#photos + 1] = other
+      if (fields[other].rank or ""):find("^1 ") then best = other end
+    end
   end
   catalog:setSelectedPhotos(best, photos)
   editor.tell("Press Ctrl+G (Cmd+G on a Mac) to stack them with the best on top.")
@@ -111,7 +116,8 @@ function commands.start()
   local task, prefs = {}, LrPrefs.prefsForPlugin()
   current = task
   if prefs.start_daemon == nil then prefs.start_daemon = true end
-  actions:serve(prefs.start_daemon, function() return current == task end)
+  while current == task and not _PLUGIN.enabled do LrTasks.sleep(1) end -- the Plug-in Manager loads a disabled one too
+  if current == task then actions:serve(prefs.start_daemon, function() return current == task end) end
 end
 
 return {

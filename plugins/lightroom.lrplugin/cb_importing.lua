@@ -3,23 +3,30 @@ local LrApplication = import "LrApplication"
 local LrFileUtils = import "LrFileUtils"
 local LrPathUtils = import "LrPathUtils"
 local LrTasks = import "LrTasks"
-local config = require "cb_config"
+local Catalog = require "cb_catalog"
 local sidecar = require "cb_sidecar"
 local stacks = require "cb_stacks"
 local writing = require "cb_writing"
 
 local importing = {}
 
+local STACKS_A_TURN = 20 -- the photographer cannot rate while a gate is open
+
 local tops = {} -- by folder and stack, the member on top, so that later frames of a live stack can join it
 
--- Lightroom attaches a JPEG to the RAW of its name by itself.
-local function has_raw_twin(path)
+-- Lightroom attaches a JPEG to the RAW of its name by itself. `listed` keeps each folder's RAWs.
+local function has_raw_twin(path, listed)
   local stem, _, extension = sidecar.split(path)
   if extension ~= "jpg" and extension ~= "jpeg" then return false end
-  for _, raw in ipairs(config.twins) do
-    if LrFileUtils.exists(stem .. "." .. raw) or LrFileUtils.exists(stem .. "." .. raw:upper()) then return true end
+  local folder = LrPathUtils.parent(path)
+  if not listed[folder] and LrFileUtils.exists(folder) then
+    listed[folder] = {}
+    for file in LrFileUtils.files(folder) do
+      local other, kind, ending = sidecar.split(file)
+      if kind == "raw" or ending == "dng" then listed[folder][other] = true end
+    end
   end
-  return false
+  return (listed[folder] or {})[stem]
 end
 
 local function is_keeper(verdict)
@@ -29,10 +36,10 @@ end
 
 -- A stack cannot span folders.
 local function gather(editor, paths)
-  local catalog, members, keys = LrApplication.activeCatalog(), {}, {}
+  local catalog, members, keys, listed = LrApplication.activeCatalog(), {}, {}, {}
   for count, path in ipairs(paths) do
-    local verdict = sidecar.read(editor, path)
-    if verdict and verdict.bucket and not catalog:findPhotoByPath(path) and not has_raw_twin(path) then
+    local verdict = not has_raw_twin(path, listed) and sidecar.read(editor, path)
+    if verdict and verdict.bucket and not catalog:findPhotoByPath(path) then
       local key = LrPathUtils.parent(path) .. "\n" .. verdict.stack
       if not members[key] then members[key], keys[#keys + 1] = {}, key end
       table.insert(members[key], {
@@ -45,36 +52,56 @@ local function gather(editor, paths)
   return members, keys
 end
 
-local function add(member, beside, position)
-  return LrTasks.pcall(writing.gate, function(catalog)
-    member.photo = catalog:addPhoto(member.path, beside and beside.photo, beside and position)
-  end)
+-- The member that a group's leader is stacked with, if any; where; and the key, if it is then on top.
+local function place(key, leader)
+  local top = tops[key]
+  if top then top.photo = LrApplication.activeCatalog():findPhotoByPath(top.path) end -- it may have left the catalog
+  if not (top and top.photo) then return nil, nil, key end
+  if top.keeper and leader.keeper and top.capture ~= leader.capture then return nil end
+  local above = not top.keeper and (leader.keeper or leader.rank <= top.rank)
+  return top, above and "above" or "below", above and key
 end
 
--- Gives whether the member was added, and keeps `tops` current.
-local function add_leader(key, member)
-  local top = tops[key]
-  if top and top.keeper and member.keeper and top.capture ~= member.capture then return add(member) end
-  local above = not top or not top.keeper and (member.keeper or member.rank <= top.rank)
-  -- The photo on top may have left the catalog since.
-  local added = add(member, top, above and "above" or "below") or top and add(member)
-  if added and above then tops[key] = member end
-  return added
+-- A photo cannot be stacked on until the gate that added it has closed, so each gate adds one member of every group.
+local function add_stacks(members, keys, photos, refused)
+  local groups = {}
+  for _, key in ipairs(keys) do
+    for index, group in ipairs(stacks.arrange(members[key])) do
+      if index == 1 then -- the others are led by keepers, which stand alone
+        group.beside, group.position, group.top_of = place(key, group[1])
+      end
+      groups[#groups + 1] = group
+    end
+  end
+  while #groups > 0 do
+    writing.gate(function(catalog)
+      for _, group in ipairs(groups) do
+        local beside = group.beside and group.beside.photo
+        local added, photo = LrTasks.pcall(catalog.addPhoto, catalog, group[1].path, beside, group.position)
+        group[1].photo = added and photo
+      end
+    end)
+    local unfinished = {}
+    for _, group in ipairs(groups) do
+      local member = table.remove(group, 1)
+      if member.photo then
+        photos[#photos + 1], group.beside, group.position = member.photo, member, "below"
+        if group.top_of then tops[group.top_of], group.top_of = member, nil end
+      else
+        refused[#refused + 1] = member.path
+      end
+      if #group > 0 then unfinished[#unfinished + 1] = group end
+    end
+    groups = unfinished
+  end
 end
 
 function importing.add(editor, paths, progress)
   local members, keys = gather(editor, paths)
   local photos, refused = {}, {}
-  for count, key in ipairs(keys) do
-    for _, group in ipairs(stacks.arrange(members[key])) do
-      local last
-      for _, member in ipairs(group) do
-        local added
-        if last then added = add(member, last, "below") else added = add_leader(key, member) end
-        if added then photos[#photos + 1], last = member.photo, member else refused[#refused + 1] = member.path end
-      end
-    end
-    if progress then progress.update(count, #keys) end
+  for from = 1, #keys, STACKS_A_TURN do
+    add_stacks(members, Catalog.slice(keys, from, STACKS_A_TURN), photos, refused)
+    if progress then progress.update(from, #keys) end
     if progress and progress.cancelled() then break end
   end
   if #refused > 0 then

@@ -8,8 +8,9 @@ local LrProgressScope = import "LrProgressScope"
 local LrTasks = import "LrTasks"
 local Live = require "cb_live"
 local importing = require "cb_importing"
-local sidecar = require "cb_sidecar"
+local reading = require "cb_reading"
 local writing = require "cb_writing"
+local xmp = require "cb_xmp"
 
 local editor = {
   name = "lightroom",
@@ -17,18 +18,32 @@ local editor = {
   execute = LrTasks.execute,
   sleep = LrTasks.sleep,
   pcall = LrTasks.pcall,
+  look = reading.look,
+  inspect = reading.inspect,
   commit = writing.commit,
 }
 
-local FILMSTRIP_ROUNDS = 5
-local rounds = 0
+local FILMSTRIP_ROUNDS, LIBRARY_ROUNDS = 5, 60
+local strip = { rounds = FILMSTRIP_ROUNDS } -- as the filmstrip was when it was last listed
 
-function editor.get(key) return LrPrefs.prefsForPlugin()[key] or "" end
-function editor.set(key, text) LrPrefs.prefsForPlugin()[key] = text end
+-- All catalogs share the preferences, and one client's photos must not arrive in another's catalog.
+function editor.get(key)
+  local prefs, here = LrPrefs.prefsForPlugin(), LrApplication.activeCatalog():getPath()
+  if key == "followed" and (prefs.followed_in or here) ~= here then return "" end
+  return prefs[key] or ""
+end
+
+function editor.set(key, text)
+  local prefs = LrPrefs.prefsForPlugin()
+  prefs[key] = text
+  if key == "followed" then prefs.followed_in = LrApplication.activeCatalog():getPath() end
+end
+
 function editor.import(paths, progress) return importing.add(editor, paths, progress) end
 
 function editor.read(path)
-  if LrFileUtils.exists(path) ~= "file" then return nil end
+  local size = LrFileUtils.fileAttributes(path).fileSize
+  if not size or size > xmp.MAX_BYTES then return nil end
   local ok, text = LrTasks.pcall(LrFileUtils.readFile, path)
   return ok and text or nil
 end
@@ -66,43 +81,27 @@ function editor.progress(title)
   }
 end
 
--- There is no import hook, but after an import the filmstrip shows the new photos.
+local function same(one, other)
+  for index = 1, math.max(#one, #other) do
+    if one[index] ~= other[index] then return false end
+  end
+  return true
+end
+
+-- There is no import hook, but after an import the filmstrip shows the new photos. Listing a whole library is costly,
+-- so one that stays on show is listed less often.
 function editor.in_view()
   local catalog = LrApplication.activeCatalog()
-  rounds = rounds + 1
-  local photos = rounds % FILMSTRIP_ROUNDS == 1 and catalog:getMultipleSelectedOrAllPhotos() or {}
-  if #photos == 0 or #photos > Live.MAX_IN_VIEW then
-    photos = catalog:getTargetPhoto() and catalog:getTargetPhotos() or {}
+  local sources, active, on_show = catalog:getActiveSources(), catalog:getTargetPhoto(), {}
+  local unchanged_library = strip.is_library and same(sources, strip.sources)
+  strip.rounds = strip.rounds + 1
+  if strip.rounds >= (unchanged_library and LIBRARY_ROUNDS or FILMSTRIP_ROUNDS) then
+    on_show = catalog:getMultipleSelectedOrAllPhotos()
+    strip = { rounds = 0, sources = sources, is_library = #on_show > Live.MAX_ON_SHOW }
   end
-  return #photos <= Live.MAX_IN_VIEW and photos or {}
-end
-
-function editor.fingerprints(photos)
-  local prints = {}
-  if #photos == 0 then return prints end
-  local keys = { "rating", "colorNameForLabel", "pickStatus", "path" }
-  for photo, row in pairs(LrApplication.activeCatalog():batchGetRawMetadata(photos, keys)) do
-    prints[photo] = table.concat({ row.rating or 0, row.colorNameForLabel or "", row.pickStatus or 0, row.path }, " ")
-  end
-  return prints
-end
-
-function editor.inspect(photos)
-  local catalog, items = LrApplication.activeCatalog(), {}
-  local keys = { "path", "rating", "colorNameForLabel", "pickStatus", "isVirtualCopy", "isVideo" }
-  local rows = catalog:batchGetRawMetadata(photos, keys)
-  local fields = catalog:batchGetPropertyForPlugin(photos, _PLUGIN.id, { "memory" })
-  for _, photo in ipairs(photos) do
-    local row = rows[photo]
-    if row and not row.isVirtualCopy and not row.isVideo then
-      local label = row.colorNameForLabel
-      -- A label that is not in the active set has no colour, and is the photographer's all the same.
-      if not sidecar.has(sidecar.COLOURS, label) then label = photo:getFormattedMetadata("label") or "" end
-      local marks = { stars = row.rating or 0, label = label, flag = row.pickStatus or 0 }
-      items[#items + 1] = { photo = photo, path = row.path, marks = marks, memory = (fields[photo] or {}).memory }
-    end
-  end
-  return items
+  local selected = active and catalog:getTargetPhotos() or {}
+  if #on_show == 0 or #on_show > Live.MAX_ON_SHOW then on_show = #selected <= Live.MAX_ON_SHOW and selected or {} end
+  return #selected <= Live.MAX_AT_HAND and selected or { active }, on_show
 end
 
 function editor.find(paths)

@@ -1,6 +1,8 @@
 -- Writes marks, keywords, the plugin's fields and its collections to Lightroom's catalog.
 local LrApplication = import "LrApplication"
 local json = require "cb_json"
+local ownership = require "cb_ownership"
+local reading = require "cb_reading"
 local sidecar = require "cb_sidecar"
 
 local writing = {}
@@ -18,21 +20,37 @@ function writing.gate(work)
   check(catalog:withWriteAccessDo("Cullbridge", function() work(catalog) end, { timeout = 10 }))
 end
 
--- A keyword cannot be a parent, or be asked for again, until the gate that made it has closed.
-local function keyword(path, made)
-  if not made[path] then
-    local above, name = path:match("^(.+)|([^|]+)$")
-    local parent = above and keyword(above, made)
-    writing.gate(function(catalog) made[path] = catalog:createKeyword(name or path, {}, false, parent, true) end)
-    if not made[path] then error("Lightroom could not make the keyword " .. path, 0) end
+-- Lightroom gives nil when it will not make a keyword, as when the name is taken in another letter case.
+local function namesake(name, parent)
+  for _, other in ipairs(parent and parent:getChildren() or LrApplication.activeCatalog():getKeywords()) do
+    if other:getName():lower() == name:lower() then return other end
   end
-  return made[path]
+  error("Lightroom could not make the keyword " .. name, 0)
+end
+
+-- By path, for a set of them. A keyword cannot be a parent until the gate that made it has closed.
+local function keywords_at(paths)
+  if not next(paths) then return {} end
+  local names, above, parents, made = {}, {}, {}, {}
+  for path in pairs(paths) do
+    local parent, name = path:match("^(.+)|([^|]+)$")
+    names[path], above[path] = name or path, parent
+    if parent then parents[parent] = true end
+  end
+  parents = keywords_at(parents)
+  writing.gate(function(catalog)
+    for path, name in pairs(names) do
+      made[path] = catalog:createKeyword(name, {}, false, parents[above[path]], true)
+    end
+  end)
+  for path, name in pairs(names) do made[path] = made[path] or namesake(name, parents[above[path]]) end
+  return made
 end
 
 local function write_marks(photo, set)
   if set.stars then photo:setRawMetadata("rating", set.stars > 0 and set.stars or nil) end
   if set.flag then photo:setRawMetadata("pickStatus", set.flag) end
-  local colour = set.label == "" and "none" or set.label and set.label:match("^[^,]*")
+  local colour = set.label == "" and "none" or set.label
   if colour == "none" or sidecar.has(sidecar.COLOURS, colour) then
     photo:setRawMetadata("colorNameForLabel", colour)
   elseif set.label then
@@ -76,20 +94,22 @@ local function moves(items)
 end
 
 function writing.commit(items)
-  local keywords, moved = {}, moves(items)
-  local visible = next(moved) ~= nil
+  local paths, marked, moved = {}, {}, moves(items)
   for _, item in ipairs(items) do
     for _, list in ipairs { item.add, item.remove } do
-      for _, path in ipairs(list) do keyword(path, keywords) end
+      for _, path in ipairs(list) do paths[path] = true end
     end
-    visible = visible or next(item.set) ~= nil or #item.add + #item.remove > 0
+    if next(item.set) then marked[#marked + 1] = item.photo end
   end
-  if not visible then -- then nothing is added to the photographer's undo history
+  if not (next(moved) or next(paths) or next(marked)) then -- then nothing is added to the photographer's undo history
     local function write() for _, item in ipairs(items) do write_fields(item) end end
     return check(LrApplication.activeCatalog():withPrivateWriteAccessDo(write, { timeout = 10 }))
   end
+  local keywords = keywords_at(paths)
   writing.gate(function(catalog)
+    local now = #marked > 0 and reading.look(marked) or {} -- the gate may have taken seconds to open
     for _, item in ipairs(items) do
+      if now[item.photo] then ownership.give_way(item, now[item.photo].marks) end
       write_marks(item.photo, item.set)
       write_fields(item)
       for _, path in ipairs(item.add) do item.photo:addKeyword(keywords[path]) end

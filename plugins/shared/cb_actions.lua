@@ -5,6 +5,7 @@ local Live = require "cb_live"
 local ownership = require "cb_ownership"
 
 local CANCELLED = "Cancelled. What was finished stays."
+local MAX_PHOTOS = 20000 -- in one request to the daemon
 
 local Actions = {}
 Actions.__index = Actions
@@ -44,6 +45,11 @@ function Actions:await(job, progress)
   return job.message
 end
 
+local function check_selection(photos)
+  if #photos == 0 then error("Select some photos first.", 0) end
+  if #photos > MAX_PHOTOS then error(string.format("Select at most %d photos, not %d.", MAX_PHOTOS, #photos), 0) end
+end
+
 local function paths_of(items)
   if #items == 0 then error("Select some photos first. Virtual copies, duplicates and videos are left alone.", 0) end
   local paths = {}
@@ -53,6 +59,7 @@ end
 
 -- The catalog's ratings reach the daemon first, so that no sidecar is written that hides one.
 function Actions:run_cull(photos, folders, recull, progress)
+  if not folders then check_selection(photos) end
   self.client:ensure()
   local items = self:sync(photos, { report = true, progress = progress })
   local job = self.client:call("jobs", { kind = "cull", paths = folders or paths_of(items), recull = recull })
@@ -70,8 +77,9 @@ function Actions:cull_folder(folder, import)
   self:perform("Culling", function(progress)
     if not folder then error("Select a photo of the folder first.", 0) end
     local message = self:run_cull(self.editor.within(folder), { folder }, false, progress)
-    if import then self.catalog:sync(import(progress)) end
-    return message
+    if not import then return message end
+    local added = #self.catalog:sync(import(progress)) -- also after a cancel, as these are in the catalog
+    return string.format("%s\nImported %d%s.", message, added, progress.cancelled() and " before you cancelled" or "")
   end)
 end
 
@@ -85,6 +93,7 @@ end
 
 function Actions:undo(photos)
   self:perform("Undoing the cull", function(progress)
+    check_selection(photos)
     self.client:ensure()
     local paths = paths_of(self:sync(photos, { progress = progress }))
     local message = self:await(self.client:call("jobs", { kind = "undo", paths = paths }), progress)
@@ -95,6 +104,7 @@ end
 
 function Actions:teach(photos)
   self:perform("Learning your taste", function(progress)
+    check_selection(photos)
     self.client:ensure()
     local items, rows = self:sync(photos, { report = true, progress = progress }), {}
     for index, path in ipairs(paths_of(items)) do

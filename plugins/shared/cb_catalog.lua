@@ -4,10 +4,10 @@
 --   name, blank             "darktable" or "lightroom"; each mark's value on a photo that has none
 --   read(path), request(url, authorization, body), execute(command), sleep(seconds), pcall(f)
 --   tell(text, is_fault), progress(title), get(key), set(key, text)
---   in_view()               the photos that the photographer may be rating
---   fingerprints(photos)    by photo, a text that changes with its marks
---   inspect(photos)         {photo, path, marks, memory} for each, without virtual copies and videos
---   commit(items)           writes each item's `set`, `add`, `remove` and `memory`
+--   in_view()               the few photos that the photographer may be rating, and any others that are on show
+--   look(photos)            by photo, {path, marks, edited}, without virtual copies and videos
+--   inspect(photos)         a list of the same, each with its `photo` and `memory` too
+--   commit(items)           writes each item's `set`, `add`, `remove` and `memory`; see ownership.give_way
 --   find(paths)             by path, the photos that the catalog has
 --   within(folder)          the catalog's photos in and below a folder
 --   import(paths)           adds files, and gives their photos
@@ -28,8 +28,18 @@ function Catalog.new(editor, client)
 end
 
 -- `seen` has the fingerprint of each photo looked at in this session, and `known` lists those that we keep track of.
+-- `untold` has those with news that the daemon could not be given.
 function Catalog:forget()
-  self.seen, self.known, self.is_known, self.by_capture = {}, {}, {}, {}
+  self.seen, self.known, self.is_known, self.by_capture, self.untold = {}, {}, {}, {}, {}
+end
+
+-- A text that changes with a photo's marks. `set` are those that are about to change.
+function Catalog.fingerprint(sight, set)
+  if not sight then return "" end
+  local marks = sight.marks
+  set = set or marks
+  return string.format("%d %d %s %s %s", set.stars or marks.stars, set.flag or marks.flag or 0,
+    set.label or marks.label, sight.edited and "edited" or "", sight.path)
 end
 
 function Catalog.slice(list, from, count)
@@ -67,44 +77,64 @@ function Catalog:decide(item, options)
     }
   end
   item.tracked = said or item.memory or options.report and ownership.theirs(self.editor, memory)
+  if not item.tracked then return false end
   local before = item.memory
   item.memory = json.encode(memory)
-  return item.tracked and (item.memory ~= before or next(item.set) ~= nil)
+  return item.memory ~= before or next(item.set) ~= nil
 end
 
-function Catalog:report(items)
+-- What the daemon has yet to hear of a photo. Once it is edited, its verdict stays until it is culled again.
+function Catalog:news(item)
+  local row = item.tracked and ownership.marks(self.editor, item.records, { "untold" })
+  if item.edited and item.verdict and not item.records.edited then
+    row = row or {}
+    row.edited = true
+  end
+  return row
+end
+
+function Catalog:report(items, insist)
   local rows, told = {}, {}
   for _, item in ipairs(items) do
-    local row = item.tracked and ownership.marks(self.editor, item.records, { "untold" })
+    local row = self:news(item)
     if row then
       row.path = item.path
       rows[#rows + 1], told[#told + 1] = row, item
     end
   end
-  if #rows == 0 then return true end
-  local status = self.client:try("corrections", { photos = rows })
-  if not status or status >= 300 then return false end
-  for _, item in ipairs(told) do
+  if #rows == 0 then return end
+  if insist then
+    self.client:call("corrections", { photos = rows })
+  else
+    local status = self.client:try("corrections", { photos = rows })
+    if status == 400 then return end -- it would refuse them again
+    if status ~= 200 then
+      for _, item in ipairs(told) do self.untold[item.photo] = true end
+      return
+    end
+  end
+  for index, item in ipairs(told) do
     for field in pairs(self.editor.blank) do
       if item.records[field].owner == "untold" then item.records[field].owner = "theirs" end
     end
+    item.records.edited = item.records.edited or rows[index].edited
     item.set, item.add, item.remove, item.was = {}, {}, {}, item.records.verdict
     item.memory = json.encode(item.records)
   end
   self.editor.commit(told)
-  return true
 end
 
 function Catalog:sync_batch(photos, options)
-  local prints = self.editor.fingerprints(photos) -- first, so that a change made meanwhile is noticed later
-  local items, changed = self.editor.inspect(photos), {}
+  local items, changed, prints = self.editor.inspect(photos), {}, {}
   for _, item in ipairs(items) do
     if self:decide(item, options) then changed[#changed + 1] = item end
+    prints[item.photo] = Catalog.fingerprint(item, item.set)
   end
   if #changed > 0 then self.editor.commit(changed) end
-  if not self:report(items) then self.untold = true end
-  for _, photo in ipairs(photos) do self.seen[photo] = prints[photo] or "" end
+  self:report(items, options.report)
+  for _, photo in ipairs(photos) do self.seen[photo] = "" end
   for _, item in ipairs(items) do
+    self.seen[item.photo] = prints[item.photo]
     if item.tracked and not self.is_known[item.photo] then
       self.known[#self.known + 1], self.is_known[item.photo] = item.photo, true
     end
@@ -112,7 +142,6 @@ function Catalog:sync_batch(photos, options)
       self.by_capture[item.verdict.photo] = self.by_capture[item.verdict.photo] or {}
       self.by_capture[item.verdict.photo][item.path] = item.photo
     end
-    if next(item.set) then self.seen[item.photo] = "" end
   end
   return items
 end
@@ -128,7 +157,7 @@ function Catalog:exclusively(work)
 end
 
 -- Applies the photos' sidecars and reports the photographer's marks. Gives an item for each photo.
--- Options: `report` the marks of photos without a verdict too; `undo`; a `progress` bar, which can cancel.
+-- Options: `report` the marks of photos without a verdict too, or fail; `undo`; a `progress` bar, which can cancel.
 function Catalog:sync(photos, options)
   options = options or {}
   local all, progress = {}, options.progress

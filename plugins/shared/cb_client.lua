@@ -13,17 +13,25 @@ function Client.new(editor)
 end
 
 -- Gives the HTTP status and the reply, or nothing if no daemon answers.
-function Client:try(route, body)
-  local address = json.decode(self.editor.read(config.address) or "") -- read each time: a restart changes it
+function Client:ask(route, body)
+  local announced = self.editor.read(config.address) or "" -- read each time: a restart changes it
+  local address = json.decode(announced)
   if not (address and type(address.port) == "number" and type(address.token) == "string") then return nil end
   local url = string.format("http://127.0.0.1:%d/api/v1/%s", address.port, route)
   local status, reply = self.editor.request(url, "Bearer " .. address.token, body and json.encode(body))
+  self.silent = not status and announced
   return status, json.decode(reply or "") or {}
+end
+
+-- For what can wait. A daemon that was killed leaves its address behind, and asking there takes seconds to fail.
+function Client:try(route, body)
+  if self.silent and self.silent == self.editor.read(config.address) then return nil end
+  return self:ask(route, body)
 end
 
 -- A POST if there is a body, otherwise a GET.
 function Client:call(route, body)
-  local status, reply = self:try(route, body)
+  local status, reply = self:ask(route, body)
   if not status then error("Cullbridge has stopped. Try again to start it.", 0) end
   if status >= 300 then error("Cullbridge: " .. tostring(reply.error or "the request failed with " .. status), 0) end
   return reply
@@ -31,7 +39,7 @@ end
 
 -- The daemon's status. Otherwise nil, what to do about it, and whether one answered at all.
 function Client:status()
-  local status, reply = self:try("status")
+  local status, reply = self:ask("status")
   if not status then return nil, "Cullbridge is not running.", false end
   if status == 200 and reply.api == API then return reply end
   if status == 200 and (tonumber(reply.api) or 0) > API then

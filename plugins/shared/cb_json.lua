@@ -1,7 +1,7 @@
 -- JSON, which neither editor's Lua has. null reads as nil, and an empty table is written as an object.
 local json = {}
 
-local MAX_DEPTH = 64
+local MAX_BYTES, MAX_DEPTH = 16 * 2 ^ 20, 64
 local ESCAPES = { b = "\b", f = "\f", n = "\n", r = "\r", t = "\t", ['"'] = '"', ["\\"] = "\\", ["/"] = "/" }
 
 function json.utf8(code)
@@ -91,6 +91,7 @@ end
 
 -- The table that the text holds, or nil if it holds anything else.
 function json.decode(text)
+  if #text > MAX_BYTES then return nil end
   local ok, value, at = pcall(read, text, 1, 0)
   return ok and type(value) == "table" and skip(text, at) > #text and value or nil
 end

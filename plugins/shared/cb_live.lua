@@ -1,16 +1,22 @@
 -- The background task. Neither editor says when a rating changes, and the daemon cannot call in, so it polls.
 local Catalog = require "cb_catalog"
+local config = require "cb_config"
 local json = require "cb_json"
 
 local SWEEP = 200 -- photos out of view that are checked on each round
 local FOLLOW = 500
+local CHANGES = 200 -- the editor stands still while a page of them is parsed
+local ROUNDS_BEFORE_RETRY = 15
 
-local Live = { MAX_IN_VIEW = 5000 } -- more than this is a library being browsed, not a shoot
+local Live = {
+  MAX_AT_HAND = 200, -- a larger selection is left to the sweep
+  MAX_ON_SHOW = 10000, -- more than this is a library being browsed, not a shoot
+}
 Live.__index = Live
 
 function Live.new(catalog)
   local live = { catalog = catalog, editor = catalog.editor, client = catalog.client }
-  live.viewed, live.imported, live.strangers, live.sweep = {}, {}, {}, 1
+  live.viewed, live.imported, live.strangers, live.sweep, live.rounds = {}, {}, {}, 1, 0
   return setmetatable(live, Live)
 end
 
@@ -20,25 +26,31 @@ end
 
 function Live.is_within(path, folder)
   path, folder = path:gsub("\\", "/"), folder:gsub("\\", "/"):gsub("/$", "") .. "/"
+  if config.ignores_case then path, folder = path:lower(), folder:lower() end
   return path:sub(1, #folder) == folder
 end
 
--- The photos in view now or on the last round, and a few of the others, whose marks are not as last seen.
+-- The photos on show that are new to us. And of those at hand now or on the last round, and a few of the others,
+-- the ones whose marks are not as last seen.
 function Live:changed_photos()
-  local known, viewed = self.catalog.known, self.editor.in_view()
+  local known, seen = self.catalog.known, self.catalog.seen
+  local at_hand, on_show = self.editor.in_view()
   if self.sweep > #known then self.sweep = 1 end
-  local photos, listed = {}, {}
-  for _, list in ipairs { viewed, self.viewed, Catalog.slice(known, self.sweep, SWEEP) } do
+  local watched, changed, new, listed = {}, {}, {}, {}
+  for _, list in ipairs { at_hand, self.viewed, Catalog.slice(known, self.sweep, SWEEP), on_show } do
     for _, photo in ipairs(list) do
-      if not listed[photo] then photos[#photos + 1], listed[photo] = photo, true end
+      if not listed[photo] and not seen[photo] then
+        changed[#changed + 1], new[photo] = photo, true
+      elseif not listed[photo] and list ~= on_show then
+        watched[#watched + 1] = photo
+      end
+      listed[photo] = true
     end
   end
-  self.viewed, self.sweep = viewed, self.sweep + SWEEP
-  local prints, changed, new = self.editor.fingerprints(photos), {}, {}
-  for _, photo in ipairs(photos) do
-    if prints[photo] and prints[photo] ~= self.catalog.seen[photo] then
-      changed[#changed + 1], new[photo] = photo, not self.catalog.seen[photo]
-    end
+  self.viewed, self.sweep = at_hand, self.sweep + SWEEP
+  local sights = #watched > 0 and self.editor.look(watched)
+  for _, photo in ipairs(watched) do
+    if Catalog.fingerprint(sights[photo]) ~= seen[photo] then changed[#changed + 1] = photo end
   end
   return changed, new
 end
@@ -66,7 +78,9 @@ end
 function Live:take(rows)
   local followed, paths = self.editor.get("followed"), {}
   for _, row in ipairs(rows) do
-    for _, path in ipairs(row.files) do paths[#paths + 1] = path end
+    for _, path in ipairs(row.files) do
+      if not (self.catalog.by_capture[row.id] or {})[path] then paths[#paths + 1] = path end
+    end
   end
   local found, photos, undone, arrivals = self.editor.find(paths), {}, {}, {}
   for _, row in ipairs(rows) do
@@ -79,12 +93,13 @@ function Live:take(rows)
       if found[path] then
         here[found[path]] = true
       elseif wanted and not names[name_of(path)] and not self.imported[path] then -- once: they may remove it
-        arrivals[#arrivals + 1], self.imported[path] = path, true
+        arrivals[#arrivals + 1] = path
       end
     end
     for photo in pairs(here) do table.insert(row.undone and undone or photos, photo) end
   end
   for _, photo in ipairs(#arrivals > 0 and self.editor.import(arrivals) or {}) do photos[#photos + 1] = photo end
+  for _, path in ipairs(arrivals) do self.imported[path] = true end
   self.catalog:sync(undone, { undo = true })
   self.catalog:sync(photos)
 end
@@ -93,7 +108,7 @@ end
 function Live:listen()
   repeat
     local cursor = (json.decode(self.editor.get("cursor")) or {})[1]
-    local status, reply = self.client:try(cursor and "changes?cursor=" .. cursor or "changes")
+    local status, reply = self.client:try("changes?limit=" .. CHANGES .. (cursor and "&cursor=" .. cursor or ""))
     if status == 400 or status == 410 then self.editor.set("cursor", "") end
     if status ~= 200 or reply.cursor == nil then return false end
     self:take(reply.photos or {})
@@ -103,27 +118,33 @@ function Live:listen()
 end
 
 function Live:round()
+  self.rounds = self.rounds + 1
+  if self.rounds % ROUNDS_BEFORE_RETRY == 0 then self.client.silent = nil end
   self:look()
   self.online = self:listen()
-  if self.online then self:ask_about_strangers() end
-  if self.online and self.catalog.untold then
-    self.catalog.untold = false
-    self.catalog:sync(Catalog.slice(self.catalog.known, 1, #self.catalog.known))
-  end
+  if not self.online then return end
+  self:ask_about_strangers()
+  local untold = {}
+  for photo in pairs(self.catalog.untold) do untold[#untold + 1] = photo end
+  self.catalog.untold = {}
+  self.catalog:sync(untold)
 end
 
 -- `after` is called after each round, and ends the task by giving false.
 function Live:run(after)
-  local said
+  local last, said
   repeat
     local ok, fault = self.editor.pcall(function() self:round() end)
     if not ok then
-      -- A photo may have left the catalog, so begin again with those in view.
+      -- A photo may have left the catalog, so begin again with those in view. Only a fault that stays is told.
       self.viewed = {}
       self.catalog:forget()
-      if fault ~= said then self.editor.tell(tostring(fault)) end
-      said = fault
+      if fault == last and fault ~= said then
+        self.editor.tell(tostring(fault))
+        said = fault
+      end
     end
+    last = fault
     self.editor.sleep(self.online and 1 or 2)
   until after() == false
 end

@@ -78,6 +78,13 @@ function ownership.settle(editor, marks, records, verdict, undo)
   return set
 end
 
+-- An editor calls this just before it writes: a mark that the photographer has changed since we looked stays.
+function ownership.give_way(item, marks)
+  for field, seen in pairs(item.marks) do
+    if marks[field] ~= seen then item.set[field] = nil end
+  end
+end
+
 -- The marks with one of these owners, as the daemon takes them, or nil if there are none.
 function ownership.marks(editor, records, owners)
   local marks = {}

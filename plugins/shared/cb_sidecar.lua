@@ -20,6 +20,10 @@ local function as_text(value)
   return type(value) == "string" and value or ""
 end
 
+local function as_count(text)
+  return #text < 10 and text:find("^%d+$") and tonumber(text) or 1
+end
+
 -- darktable hangs for good on a rating that is not a whole number, so nothing doubtful gets through.
 local function valid(field, value)
   if field == "label" then return type(value) == "string" end
@@ -64,6 +68,21 @@ local function read_claim(field, claim, properties, dialect)
   return valid(field, now) and { value = now, origin = "found", earlier = result.earlier } or nil
 end
 
+-- darktable has only the five colours, and Lightroom only one at a time. A label that came back other than we had set
+-- it would pass for the photographer's correction.
+local function fitted(claim, editor)
+  local first = claim.value:match("^[^,]*")
+  if not sidecar.has(sidecar.COLOURS, first) then
+    return (editor == "lightroom" or claim.value == "") and claim or nil
+  end
+  local colours = {}
+  for _, colour in ipairs(sidecar.COLOURS) do
+    if ("," .. claim.value .. ","):find("," .. colour .. ",", 1, true) then colours[#colours + 1] = colour end
+  end
+  claim.value = editor == "lightroom" and first or table.concat(colours, ",")
+  return claim
+end
+
 -- The marks as this editor has them: darktable rejects by a rating of -1, Lightroom by a flag.
 local function read_claims(ledger, properties, editor)
   local claims = {}
@@ -76,6 +95,7 @@ local function read_claims(ledger, properties, editor)
     claims.stars = read_claim("stars", written)
     claims.stars.returned = true
   end
+  claims.label = claims.label and fitted(claims.label, editor)
   if editor == "darktable" then
     if claims.flag and claims.flag.value == -1 then claims.stars = claims.flag end
     claims.flag = nil
@@ -104,8 +124,8 @@ function sidecar.parse(text, editor)
     reasons = ours("Reasons"),
     photo = ours("Photo"),
     stack = ours("Stack"),
-    rank = tonumber(ours("Rank"):match("^%d+$") or 1),
-    size = tonumber(ours("StackSize"):match("^%d+$") or 1),
+    rank = as_count(ours("Rank")),
+    size = as_count(ours("StackSize")),
     claims = read_claims(ledger, properties, editor),
     keywords = keywords,
     extension = as_text(properties[PHOTOSHOP .. "SidecarForExtension"]):lower(),

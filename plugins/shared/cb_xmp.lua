@@ -1,8 +1,11 @@
 -- Reads the top-level properties of an XMP packet: simple values, and arrays of them.
 local json = require "cb_json"
 
-local xmp = {}
+local xmp = { MAX_BYTES = 32 * 2 ^ 20 }
 
+-- The limits of Cullbridge's own reader, which puts no verdict in a sidecar that is past them.
+local MAX_NAMES, MAX_DEPTH = 500000, 256
+local MAX_URI = 200 -- bytes; it is repeated in the name of every property
 local RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 local ENTITIES = { amp = "&", lt = "<", gt = ">", quot = '"', apos = "'" }
 local NAME = "[^ \t\r\n=/<>]+"
@@ -19,9 +22,11 @@ local function unescape(text)
 end
 
 -- Gives the attributes, whether the element is empty, and the position after the tag; nothing if it is broken.
-local function read_tag(text, at)
+local function read_tag(text, at, budget)
   local attributes = {}
   while true do
+    budget.names = budget.names - 1
+    if budget.names < 0 then return end
     local name, quote, from = text:match(ATTRIBUTE, at)
     if not name then break end
     local to = text:find(quote, from, true)
@@ -32,9 +37,11 @@ local function read_tag(text, at)
   return attributes, slash == "/", after
 end
 
--- A table from namespace URI joined with name to text or a list of texts, or nil if the packet is cut or broken.
+-- A table from namespace URI joined with name to text or a list of texts, or nil if the packet is cut or broken,
+-- is past a limit, or has a DOCTYPE. Only XML's five entities and character references are expanded.
 function xmp.properties(text)
-  local found, uris, open, at = {}, {}, {}, 1
+  if #text > xmp.MAX_BYTES then return nil end
+  local found, uris, open, at, budget = {}, {}, {}, 1, { names = MAX_NAMES }
   local function expand(name)
     local prefix, rest = name:match("^([^:]*):(.*)$")
     return (uris[prefix or ""] or "") .. (rest or name)
@@ -45,7 +52,8 @@ function xmp.properties(text)
     local ending = SKIPPED[text:sub(start, start + 3)] or SKIPPED[text:sub(start, start + 1)]
     local element = open[#open]
     if ending then
-      at = select(2, text:find(ending, start, true))
+      budget.names = budget.names - 1
+      at = budget.names >= 0 and select(2, text:find(ending, start, true))
     elseif text:sub(start + 1, start + 1) == "/" then
       if not element then return nil end
       if element.level == 0 then return found end
@@ -59,11 +67,11 @@ function xmp.properties(text)
       open[#open], at = nil, start + 2
     else
       local name = text:match("^" .. NAME, start + 1)
-      if not name then return nil end
-      local attributes, empty, after = read_tag(text, start + 1 + #name)
+      if not name or name:sub(1, 1) == "!" or #open >= MAX_DEPTH then return nil end
+      local attributes, empty, after = read_tag(text, start + 1 + #name, budget)
       if not after then return nil end
       for key, value in pairs(attributes) do
-        if key:sub(1, 5) == "xmlns" then uris[key:sub(7)] = value end
+        if key:sub(1, 5) == "xmlns" then uris[key:sub(7)] = value:sub(1, MAX_URI) end
       end
       name = expand(name)
       -- 0 is rdf:RDF, 1 a description, 2 a property, 3 an array and 4 its item.

@@ -30,8 +30,11 @@ class Host:
     def read(self, path):
         return Path(path).read_bytes() if os.path.isfile(path) else None
 
-    def files(self, folder):
-        return "\n".join(str(path) for path in Path(folder).rglob("*") if path.is_file())
+    def size(self, path):
+        return os.path.getsize(path) if os.path.exists(path) else None
+
+    def files(self, folder, pattern):
+        return "\n".join(str(path) for path in Path(folder).glob(pattern) if path.is_file())
 
     def execute(self, command):
         return subprocess.run(command, shell=True).returncode if self.may_execute else 127
@@ -52,6 +55,7 @@ class Lightroom:
             (HERE / "sdk.lua").read_text(), self.host, str(HERE), str(install("lightroom", folder))
         )
         self.state = self.app.state
+        self.longest_turn = 0  # Lightroom's window stands still while a task has its turn
 
     def add(self, path, **marks):
         return self.state.add(self.lua.table(path=str(path), **marks))
@@ -80,13 +84,19 @@ class Lightroom:
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, f"it did not happen in time: {list(self.app.bezels.values())}"
+            began = time.thread_time()
             if not self.app.tasks.step():
-                time.sleep(0.02)
-            assert not list(self.app.tasks.faults.values())
+                time.sleep(0.002)
+            self.longest_turn = max(self.longest_turn, time.thread_time() - began)
+            assert not self.app.tasks.faults[1], self.app.tasks.faults[1]
+
+    def idle(self, seconds):
+        deadline = time.monotonic() + seconds
+        self.until(lambda: time.monotonic() > deadline)
 
     def finish(self):
         task = self.app.last_task
-        self.until(lambda: task.done)
+        self.until(lambda: task.done, 900)
         assert not any(scope.open for scope in self.app.scopes.values())
 
     def menu(self, title, *answers, style="info"):

@@ -60,15 +60,15 @@ class Editor:
             dt.gui.selection(images)
             require("cb_darktable").message = nil
             dt.control.sleep(200)
-            dt.gui.action("lua/cullbridge: " .. shortcut, 0, "", "", 1)""",
+            require("cb_panel").press(shortcut)""",
             shortcut,
             list(self.look(folder, "id").values()),
         )
-        return until(lambda: self.run('return require("cb_darktable").message'))
+        return until(lambda: self.run('return require("cb_darktable").message'), 40)
 
 
 def opened(folder):
-    for program in ("darktable", "xvfb-run", "curl"):
+    for program in ("darktable", "xvfb-run"):
         needs.program(program)
     return darktable(folder, "lua/cullbridge/start_daemon=FALSE")
 
@@ -107,6 +107,9 @@ def test_darktable_imports_a_culled_folder_with_our_stars_and_labels(plain, fold
     assert len(set(expected.values())) > 1
     plain.add(*paths)
     assert plain.look(folder, "stars", "label") == expected
+    for path in paths:  # darktable 5 does not rewrite a sidecar that it imports
+        plain.change(path, 'dt.tags.attach(dt.tags.create("seen"), image)')
+    until(lambda: all("seen" in values(Path(f"{path}.xmp"), "subject") for path in paths), 20)
     assert not any(state([path]).marks for path in paths)  # although darktable has rewritten every sidecar
     assert run(["undo", str(folder)]) == 0
     assert not any(values(Path(f"{path}.xmp"), "Rating") for path in paths)
@@ -137,7 +140,7 @@ def test_an_open_darktables_rewrites_are_not_corrections_but_a_new_rating_is(pla
     until(sidecar.exists)
     assert cull([file]).shown == Marks(4, "green")
     plain.change(file, 'dt.tags.attach(dt.tags.create("seen"), image)')
-    until(lambda: values(sidecar, "subject"))
+    until(lambda: "seen" in values(sidecar, "subject"), 20)
     assert values(sidecar, "Rating") == ["1"] and not state([file]).marks and not state([file]).settled
     plain.change(file, "image.rating = 3 image.blue = true")
     until(lambda: values(sidecar, "Rating") == ["3"])

@@ -1,4 +1,3 @@
-import stat
 import subprocess
 from pathlib import Path
 
@@ -15,7 +14,6 @@ def test_installing_twice_adds_one_line_to_their_luarc(tmp_path, monkeypatch):
     assert [run(["plugin", "install", "darktable"]) for _ in range(2)] == [0, 0]
     assert (config / "luarc").read_bytes() == theirs + b'\nrequire "cullbridge/cullbridge"\n'
     assert [path.name for path in (config / "lua" / "cullbridge").glob("*.lua")] == ["cullbridge.lua"]
-    assert stat.S_IMODE((config / "cullbridge").stat().st_mode) == 0o700
 
 
 def test_every_file_that_lightroom_is_told_of_is_installed(tmp_path):

@@ -1,21 +1,23 @@
 -- darktable's library, as cb_catalog expects an editor. A photo is an image's id.
 local dt = require "darktable"
-local curl = require "cb_curl"
 local groups = require "cb_groups"
 local Live = require "cb_live"
+local mailbox = require "cb_mailbox"
 local memory = require "cb_memory"
+local ownership = require "cb_ownership"
 local sidecar = require "cb_sidecar"
 
 local editor = {
   name = "darktable",
   blank = { stars = dt.preferences.read("darktable", "ui_last/import_initial_rating", "integer"), label = "" },
-  read = curl.read,
-  request = curl.request,
+  read = mailbox.read,
+  request = mailbox.request,
   execute = dt.control.execute,
   pcall = pcall,
 }
 
 local noticed, stale_stacks, films = {}, {}, {}
+local selected -- ids; nil when they have to be asked for again
 
 function editor.sleep(seconds) dt.control.sleep(math.floor(seconds * 1000)) end
 function editor.get(key) return dt.preferences.read("cullbridge", key, "string") end
@@ -55,12 +57,22 @@ function editor.notice(image, new)
   noticed[#noticed + 1] = image.id
 end
 
+function editor.selection_changed() selected = nil end
+
+-- Listing a large selection is costly, so it is listed only when it has changed.
 function editor.in_view()
-  local images = dt.gui.action_images
-  local selected = #images <= Live.MAX_IN_VIEW and editor.ids(images) or {}
-  local ids = table.move(selected, 1, #selected, #noticed + 1, noticed)
+  local at_hand, on_show = noticed, {}
   noticed = {}
-  return ids
+  if not selected or #selected <= Live.MAX_AT_HAND then
+    selected = editor.ids(dt.gui.action_images)
+    local list = #selected <= Live.MAX_AT_HAND and at_hand or #selected <= Live.MAX_ON_SHOW and on_show or {}
+    table.move(selected, 1, #selected, #list + 1, list)
+  end
+  return at_hand, on_show
+end
+
+function editor.first_selected()
+  return selected and selected[1] and dt.database.get_image(selected[1])
 end
 
 local function marks_of(image)
@@ -71,15 +83,18 @@ local function marks_of(image)
   return { stars = image.rating, label = table.concat(colours, ",") }
 end
 
-function editor.fingerprints(ids)
-  local prints = {}
+local function sight_of(image)
+  return { path = image.path .. package.config:sub(1, 1) .. image.filename, marks = marks_of(image) }
+end
+
+function editor.look(ids)
+  local sights = {}
   for count, id in ipairs(ids) do
     local image = dt.database.get_image(id)
-    local marks = image and marks_of(image)
-    prints[id] = marks and marks.stars .. marks.label .. image.filename
+    sights[id] = image and image.duplicate_index == 0 and sight_of(image) or nil
     if count % 200 == 0 then dt.control.sleep(0) end
   end
-  return prints
+  return sights
 end
 
 -- A RAW and its JPEG are always taken together, or grouping one would part them.
@@ -89,11 +104,9 @@ function editor.inspect(ids)
     local asked = not taken[id] and dt.database.get_image(id)
     for _, image in ipairs(asked and asked.duplicate_index == 0 and groups.twins(asked) or {}) do
       if image.duplicate_index == 0 then
-        local text = memory.get(image).text
-        taken[image.id], items[#items + 1] = true, {
-          photo = image.id, path = image.path .. package.config:sub(1, 1) .. image.filename,
-          marks = marks_of(image), memory = text ~= "" and text or nil,
-        }
+        local item, text = sight_of(image), memory.get(image).text
+        item.photo, item.memory = image.id, text ~= "" and text or nil
+        taken[item.photo], items[#items + 1] = true, item
       end
     end
   end
@@ -101,10 +114,7 @@ function editor.inspect(ids)
 end
 
 local function write(image, item)
-  local now = marks_of(image)
-  for field, seen in pairs(item.marks) do
-    if now[field] ~= seen then item.set[field] = nil end -- the photographer got there first
-  end
+  if next(item.set) then ownership.give_way(item, marks_of(image)) end
   -- The label goes first, since darktable 4.2 saves its sidecar after a new rating or tag but not after a label.
   for _, colour in ipairs(item.set.label and sidecar.COLOURS or {}) do
     local wanted = ("," .. item.set.label .. ","):find("," .. colour .. ",", 1, true) ~= nil
@@ -142,9 +152,11 @@ end
 local function names_in(film)
   local path, count = film.path, #film
   if not films[path] or films[path].count ~= count then
-    local ids = {}
+    local ids, image = {}, nil
     for index = 1, count do
-      local image = film[index]
+      -- darktable counts from the roll's start for each index, but the next id is usually the next image.
+      image = image and dt.database.get_image(image.id + 1)
+      if not (image and image.film.id == film.id) then image = film[index] end
       if image and image.duplicate_index == 0 then ids[image.filename] = image.id end
       if index % 200 == 0 then dt.control.sleep(0) end
     end

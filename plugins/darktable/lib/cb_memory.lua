@@ -27,7 +27,7 @@ local function index(entry)
 end
 
 local function load()
-  local file = io.open(PATH, "rb")
+  local file = io.open(PATH, "rb") or os.rename(PATH .. ".new", PATH) and io.open(PATH, "rb") -- tidying was cut short
   if not file then return end
   local count, kept = 0, {}
   for text in file:lines() do
@@ -36,8 +36,10 @@ local function load()
     count = count + 1
   end
   file:close()
-  for _, entry in pairs(entries) do kept[#kept + 1] = line(entry) end
-  file = count > 3 * #kept + 1000 and io.open(PATH .. ".new", "wb")
+  for _, entry in pairs(entries) do kept[#kept + 1] = entry end
+  if count <= 2 * #kept + 1000 then return end
+  for place, entry in ipairs(kept) do kept[place] = line(entry) end
+  file = io.open(PATH .. ".new", "wb")
   if file and file:write(table.concat(kept)) and file:close() and not os.rename(PATH .. ".new", PATH) then
     os.remove(PATH) -- Windows does not rename over a file
     os.rename(PATH .. ".new", PATH)

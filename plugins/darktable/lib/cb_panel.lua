@@ -9,7 +9,7 @@ local panel = {}
 local MAX_FOLDERS = 30
 local WIDTH = 40 -- characters; darktable's labels do not wrap
 
-local actions, installed, visible
+local actions, installed, visible, pointed
 local folders, film_count = {}, nil
 
 local function label(text)
@@ -40,9 +40,14 @@ local function summary(image)
   return verdict.bucket .. ", score " .. verdict.score .. place .. "\n" .. verdict.reasons:gsub("; ", "\n")
 end
 
-function panel.describe(image)
-  image = image or dt.gui.action_images[1]
+local function describe()
+  local image = pointed and dt.database.get_image(pointed) or editor.first_selected()
   set_text(about, image and image.filename .. "\n" .. summary(image) or "point at a photo to see its verdict")
+end
+
+function panel.point_at(image)
+  pointed = image and image.id
+  describe()
 end
 
 -- The end of a path, which is the part that tells folders apart.
@@ -74,7 +79,7 @@ function panel.refresh()
   if followed ~= "" then state = state .. "\nfollowing " .. tail(followed) end
   set_text(status, state .. "\n" .. (editor.message or ""))
   offer_film_rolls()
-  panel.describe()
+  describe()
 end
 
 local function selected() return editor.ids(dt.gui.action_images) end
@@ -98,9 +103,15 @@ local COMMANDS = {
   { "stop following", "stop importing new photos", function() actions:unfollow() end },
 }
 
--- A button's or shortcut's callback must return at once.
+-- What a button or a shortcut does. Their callbacks must return at once.
+function panel.press(name)
+  for _, command in ipairs(COMMANDS) do
+    if command[1] == name then dt.control.dispatch(command[3]) end
+  end
+end
+
 local function in_task(command)
-  return function() dt.control.dispatch(command[3]) end
+  return function() panel.press(command[1]) end
 end
 
 local function row(...)

@@ -1,15 +1,11 @@
 -- A catalog that keeps the SDK's rules: tasks, write gates, known keys, and writes that show only after their gate.
-local host, tasks, strict, plugin, fields = ...
-local state = { rows = {}, photos = {}, selected = {}, collections = {}, keywords = {}, undo_steps = 0 }
-local catalog, rows, gate = {}, {}, nil
+local host, tasks, rules, plugin, fields, version = ...
+local state = { rows = {}, selected = {}, collections = {}, keywords = {}, undo_steps = 0, path = "/a.lrcat" }
+local catalog, photo, by_path, folders, gate = {}, {}, {}, {}, nil
+local new_photo, rows
 
 local COLOURS = { red = "Red", yellow = "Yellow", green = "Green", blue = "Blue", purple = "Purple", none = "" }
-local RAW_KEYS = { path = 1, rating = 1, pickStatus = 1, colorNameForLabel = 1, isVideo = 1, isVirtualCopy = 1 }
-
-local function reading()
-  assert(not (gate and gate.task == tasks.current), "a read inside a write gate")
-  tasks.pause()
-end
+local RAW_KEYS = rules.set("path rating pickStatus colorNameForLabel isVideo isVirtualCopy isCropped")
 
 local function writing(change, private)
   assert(gate and gate.task == tasks.current and (private or not gate.private), "a write outside a write gate")
@@ -19,9 +15,10 @@ end
 local function with_gate(work, options, private)
   tasks.pause()
   assert(not (gate and gate.task == tasks.current), "nested write gates")
-  assert(options and options.timeout or not (gate or state.busy), "the catalog is busy")
+  assert(options and rules.named(options, "timeout").timeout or not (gate or state.busy), "the catalog is busy")
   while gate do tasks.pause() end
   if state.busy then return "aborted" end
+  if state.while_waiting then state.while_waiting() end
   gate = { task = tasks.current, private = private, changes = {}, made = {} }
   local ok, fault = tasks.pcall(work)
   local changes = gate.changes
@@ -39,54 +36,151 @@ end
 
 function catalog.withPrivateWriteAccessDo(_, work, options) return with_gate(work, options, true) end
 
+local function present(row)
+  assert(by_path[row.path] or row.isVirtualCopy, "this photo is not in the catalog")
+  return row
+end
+
 local function raw(row, key)
-  assert(RAW_KEYS[key], "unknown key " .. key)
-  if key ~= "colorNameForLabel" then return row[key] end
+  assert(RAW_KEYS[key] or key == "isExported" and version.major * 100 + version.minor >= 1303, "unknown key " .. key)
+  if key ~= "colorNameForLabel" then return present(row)[key] end
   for colour, text in pairs(COLOURS) do
     if text == row.label and text ~= "" then return colour end
   end
   return "gray"
 end
 
-local function new_photo(row)
-  local photo = {}
-  function photo.getRawMetadata(_, key) reading() return raw(row, key) end
-  function photo.getFormattedMetadata(_, key) reading() return row[assert(key == "label" and key)] end
-  function photo.getPropertyForPlugin(_, _, id) reading() return row.fields[assert(fields[id]).id] end
-  function photo.setRawMetadata(_, key, value)
-    if key == "colorNameForLabel" then key, value = "label", assert(COLOURS[value], "unknown colour") end
-    assert(key == "label" and type(value) == "string"
-      or key == "rating" and (value == nil or value % 1 == 0 and value >= 1 and value <= 5)
-      or key == "pickStatus" and (value == -1 or value == 0 or value == 1), "refused: " .. key)
-    writing(function() row[key] = value end)
+local function formatted(row, key) return present(row)[assert(key == "label" and key)] end
+local function property(row, id) return present(row).fields[assert(fields[id], "not a declared field").id] end
+
+function photo.getRawMetadata(row, key) tasks.pause() return raw(row, key) end
+function photo.getFormattedMetadata(row, key) tasks.pause() return formatted(row, key) end
+function photo.getPropertyForPlugin(row, _, id) tasks.pause() return property(row, id) end
+
+function photo.setRawMetadata(row, key, value)
+  if key == "colorNameForLabel" then key, value = "label", assert(COLOURS[value], "unknown colour") end
+  assert(key == "label" and type(value) == "string"
+    or key == "rating" and (value == nil or value % 1 == 0 and value >= 1 and value <= 5)
+    or key == "pickStatus" and (value == -1 or value == 0 or value == 1), "refused: " .. key)
+  writing(function() row[key] = value end)
+end
+
+function photo.setPropertyForPlugin(row, owner, id, value)
+  assert(owner == plugin and fields[id], "not this plug-in's field")
+  assert(value == nil or type(value) == "string" and (#value <= 511 or not fields[id].searchable), "a bad value")
+  writing(function() row.fields[id] = value end, true)
+end
+
+local function keywords_under(parent)
+  tasks.pause()
+  local found = {}
+  for _, keyword in pairs(state.keywords) do
+    if keyword.parent == parent then found[#found + 1] = keyword.object end
   end
-  function photo.setPropertyForPlugin(_, owner, id, value)
-    assert(owner == plugin and fields[id], "not this plug-in's field")
-    assert(value == nil or type(value) == "string" and (#value <= 511 or not fields[id].searchable), "a bad value")
-    writing(function() row.fields[id] = value end, true)
+  return found
+end
+
+local new_keyword, keywords = rules.class("a keyword", {
+  getName = function(keyword) tasks.pause() return keyword.name end,
+  getChildren = keywords_under,
+})
+
+function catalog.getKeywords() return keywords_under(nil) end
+
+-- It gives nil for a name that is taken in another letter case, or that this gate has just made.
+function catalog.createKeyword(_, name, synonyms, _, parent, return_existing)
+  assert(not getmetatable(synonyms) and not name:find("[|,]"))
+  parent = parent and keywords[parent]
+  assert(not parent or state.keywords[parent.path:lower()], "a keyword is unreadable until its gate ends")
+  local keyword = { name = name, parent = parent, path = (parent and parent.path .. "|" or "") .. name }
+  local key = keyword.path:lower()
+  local taken = state.keywords[key]
+  writing(function() state.keywords[key] = state.keywords[key] or keyword end)
+  if gate.made[key] or taken and taken.name ~= name then return nil end
+  if taken then return return_existing and taken.object end
+  gate.made[key], keyword.object = true, new_keyword(keyword)
+  return keyword.object
+end
+
+function state.add_keyword(name)
+  local keyword = { name = name, path = name }
+  state.keywords[name:lower()], keyword.object = keyword, new_keyword(keyword)
+end
+
+function photo.addKeyword(row, keyword) writing(function() row.keywords[keywords[keyword].path] = true end) end
+function photo.removeKeyword(row, keyword) writing(function() row.keywords[keywords[keyword].path] = nil end) end
+
+new_photo, rows = rules.class("a photo", photo)
+
+local function gather(folder, deep, photos)
+  for _, row in ipairs(folder.rows) do photos[#photos + 1] = by_path[row.path] and row.photo end
+  for _, child in ipairs(deep and folder.children or {}) do gather(folders[child], true, photos) end
+  return photos
+end
+
+local new_folder
+local function folder_objects(paths)
+  tasks.pause()
+  local objects = {}
+  for index, path in ipairs(paths) do objects[index] = new_folder(folders[path]) end
+  return objects
+end
+
+new_folder = rules.class("a folder", {
+  getPath = function(folder) return folder.path end,
+  getChildren = function(folder) return folder_objects(folder.children) end,
+  getPhotos = function(folder, deep) tasks.pause() return gather(folder, deep, {}) end,
+})
+
+local function folder_at(path)
+  if not folders[path] then
+    folders[path] = { path = path, rows = {}, children = {} }
+    if host.parent(path) ~= path then table.insert(folder_at(host.parent(path)).children, path) end
   end
-  function photo.addKeyword(_, keyword) writing(function() row.keywords[assert(keyword.path)] = true end) end
-  function photo.removeKeyword(_, keyword) writing(function() row.keywords[assert(keyword.path)] = nil end) end
-  row.fields, row.keywords, row.pickStatus, row.label = {}, {}, row.pickStatus or 0, row.label or ""
-  row.photo, row.stack = strict("photo", photo), { row }
-  rows[photo] = row
+  return folders[path]
+end
+
+-- As in the Folders panel, the roots are the highest folders that hold photos or that the photographer has shown.
+function catalog.getFolders()
+  local roots = {}
+  local function search(path)
+    if #folders[path].rows > 0 or path == state.shown_folder then return table.insert(roots, path) end
+    for _, child in ipairs(folders[path].children) do search(child) end
+  end
+  for path in pairs(folders) do
+    if host.parent(path) == path then search(path) end
+  end
+  return folder_objects(roots)
+end
+
+local function made(row)
+  row.fields, row.keywords, row.pickStatus, row.label = row.fields or {}, {}, row.pickStatus or 0, row.label or ""
+  row.photo, row.stack = new_photo(row), { row }
   return row
 end
 
 local function keep(row)
+  by_path[row.path] = by_path[row.path] or row
   table.insert(state.rows, row)
-  table.insert(state.photos, row.photo)
+  table.insert(folder_at(host.parent(row.path)).rows, row)
   return row
 end
 
--- The photographer's own import.
-function state.add(row) return keep(new_photo(row)) end
+-- The photographer's own import and removal.
+function state.add(row) return keep(made(row)) end
+
+function state.remove(row)
+  by_path[row.path] = nil
+  for index, other in ipairs(state.rows) do
+    if other == row then table.remove(state.rows, index) end
+  end
+end
 
 function catalog.addPhoto(_, path, beside, position)
-  assert(host.kind(path) == "file", "no such file")
+  assert(host.kind(path) == "file" and path ~= state.unsupported, "no such file, or its format is not supported")
   assert(position == nil or position == "above" or position == "below")
-  for _, row in ipairs(state.rows) do assert(row.path ~= path, "already in the catalog") end
-  local row, other = new_photo { path = path }, beside and rows[beside]
+  assert(not by_path[path], "already in the catalog")
+  local row, other = made { path = path }, beside and present(rows[beside]) -- so not one that this gate has added
   assert(not other or host.parent(other.path) == host.parent(path), "a stack cannot span folders")
   writing(function()
     for index, member in ipairs(other and other.stack or {}) do
@@ -107,73 +201,55 @@ local function where(test)
 end
 
 local function batch(photos, keys, value)
-  reading()
+  tasks.pause()
   local result = {}
-  for _, photo in ipairs(photos) do
-    result[photo] = {}
-    for _, key in ipairs(keys) do result[photo][key] = value(rows[photo], key) end
+  for _, each in ipairs(photos) do
+    result[each] = {}
+    for _, key in ipairs(keys) do result[each][key] = value(rows[each], key) end
   end
   return result
 end
 
 function catalog.batchGetRawMetadata(_, photos, keys) return batch(photos, keys, raw) end
+function catalog.batchGetFormattedMetadata(_, photos, keys) return batch(photos, keys, formatted) end
 
 function catalog.batchGetPropertyForPlugin(_, photos, id, keys)
   assert(id == plugin.id)
-  return batch(photos, keys, function(row, key) return row.fields[assert(fields[key]).id] end)
+  return batch(photos, keys, property)
 end
 
+local function selection(least)
+  if #state.selected < least then return where(function() return true end) end
+  local photos = {}
+  for index, each in ipairs(state.selected) do photos[index] = each end
+  return photos
+end
+
+function catalog.getPath() return state.path end
+function catalog.getActiveSources() return { state.source or "all_photographs" } end
 function catalog.getTargetPhoto() return state.selected[1] end
-function catalog.getTargetPhotos() return { unpack(#state.selected > 0 and state.selected or state.photos) } end
-
-function catalog.getMultipleSelectedOrAllPhotos()
-  return { unpack(#state.selected > 1 and state.selected or state.photos) }
-end
+function catalog.getTargetPhotos() return selection(1) end
+function catalog.getMultipleSelectedOrAllPhotos() return selection(2) end
 
 function catalog.setSelectedPhotos(_, active, others)
   state.selected = { active }
-  for _, photo in ipairs(others) do
-    if photo ~= active then table.insert(state.selected, photo) end
+  for _, each in ipairs(others) do
+    if each ~= active then table.insert(state.selected, each) end
   end
 end
 
 function catalog.findPhotoByPath(_, path)
-  reading()
-  return where(function(row) return row.path == path and not row.isVirtualCopy end)[1]
+  tasks.pause()
+  return by_path[path] and by_path[path].photo
 end
 
+-- "all" means "contains all", and a plug-in's field cannot be asked for an exact match.
 function catalog.findPhotos(_, query)
-  reading()
-  local search = query.searchDesc
+  tasks.pause()
+  local search = rules.named(rules.named(query, "searchDesc").searchDesc, "criteria operation value")
   local field = fields[search.criteria:sub(#("sdktext:" .. plugin.id) + 2)]
   assert(field and field.searchable and search.operation == "all", "this search would hang")
-  return where(function(row) return row.fields[field.id] == search.value end)
-end
-
-function catalog.getFolders()
-  reading()
-  local folders = {}
-  for _, row in ipairs(state.rows) do
-    local path = host.parent(row.path)
-    if not folders[path] then
-      folders[path], folders[#folders + 1] = true, strict("folder", {
-        getPath = function() return path end,
-        getChildren = function() return {} end,
-        getPhotos = function() reading() return where(function(each) return host.parent(each.path) == path end) end,
-      })
-    end
-  end
-  return folders
-end
-
-function catalog.createKeyword(_, name, synonyms, _, parent, return_existing)
-  assert(not getmetatable(synonyms) and not name:find("|"))
-  assert(not (parent and gate and gate.made[parent.path]), "a keyword is unreadable until its gate ends")
-  local keyword = { path = (parent and parent.path .. "|" or "") .. name }
-  writing(function() state.keywords[keyword.path] = true end)
-  if gate.made[keyword.path] then return nil end
-  gate.made[keyword.path] = not state.keywords[keyword.path]
-  return (return_existing or not state.keywords[keyword.path]) and keyword
+  return where(function(row) return (row.fields[field.id] or ""):find(search.value, 1, true) end)
 end
 
 function catalog.createCollectionSet(_, name, _, return_existing)
@@ -181,19 +257,22 @@ function catalog.createCollectionSet(_, name, _, return_existing)
   return return_existing and { name = name } or nil
 end
 
+local function membership(member)
+  return function(name, photos)
+    writing(function()
+      for _, each in ipairs(photos) do state.collections[name][rows[each].path] = member end
+    end)
+  end
+end
+
+local new_collection = rules.class("a collection", { addPhotos = membership(true), removePhotos = membership(nil) })
+
 function catalog.createCollection(_, name, parent, return_existing)
   name = parent.name .. "/" .. name
   if state.collections[name] and not return_existing then return nil end
   writing(function() state.collections[name] = state.collections[name] or {} end)
-  local function change(member)
-    return function(_, photos)
-      writing(function()
-        for _, photo in ipairs(photos) do state.collections[name][rows[photo].path] = member end
-      end)
-    end
-  end
-  return strict("collection", { addPhotos = change(true), removePhotos = change(nil) })
+  return new_collection(name)
 end
 
-state.catalog = strict("catalog", catalog)
+state.catalog = rules.class("the catalog", catalog)(state)
 return state

@@ -1,20 +1,35 @@
 -- Lightroom's sandbox and modules. Whatever is not here is an error, as is any global that a plug-in sets.
 local host, here, folder = ...
-local tasks = assert(loadfile(here .. "/tasks.lua"))(host)
-local app = { tasks = tasks, said = {}, bezels = {}, answers = {}, prefs = {}, scopes = {} }
-
-local function strict(name, members)
-  return setmetatable(members, { __index = function(_, key) error(name .. " has no " .. tostring(key), 2) end })
-end
+local tasks, rules = assert(loadfile(here .. "/tasks.lua"))(host), dofile(here .. "/rules.lua")
+local app = { tasks = tasks, rules = rules, said = {}, bezels = {}, answers = {}, prefs = {}, scopes = {} }
+local strict, named = rules.strict, rules.named
 
 local function run(file, environment)
   return setfenv(assert(loadstring(assert(host.read(folder .. "/" .. file), file), "@" .. file)), environment)()
 end
 
-app.info = run("Info.lua", strict("Info.lua's sandbox", {}))
-local plugin, fields = { id = app.info.LrToolkitIdentifier, path = folder }, {}
-for _, field in ipairs(run(app.info.LrMetadataProvider, {}).metadataFieldsForPhotos) do fields[field.id] = field end
-app.state = assert(loadfile(here .. "/catalog.lua"))(host, tasks, strict, plugin, fields)
+app.info = named(run("Info.lua", strict("Info.lua's sandbox", {})), [[
+  LrSdkVersion LrSdkMinimumVersion LrToolkitIdentifier LrPluginName VERSION LrInitPlugin LrForceInitPlugin
+  LrShutdownPlugin LrDisablePlugin LrEnablePlugin LrPluginInfoProvider LrMetadataProvider LrMetadataTagsetFactory
+  LrLibraryMenuItems]])
+for _, item in ipairs(app.info.LrLibraryMenuItems) do
+  local condition = named(item, "title file enabledWhen").enabledWhen
+  assert(not condition or rules.set("photosAvailable photosSelected")[condition])
+end
+
+app.plugin = { id = app.info.LrToolkitIdentifier, path = folder, enabled = true }
+app.version = { major = 14, minor = 3 }
+local fields = {}
+for _, field in ipairs(run(app.info.LrMetadataProvider, {}).metadataFieldsForPhotos) do
+  fields[field.id] = named(field, "id title dataType readOnly searchable browsable")
+  assert((field.title or not field.searchable) and (field.searchable or not field.browsable))
+end
+for _, item in ipairs(named(run(app.info.LrMetadataTagsetFactory, {}), "id title items").items) do
+  local owner, id = (type(item) == "table" and named(item, "height_in_lines")[1] or item):match("^(.*)%.(.*)$")
+  assert(owner == "com.adobe" and rules.set("filename rating colorLabels separator")[id]
+    or owner == app.plugin.id and fields[id].title)
+end
+app.state = assert(loadfile(here .. "/catalog.lua"))(host, tasks, rules, app.plugin, fields, app.version)
 
 local function http(url, body, headers)
   tasks.pause()
@@ -31,28 +46,45 @@ local function answer()
 end
 
 local factory = {}
-for kind in ("static_text checkbox push_button row column scrolled_view"):gmatch("%S+") do
+for kind, words in pairs {
+  static_text = "title fill_horizontal height_in_lines", checkbox = "title value", push_button = "title action",
+  row = "", column = "", scrolled_view = "width height",
+} do
   factory[kind] = function(_, view)
     if kind == "checkbox" and app.tick == view.title then view.value.object[view.value.key] = true end
-    return view
+    return named(view, words)
   end
 end
-app.factory = strict("the view factory", factory)
+app.factory = rules.class("the view factory", factory)(factory)
+
+local new_scope = rules.class("a progress scope", {
+  setCancelable = function(scope, value) scope.cancelable = value end,
+  setPortionComplete = function(_, done, total) assert(total > 0 and done >= 0) end,
+  isCanceled = function(scope) return scope.cancelable and host.cancel end,
+  done = function(scope) scope.open = false end,
+})
 
 local modules = {
-  LrApplication = { activeCatalog = function() return app.state.catalog end },
+  LrApplication = {
+    activeCatalog = function() return app.state.catalog end,
+    versionTable = function() return app.version end,
+  },
   LrBinding = { makePropertyTable = function(context) return assert(context) and {} end },
   LrDialogs = {
     message = function(_, text, style) table.insert(app.said, { text = text, style = style }) end,
     showBezel = function(text) table.insert(app.bezels, text) end,
     confirm = answer,
-    presentModalDialog = answer,
-    runOpenPanel = function() return { answer() } end,
+    presentModalDialog = function(dialog) return named(dialog, "title contents actionVerb otherVerb") and answer() end,
+    runOpenPanel = function(panel)
+      return named(panel, "title canChooseFiles canChooseDirectories allowsMultipleSelection") and { answer() }
+    end,
   },
   LrFileUtils = {
     exists = function(path) return host.kind(path) end,
+    fileAttributes = function(path) return { fileSize = host.size(path) } end,
     readFile = function(path) return assert(host.read(path)) end,
-    recursiveFiles = function(path) return host.files(path):gmatch("[^\n]+") end,
+    files = function(path) return host.files(path, "*"):gmatch("[^\n]+") end,
+    recursiveFiles = function(path) return host.files(path, "**/*"):gmatch("[^\n]+") end,
   },
   LrFunctionContext = {
     postAsyncTaskWithContext = function(_, work) app.last_task = tasks.start(function() work({}) end) end,
@@ -70,22 +102,19 @@ local modules = {
     yield = function() tasks.pause() end,
     execute = function(command) tasks.pause() return host.execute(command) end,
   },
-  LrView = { bind = function(binding) return binding end, osFactory = function() return app.factory end },
+  LrView = {
+    bind = function(binding) return named(binding, "key object") end,
+    osFactory = function() return app.factory end,
+  },
 }
-for name, members in pairs(modules) do strict(name, members) end
+for name, members in pairs(modules) do rules.module(name, members) end
 
-function modules.LrProgressScope()
-  local scope = { cancelable = false, open = true }
-  table.insert(app.scopes, scope)
-  return strict("a progress scope", {
-    setCancelable = function(_, value) scope.cancelable = value end,
-    setPortionComplete = function(_, done, total) assert(total > 0 and done >= 0) end,
-    isCanceled = function() return scope.cancelable and host.cancel end,
-    done = function() scope.open = false end,
-  })
+function modules.LrProgressScope(arguments)
+  table.insert(app.scopes, { title = named(arguments, "title").title, cancelable = false, open = true })
+  return new_scope(app.scopes[#app.scopes])
 end
 
-local sandbox, loaded = { _PLUGIN = plugin }, {}
+local sandbox, loaded = { _PLUGIN = app.plugin }, {}
 local KEPT = "assert error ipairs math next pairs pcall select setmetatable string table tonumber tostring type unpack"
 for name in KEPT:gmatch("%S+") do sandbox[name] = _G[name] end
 function sandbox.import(name) return assert(modules[name], "no module " .. name) end
