@@ -9,7 +9,7 @@ from bridge.features import Analysis, Features
 from bridge.inference import runtime
 from bridge.photos.frame import Frame
 from bridge.submodels.base import Submodel
-from bridge.submodels.face_detector import white_point
+from bridge.submodels.face_detector import levelled
 
 SIZE = 64
 _MARGIN = 2.3  # the iris model's picture, in eye widths
@@ -49,7 +49,7 @@ def contours(pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each eye's aspect ratio, and its iris's offset from the middle of the eye in eye widths."""
     six, iris = np.zeros((len(pictures), 6, 2)), np.zeros((len(pictures), 2))
     for index, picture in enumerate(pictures):
-        lids, rings = runtime.load("iris")(picture[None] * np.float32(1 / white_point(picture)))
+        lids, rings = runtime.load("iris")(levelled(picture))
         six[index], iris[index] = lids.reshape(-1, 3)[_SIX_POINTS, :2], rings[0, :2]
     width = np.linalg.norm(six[:, 3] - six[:, 0], axis=1, keepdims=True)
     return aspect_ratio(six), (iris - (six[:, 0] + six[:, 3]) / 2) / np.maximum(width, 1)
@@ -90,4 +90,4 @@ def _gaze(pose: np.ndarray, offsets: np.ndarray, readable: np.ndarray) -> np.nda
     return np.linalg.norm(np.where(count, by_eyes, pose[:, :2]), axis=1).astype(np.float32)
 
 
-SUBMODEL = Submodel("eyes", 2, measure, needs=("faces",), weights=("iris",))
+SUBMODEL = Submodel("eyes", 3, measure, needs=("faces",), weights=("iris",))

@@ -13,6 +13,8 @@ SIZE = 192
 _GRID = 48  # one anchor in the middle of each cell
 _ANCHORS = (np.stack(np.meshgrid(np.arange(_GRID), np.arange(_GRID)), axis=-1).reshape(-1, 2) + 0.5) * (SIZE / _GRID)
 _FAINTEST = -1.4  # the logit of a score of 0.2
+_DIMMEST_WHITE = 48
+_SKIN = np.array([1, 0.9, 0.82], np.float32)
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Sighting:
 def detect(frame: Frame, view: Square) -> list[Sighting]:
     """Every face in `view`, faint ones included, best first."""
     picture = frame.patch(view.x, view.y, view.side, SIZE, view.roll, cv2.BORDER_CONSTANT)
-    raw, logits = runtime.load("face_detector")(picture[None] * np.float32(2 / white_point(picture)) - 1)
+    raw, logits = runtime.load("face_detector")(2 * levelled(picture) - 1)
     hits = np.flatnonzero(logits.ravel() > _FAINTEST)
     scores = 1 / (1 + np.exp(-logits.ravel()[hits]))
     found = raw[0, hits].reshape(-1, 8, 2)
@@ -65,9 +67,19 @@ def detect(frame: Frame, view: Square) -> list[Sighting]:
     return sightings
 
 
-def white_point(picture: np.ndarray) -> int:
-    """The level to treat as white. The face models lose dark faces in dim light unless they get the full range."""
-    return max(int(picture.max()), 48)
+def levelled(picture: np.ndarray) -> np.ndarray:
+    """A batch of one, from 0 to 1. The face models lose dark faces in dim light unless they get the full range.
+
+    They also look for the colour of skin, so a picture in black-and-white or under a coloured lamp is given it.
+    """
+    peaks = picture.max(axis=0).max(axis=0).astype(np.float32)
+    red, green, blue = peaks.tolist()
+    white = max(red, green, blue, _DIMMEST_WHITE)
+    coloured_light = red < 0.6 * max(green, blue) or green < 0.6 * min(red, blue) or green < 0.3 * red
+    if coloured_light or cv2.norm(picture[::8, ::8, 0], picture[::8, ::8, 2], cv2.NORM_INF) < 6:
+        grey = cv2.transform(picture, peaks[None] / max(peaks.sum(), 1))
+        return cv2.merge([grey * share for share in _SKIN / max(int(grey.max()), _DIMMEST_WHITE)])[None]
+    return picture[None] * np.float32(1 / white)
 
 
 def _roll(points: np.ndarray) -> float:

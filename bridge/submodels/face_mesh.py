@@ -7,7 +7,7 @@ import numpy as np
 
 from bridge.inference import runtime
 from bridge.photos.frame import Frame, patch_to_frame
-from bridge.submodels.face_detector import Square, white_point
+from bridge.submodels.face_detector import Square, levelled
 
 _SIZE = 192
 _MARGIN = 1.5  # the model expects a quarter of the face's size on each side
@@ -52,7 +52,7 @@ class Mesh:
 def fit(frame: Frame, face: Square) -> Mesh:
     side = face.side * _MARGIN
     picture = frame.patch(face.x, face.y, side, _SIZE, face.roll)
-    raw, presence = runtime.load("face_mesh")(picture[None] * np.float32(1 / white_point(picture)))
+    raw, presence = runtime.load("face_mesh")(levelled(picture))
     raw = raw.reshape(-1, 3)
     to_frame = patch_to_frame(face.x, face.y, side, _SIZE, face.roll)
     flat = raw[:, :2] @ to_frame[:2, :2].T + to_frame[:2, 2]

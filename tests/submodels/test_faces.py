@@ -41,6 +41,12 @@ def test_the_small_faces_of_a_group_of_thirty_six(off):
     assert len(analysed(np.tile(group_photo(), (2, 3, 1)), "faces", off=off)["faces"]["box"]) in range(35, 38)
 
 
+@pytest.mark.parametrize("lamp", [(0.15, 0.2, 1.2), (0.15, 1.1, 0.2), (0.8, 0.12, 1.1), (1.2, 0.15, 0.15)])
+def test_faces_are_found_under_a_dance_floors_lamps(lamp):
+    lit = (group_photo() * np.float32(lamp)).clip(0, 255).astype(np.uint8)
+    assert len(analysed(lit, "faces")["faces"]["box"]) == 6
+
+
 @pytest.mark.parametrize("scene", ["coffee", "rocket", "grass", "brick"])
 def test_no_face_where_there_is_none(scene):
     picture = getattr(needs.module("skimage.data"), scene)()
