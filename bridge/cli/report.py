@@ -15,7 +15,7 @@ class Report:
     def __init__(self, settings: SidecarSettings, as_json: bool = False, dry_run: bool = False) -> None:
         self.tally = Tally(settings)
         self._settings, self._as_json, self._dry_run = settings, as_json, dry_run
-        self._reported: set[str] = set()
+        self._reported: set[int] = set()
 
     @property
     def status(self) -> int:
@@ -24,7 +24,7 @@ class Report:
     def take(self, results: Iterable[Outcome | Failure]) -> None:
         """A job that starts over, after the database was rebuilt, may bring the same photos again."""
         for result in results:
-            name = f"failed {result.path}" if isinstance(result, Failure) else result.entry.capture.path
+            name = hash(f"failed {result.path}" if isinstance(result, Failure) else result.entry.capture.path)
             if name in self._reported:
                 continue
             self._reported.add(name)

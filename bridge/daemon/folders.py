@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from bridge.errors import CullbridgeError
-from bridge.photos.find import scan
+from bridge.photos.find import walk
 from bridge.store.store import Store
 
 
@@ -64,9 +64,11 @@ class Folders:
     def take_stock(self, root: Path, watched_already: Iterable[Path] = ()) -> None:
         """Spare what is there now and was never culled: its ratings may exist only in an editor's catalog."""
         skipped = tuple(os.path.join(folder, "") for folder in watched_already)
-        files = [file for file in scan([root]).files if not str(file.path).startswith(skipped)]
-        culled = self._store.files.photo_ids(file.path for file in files)
-        self._store.spared.add_baseline(root, (file for file in files if str(file.path) not in culled))
+        for folder in walk([root]):
+            files = [file for file in folder.files if not str(file.path).startswith(skipped)]
+            culled = self._store.files.photo_ids(file.path for file in files)
+            self._store.spared.add(file for file in files if str(file.path) not in culled)
+        self._store.spared.add_baseline(root)
 
 
 @lru_cache(maxsize=2)

@@ -41,7 +41,9 @@ class Address:
         method, content = ("GET", None) if body is None else ("POST", json.dumps(body))
         try:
             url = f"{self.url}/api/v1/{route}"
-            response = httpx.request(method, url, content=content, headers=headers, timeout=120, trust_env=False)
+            # Plain HTTP on loopback, so there is nothing to verify, and loading the certificates takes 15 ms.
+            options: dict[str, Any] = {"timeout": 120, "trust_env": False, "verify": False}
+            response = httpx.request(method, url, content=content, headers=headers, **options)
             answer = response.json()
         except (httpx.HTTPError, ValueError) as error:
             raise CullbridgeError(f"the daemon on port {self.port} does not answer: {error}") from error

@@ -1,7 +1,9 @@
 """What the daemon does about changes in watched folders: new photos at once, floods of them as a backlog."""
 
 import logging
+import sqlite3
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -23,6 +25,7 @@ log = logging.getLogger(__name__)
 
 FILES_AT_ONCE = 8  # more would keep the next one waiting
 FAILURES_KEPT = 1000
+FIRST_RETRY, LAST_RETRY = 5, 1800  # seconds; the pause doubles while the fault lasts
 SECONDS_GIVEN_WAY = 1.0  # at a time, so that a steady stream of photos cannot stop a job altogether
 
 
@@ -34,6 +37,8 @@ class Intake:
         self.failures: dict[str, str] = {}  # by path, until that file is culled or gone
         self.claimed: set[Path] = set()  # files that the studio is culling with their burst
         self._backlog: set[Path] = set()
+        self._unfinished = False  # something could not be written, and no event will tell when it can
+        self._pause, self._next_retry = FIRST_RETRY, 0.0
         self._urgent = 0
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._run, name="intake")
@@ -70,6 +75,16 @@ class Intake:
 
         self.jobs.submit("catch-up", work, background=True)
 
+    def retry(self) -> None:
+        """Call it now and then, when there is nothing else to do."""
+        if not self._unfinished:
+            self._pause = FIRST_RETRY
+        elif time.monotonic() >= self._next_retry:
+            self._unfinished, self._next_retry = False, time.monotonic() + self._pause
+            self._pause = min(2 * self._pause, LAST_RETRY)
+            for root in self._folders.roots(watched=True):
+                self.catch_up(root)
+
     def stop(self) -> None:
         self.inbox.close()
         self.jobs.stop()
@@ -83,7 +98,7 @@ class Intake:
             except Cancelled:
                 return
             except Exception as error:
-                # A full disk, say. These files are found again by the next catch-up.
+                self._unfinished = True  # a full disk, say
                 log.exception("could not deal with %d changed files", len(paths))
                 for path in paths[:FAILURES_KEPT]:
                     self.note(Failure(str(path), str(error)))
@@ -138,10 +153,14 @@ class Intake:
                 culled = session.store.files.photo_ids(paths)
                 session.store.spared.add(present(path for path in paths if str(path) not in culled))
             raise
+        except (OSError, sqlite3.Error):
+            self._unfinished = True
+            raise
         return "\n".join(tally.summary())
 
     def note(self, result: Outcome | Failure) -> None:
         if isinstance(result, Outcome):
+            self._unfinished |= bool(result.failures)
             for path in result.entry.capture.files:
                 self.failures.pop(path, None)
         for path, cause in [result] if isinstance(result, Failure) else result.failures:

@@ -21,6 +21,7 @@ from bridge.daemon.bodies import guarded_channel
 from bridge.daemon.guard import scope_of
 from bridge.daemon.instance import Address, announce, owner_token, sole_instance
 from bridge.daemon.service import Daemon
+from bridge.editors import mailbox
 from bridge.errors import CullbridgeError
 from bridge.folders import state_folder
 from bridge.pipeline.session import open_session
@@ -50,6 +51,7 @@ def serving(
         # From a thread, since a handler may interrupt the very code that holds the event's lock.
         stack.enter_context(_on_signals(lambda: threading.Thread(target=daemon.stopping.set).start()))
         stack.enter_context(_answering(daemon, sockets, beyond_loopback=listen is not None))
+        stack.enter_context(mailbox.answering(daemon.address.port))
         stack.callback(daemon.stopping.set)
         announce(daemon.address)
         log.info("listening on port %d", daemon.address.port)

@@ -107,6 +107,7 @@ class Daemon:
         if self.intake.busy:
             self._last_busy = time.monotonic()
             return
+        self.intake.retry()
         self.store.back_up()
         if time.monotonic() - self._last_busy > SECONDS_BEFORE_REST and isinstance(self.session.executor, WorkerPool):
             self.session.executor.rest()

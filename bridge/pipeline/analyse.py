@@ -115,7 +115,7 @@ class Analyser:
     def _check_unchanged(self, path: str, digest: str) -> None:
         """Another card in the reader has the same names, and its features must not be stored as this photo's."""
         records, _ = read_records(self._session, present([Path(path)]))
-        if [record.digest for record in records.values()] != [digest]:
+        if [record.content for record in records.values()] != [digest]:
             raise PhotoError("it was replaced or moved during the run")
 
 

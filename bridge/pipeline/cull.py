@@ -76,7 +76,8 @@ def cull(session: Session, roots: Sequence[Path], request: Request) -> Iterator[
         else:
             parts = chain(ahead, parts)
     if not request.dry_run:
-        store.spared.release(path for root in roots for path in store.spared.under(root))
+        for root in roots:
+            store.spared.release_under(root)
     for shoots, failures in parts:
         yield from failures
         for id, captures in shoots.items():

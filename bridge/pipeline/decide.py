@@ -96,8 +96,7 @@ def is_stale(judging: Judging) -> bool:
     store = judging.session.store
     if read_notes(store, judging.captures) != judging.notes:
         return True
-    return _verdicts(store.photos.get(judging.captures)) != _verdicts(judging.previous)
-
-
-def _verdicts(entries: Mapping[str, Entry]) -> dict[str, Verdict | None]:
-    return {id: entry.verdict for id, entry in entries.items()}
+    before = judging.previous
+    changes = store.photos.changes(judging.captures).items()
+    touched = store.photos.get(id for id, change in changes if id not in before or before[id].change != change)
+    return any(id not in before or before[id].verdict != entry.verdict for id, entry in touched.items())

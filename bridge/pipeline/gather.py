@@ -108,7 +108,7 @@ def identify(store: Store, records: Mapping[Path, Record]) -> list[Capture]:
             id=id,
             files=group,
             sources=[
-                [str(path), records[path].digest]
+                [str(path), records[path].content]
                 for path in photo.sources
                 if photo.record.edited or not records[path].edited
             ],

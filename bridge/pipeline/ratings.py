@@ -1,13 +1,15 @@
 """Collect the photographer's own marks from folders, catalogs and what we culled before. Nothing is written."""
 
+from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 from bridge.catalogs import read_catalog
-from bridge.photos.find import present, scan, true_path
+from bridge.photos.find import present, true_path
 from bridge.photos.formats import PHOTO_SUFFIXES
+from bridge.pipeline import library
 from bridge.pipeline.corrections import all_corrections
 from bridge.pipeline.gather import gather
 from bridge.pipeline.notes import read_shoot
@@ -45,18 +47,18 @@ def from_sources(session: Session, sources: Sequence[Path], marked: Mapping[Path
     true = cache(true_path)
     listed = {true(at.parent) / at.name: seen for at, seen in listed.items() if at.suffix.lower() in PHOTO_SUFFIXES}
 
-    found = scan(path for path in sources if path not in catalogs)
-    files = {file.path: file for file in [*found.files, *present(listed)]}
-    captures, failures = gather(session, list(files.values()))
-    captures = sorted(captures, key=lambda capture: capture.taken or 0)[-MOST_PHOTOS:]
-    ratings = Ratings(
-        failures=unreadable(found) + failures,
-        absent=sum(bool(marks) for path, (marks, _) in listed.items() if path not in files),
-    )
-    reader, culled = Reader(session.settings.sidecars), session.store.photos.get(capture.id for capture in captures)
+    there = {file.path for file in present(listed)}
+    ratings = Ratings(absent=sum(bool(marks) for path, (marks, _) in listed.items() if path not in there))
+    captures: deque[Capture] = deque(maxlen=MOST_PHOTOS)
+    for part in library.parts(session, [*(path for path in sources if path not in catalogs), *there]):
+        found, failures = gather(session, part.files)
+        captures += sorted(found, key=lambda capture: capture.taken or 0)
+        ratings.failures += unreadable(part) + failures
+    reader = Reader(session.settings.sidecars)
     by_name = {str(path): seen for path, seen in listed.items()}
     for done, capture in enumerate(captures, 1):
-        state = reader.state(capture.files, culled[capture.id].memo if capture.id in culled else None)
+        culled = session.store.photos.get([capture.id]).get(capture.id)
+        state = reader.state(capture.files, culled.memo if culled else None)
         marks, edited = Marks(), state.edited or capture.exported
         for seen, worked_on in (by_name[path] for path in capture.files if path in by_name):
             marks, edited = marks.over(seen), edited or worked_on
@@ -72,15 +74,14 @@ def from_culls(session: Session, profile: str | None, known: Mapping[str, Rating
     """Culled photos that are not `known`, with their corrections; only of shoots culled with `profile`, if given."""
     store, reader = session.store, Reader(session.settings.sidecars)
     stored = {correction.photo: correction.marks for correction in all_corrections(store)}
-    latest = store.photos.since(max(0, store.photos.cursor() - MOST_PHOTOS), MOST_PHOTOS)
-    entries = store.photos.get(stored) | {entry.id: entry for entry in latest if entry.verdict and not entry.gone}
-    shoots = {
-        shoot
-        for shoot in {entry.shoot for entry in entries.values()}
-        if profile in (None, (read_shoot(store, shoot).profile or session.settings.profile).casefold())
-    }
-    for entry in entries.values():
-        if entry.id not in known and entry.shoot in shoots:
+
+    @cache
+    def counts(shoot: str) -> bool:
+        return profile in (None, (read_shoot(store, shoot).profile or session.settings.profile).casefold())
+
+    ids = [id for id in dict.fromkeys([*stored, *store.photos.last_changed(MOST_PHOTOS)]) if id not in known]
+    for entry in store.photos.each(ids):
+        if counts(entry.shoot):
             # The sidecars are read again: the store has not seen what was changed in an editor since the last cull.
             state = reader.state(entry.capture.files, entry.memo)
             marks = state.marks if state.corrected else stored.get(entry.id, Marks())

@@ -39,7 +39,8 @@ def _undo(session: Session, files: Sequence[Found]) -> Iterator[Outcome]:
                     for capture in batch
                 ]
                 store.photos.put([entry for entry in entries if entry.id in stored and stored[entry.id].verdict])
-                done = carry_out(store, writer, [(e, writer.plan_undo(e.capture.files, e.memo)) for e in entries])
+                plans = [(e, writer.plan_undo(e.capture.files, e.memo, damaged=not e.id)) for e in entries]
+                done = carry_out(store, writer, plans)
                 keyworded = (id for id, notes in read_notes(store, (e.id for e in entries)).items() if notes.keywords)
                 set_notes(store, keyworded, keywords=())
             yield from (outcome(entry, plan) for entry, plan in done)

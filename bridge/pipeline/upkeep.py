@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bridge.photos.find import Found, scan
+from bridge.photos.find import Found, walk
+from bridge.photos.record import Record
 from bridge.pipeline.gather import file_state
 from bridge.pipeline.lookup import follow
 from bridge.pipeline.session import Session, Stage
@@ -55,7 +56,8 @@ def revisit(session: Session, sidecars: Iterable[Path]) -> list[Outcome]:
 def catch_up(session: Session, root: Path) -> Iterator[Path | Outcome]:
     """Gives each file that is new, changed or missing since we last looked, and checks the sidecars of the rest."""
     store, spared = session.store, session.store.spared.under(root)
-    found = {str(file.path): file_state(file) for file in scan([root]).files if str(file.path) not in spared}
+    files = (file for folder in walk([root]) for file in folder.files)
+    found = {str(file.path): file_state(file) for file in files if str(file.path) not in spared}
     ids = store.photos.ids_under(root)
     known: set[str] = set()
     for start in range(0, len(ids), PHOTOS_AT_ONCE):
@@ -80,7 +82,9 @@ def adopt(session: Session, paths: Sequence[Path]) -> list[Outcome]:
         capture = entry.capture
         files = [*(file for file in capture.files if file != known.path and os.path.exists(file)), known.path]
         if known.path not in capture.files:
-            capture = replace(capture, files=files, sources=[*capture.sources, [known.path, known.record["digest"]]])
+            capture = replace(
+                capture, files=files, sources=[*capture.sources, [known.path, Record(**known.record).content]]
+            )
         entries[entry.id] = replace(entry, capture=capture, gone=False)
     with store.transaction():
         store.photos.put([entry for entry in entries.values() if entry != before[entry.id]])

@@ -3,7 +3,7 @@
 import json
 import os
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -69,13 +69,20 @@ class Photos:
         self._db = database
 
     def get(self, ids: Iterable[str]) -> dict[str, Entry]:
-        return {entry.id: entry for entry in map(_entry, self._db.among(_SELECT + " WHERE id IN ({})", ids))}
+        return {entry.id: entry for entry in self.each(ids)}
+
+    def each(self, ids: Iterable[str]) -> Iterator[Entry]:
+        """For more photos than should be held at once."""
+        return map(_entry, self._db.among(_SELECT + " WHERE id IN ({})", ids))
 
     def shoot_ids(self, ids: Iterable[str]) -> dict[str, str]:
         return dict(self._db.among("SELECT id, shoot FROM photos WHERE id IN ({})", ids))
 
     def stack_ids(self, ids: Iterable[str]) -> dict[str, str]:
         return dict(self._db.among("SELECT id, stack FROM photos WHERE id IN ({}) AND stack IS NOT NULL", ids))
+
+    def changes(self, ids: Iterable[str]) -> dict[str, int]:
+        return dict(self._db.among("SELECT id, change FROM photos WHERE id IN ({})", ids))
 
     def in_shoot(self, shoot: str) -> list[Entry]:
         return self._where(f"shoot = ? AND {_PRESENT} ORDER BY taken, path", shoot)
@@ -125,6 +132,10 @@ class Photos:
     def since(self, cursor: int, limit: int) -> list[Entry]:
         """The photos that changed after this number, oldest change first."""
         return self._where("change > ? ORDER BY change LIMIT ?", cursor, limit)
+
+    def last_changed(self, limit: int) -> list[str]:
+        query = f"SELECT id FROM photos WHERE {_PRESENT} ORDER BY change DESC LIMIT ?"
+        return [id for (id,) in self._db.run(query, limit)]
 
     def cursor(self) -> int:
         return self._db.run("SELECT change FROM counter").fetchone()[0]

@@ -22,10 +22,9 @@ class Spared:
     def has_baseline(self, root: Path) -> bool:
         return self._db.run("SELECT 1 FROM baselines WHERE path = ?", os.fsencode(root)).fetchone() is not None
 
-    def add_baseline(self, root: Path, files: Iterable[FileState]) -> None:
-        with self._db.transaction():
-            self.add(files)
-            self._db.run("INSERT OR IGNORE INTO baselines VALUES (?)", os.fsencode(root))
+    def add_baseline(self, root: Path) -> None:
+        """Once its old files have been added."""
+        self._db.run("INSERT OR IGNORE INTO baselines VALUES (?)", os.fsencode(root))
 
     def under(self, root: Path) -> set[str]:
         return {os.fsdecode(path) for (path,) in self._db.run(f"SELECT path FROM spared WHERE {WITHIN}", *within(root))}
@@ -43,6 +42,10 @@ class Spared:
 
     def release(self, paths: Iterable[Path | str]) -> None:
         self._db.run_many("DELETE FROM spared WHERE path = ?", ((os.fsencode(path),) for path in paths))
+
+    def release_under(self, root: Path) -> None:
+        if self.count(root):  # or a run that changes nothing would wait for the write lock
+            self._db.run(f"DELETE FROM spared WHERE {WITHIN}", *within(root))
 
     def vacate(self, path: Path) -> None:
         """These files have left, so a new one may take their names. They are still known by size and time."""

@@ -172,3 +172,15 @@ def test_a_lone_photo_overtakes_a_backlog_which_can_be_cancelled(tmp_path, home)
         assert daemon.post(f"jobs/{job['id']}/cancel")["state"] == "running"
         assert daemon.finish(job)["state"] == "cancelled"
         assert daemon.get("folders")["folders"][0]["waiting"] > 50
+
+
+def test_a_sidecar_that_could_not_be_written_is_tried_again_unasked(daemon, tmp_path):
+    watch(daemon)
+    photo, elsewhere = daemon.folder / "a.jpg", tmp_path / "unplugged" / "a.xmp"
+    sidecar(photo).symlink_to(elsewhere)
+    daemon.frame(photo)
+    until(lambda: str(photo) in [failure["path"] for failure in daemon.get("status")["failures"]])
+    elsewhere.parent.mkdir()  # outside the watched folder, so no event tells of it
+    elsewhere.touch()
+    until(lambda: daemon.photo(photo))
+    assert "Rating" in elsewhere.read_text("utf-8")
