@@ -2,7 +2,6 @@
 
 import csv
 import itertools
-import re
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -16,7 +15,7 @@ from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
 from models.training import cew
 from models.training.analysing import analyser
-from models.training.people import TRAINING_SITTERS, sittings
+from models.training.people import TRAINING_SITTERS, sitters_pose, sittings
 from models.training.sets import SHARED
 
 
@@ -60,7 +59,7 @@ def sitters() -> None:
         for path in paths:
             analysis = analyse(decode(path))
             if (face := largest(analysis)) is not None:
-                pitch, yaw = (int(angle) for angle in re.findall(r"[+-]\d+", path.stem))
+                pitch, yaw = sitters_pose(path)
                 errors.append(analysis["faces"]["pose"][face, :2] - (-yaw, pitch))
                 looks.append((sitting, analysis["people"]["looks"][face].astype(np.float32)))
     print("Pointing'04 within 30 degrees: mean error of yaw {:.1f}, of pitch {:.1f}".format(*np.abs(errors).mean(0)))

@@ -40,7 +40,7 @@ def routes(folder: Path, raws: list[Path]) -> None:
             )
 
         daemon.settle()
-        shoot, marks = daemon.photo(raws[0])["shoot"], [{"path": raw, "stars": 5} for raw in raws[:500]]
+        shoot, marks = daemon.photo(raws[0])["shoot"], _corrections(daemon, raws[:500])
         timed("POST /folders", lambda: daemon.post("folders", path=folder))
         timed("  and its catch-up, with 0.8 s of quiet", daemon.settle)
         for route in ("status", "folders", "shoots", "jobs", "profiles"):
@@ -50,9 +50,20 @@ def routes(folder: Path, raws: list[Path]) -> None:
         timed("GET /changes, 1,000 rows", lambda: daemon.get("changes", cursor=0))
         timed("POST /corrections, 500 photos", lambda: daemon.post("corrections", photos=marks))
         timed("GET /corrections", lambda: daemon.get("corrections"))
+        timed("POST /learn", lambda: daemon.finish(daemon.post("learn")))
         timed("POST /jobs, one photo", lambda: daemon.cull(raws[1000]))
         timed("POST /jobs, a selection of 4,000", lambda: daemon.cull(*raws[:4000]))
+        timed("POST /jobs, follow 4,000", lambda: daemon.finish(daemon.post("jobs", kind="follow", paths=raws[:4000])))
+        timed("POST /jobs, undo 100", lambda: daemon.finish(daemon.post("jobs", kind="undo", paths=raws[500:600])))
+        timed("POST /jobs, a wedding's folder", lambda: daemon.cull(raws[0].parents[2]))
         review_routes(daemon, timed, raws[600:4000])
+        timed("POST /folders/remove", lambda: daemon.post("folders/remove", path=folder))
+
+
+def _corrections(daemon: Daemon, raws: list[Path]) -> list[dict]:
+    """Of a photographer who likes wide frames."""
+    rows = daemon.post("photos", paths=raws)["photos"]
+    return [{"path": row["path"], "stars": 5 if row["subject_area"] < 0.25 else 2} for row in rows]
 
 
 def review_routes(daemon: Daemon, timed: Callable[[str, Callable[[], object]], None], raws: list[Path]) -> None:
@@ -89,11 +100,13 @@ def main() -> None:
         verb("cull again --json", "cull", folder, "--json")
         verb("cull --keep 20%", "cull", folder, "--keep", "20%")
         verb("cull again, with that quota", "cull", folder)
+        verb("cull --dry-run", "cull", folder, "--dry-run")
         verb("explain", "explain", raws[len(raws) // 2])
         verb("doctor", "doctor")
         verb("select", "select", folder)
         verb("topics", "topics", folder, "--json")
         routes(folder, raws)
+        verb("learn", "learn", folder)
         folder = folder.rename(folder.with_name("renamed"))
         verb("cull, renamed", "cull", folder)
         verb("undo", "undo", folder)

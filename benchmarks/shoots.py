@@ -1,5 +1,6 @@
 """Shoots of other sizes, derived from a real one. Every frame differs, so none is taken for a copy."""
 
+import math
 import shutil
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -7,6 +8,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 from PIL import ExifTags, Image
+from PIL.JpegImagePlugin import get_sampling
+
+from tests.photos.builders import raf
 
 
 def copied(photos: list[Path], folder: Path) -> list[Path]:
@@ -38,6 +42,29 @@ def long_day(photos: list[Path], folder: Path, count: int) -> list[Path]:
                 taken = datetime(2026, 6, 6, 10) + timedelta(seconds=6 * number)
                 tags[ExifTags.Base.DateTimeOriginal] = f"{taken:%Y:%m:%d %H:%M:%S}"
                 photo.crop((turn, 0, *photo.size)).save(made[number], exif=exif)
+    return made
+
+
+def two_cameras(photos: list[Path], folder: Path, count: int) -> list[Path]:
+    """Full-sized RAW+JPEG pairs at the real shoot's pace, each cut a little differently. Gives the JPEGs."""
+    made, turns = [], math.ceil(count / len(photos))
+    for place, path in enumerate(photos):
+        with Image.open(path) as photo:
+            exif = photo.getexif()
+            tags = exif.get_ifd(ExifTags.IFD.Exif)
+            tags.pop(ExifTags.Base.MakerNote, None)
+            taken = datetime.strptime(tags[ExifTags.Base.DateTimeOriginal], "%Y:%m:%d %H:%M:%S")
+            for turn in range(turns):
+                number, camera = turn // 2 * len(photos) + place, turn % 2
+                exif[ExifTags.Base.Model] = f"Body {camera}"
+                tags[ExifTags.Base.DateTimeOriginal] = f"{taken + timedelta(hours=turn // 2):%Y:%m:%d %H:%M:%S}"
+                if turn * len(photos) + place < count:
+                    made.append(folder / f"camera {camera}" / f"{100 + number // 1000}_FUJI" / f"DSCF{number:04}.JPG")
+                    made[-1].parent.mkdir(parents=True, exist_ok=True)
+                    # On whole blocks and with the same tables, so that it is as large and as sharp as the original.
+                    cut = photo.crop((16 * (turn % 8), 16 * (turn // 8), *photo.size))
+                    cut.save(made[-1], exif=exif, qtables=photo.quantization, subsampling=get_sampling(photo))
+                    made[-1].with_suffix(".RAF").write_bytes(raf(made[-1].read_bytes(), made[-1].name.encode() * 99))
     return made
 
 

@@ -56,7 +56,7 @@ def cull_cost(name: str, photos: list[Path], cores: int = 1) -> tuple[float, Run
 
 def engagement() -> None:
     photos = pictures(photo_set("engagement"))
-    _, one, one_start = cull_cost("engagement (target 4 floors)", photos)
+    _, one, one_start = cull_cost("engagement (target 3.5 floors)", photos)
     _, two, two_start = cull_cost("engagement", photos, cores=2)
     steady = (
         (one.seconds - one_start.seconds) / (len(photos) - 1) * (len(photos) - 2) / (two.seconds - two_start.seconds)
@@ -105,11 +105,14 @@ def photoml() -> None:
     print(f"  {total / ours:.1f} times our CPU (target 8); without VGG-19, {(total - costs[DEEP_STYLE]) / ours:.1f}")
 
 
-def memory() -> None:
+def wedding() -> None:
+    """It needs about 20 GB in the temporary folder."""
     with tempfile.TemporaryDirectory() as work:
-        run = first_cull(shoots.long_day(pictures(photo_set("engagement")), Path(work), 1500), cores=2)
+        photos = shoots.two_cameras(pictures(photo_set("engagement")), Path(work, "day"), 4000)
+        run, least = cullbridge(Path(work, "home"), "cull", Path(work, "day")), floor(photos[::7])
+    print(f"4,000 RAW+JPEG pairs from two cameras: {run.seconds:.0f} s; {run.cpu / 4000 / least:.2f} floors in all")
     early, peak = max(run.megabytes[: len(run.megabytes) // 4]), max(run.megabytes)
-    print(f"largest worker over 1,500 small photos: {early:.0f} MB in the first quarter, {peak:.0f} MB in all")
+    print(f"  largest worker: {early:.0f} MB in the first quarter, {peak:.0f} MB in all\n{run.output}")
 
 
 def analysed() -> None:
@@ -127,7 +130,7 @@ def analysed() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (engagement, submodels, large, photoml, memory, analysed)}
+    parts = {part.__name__: part for part in (engagement, submodels, large, photoml, wedding, analysed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     chosen = parser.parse_args().only

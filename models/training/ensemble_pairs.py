@@ -6,7 +6,6 @@ much each fault matters. What the fit learns is how to read those faults from th
 
 import itertools
 import math
-import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from bridge.features import Analysis, Blur
 from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
 from models.training import cew, degrade
-from models.training.people import TRAINING_SITTERS, clip_frames, sittings
+from models.training.people import TRAINING_SITTERS, clip_frames, sitters_pose, sittings
 from models.training.sets import photo_set, pictures
 
 Analyse = Callable[[Frame], Analysis]
@@ -94,7 +93,7 @@ def blinks(analyse: Analyse, clips: int) -> Iterator[Pair]:
 def turned_heads(analyse: Analyse, most: int) -> Iterator[Pair]:
     """Looking at the camera against looking away, up to where the face is lost."""
     for paths in itertools.islice(sittings(TRAINING_SITTERS, 90), most):
-        by_pose = {tuple(map(int, re.findall(r"[+-]\d+", path.stem))): path for path in paths}
+        by_pose = {sitters_pose(path): path for path in paths}
         ahead, *turned = (decode(by_pose[pose]).fitted(400) for pose in ((0, 0), (0, 30), (0, -45), (-30, 90)))
         for picture in turned:
             yield from _alone_and_in_company(analyse, ahead, picture, LOOK_AWAY)

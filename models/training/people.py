@@ -39,8 +39,12 @@ def sittings(sitters: range, widest: int) -> Iterator[list[Path]]:
     """For each sitting of each Pointing'04 person, the frames with the head turned at most `widest` degrees."""
     for sitter, sitting in itertools.product(sitters, "12"):
         paths = sorted((photo_set("head-pose") / f"Person{sitter:02}").glob(f"person{sitter:02}{sitting}*.jpg"))
-        angles = [[abs(int(angle)) for angle in re.findall(r"[+-]\d+", path.stem)] for path in paths]
-        yield [path for path, (pitch, yaw) in zip(paths, angles, strict=True) if pitch <= 30 and yaw <= widest]
+        yield [path for path in paths if (np.abs(sitters_pose(path)) <= (30, widest)).all()]
+
+
+def sitters_pose(path: Path) -> tuple[int, ...]:
+    """Pitch and yaw in degrees, from the file's name."""
+    return tuple(map(int, re.findall(r"[+-]\d+", path.stem)))
 
 
 def clip_frames(path: Path, every: int) -> list[np.ndarray]:

@@ -12,7 +12,7 @@ from torch import nn
 
 from bridge.submodels.blur_patches import OPEN, SIZE, SPREADS, window
 from models.training.export import export
-from models.training.fitting import DEVICE, convolution, fit, parser
+from models.training.fitting import DEVICE, convolution, fit, half_precision, parser
 from models.training.sharpness_data import examples, sharp_pictures
 
 
@@ -65,7 +65,7 @@ def train(sources: list[np.ndarray], count: int, steps: int, batch: int, workers
     def batch_loss() -> torch.Tensor:
         rows = torch.randint(len(grey), (batch,), device=DEVICE)
         patches = torch.stack([grey[rows].float(), windows[radii[rows]]], 1).rot90(random.randrange(4), (2, 3))
-        with torch.autocast(DEVICE.type, torch.bfloat16):
+        with half_precision():
             evidence, noise = net(patches.flip(3) if random.random() < 0.5 else patches)
         # Adding how common each blur is here leaves the net with the evidence alone, which patches can then pool.
         blur = nn.functional.cross_entropy(evidence.flatten(1) + prior, labels[rows])

@@ -7,11 +7,11 @@ import random
 from collections import deque
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import nn
 
-from bridge.inference import runtime, weights
+from bridge.inference import weights
+from bridge.submodels import backbone
 from models.training import fitting
 from models.training.collage import Collages
 from models.training.export import export
@@ -68,7 +68,7 @@ def train(collages: Collages, steps: int, batch: int) -> nn.Module:
         size = random.choice(_SIZES)
         for _ in range(1 + batch // 3):
             picture, masks = collages.make(*size)
-            maps = runtime.load("backbone")(np.ascontiguousarray(picture.transpose(2, 0, 1)[None]))[2:]
+            maps = backbone.features(picture[None])[2:]
             recent[size].append([*(torch.tensor(one, device=DEVICE).bfloat16() for one in maps), as_truth(masks)])
         *maps, truth = map(torch.cat, zip(*random.choices(recent[size], k=batch), strict=True))
         with fitting.half_precision():
