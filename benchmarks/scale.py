@@ -50,14 +50,15 @@ def routes(folder: Path, raws: list[Path]) -> None:
         timed("GET /changes, 1,000 rows", lambda: daemon.get("changes", cursor=0))
         timed("POST /corrections, 500 photos", lambda: daemon.post("corrections", photos=marks))
         timed("GET /corrections", lambda: daemon.get("corrections"))
-        timed("POST /learn", lambda: daemon.finish(daemon.post("learn")))
         timed("POST /jobs, one photo", lambda: daemon.cull(raws[1000]))
         timed("POST /jobs, a selection of 4,000", lambda: daemon.cull(*raws[:4000]))
         timed("POST /jobs, follow 4,000", lambda: daemon.finish(daemon.post("jobs", kind="follow", paths=raws[:4000])))
         timed("POST /jobs, undo 100", lambda: daemon.finish(daemon.post("jobs", kind="undo", paths=raws[500:600])))
         timed("POST /jobs, a wedding's folder", lambda: daemon.cull(raws[0].parents[2]))
         review_routes(daemon, timed, raws[600:4000])
+        timed("POST /learn", lambda: daemon.finish(daemon.post("learn")))
         timed("POST /folders/remove", lambda: daemon.post("folders/remove", path=folder))
+        timed("  and two seconds of rest", lambda: time.sleep(2))
 
 
 def _corrections(daemon: Daemon, raws: list[Path]) -> list[dict]:

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import ExifTags, Image
 from PIL.JpegImagePlugin import get_sampling
 
+from bridge.photos.metadata import read_record
 from tests.photos.builders import raf
 
 
@@ -48,16 +49,19 @@ def long_day(photos: list[Path], folder: Path, count: int) -> list[Path]:
 def two_cameras(photos: list[Path], folder: Path, count: int) -> list[Path]:
     """Full-sized RAW+JPEG pairs at the real shoot's pace, each cut a little differently. Gives the JPEGs."""
     made, turns = [], math.ceil(count / len(photos))
+    seconds = np.diff([read_record(path).taken or 0 for path in photos], prepend=0).clip(1, 60).cumsum().round()
     for place, path in enumerate(photos):
         with Image.open(path) as photo:
             exif = photo.getexif()
             tags = exif.get_ifd(ExifTags.IFD.Exif)
             tags.pop(ExifTags.Base.MakerNote, None)
-            taken = datetime.strptime(tags[ExifTags.Base.DateTimeOriginal], "%Y:%m:%d %H:%M:%S")
+            taken = datetime(2026, 6, 6, 9) + timedelta(seconds=seconds[place])
             for turn in range(turns):
                 number, camera = turn // 2 * len(photos) + place, turn % 2
                 exif[ExifTags.Base.Model] = f"Body {camera}"
-                tags[ExifTags.Base.DateTimeOriginal] = f"{taken + timedelta(hours=turn // 2):%Y:%m:%d %H:%M:%S}"
+                tags[ExifTags.Base.DateTimeOriginal] = (
+                    f"{taken + timedelta(seconds=turn // 2 * seconds[-1]):%Y:%m:%d %H:%M:%S}"
+                )
                 if turn * len(photos) + place < count:
                     made.append(folder / f"camera {camera}" / f"{100 + number // 1000}_FUJI" / f"DSCF{number:04}.JPG")
                     made[-1].parent.mkdir(parents=True, exist_ok=True)

@@ -11,6 +11,7 @@ from bridge import settings
 from bridge.daemon.folders import Folders
 from bridge.daemon.instance import Address
 from bridge.daemon.intake import Intake
+from bridge.daemon.memory import Memory
 from bridge.daemon.studio import Studio
 from bridge.daemon.watch import Watch
 from bridge.errors import CullbridgeError
@@ -29,6 +30,7 @@ SECONDS_A_LOOK = 0.04  # another process may make a change, so there is no event
 class Daemon:
     def __init__(self, session: Session, address: Address) -> None:
         self.session, self.store, self.address = session, session.store, address
+        self._memory = Memory()
         self.folders = Folders(self.store)
         self.intake = Intake(lambda: self.session, self.folders)
         self.jobs, self.urgent = self.intake.jobs, self.intake.urgent
@@ -109,6 +111,7 @@ class Daemon:
             return
         self.intake.retry()
         self.store.back_up()
+        self._memory.give_back()
         if time.monotonic() - self._last_busy > SECONDS_BEFORE_REST and isinstance(self.session.executor, WorkerPool):
             self.session.executor.rest()
 
