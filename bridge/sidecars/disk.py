@@ -131,7 +131,7 @@ def swap(path: str, before: bytes | None, after: bytes | None, precious: bool = 
             if (real := writable(path)) != path:
                 spare = _unused(real)
             _write(spare, after, precious, like=real)
-            _replace(real, before, spare)
+            _replace(real, before, spare, precious)
     except BaseException as error:
         _discard(spare)
         if getattr(error, "winerror", None) in _IN_USE:
@@ -163,26 +163,31 @@ def _holds(path: str, data: bytes | None) -> bool:
         return False
 
 
-def _replace(path: str, before: bytes, new: str) -> None:
-    if not _holds(path, before):
-        raise Overtaken
+def _replace(path: str, before: bytes, new: str, precious: bool) -> None:
+    _expect(path, before)
     # An editor may still save at the last instant, so what we displace is checked, and given its name back.
     if exchange(new, path):
         _give_back(new, path, before)
         return
+    # Windows, FAT and shares cannot swap, which leaves an instant unguarded. Saves come in bursts: wait one out.
+    if precious and may_be_saving(stamp(path)):
+        time.sleep(SAVE_SECONDS)
     with temporary(path) as old:
-        try:
+        with suppress(OSError):  # FAT has no links
             os.link(path, old)
-        except OSError:  # FAT has no links
-            os.replace(new, path)
-        else:
-            os.replace(new, path)
+        _expect(path, before)
+        os.replace(new, path)
+        if old.exists():
             _give_back(str(old), path, before)
 
 
-def _remove(path: str, before: bytes | None, aside: str) -> None:
-    if not _holds(path, before):
+def _expect(path: str, data: bytes | None) -> None:
+    if not _holds(path, data):
         raise Overtaken
+
+
+def _remove(path: str, before: bytes | None, aside: str) -> None:
+    _expect(path, before)
     if os.path.islink(path):
         os.unlink(path)
         return

@@ -56,6 +56,8 @@ class Sources:
 
 
 def cause(error: Exception) -> str:
+    if isinstance(error, FileNotFoundError):
+        return "it is no longer there; is its drive plugged in?"
     return (error.strerror or str(error)).lower() if isinstance(error, OSError) else str(error)
 
 

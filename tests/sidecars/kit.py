@@ -96,6 +96,10 @@ def change(path, name, value):
     path.write_text(text, "utf-8")
 
 
+def add(path, body):
+    path.write_text(path.read_text("utf-8").replace("</rdf:RDF>", block(body=body) + "</rdf:RDF>"), "utf-8")
+
+
 def set_colours(path, *numbers):
     text = re.sub(r"<darktable:colorlabels.*?</darktable:colorlabels>", "", path.read_text("utf-8"), flags=re.DOTALL)
     added = block(body=array("darktable:colorlabels", *numbers, kind="Seq")) if numbers else ""

@@ -1,13 +1,14 @@
 import errno
 import os
 import stat
-import threading
+import time
 
 import pytest
 
 from bridge.culling.verdict import Tier
 from bridge.errors import CullbridgeError
-from bridge.sidecars import disk
+from bridge.sidecars import disk, embedded
+from bridge.sidecars.marks import Marks
 from bridge.sidecars.memo import recalled
 from bridge.sidecars.parsing import MAX_BYTES, MAX_NODES
 from bridge.sidecars.settings import SidecarSettings
@@ -146,47 +147,6 @@ def test_undo_after_the_folder_was_renamed(tmp_path):
     assert contents(folder) == before
 
 
-@pytest.mark.parametrize("existed", [False, True])
-def test_an_editor_saves_between_plan_and_write(raw, existed):
-    if existed:
-        raw.lightroom.write_text(packet())
-    with Writer(SidecarSettings()) as writer:
-        plan = writer.plan(raw.files, verdict(), None)
-        raw.lightroom.write_text(packet('xmp:Rating="2"'))
-        writer.apply(plan)
-    assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == ["2"]
-    assert values(raw.lightroom, "Bucket") == ["keep"]
-
-
-@pytest.mark.parametrize("can_exchange", [True, False])
-def test_an_editor_saves_at_the_instant_of_the_rename(raw, monkeypatch, can_exchange):
-    raw.lightroom.write_text(packet())
-    exchange = disk.exchange
-
-    def save_first(new, path):
-        monkeypatch.setattr(disk, "exchange", exchange)
-        change(raw.lightroom, "xmp:Rating", "2")
-        return can_exchange and exchange(new, path)
-
-    monkeypatch.setattr(disk, "exchange", save_first)
-    cull(raw.files)
-    assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == ["2"]
-
-
-def test_two_runs_at_once_leave_whole_sidecars_that_are_still_ours(raw, tmp_path):
-    def run(tiers):
-        for tier in tiers * 10:
-            cull(raw.files, tier)
-
-    threads = [threading.Thread(target=run, args=[tiers]) for tiers in (list(Tier), list(Tier)[::-1])]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    undo(raw.files)
-    assert list(contents(tmp_path)) == ["a.CR2"]
-
-
 def test_temporaries_of_dead_processes_are_swept(raw, tmp_path):
     dead, alive = (tmp_path / f".{pid}-ab{disk.TEMPORARY}" for pid in (999_999_999, os.getppid()))
     dead.touch()
@@ -206,3 +166,63 @@ def test_the_journal_says_written_only_once_a_sidecar_is_there(tmp_path, monkeyp
         plan = writer.plan([photo(tmp_path / "a.jpg")], verdict(), None)
         assert not recalled(plan.memo)[0].culled
         assert recalled(writer.apply(plan).memo)[0].culled is not full
+
+
+def test_the_zeros_that_a_power_cut_leaves_are_filled_again(raw):
+    memo = cull(raw.files).memo
+    raw.lightroom.write_bytes(bytes(1400))
+    assert not cull(raw.files, memo=memo).problems
+    assert values(raw.lightroom, "Rating") == ["4"]
+
+
+def test_whatever_holds_their_work_is_flushed_to_disk(raw, monkeypatch):
+    flushed = []
+    monkeypatch.setattr(os, "fsync", flushed.append)
+    memo = cull(raw.files, Tier.LIKELY, cull(raw.files).memo).memo
+    assert not flushed
+    change(raw.lightroom, "odd:mask", "1")
+    memo = cull(raw.files, Tier.REJECT, memo).memo
+    assert len(flushed) == 1
+    raw.darktable.unlink()
+    cull(raw.files, Tier.REJECT, memo, decided=Marks(5))
+    assert len(flushed) == 3
+
+
+def test_a_save_within_one_tick_of_a_cards_clock_is_seen(raw, monkeypatch):
+    real, now = disk.stamp, time.time_ns() // 10**9 * 10**9
+    monkeypatch.setattr(time, "time_ns", lambda: now + 10**9)
+    monkeypatch.setattr(disk, "stamp", lambda path: real(path) and [now, now, real(path)[2]])
+    memo = cull(raw.files).memo
+    assert not Writer(SidecarSettings()).is_current(raw.files, verdict(), memo)
+    monkeypatch.setattr(time, "time_ns", lambda: now + 3 * 10**9)
+    assert Writer(SidecarSettings()).is_current(raw.files, verdict(), cull(raw.files, memo=memo).memo)
+
+
+@pytest.mark.parametrize("gone", ["the drive", "one sidecar"])
+def test_the_journal_forgets_nothing_that_cannot_be_read_just_now(tmp_path, gone):
+    files, sidecar = [photo(tmp_path / "card" / "a.CR2")], tmp_path / "card" / "a.xmp"
+    sidecar.write_text(THEIRS, "utf-8")
+    memo, written = cull(files).memo, sidecar.read_bytes()
+    sidecar.parent.rename(tmp_path / "away") if gone == "the drive" else sidecar.write_bytes(written[:99])
+    done = cull(files, memo=memo)
+    assert done.problems and done.state.marks == Marks(label="blue")
+    (tmp_path / "away").rename(sidecar.parent) if gone == "the drive" else sidecar.write_bytes(written)
+    undo(files, done.memo)
+    assert sidecar.read_text("utf-8") == THEIRS
+
+
+def test_a_photo_is_opened_only_when_it_has_changed_and_never_when_damaged(tmp_path, monkeypatch):
+    file = photo(tmp_path / "card" / "a.jpg", xmp=packet('xmp:Label="Blue"').encode())
+    memo = cull([file]).memo
+    monkeypatch.delattr(embedded, "read")
+    file = file.parent.rename(tmp_path / "wedding") / file.name
+    assert cull([file], Tier.REJECT, memo).shown == Marks(1, "blue")
+    writer = Writer(SidecarSettings())
+    writer.apply(writer.plan_undo([file], None, damaged=True))
+    assert list(file.parent.iterdir()) == [file]
+
+
+def test_one_value_may_be_as_long_as_an_editors_masks(raw):
+    raw.lightroom.write_text(packet(f'crs:Table="{"x" * 12_000_000}"'))
+    assert not cull(raw.files).problems
+    assert len(values(raw.lightroom, "Table")[0]) == 12_000_000

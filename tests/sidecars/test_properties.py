@@ -8,7 +8,22 @@ from bridge.culling.verdict import Tier
 from bridge.errors import PhotoError
 from bridge.sidecars.marks import COLOURS, Marks
 from bridge.sidecars.xmp import Document, xml_safe
-from tests.sidecars.kit import IMPORTED, array, block, change, contents, cull, facts, packet, photo, state, undo, values
+from tests.sidecars.kit import (
+    IMPORTED,
+    add,
+    array,
+    block,
+    change,
+    contents,
+    cull,
+    facts,
+    packet,
+    photo,
+    set_colours,
+    state,
+    undo,
+    values,
+)
 
 words = st.lists(st.sampled_from(["vows", "beach", "Topics", "Keep", "花"]), unique=True, max_size=3)
 paths = st.lists(st.sampled_from(["Topics|beach", "Topics|cake", "vows", "A|B|C"]), unique=True, max_size=2)
@@ -45,6 +60,10 @@ runs = st.fixed_dictionaries(
 starts = st.dictionaries(st.sampled_from(["a.xmp", "a.CR2.xmp", "a.JPG.xmp"]), sidecars())
 
 
+NO_OPINIONS = {("Rating", "0"), ("Rating", "1"), ("pick", "0"), ("Label", "")}  # the 1 is darktable's
+NAMES = ["a.xmp", "a.CR2.xmp", "a.JPG.xmp"]
+
+
 def shoot(folder, start):
     for name, text in start.items():
         (folder / name).write_text(text, "utf-8")
@@ -57,13 +76,16 @@ def test_any_runs_keep_their_opinions_settle_at_once_and_undo_wholly(start, hist
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         files, memo = shoot(folder, start), None
-        before, theirs = contents(folder), state(files).marks
+        before, theirs = contents(folder), state(files)
         for run in history:
             done = cull(files, memo=memo, **run)
             memo = done.memo if journal else None
             assert not done.problems and not done.state.corrected
             assert not cull(files, memo=memo, **run).changes
-            assert state(files).marks == theirs
+            assert (state(files).marks, state(files).keywords) == (theirs.marks, theirs.keywords)
+            for name, text in start.items():
+                lost = facts(text.encode()) - facts((folder / name).read_bytes())
+                assert {(path[0].split("}")[1], text) for path, text in lost} <= NO_OPINIONS
         undo(files, memo)
         after = contents(folder)
         assert after.keys() == before.keys()
@@ -83,8 +105,65 @@ def test_a_rating_that_they_changed_stays(start, first, name, stars, history):
             return
         for run in history:
             cull(files, **run)
+            assert values(sidecar, "Rating") == [str(stars)]
         undo(files)
         assert values(sidecar, "Rating") == [str(stars)]
+
+
+edits = st.one_of(
+    st.tuples(st.just(change), st.just("xmp:Rating"), st.integers(-1, 5)),
+    st.tuples(st.just(change), st.just("xmp:Label"), st.sampled_from([None, "Blue", "Green"])),
+    st.tuples(st.just(change), st.just("photoshop:City"), st.sampled_from([None, "Oslo"])),
+    st.tuples(st.just(set_colours), st.integers(0, 4)),
+    st.tuples(st.just(add), st.sampled_from(["<odd:mask>1</odd:mask>", "<!-- a note -->"])),
+)
+steps = st.one_of(
+    runs,
+    runs,
+    st.tuples(st.sampled_from(NAMES), edits),
+    st.builds(dict, decided=st.builds(Marks, st.integers(0, 5))),
+    st.sampled_from(["rename", "rate the JPEG", "again"]),
+)
+
+
+@settings(max_examples=80)
+@given(starts, st.lists(steps, min_size=2, max_size=7))
+def test_the_journals_shortcuts_change_no_result_and_undo_keeps_their_edits(start, history):
+    """One folder is culled with the whole journal, and its twin without the parts that only save time."""
+
+    def slow(memo):
+        entries = {path: entry | {"bare": None} for path, entry in memo["sidecars"].items()}
+        return memo | {"sidecars": entries, "current": {}}
+
+    def play(folder, recall):
+        folder.mkdir(parents=True)
+        files, last = shoot(folder, start), {}
+        done = cull(files)
+        for step in [*history, "again"]:
+            if step == "rename":
+                folder = folder.rename(f"{folder}x")
+                files = [folder / file.name for file in files]
+            elif step == "rate the JPEG":
+                photo(files[1], xmp=packet('xmp:Rating="2"', array("dc:subject", "cake")).encode())
+            elif isinstance(step, tuple):
+                name, (edit, *arguments) = step
+                edit(folder / name, *arguments)
+            else:
+                last = last | {"decided": None} if step == "again" else step
+                done = cull(files, memo=recall(done.memo), **last)
+                yield done.state, done.shown, sidecars_in(folder)
+        masks = {name: data.count(b"<odd:mask>") + data.count(b"<!--") for name, data in sidecars_in(folder).items()}
+        undo(files, recall(done.memo))
+        yield (left := sidecars_in(folder))
+        for name, count in masks.items():
+            data = left.get(name, b"")
+            assert data.count(b"<odd:mask>") + data.count(b"<!--") == count and b"urn:cullbridge" not in data
+
+    def sidecars_in(folder):
+        return {name: data for name, data in contents(folder).items() if name in NAMES}
+
+    with tempfile.TemporaryDirectory() as name:
+        assert list(play(Path(name, "a"), lambda memo: memo)) == list(play(Path(name, "b"), slow))
 
 
 @given(starts, st.lists(st.builds(Marks, st.integers(0, 5), st.sampled_from(COLOURS)), min_size=1, max_size=3))
@@ -100,6 +179,38 @@ def test_withdrawn_decisions_leave_no_trace(start, decisions):
         assert done.shown == shown
         undo(files, done.memo)
         assert contents(Path(name)) == before
+
+
+PROPERTIES = {
+    "xmp:Rating": st.sampled_from([None, "0", "4"]),
+    "xmp:Label": st.sampled_from([None, "", "Rot"]),
+    "dc:subject": st.one_of(st.none(), words),
+    "cullbridge:Rank": st.sampled_from([None, "1"]),
+}
+changes = st.one_of(*(st.tuples(st.just(name), value) for name, value in PROPERTIES.items()))
+
+
+@settings(max_examples=150)
+@given(sidecars(), st.sampled_from(["", block('xmp:Rating="3"', "<xmp:Label>Mine</xmp:Label>")]), st.lists(changes))
+def test_a_packet_says_what_was_set_and_keeps_the_rest(text, second, changes):
+    data = text.replace("</rdf:RDF>", second + "</rdf:RDF>").encode()
+    document = Document(data)
+    first = {name: document.get(name) for name in PROPERTIES}
+    for name, value in changes:
+        document.digest()
+        document.set(name, value)
+        saved = Document(bytes(document))
+        assert document.digest() == saved.digest()
+        assert [document.get(name) for name in PROPERTIES] == [saved.get(name) for name in PROPERTIES]
+        assert sorted(saved.get(name)) == sorted(value) if isinstance(value, list) else saved.get(name) == value
+    differ = [
+        name
+        for name in first
+        if first[name] != document.get(name) and {str(first[name]), str(document.get(name))} != {"None", "[]"}
+    ]
+    assert document.changed() == bool(differ)
+    touched = {name.split(":")[1] for name, _ in changes}
+    assert {path[0].split("}")[1] for path, _ in facts(data) - facts(bytes(document))} <= touched
 
 
 @given(st.text(), st.lists(st.text(min_size=1).map(xml_safe), unique=True))

@@ -1,0 +1,126 @@
+"""Another program saves the same sidecar at the same moment."""
+
+import os
+import subprocess
+import threading
+import time
+from itertools import cycle
+
+import pytest
+
+from bridge.culling.verdict import Tier
+from bridge.sidecars import disk
+from bridge.sidecars.settings import SidecarSettings
+from bridge.sidecars.writer import Writer
+from tests import needs
+from tests.sidecars.kit import change, contents, cull, packet, undo, values, verdict
+
+
+@pytest.mark.parametrize("existed", [False, True])
+def test_an_editor_saves_between_plan_and_write(raw, existed):
+    if existed:
+        raw.lightroom.write_text(packet())
+    with Writer(SidecarSettings()) as writer:
+        plan = writer.plan(raw.files, verdict(), None)
+        raw.lightroom.write_text(packet('xmp:Rating="2"'))
+        writer.apply(plan)
+    assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == ["2"]
+    assert values(raw.lightroom, "Bucket") == ["keep"]
+
+
+@pytest.mark.parametrize("can_exchange", [True, False])
+def test_an_editor_saves_at_the_instant_of_the_rename(raw, monkeypatch, can_exchange):
+    raw.lightroom.write_text(packet())
+    exchange = disk.exchange
+
+    def save_first(new, path):
+        monkeypatch.setattr(disk, "exchange", exchange)
+        change(raw.lightroom, "xmp:Rating", "2")
+        return can_exchange and exchange(new, path)
+
+    monkeypatch.setattr(disk, "exchange", save_first)
+    cull(raw.files)
+    assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == ["2"]
+
+
+def test_two_runs_at_once_leave_whole_sidecars_that_are_still_ours(raw, tmp_path):
+    def run(tiers):
+        for tier in tiers * 10:
+            cull(raw.files, tier)
+
+    threads = [threading.Thread(target=run, args=[tiers]) for tiers in (list(Tier), list(Tier)[::-1])]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    undo(raw.files)
+    assert list(contents(tmp_path)) == ["a.CR2"]
+
+
+def test_an_editor_saves_at_the_instant_that_undo_removes_it(raw, monkeypatch):
+    memo, rename = cull(raw.files).memo, os.rename
+
+    def save_first(old, new):
+        monkeypatch.setattr(os, "rename", rename)
+        change(raw.lightroom, "xmp:Rating", "2")
+        rename(old, new)
+
+    monkeypatch.setattr(os, "rename", save_first)
+    assert not undo(raw.files, memo).problems
+    assert values(raw.lightroom, "Rating") == ["2"] and not raw.darktable.exists()
+
+
+@pytest.mark.parametrize("saved", [0, 200])
+def test_a_save_that_has_begun_is_waited_for(raw, monkeypatch, saved):
+    whole = packet('xmp:Rating="2"')
+    raw.lightroom.write_text(whole[:saved])
+    monkeypatch.setattr(disk, "SAVE_SECONDS", 600)
+    monkeypatch.setattr(time, "sleep", lambda _: raw.lightroom.write_text(whole))
+    assert not cull(raw.files).problems
+    assert values(raw.darktable, "Rating") == ["2"]
+
+
+def test_where_files_cannot_be_swapped_or_linked_a_burst_of_saves_is_waited_out(raw, monkeypatch):
+    def no_links(*_):
+        raise PermissionError
+
+    raw.lightroom.write_text(packet())
+    saves = iter("25")
+    monkeypatch.setattr(disk, "exchange", lambda *_: False)
+    monkeypatch.setattr(os, "link", no_links)
+    monkeypatch.setattr(disk, "SAVE_SECONDS", 600)
+    monkeypatch.setattr(
+        time, "sleep", lambda _: (stars := next(saves, 0)) and change(raw.lightroom, "xmp:Rating", stars)
+    )
+    assert not cull(raw.files).problems
+    assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == ["5"]
+
+
+def test_a_sidecar_that_windows_says_is_open_elsewhere_is_tried_again(raw, monkeypatch):
+    memo, replace = cull(raw.files).memo, os.replace
+
+    def in_use(*_):
+        monkeypatch.setattr(os, "replace", replace)
+        error = PermissionError()
+        error.winerror = 32
+        raise error
+
+    monkeypatch.setattr(disk, "exchange", lambda *_: False)
+    monkeypatch.setattr(os, "replace", in_use)
+    assert not cull(raw.files, Tier.REJECT, memo).problems
+    assert values(raw.lightroom, "Rating") == ["1"] and len(contents(raw.file.parent)) == 3
+
+
+def test_exiftool_loses_no_keyword_while_we_keep_rewriting(raw):
+    raw.lightroom.write_text(packet('odd:kept="1"'))
+    words = [f"word{number}" for number in range(60)]
+    orders = "".join(f"-q\n-overwrite_original\n-XMP:Subject+={word}\n{raw.lightroom}\n-execute\n" for word in words)
+    (listed := raw.file.with_name("orders.txt")).write_text(orders, "utf-8")
+    memo, tiers = None, cycle(Tier)
+    with subprocess.Popen([needs.program("exiftool"), "-@", listed], stdout=subprocess.DEVNULL) as exiftool:
+        while exiftool.poll() is None:
+            memo = cull(raw.files, next(tiers), memo, recull=True).memo
+            time.sleep(0.01)
+    assert not cull(raw.files, memo=memo).problems
+    assert values(raw.lightroom, "subject") == words and values(raw.darktable, "subject") == sorted(words)
+    assert values(raw.lightroom, "kept") == ["1"]
