@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from bridge.photos.find import Found, present
-from bridge.pipeline import decide
+from bridge.pipeline import decide, library
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.cull import named_shoots
 from bridge.pipeline.gather import read_records, relatives
@@ -14,6 +14,7 @@ from bridge.pipeline.notes import read_shoot, set_notes
 from bridge.pipeline.session import Failure, Session
 from bridge.pipeline.upkeep import not_spared
 from bridge.pipeline.write import Outcome, write_sidecars
+from bridge.sidecars.reading import Reader
 from bridge.store.photos import Capture, Entry
 
 NEIGHBOURS = 40  # frames on each side, with the rest of their stacks
@@ -32,7 +33,14 @@ def arrive(
     A photo that was only renamed, saved or joined by its RAW stays as it is, unless it is asked for `again`.
     `notes` are set on each first.
     """
-    store, files = session.store, present(paths)
+    for files in library.split(session, present(paths)):
+        yield from _arrive(session, root, files, notes, again, recull)
+
+
+def _arrive(
+    session: Session, root: Path, files: list[Found], notes: Mapping[str, Any] | None, again: bool, recull: bool
+) -> Iterator[Outcome | Failure]:
+    store = session.store
     analyser, named = Analyser(session), {str(file.path) for file in files}
     captures, failures = analyser.files(_with_partners(session, root, files))
     yield from (failure for failure in failures if failure.path in named)
@@ -43,10 +51,11 @@ def arrive(
         set_notes(store, new, **notes)
     # Stored features may be from before an upgrade, and then the neighbours are measured again too.
     neighbours, _ = analyser.analyse(_neighbours(session, root, new))
+    reader, entries = Reader(session.settings.sidecars), []
     for id, shoot in named_shoots(session, [*neighbours, *new.values()]).items():
-        if any(capture.id in new for capture in shoot):
-            entries = _settle(session, shoot, _adopted(session, root, shoot, id), set(new), again, recull)
-            yield from write_sidecars(session, entries, recull=recull)
+        if arrived := {capture.id for capture in shoot if capture.id in new}:
+            entries += _settle(session, shoot, _adopted(session, root, shoot, id), arrived, again, recull, reader)
+    yield from write_sidecars(session, entries, recull=recull)
 
 
 def _with_partners(session: Session, root: Path, files: list[Found]) -> list[Found]:
@@ -81,7 +90,13 @@ def _adopted(session: Session, root: Path, captures: Sequence[Capture], shoot: s
 
 
 def _settle(
-    session: Session, captures: Sequence[Capture], shoot: str, arrived: set[str], again: bool, recull: bool
+    session: Session,
+    captures: Sequence[Capture],
+    shoot: str,
+    arrived: set[str],
+    again: bool,
+    recull: bool,
+    reader: Reader,
 ) -> list[Entry]:
     store = session.store
     while True:
@@ -93,7 +108,7 @@ def _settle(
         verdicts = judging.verdicts(stacks, notes.profile or session.settings.profile)
         if notes.keep is not None:
             verdicts = decide.within_quota(verdicts, had)
-        verdicts = decide.standing(judging, verdicts, None, recull)
+        verdicts = decide.standing(judging, verdicts, None, recull, reader)
         verdicts += [had[id] for id in (arrived & had.keys()).difference(*stacks)]
         entries = decide.entries_for(judging, verdicts, shoot)
         with store.transaction():

@@ -1,7 +1,8 @@
 """The main job, for the command line and the daemon alike."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -15,7 +16,8 @@ from bridge.pipeline.lasting import lasting_ids
 from bridge.pipeline.notes import ShootNotes, read_shoot, set_shoot
 from bridge.pipeline.profiles import load_profile
 from bridge.pipeline.session import Failure, Session
-from bridge.pipeline.write import Outcome, sweep, write_sidecars
+from bridge.pipeline.write import Outcome, for_editor, sweep, write_sidecars
+from bridge.sidecars.reading import Reader
 from bridge.store.photos import Capture, Entry
 
 ATTEMPTS = 3
@@ -66,34 +68,44 @@ class Request:
 def cull(session: Session, roots: Sequence[Path], request: Request) -> Iterator[Outcome | Failure]:
     """Cull all that is under these resolved folders or files."""
     load_profile(session.store, request.profile or session.settings.profile)  # a wrong name must not cost an analysis
-    store, parts, shares = session.store, _parts(session, roots), None
+    store, parts, shares = session.store, _parts(session, roots), {}
     missing = {id for root in roots for id in store.photos.ids_under(root)}
     if request.keep and request.keep.amount is not None:
-        ahead = list(islice(parts, 2))
-        if sum(len(shoots) for shoots, _ in ahead) > 1:
-            everything = chain((ahead.pop(0) for _ in range(len(ahead))), parts)  # each is let go once it is used
-            shares, parts = _shares(session, everything, request, request.keep), _parts(session, roots)
-        else:
-            parts = chain(ahead, parts)
+        ahead = deque(islice(parts, 2))
+        several = sum(len(shoots) for shoots, _ in ahead) > 1
+        parts = chain((ahead.popleft() for _ in range(len(ahead))), parts)  # each is let go once it is used
+        if several:
+            shares, parts = _shares(session, parts, request, request.keep), _parts(session, roots)
+            request = replace(request, keep=None)
     if not request.dry_run:
         for root in roots:
             store.spared.release_under(root)
     for shoots, failures in parts:
+        missing.difference_update(capture.id for captures in shoots.values() for capture in captures)
         yield from failures
-        for id, captures in shoots.items():
-            missing.difference_update(capture.id for capture in captures)
-            yield from cull_shoot(session, captures, id, replace(request, keep=shares.get(id)) if shares else request)
+        yield from cull_shoots(session, shoots, request, shares)
     if not request.dry_run:
         store.photos.mark_gone(missing)  # they leave the page and the API; all about them is kept, for their return
 
 
-def cull_shoot(session: Session, captures: Sequence[Capture], shoot: str, request: Request) -> list[Outcome]:
-    entries = _decide(session, captures, shoot, request)
+def cull_shoots(
+    session: Session, shoots: Shoots, request: Request, shares: Mapping[str, Keep] | None = None
+) -> list[Outcome]:
+    """`shares` are quotas for single shoots. They are read and written together, as one folder may hold thousands."""
+    reader, outcomes = Reader(session.settings.sidecars), []
+    by_editor: dict[str | None, list[Entry]] = defaultdict(list)
+    for id, captures in shoots.items():
+        own = replace(request, keep=(shares or {}).get(id, request.keep))
+        by_editor[_notes(session, id, own).editor] += _decide(session, captures, id, own, reader)
     if not request.dry_run:
-        sweep(session, entries)
-    elif editor := _notes(session, shoot, request).editor:  # a real run has stored it with the shoot
-        session = replace(session, settings=session.settings.with_sidecars(editor=editor))
-    return write_sidecars(session, entries, request.dry_run, request.recull)
+        sweep(session, chain.from_iterable(by_editor.values()))
+    for editor, entries in by_editor.items():  # a dry run has not stored the editor with its shoot
+        outcomes += write_sidecars(for_editor(session, editor), entries, request.dry_run, request.recull)
+    return outcomes
+
+
+def cull_shoot(session: Session, captures: Sequence[Capture], shoot: str, request: Request) -> list[Outcome]:
+    return cull_shoots(session, {shoot: list(captures)}, request)
 
 
 def named_shoots(session: Session, captures: Sequence[Capture]) -> Shoots:
@@ -109,13 +121,13 @@ def _parts(session: Session, roots: Sequence[Path]) -> Iterator[Part]:
         yield named_shoots(session, captures), failures
 
 
-def _decide(session: Session, captures: Sequence[Capture], shoot: str, request: Request) -> list[Entry]:
+def _decide(session: Session, captures: Sequence[Capture], shoot: str, request: Request, reader: Reader) -> list[Entry]:
     store = session.store
     for attempts_left in reversed(range(ATTEMPTS)):
         judging, notes = Judging(session, captures), _notes(session, shoot, request)
         keep = request.keep.of(len(captures)) if request.keep else decide.stored_quota(judging, shoot)
         verdicts = judging.verdicts(judging.stacks(), notes.profile or session.settings.profile)
-        entries = decide.entries_for(judging, decide.standing(judging, verdicts, keep, request.recull), shoot)
+        entries = decide.entries_for(judging, decide.standing(judging, verdicts, keep, request.recull, reader), shoot)
         notes = replace(notes, keep=None if keep is None else keep + decide.keepers_elsewhere(judging, shoot))
         if request.dry_run or (notes == read_shoot(store, shoot) and not decide.changed(judging, entries)):
             break

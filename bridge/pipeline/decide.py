@@ -14,10 +14,11 @@ from bridge.store.photos import Entry
 QUOTA_ROUNDS = 12
 
 
-def standing(judging: Judging, verdicts: list[Verdict], keep: int | None, recull: bool) -> list[Verdict]:
+def standing(
+    judging: Judging, verdicts: list[Verdict], keep: int | None, recull: bool, reader: Reader
+) -> list[Verdict]:
     """Apply the quota, and give each photo that was reviewed, edited or exported the verdict that it had."""
     settled: dict[str, bool] = {}
-    reader = Reader(judging.session.settings.sidecars)
 
     def held(verdict: Verdict) -> Verdict:
         entry = judging.previous.get(verdict.photo)

@@ -3,7 +3,7 @@
 import math
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache, partial
@@ -16,7 +16,7 @@ from bridge.photos.identity import match_keys
 from bridge.pipeline.gather import read_records
 from bridge.pipeline.session import Session, Stage
 
-FILES_A_PART = 10_000  # a larger shoot is still one part
+FILES_A_PART = 5000  # a larger shoot is still one part
 _FILES_A_READ = 2000
 _TABLES = """
     CREATE TABLE files (path BLOB PRIMARY KEY, size, mtime_ns) WITHOUT ROWID;
@@ -26,23 +26,31 @@ _TABLES = """
 
 
 def parts(session: Session, roots: Sequence[Path]) -> Iterator[Scan]:
-    """At least one, oldest first. The files of a photo, and the photos of a shoot, are always in the same part."""
-    unreadable = []
+    """What cannot be listed comes with the first."""
+    unreadable: list[tuple[Path, str]] = []
+
+    def found() -> Iterator[Found]:
+        for folder in walk(roots):
+            unreadable.extend(folder.unreadable)
+            yield from folder.files
+
+    for number, files in enumerate(split(session, found())):
+        yield Scan(files, [] if number else unreadable)
+
+
+def split(session: Session, files: Iterable[Found]) -> Iterator[list[Found]]:
+    """At least one part, oldest first. The files of a photo, and the photos of a shoot, are in the same part."""
     with closing(sqlite3.connect("")) as listing:  # a temporary file, which SQLite removes
         listing.executescript(_TABLES)
-        for folder in walk(roots):
-            rows = ((os.fsencode(path), size, mtime_ns) for path, size, mtime_ns in folder.files)
-            listing.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", rows)
-            unreadable += folder.unreadable
-        (count,) = listing.execute("SELECT count(*) FROM files").fetchone()
+        rows = ((os.fsencode(path), size, mtime_ns) for path, size, mtime_ns in files)
+        count = listing.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", rows).rowcount
         if count <= FILES_A_PART:
-            yield Scan(list(map(_found, listing.execute("SELECT * FROM files ORDER BY path"))), unreadable)
+            yield list(map(_found, listing.execute("SELECT * FROM files ORDER BY path")))
             return
         _date(session, listing, count)
         query = "SELECT path, size, mtime_ns FROM dated WHERE taken BETWEEN ? AND ? ORDER BY path"
         for span in _packed(_shoots(listing)):
-            yield Scan(list(map(_found, listing.execute(query, span))), unreadable)
-            unreadable = []
+            yield list(map(_found, listing.execute(query, span)))
 
 
 def _date(session: Session, listing: sqlite3.Connection, count: int) -> None:

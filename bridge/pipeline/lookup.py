@@ -8,7 +8,7 @@ from bridge.culling.shot import Shot
 from bridge.errors import PhotoError
 from bridge.photos.find import is_photo, present
 from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.cull import Request, cull_shoot, named_shoots
+from bridge.pipeline.cull import Request, cull_shoots, named_shoots
 from bridge.pipeline.gather import identify, read_records
 from bridge.pipeline.judging import Judging, into_shoots
 from bridge.pipeline.session import Session
@@ -58,8 +58,9 @@ def explained(session: Session, path: Path) -> tuple[Entry, list[Entry], bool]:
     if place is None:
         raise PhotoError("it is not a kind of photo that Cullbridge reads")
     captures, failures = Analyser(session).files(beside[max(0, place - NEIGHBOURS) : place + NEIGHBOURS + 1])
-    shoots, request = named_shoots(session, captures), Request(dry_run=True)
-    entries = [one.entry for id, shoot in shoots.items() for one in cull_shoot(session, shoot, id, request)]
+    entries = [
+        outcome.entry for outcome in cull_shoots(session, named_shoots(session, captures), Request(dry_run=True))
+    ]
     for entry in entries:
         if str(path) in entry.capture.files and (verdict := entry.verdict):
             return entry, [mate for mate in entries if mate.verdict and mate.verdict.stack == verdict.stack], False

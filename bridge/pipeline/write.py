@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 from bridge.pipeline.corrections import forget_reports, keep_corrections, waiting_reports
@@ -34,15 +35,19 @@ def write_sidecars(
     told: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> list[Outcome]:
     """For stored photos. `told` has, by photo id, the one-off arguments of `Writer.plan`: `decided` and `withdraw`."""
-    shoots: dict[str, list[Entry]] = defaultdict(list)
+    editor_of = cache(lambda shoot: None if dry_run else read_shoot(session.store, shoot).editor)
+    by_editor: dict[str | None, list[Entry]] = defaultdict(list)
     for entry in entries:
-        shoots[entry.shoot].append(entry)
+        by_editor[editor_of(entry.shoot)].append(entry)
     outcomes = []
-    for shoot, members in shoots.items():
-        editor = None if dry_run else read_shoot(session.store, shoot).editor
-        with Writer((session.settings.with_sidecars(editor=editor) if editor else session.settings).sidecars) as writer:
+    for editor, members in by_editor.items():
+        with Writer(for_editor(session, editor).settings.sidecars) as writer:
             outcomes += _write(session, writer, members, dry_run, recull, told or {})
     return outcomes
+
+
+def for_editor(session: Session, editor: str | None) -> Session:
+    return replace(session, settings=session.settings.with_sidecars(editor=editor)) if editor else session
 
 
 def _write(

@@ -1,5 +1,6 @@
 """A library is taken in parts, and nothing may depend on where they were cut."""
 
+import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -20,7 +21,7 @@ from bridge.pipeline.undo import undo
 from bridge.settings import Settings
 from bridge.store.files import KnownFile
 from bridge.store.store import Store
-from tests.pipeline.shoots import SCENES, culled, keepers, shoot, snapshot
+from tests.pipeline.shoots import SCENES, culled, frame, keepers, shoot, snapshot
 
 HOUR = 3600
 
@@ -75,6 +76,15 @@ def test_a_cull_in_parts_gives_the_same_verdicts_and_undo_takes_it_back(session,
     assert culled(session, weddings, keep=Keep(3)) == whole and len(keepers(whole)) == 3
     assert not any(outcome.failures for outcome in undo(session, [weddings]))
     assert snapshot(weddings) == before
+
+
+def test_a_folder_is_not_listed_again_for_each_of_its_shoots(session, tmp_path):
+    listed, real = [], os.listdir
+    for day in range(12):
+        frame(tmp_path / f"{day}.jpg", second=day * 24 * HOUR, shift=day)
+    with patch("os.listdir", lambda path: listed.append(Path(path)) or real(path)):
+        assert keepers(culled(session, tmp_path)) and not keepers(culled(session, tmp_path, keep=Keep(0)))
+    assert 0 < listed.count(tmp_path) < 12
 
 
 def test_only_the_photos_that_left_are_gone(session, weddings, monkeypatch):
