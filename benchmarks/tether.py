@@ -1,6 +1,6 @@
-"""From the shutter to the verdict on the page, and from a burst's first byte to all its crops.
+"""From the shutter to the verdict on the page, a burst with all its crops, and the studio's routes.
 
-python -m benchmarks.tether DIR     (a folder of at least 60 camera JPEGs)
+python -m benchmarks.tether [WEDDINGS]     (of 4,000 photos, in the tethered folder already; 1 by default)
 """
 
 import os
@@ -10,65 +10,91 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+from PIL import Image
+
+from benchmarks.library import weddings
+from benchmarks.review import PHOTOS, timed
 from bridge.folders import weights_folder
-from bridge.photos.find import scan
+from models.training.sets import photo_set, pictures
 from tests.capture.rig import Rig
-from tests.daemon.harness import until
+from tests.daemon.harness import Daemon, serve, until
 from tests.review.browser import chromium, opened
 
 PRESSES = 15
 BURST = 20
+IDLE_SECONDS = 5
 
 
-def shutter(rig, daemon):
-    seconds = []
+def shutter(rig: Rig, daemon: Daemon) -> None:
+    seconds, process = [], psutil.Process(daemon.process.pid)
     with chromium() as browser, opened(browser, f"{daemon.page}&view=live") as page:
         for number in range(PRESSES):
-            before = set(daemon.folder.glob("*.JPG"))
+            before = page.locator(".live .advice bdi").inner_text()
             began = time.perf_counter()
             rig.press()
-            (new,) = until(lambda before=before: set(daemon.folder.glob("*.JPG")) - before)
-            shown = "name => document.querySelector('.live .advice')?.textContent.includes(name)"
-            page.wait_for_function(shown, arg=new.stem)
+            page.wait_for_function("was => document.querySelector('.live .advice bdi').textContent != was", arg=before)
             seconds.append(time.perf_counter() - began)
             time.sleep(0.5 + number / 50)  # out of step with the page's polling
-    return seconds
+        print(f"shutter to verdict on the page: median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s")
+        daemon.settle()
+        print(f"idle with the live view open: {process.cpu_percent(IDLE_SECONDS):.1f}% of a core")
 
 
-def burst(daemon, name, paths):
+def burst(daemon: Daemon, name: str, paths: list[Path]) -> None:
     frames = [path.read_bytes() for path in paths]
-    began = time.perf_counter()
-    for number, data in enumerate(frames):
-        daemon.http.put(f"bursts/{name}/{number}.jpg", content=data).raise_for_status()
-    daemon.post(f"bursts/{name}")
-    culled = time.perf_counter()
-    photos = [photo for photo in daemon.get("live")["photos"] if photo["burst"] == name]
-    assert len(photos) == BURST
-    for photo in photos:
-        daemon.get(f"photos/{photo['id']}/crops")
-    return culled - began, time.perf_counter() - culled
+    with timed(daemon, f"a burst of {BURST} with all crops"):
+        for number, data in enumerate(frames):
+            daemon.http.put(f"bursts/{name}/{number}.jpg", content=data).raise_for_status()
+        daemon.post(f"bursts/{name}")
+        photos = [photo for photo in daemon.get("live")["photos"] if photo["burst"] == name]
+        assert len(photos) == BURST
+        for photo in photos:
+            daemon.get(f"photos/{photo['id']}/crops")
 
 
-def main(source):
-    paths = [file.path for file in scan([source]).files if file.path.suffix.lower() == ".jpg"]
-    with tempfile.TemporaryDirectory() as temporary:
-        work = Path(temporary).resolve()
+def routes(daemon: Daemon) -> None:
+    for route in ("slideshow", "slideshow", "live"):
+        with timed(daemon, f"GET {route}"):
+            photos = daemon.get(route)["photos"]
+    with timed(daemon, "GET slideshow/ID"):
+        daemon.http.get(f"slideshow/{daemon.get('slideshow')['photos'][0]['id']}").raise_for_status()
+    id = next(photo["id"] for photo in photos if daemon.get(f"photos/{photo['id']}/crops")["crops"])
+    with timed(daemon, "GET photos/ID/crops/0"):
+        daemon.http.get(f"photos/{id}/crops/0").raise_for_status()
+
+
+def unseen(folder: Path) -> list[Path]:
+    """The library has stored the real frames' features, so these are saved anew."""
+    folder.mkdir()
+    for path in pictures(photo_set("engagement"))[: 3 * BURST]:
+        with Image.open(path) as photo:
+            photo.save(folder / path.name, "JPEG", quality=92, exif=photo.getexif())
+    return sorted(folder.iterdir())
+
+
+def measure(work: Path, real: list[Path]) -> None:
+    rig = Rig(work / "rig", real[:PRESSES])
+    rig.shoot_raw_too()
+    with rig.tethered(work / "library") as daemon:
+        until(lambda: daemon.get("live")["camera"]["can_trigger"])
+        daemon.settle()
+        shutter(rig, daemon)
+        for number in (1, 2):
+            burst(daemon, f"b{number}", real[number * BURST : (number + 1) * BURST])
+        routes(daemon)
+        print(f"memory: daemon {psutil.Process(daemon.process.pid).memory_info().rss / 1e6:.0f} MB")
+
+
+def main(count: int) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        work = Path(name).resolve()
         os.environ.update(CULLBRIDGE_MODELS=str(weights_folder()), CULLBRIDGE_HOME=str(work / "home"))
-        rig = Rig(work / "rig", paths[:PRESSES])
-        with rig.tethered(work / "shoot") as daemon:
-            daemon.folder = work / "shoot"
-            until(lambda: daemon.get("live")["camera"]["can_trigger"])
-            daemon.settle()
-            seconds = shutter(rig, daemon)
-            print(
-                f"shutter to verdict on the page: median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s"
-            )
-            for number in (1, 2):
-                culling, crops = burst(daemon, f"b{number}", paths[number * BURST : (number + 1) * BURST])
-                print(
-                    f"burst {number} of {BURST} frames with all crops: {culling + crops:.2f} s ({crops:.2f} s of crops)"
-                )
+        weddings(work / "library", count, PHOTOS)
+        with serve() as daemon:
+            daemon.cull(work / "library")
+        measure(work, unseen(work / "frames"))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(int(sys.argv[1]) if sys.argv[1:] else 1)

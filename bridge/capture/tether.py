@@ -21,6 +21,7 @@ _BUSY_SECONDS = 3.0  # a camera refuses the shutter while it focuses or empties 
 _FRAME_SECONDS = 15.0  # a frame that comes later than this after our release is the photographer's own
 _PAIR_SECONDS = 60  # between the halves of RAW+JPEG on the card; a name that comes back later is another frame
 _FETCHES = 3
+_UNLISTED = "The camera does not list its card. What was shot while it was away waits there."
 
 log = logging.getLogger(__name__)
 
@@ -88,8 +89,11 @@ class Tether:
 
     def _serve(self, camera: Camera) -> None:
         note = "" if camera.record_to_card() else "Check in the camera's menu that it also records to its card."
-        done = self._catch_up(camera)
-        self._report(Status(True, camera.model, note))
+        body = camera.model, camera.serial()
+        # A camera that has never listed its card still announces each new frame.
+        behind, asked = not self._catch_up(camera, body) and body in self._cards, time.monotonic()
+        done = self._cards.get(body, set())
+        self._report(Status(True, camera.model, _UNLISTED if behind else note))
         while True:
             stopping, began = self._stopping.is_set(), time.monotonic()
             busy = bool(self._releases or self._waiting)
@@ -102,22 +106,25 @@ class Tether:
                     return
             elif stopping:
                 return
+            elif behind and began > asked + RETRY_SECONDS:
+                behind, asked = not self._catch_up(camera, body), time.monotonic()
+                self._report(Status(True, camera.model, _UNLISTED if behind else note))
             else:
                 time.sleep(max(0.0, began + _POLL_SECONDS - time.monotonic()))  # some drivers do not wait
 
-    def _catch_up(self, camera: Camera) -> set[CardFile]:
-        """Expect what was shot while the camera was away. Gives the files that need no fetching."""
+    def _catch_up(self, camera: Camera, body: tuple[str, str]) -> bool:
+        """Expect what was shot while the camera was away. False if it will not list its card."""
         try:
             on_card = sorted(camera.files())
-        except CameraRefused:  # it still announces each new frame
-            return self._cards.get((camera.model, camera.serial()), set())
-        done = self._cards.setdefault((camera.model, camera.serial()), set(on_card))
+        except CameraRefused:
+            return False
+        done = self._cards.setdefault(body, set(on_card))
         self._waiting = {file: self._waiting[file] for file in on_card if file in self._waiting}
         self._left.clear()  # these get another try, or are on a card that has been taken out
         for file in on_card:
             if file not in done:
                 self._expect(file)
-        return done
+        return True
 
     def _expect(self, file: CardFile) -> None:
         name = PurePosixPath(file.name)

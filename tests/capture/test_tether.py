@@ -53,6 +53,8 @@ def test_a_session_with_a_burst_a_press_and_a_pulled_cable_loses_no_frame(rig, t
         assert daemon.http.post("live/trigger").status_code == 409
         rig.press()
         rig.press()
+        rig.fail("folder_list_files", "CAMERA_BUSY")
+        assert camera_says(daemon, "does not list its card")["can_trigger"]
         rig.mend()
         frames(daemon, 6)
         until(lambda: rig.output().count(".JPG: ") == 6)

@@ -1,28 +1,32 @@
 """The seconds to add to each camera's clock, so that the page tells two shooters' day in order."""
 
+import json
+import sqlite3
 from collections.abc import Sequence
+from contextlib import suppress
 
+from bridge.culling import judge
 from bridge.culling.clocks import clock_offsets
 from bridge.pipeline.analyse import Analyser, bare_shot
 from bridge.pipeline.lasting import fingerprint
 from bridge.pipeline.session import Session
 from bridge.store.photos import Capture
 
-_known: dict[str, dict[str, float]] = {}  # by all that went into the estimate
 
-
-def clocks(session: Session, captures: Sequence[Capture]) -> dict[str, float]:
+def clocks(session: Session, shoot: str, captures: Sequence[Capture]) -> dict[str, float]:
     """Only the cameras that need any. Nothing is decoded: photos without present features have no say."""
-    timed, given = (
-        [capture for capture in captures if capture.taken is not None],
-        session.settings.chapters.clock_offsets,
-    )
+    store, given = session.store, session.settings.chapters.clock_offsets
+    timed = [capture for capture in captures if capture.taken is not None]
     if len({capture.camera for capture in timed}) < 2:
         return {}
-    basis = fingerprint(given, [(capture.digest, capture.taken) for capture in timed])
-    if basis not in _known:
-        analyser = Analyser(session, only=["embedding"])
-        complete = session.store.features.complete({capture.digest for capture in timed}, analyser.stamps)
-        shots = analyser.shots([capture for capture in timed if capture.digest in complete])
-        _known[basis] = clock_offsets(shots or list(map(bare_shot, timed)), given)
-    return {camera: offset for camera, offset in _known[basis].items() if offset}
+    analyser = Analyser(session, only=["embedding"])
+    basis = fingerprint(judge.VERSION, analyser.stamps, given, [(capture.digest, capture.taken) for capture in timed])
+    if draft := store.drafts.get("clocks", [shoot]).get(basis):
+        return json.loads(draft)
+    complete = store.features.complete({capture.digest for capture in timed}, analyser.stamps)
+    shots = analyser.shots([capture for capture in timed if capture.digest in complete]) or list(map(bare_shot, timed))
+    offsets = {camera: offset for camera, offset in clock_offsets(shots, given).items() if offset}
+    if len(complete) == len(timed):
+        with suppress(sqlite3.OperationalError):  # a full disk must not hide the shoot
+            store.drafts.put("clocks", [(shoot, basis, json.dumps(offsets).encode())])
+    return offsets

@@ -70,7 +70,7 @@ def tiles(shoot: str) -> dict:
     listed = _tiles(entries)
     left = [] if whole else sorted({entry.id for entry in visible(changed)} - {tile["id"] for tile in listed})
     answer = {"cursor": cursor, "whole": whole, "tiles": listed, "left": left, "quota": read_shoot(store, shoot).keep}
-    return answer | ({"clocks": clocks(daemon().session, [entry.capture for entry in entries])} if whole else {})
+    return answer | ({"clocks": clocks(daemon().session, shoot, [entry.capture for entry in entries])} if whole else {})
 
 
 @blueprint.get("/stacks/<stack>")
