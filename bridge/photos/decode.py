@@ -10,7 +10,7 @@ from bridge.photos import colour
 from bridge.photos.bitmaps import as_rgb, decode_bitmap, decode_heif
 from bridge.photos.formats import WORKING_EDGE
 from bridge.photos.frame import Frame
-from bridge.photos.jpeg import decode_jpeg
+from bridge.photos.jpeg import camera_copy, decode_jpeg
 from bridge.photos.layout import read_layout
 from bridge.photos.raw import decode_raw
 from bridge.photos.tags import Tags, opened
@@ -40,7 +40,10 @@ def decode(path: Path, edge: int = WORKING_EDGE) -> Frame:
 
 
 def _decode_jpeg(path: Path, tags: Tags, edge: int) -> Frame:
-    pixels = decode_jpeg(path.read_bytes(), edge)
+    # Only for the screen: what is judged must be the picture itself.
+    pixels = camera_copy(path, edge) if edge < WORKING_EDGE else None
+    if pixels is None:
+        pixels = decode_jpeg(path.read_bytes(), edge)
     profile = bytes(tags.image.iccProfile().data()) if tags.image.iccProfileDefined() else None
     if pixels.shape[2] == 4:
         inks = Image.frombytes("CMYK", (pixels.shape[1], pixels.shape[0]), (~pixels).tobytes())

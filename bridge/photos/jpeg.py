@@ -2,6 +2,10 @@
 
 import io
 import re
+import struct
+import warnings
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import simplejpeg
@@ -15,6 +19,8 @@ _ADOBE_SEGMENT = 0xEE
 _STRAY_BYTES = re.compile(r"(\d+) extraneous bytes")
 _FEW_BYTES = 32
 _HOLE = bytes(512)
+_PICTURE_LIST = 0xB002  # of the multi-picture format
+_MAX_COPY_BYTES = 20_000_000
 
 
 def reduction(width: int, height: int, edge: int) -> int:
@@ -29,6 +35,21 @@ def decode_jpeg(data: bytes, edge: int) -> np.ndarray:
         return _decode(data, header, factor)
     except ValueError:
         return _decode_quirky(data, header, factor)
+
+
+def camera_copy(path: Path, edge: int) -> np.ndarray | None:
+    """The small copy that cameras put behind a JPEG. Other pictures there, such as gain maps, have other types."""
+    unsound = suppress(PhotoError, OSError, ValueError, SyntaxError, EOFError, struct.error)
+    with unsound, warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+        image = Image.open(file, formats=("JPEG",))
+        aspect = image.width / image.height
+        for place, entry in enumerate(getattr(image, "mpinfo", {}).get(_PICTURE_LIST, ())):
+            if entry["Attribute"]["MPType"].startswith("Large Thumbnail") and entry["Size"] < _MAX_COPY_BYTES:
+                image.seek(place)
+                if max(image.size) >= edge and abs(image.width / image.height - aspect) < 0.02:
+                    file.seek(image.offset)  # type: ignore[attr-defined]
+                    return decode_jpeg(file.read(entry["Size"]), edge)
+    return None
 
 
 def _decode(data: bytes, header: Header, factor: int, strict: bool = True) -> np.ndarray:

@@ -15,8 +15,7 @@ from pathlib import Path
 
 from bridge.errors import PhotoError
 from bridge.sidecars.parsing import MAX_BYTES
-from bridge.sidecars.renames import exchange
-from bridge.sidecars.renames import rename_if_free as rename_if_free
+from bridge.sidecars.renames import exchange, rename_if_free
 
 TEMPORARY = ".cullbridge-tmp"
 SAVE_SECONDS = 0.25  # the longest that an editor's save is expected to leave a file incomplete, or locked

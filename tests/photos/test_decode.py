@@ -1,6 +1,7 @@
 import contextlib
 import io
 import os
+import struct
 import subprocess
 import sys
 
@@ -214,6 +215,20 @@ def test_other_sizes_for_the_screen(tmp_path):
     assert [decode(nef, edge).width for edge in (400, 2000, 100_000)] == [405, 3000, 6000]
     assert decode(arw, 100_000).width == 1616  # its sensor data is blank
     assert decode(write(tmp_path / "a.jpg", GOOD), 400).width == 480
+
+
+@pytest.mark.parametrize(
+    ("kind", "size", "used"), [(2, (600, 400), True), (2, (400, 600), False), (0, (600, 400), False)]
+)
+def test_a_thumbnail_comes_from_the_cameras_small_copy(tmp_path, kind, size, used):
+    path, copy = tmp_path / "a.jpg", Image.fromarray(scene(1, size))
+    Image.fromarray(scene()).save(path, "MPO", save_all=True, append_images=[copy])
+    with Image.open(path) as image:
+        entry = struct.pack("<II", 0, image.mpinfo[0xB002][1]["Size"])
+    write(path, path.read_bytes().replace(entry, struct.pack("<I", kind and 0x10000 + kind) + entry[4:], 1))
+    assert [decode(path, edge).width for edge in (500, 700, 1600)] == [600 if used else 960, 960, 960]
+    os.truncate(path, path.stat().st_size - 5000)
+    assert decode(path, 500).width == 960
 
 
 def test_a_raw_cut_short_is_an_error_even_with_a_good_preview():

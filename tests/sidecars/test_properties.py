@@ -1,7 +1,7 @@
 import tempfile
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from bridge.culling.verdict import Tier
@@ -77,6 +77,13 @@ def test_any_runs_keep_their_opinions_settle_at_once_and_undo_wholly(start, hist
         folder = Path(name)
         files, memo = shoot(folder, start), None
         before, theirs = contents(folder), state(files)
+        rated = [
+            stars
+            for stars in (1, 4)
+            for text in start.values()
+            if f'xmp:Rating="{stars}"' in text.replace(IMPORTED, "")
+        ]
+        assert theirs.marks.stars in (rated or [None])
         for run in history:
             done = cull(files, memo=memo, **run)
             memo = done.memo if journal else None
@@ -110,6 +117,19 @@ def test_a_rating_that_they_changed_stays(start, first, name, stars, history):
         assert values(sidecar, "Rating") == [str(stars)]
 
 
+@given(starts, runs, st.sampled_from(["Blue", "Lila", "To print"]), st.lists(runs, min_size=1, max_size=3))
+def test_a_label_that_they_changed_stays(start, first, label, history):
+    with tempfile.TemporaryDirectory() as folder:
+        files, sidecar = shoot(Path(folder), start), Path(folder, "a.xmp")
+        cull(files, **first | {"settings": {}})
+        change(sidecar, "xmp:Label", label)
+        for run in history:
+            cull(files, **run)
+            assert values(sidecar, "Label") == [label]
+        undo(files)
+        assert values(sidecar, "Label") == [label]
+
+
 edits = st.one_of(
     st.tuples(st.just(change), st.just("xmp:Rating"), st.integers(-1, 5)),
     st.tuples(st.just(change), st.just("xmp:Label"), st.sampled_from([None, "Blue", "Green"])),
@@ -128,6 +148,7 @@ steps = st.one_of(
 
 @settings(max_examples=80)
 @given(starts, st.lists(steps, min_size=2, max_size=7))
+@example({}, ["rate the JPEG", "again", "rename"])
 def test_the_journals_shortcuts_change_no_result_and_undo_keeps_their_edits(start, history):
     """One folder is culled with the whole journal, and its twin without the parts that only save time."""
 
@@ -197,11 +218,14 @@ def test_a_packet_says_what_was_set_and_keeps_the_rest(text, second, changes):
     document = Document(data)
     first = {name: document.get(name) for name in PROPERTIES}
     for name, value in changes:
-        document.digest()
+        was, _ = document.get(name), document.digest()
         document.set(name, value)
         saved = Document(bytes(document))
         assert document.digest() == saved.digest()
         assert [document.get(name) for name in PROPERTIES] == [saved.get(name) for name in PROPERTIES]
+        if isinstance(value, str) and value != was:  # an editor may read any of its copies
+            copies = facts(bytes(document))
+            assert {text for path, text in copies if path[0].endswith("}" + name.split(":")[1])} == {value}
         assert sorted(saved.get(name)) == sorted(value) if isinstance(value, list) else saved.get(name) == value
     differ = [
         name
