@@ -40,7 +40,8 @@ def parts(session: Session, roots: Sequence[Path]) -> Iterator[Scan]:
 
 def split(session: Session, files: Iterable[Found]) -> Iterator[list[Found]]:
     """At least one part, oldest first. The files of a photo, and the photos of a shoot, are in the same part."""
-    with closing(sqlite3.connect("")) as listing:  # a temporary file, which SQLite removes
+    # A temporary file, which SQLite removes. After a cancel, any thread may be the one to close it.
+    with closing(sqlite3.connect("", check_same_thread=False)) as listing:
         listing.executescript(_TABLES)
         rows = ((os.fsencode(path), size, mtime_ns) for path, size, mtime_ns in files)
         count = listing.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", rows).rowcount
