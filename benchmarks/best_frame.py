@@ -99,7 +99,7 @@ def report(everything: list[list[Shot]]) -> None:
 def ablation(everything: list[list[Shot]]) -> None:
     print("best frame without the features of:")
     for name in registry.CULLING:
-        on = {submodel.name for submodel in registry.chosen(registry.AnalysisSettings(off=(name,)))}
+        on = {submodel.name for submodel in registry.chosen(off=[name])}
         right = [
             leader([Shot(one.id, one.name, {key: one.analysis[key] for key in on}, taken=one.taken) for one in shots])
             == "original"

@@ -24,7 +24,7 @@ from bridge.photos.decode import decode
 from bridge.submodels import backbone, registry
 from models.training.sets import photo_set, pictures
 
-SUBMODELS = registry.chosen(registry.AnalysisSettings())
+SUBMODELS = registry.chosen()
 
 
 def floor(photos: list[Path]) -> float:

@@ -46,7 +46,7 @@ def through_the_command(pooled: np.ndarray) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch()
         os.environ["CULLBRIDGE_HOME"] = str(home)
-        stamps = registry.stamps(registry.chosen(registry.AnalysisSettings(), ["embedding"]))
+        stamps = registry.stamps(registry.chosen(["embedding"]))
         with Store() as store, store.transaction():
             for number, file in enumerate(scan([archive]).files):
                 record = Record(f"{number:032x}", "jpeg", 6000, 4000, model="Body", taken=60.0 * number)

@@ -13,7 +13,7 @@ from bridge.culling.settings import CullSettings
 from bridge.errors import CullbridgeError
 from bridge.folders import settings_file
 from bridge.sidecars.settings import SidecarSettings
-from bridge.submodels.registry import AnalysisSettings
+from bridge.submodels.settings import AnalysisSettings
 
 MAX_BYTES = 1 << 20
 

@@ -1,5 +1,6 @@
 """The command line, one file for each verb. Only the verb that is asked for is imported."""
 
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -10,4 +11,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     from bridge.pipeline.workers import use_one_thread
 
     use_one_thread()
-    sys.exit(run(sys.argv[1:] if arguments is None else arguments))
+    status = run(sys.argv[1:] if arguments is None else arguments)
+    gc.freeze()  # or Python sweeps every object on its way out, which takes a twentieth of a second
+    sys.exit(status)

@@ -17,7 +17,6 @@ from bridge.inference import weights
 from bridge.pipeline.workers import WorkerPool, default_count
 from bridge.store.store import Store
 from bridge.store.trouble import describe
-from bridge.submodels import registry
 
 OK, ABSENT, PROBLEM = "ok", "missing", "PROBLEM"
 Finding = tuple[str, str]
@@ -71,7 +70,7 @@ def _database() -> Iterator[Finding]:
 
 
 def _weights(download: bool) -> Iterator[Finding]:
-    needed = {name for submodel in registry.chosen(settings.load().analysis) for name in submodel.weights}
+    needed = {name for submodel in settings.load().analysis.submodels() for name in submodel.weights}
     if download:
         weights.ensure(needed)
     yield OK, f"kept in {folders.weights_folder()}"

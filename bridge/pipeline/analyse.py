@@ -32,9 +32,9 @@ class Analyser:
 
     def __init__(self, session: Session, only: Iterable[str] | None = None) -> None:
         self._session, self._cache = session, session.store.features
-        self._submodels = registry.chosen(session.settings.analysis, only)
+        self._submodels = session.settings.analysis.submodels(only)
         self.stamps = registry.stamps(self._submodels)
-        self._order = measure.Order(session.settings.analysis, tuple(self.stamps.items()))
+        self._order = measure.Order(tuple(self.stamps.items()), **vars(session.settings.analysis))
         self._has_weights = False
 
     def parts(self, roots: Sequence[Path]) -> Iterator[tuple[list[Capture], list[Failure]]]:

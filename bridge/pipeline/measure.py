@@ -21,14 +21,15 @@ cv2.setNumThreads(0)
 class Order:
     """Which submodels to run, and the coordinator's stamp for each."""
 
-    settings: registry.AnalysisSettings
     stamps: tuple[tuple[str, str], ...]
+    off: tuple[str, ...]
+    faces: str
 
 
 @cache
 def _submodels(order: Order) -> list[Submodel]:
     stamps = dict(order.stamps)
-    submodels = registry.chosen(order.settings, stamps)
+    submodels = registry.chosen(stamps, order.off, order.faces)
     if registry.stamps(submodels) != stamps:
         raise CullbridgeError("a worker runs another version of Cullbridge; install the same one and restart it")
     weights.ensure(name for submodel in submodels for name in submodel.weights)

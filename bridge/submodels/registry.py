@@ -1,10 +1,7 @@
 """Which submodels there are, which of them run, and in what order."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from importlib import import_module
-from typing import Literal
-
-from pydantic import BaseModel, ConfigDict, field_validator
 
 from bridge.features import Analysis
 from bridge.photos.frame import Frame
@@ -32,34 +29,19 @@ ON_REQUEST = ("inception", "objects")
 _PAPERS_FACE_STACK = {"faces": "faces_mtcnn", "eyes": "eyes_dlib"}
 
 
-class AnalysisSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    off: tuple[str, ...] = ()
-    faces: Literal["mediapipe", "papers"] = "mediapipe"
-
-    @field_validator("off")
-    @classmethod
-    def _known(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        for name in names:
-            if name.lower() not in CULLING:
-                raise ValueError(f"there is no submodel {name!r}; choose from {', '.join(CULLING)}")
-        return tuple(name.lower() for name in names)
-
-
-def chosen(settings: AnalysisSettings, only: Iterable[str] | None = None) -> list[Submodel]:
+def chosen(only: Iterable[str] | None = None, off: Collection[str] = (), faces: str = "mediapipe") -> list[Submodel]:
     """Those that are on, less any whose needs are off; or else `only` these and what they read."""
-    modules = _PAPERS_FACE_STACK if settings.faces == "papers" else {}
+    modules = _PAPERS_FACE_STACK if faces == "papers" else {}
 
     def load(name: str) -> Submodel:
         return import_module(f"bridge.submodels.{modules.get(name, name)}").SUBMODEL
 
     order = CULLING + ON_REQUEST
-    wanted = set(CULLING) - set(settings.off) if only is None else set(only)
+    wanted = set(CULLING) - set(off) if only is None else set(only)
     if only is not None:
         for name in reversed(order):
             if name in wanted:
-                wanted |= set(load(name).needs) | (set(load(name).uses) - set(settings.off))
+                wanted |= set(load(name).needs) | (set(load(name).uses) - set(off))
     running: dict[str, Submodel] = {}
     for name in order:
         if name in wanted and running.keys() >= set(load(name).needs):

@@ -14,6 +14,6 @@ from bridge.submodels import registry
 def analyser(only: Iterable[str] | None = None, off: tuple[str, ...] = ()) -> Callable[[Frame], Analysis]:
     """With every culling submodel, or with `only` these and what they read."""
     cv2.setNumThreads(0)
-    submodels = registry.chosen(registry.AnalysisSettings(off=off), only)
+    submodels = registry.chosen(only, off)
     ensure(name for submodel in submodels for name in submodel.weights)
     return partial(registry.analyse, submodels=submodels)

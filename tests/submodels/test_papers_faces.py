@@ -16,7 +16,7 @@ def stack():
     needs.module("facenet_pytorch")
     needs.module("dlib")
     try:
-        return registry.chosen(registry.AnalysisSettings(faces="papers"), only=["eyes"])
+        return registry.chosen(["eyes"], faces="papers")
     except CullbridgeError as error:
         needs.missing(f"the papers' face stack ({error})")
 
@@ -36,7 +36,7 @@ def test_it_gives_the_default_stacks_features_for_the_same_faces(stack):
 
 
 def test_its_results_are_stored_apart(stack):
-    default = registry.chosen(registry.AnalysisSettings(), only=["eyes"])
+    default = registry.chosen(["eyes"])
     assert set(registry.stamps(stack).values()).isdisjoint(registry.stamps(default).values())
 
 

@@ -4,16 +4,16 @@ import pytest
 from pydantic import ValidationError
 
 from bridge.submodels import registry
-from bridge.submodels.registry import AnalysisSettings
+from bridge.submodels.settings import AnalysisSettings
 
 
 def names(only=None, **settings):
-    return [submodel.name for submodel in registry.chosen(AnalysisSettings(**settings), only)]
+    return [submodel.name for submodel in AnalysisSettings(**settings).submodels(only)]
 
 
 def test_each_submodel_runs_after_those_that_it_reads():
     assert tuple(names()) == registry.CULLING
-    for place, submodel in enumerate(registry.chosen(AnalysisSettings())):
+    for place, submodel in enumerate(registry.chosen()):
         assert set(submodel.needs + submodel.uses) <= set(registry.CULLING[:place])
 
 
@@ -29,7 +29,7 @@ def test_a_subset_runs_alone():
 
 
 def test_a_new_version_changes_only_its_own_stamp_and_its_readers():
-    submodels = registry.chosen(AnalysisSettings())
+    submodels = registry.chosen()
     before = registry.stamps(submodels)
     after = registry.stamps(replace(one, version=99) if one.name == "eyes" else one for one in submodels)
     assert {name for name in before if before[name] != after[name]} == {"eyes", "face_quality", "picture_quality"}
