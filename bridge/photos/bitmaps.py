@@ -50,7 +50,6 @@ def decode_bitmap(path: Path, tags: Tags, edge: int) -> Frame:
 
 def _decode_deep_tiff(path: Path, edge: int) -> Frame:
     """The kinds that Pillow lacks: 16-bit Lab, and the floating-point light of an HDR merge."""
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     pixels = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
     if pixels is None:
         raise PhotoError(NOT_A_PICTURE)

@@ -21,6 +21,8 @@ _D65 = (0.3127, 0.3290)
 _PQ, _HLG = 16, 18
 
 _LEVELS = np.linspace(0, 1, 256)
+_SRGB_LIGHT = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4)
+_ADOBE_LIGHT = _LEVELS ** (563 / 256)
 _PROBE = np.array([list(itertools.product((0, 32, 96, 160, 224, 255), repeat=3))], np.uint8)
 
 
@@ -45,7 +47,22 @@ def from_profile(profile: bytes) -> ToSrgb | None:
         return np.array(transform.apply(Image.fromarray(pixels)))
 
     # sRGB profiles go by many names, so ask what this one does.
-    return convert if cv2.absdiff(convert(_PROBE), _PROBE).max() > 3 else None
+    expected = convert(_PROBE)
+    if cv2.absdiff(expected, _PROBE).max() <= 3:
+        return None
+    # A matrix is five times as fast as littleCMS, and most profiles are one, with one of the usual curves.
+    source, srgb = ImageCms.ImageCmsProfile(io.BytesIO(profile)).profile, ImageCms.createProfile("sRGB")
+    if source.is_matrix_shaper:
+        matrix = np.linalg.inv(_colorants(srgb)) @ _colorants(source)
+        for light in (_SRGB_LIGHT, _ADOBE_LIGHT, _LEVELS**1.8):
+            if cv2.absdiff((quick := _by_matrix(light, matrix))(_PROBE), expected).max() <= 2:
+                return quick
+    return convert
+
+
+def _colorants(profile: ImageCms.core.CmsProfile) -> np.ndarray:
+    colorants = (profile.red_colorant, profile.green_colorant, profile.blue_colorant)
+    return np.array([colorant[0] if colorant else (0, 0, 0) for colorant in colorants]).T
 
 
 @functools.lru_cache(maxsize=16)
@@ -53,10 +70,10 @@ def from_code_points(primaries: int, curve: int) -> ToSrgb | None:
     if curve in (_PQ, _HLG):
         light = _hdr_light(curve)
     elif primaries in _PRIMARIES:
-        light = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4)
+        light = _SRGB_LIGHT
     else:
         return None
-    return _by_matrix(light, _PRIMARIES.get(primaries, _SRGB))
+    return _by_matrix(light, _from_primaries(_PRIMARIES.get(primaries, _SRGB)))
 
 
 def print_to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
@@ -75,7 +92,7 @@ def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
 
 @functools.cache
 def _from_adobe_rgb() -> ToSrgb:
-    return _by_matrix(_LEVELS ** (563 / 256), _ADOBE_RGB)
+    return _by_matrix(_ADOBE_LIGHT, _from_primaries(_ADOBE_RGB))
 
 
 def _hdr_light(curve: int) -> np.ndarray:
@@ -90,8 +107,11 @@ def _hdr_light(curve: int) -> np.ndarray:
     return np.where(light <= 0.5, light, 1 - 0.25 / np.maximum(light, 0.5))
 
 
-def _by_matrix(light: np.ndarray, primaries: tuple[tuple[float, float], ...]) -> ToSrgb:
-    matrix = np.linalg.inv(_to_xyz(_SRGB)) @ _to_xyz(primaries)
+def _from_primaries(primaries: tuple[tuple[float, float], ...]) -> np.ndarray:
+    return np.linalg.inv(_to_xyz(_SRGB)) @ _to_xyz(primaries)
+
+
+def _by_matrix(light: np.ndarray, matrix: np.ndarray) -> ToSrgb:
     to_linear = np.round(light * 65535).astype(np.uint16)
     linear = np.linspace(0, 1, 65536)
     encoded = np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)

@@ -7,9 +7,11 @@ from datetime import datetime
 from pathlib import Path, PureWindowsPath
 
 from bridge.photos.digest import image_digest, whole_digest
+from bridge.photos.inside import held, noted
 from bridge.photos.layout import read_layout
 from bridge.photos.record import Record
-from bridge.photos.tags import Tags, opened
+from bridge.photos.stamps import Stamp, lasting, stamp
+from bridge.photos.tags import EXIV2_ERRORS, Tags, opened
 
 _SERIALS = (
     "Exif.Photo.BodySerialNumber",
@@ -39,6 +41,7 @@ _EDITORS = re.compile(
 
 
 def read_record(path: Path) -> Record:
+    seen = lasting(stamp(path))
     with opened(path, whole=False) as image, path.open("rb") as file:
         tags = Tags(image)
         kind = tags.kind(path)
@@ -60,7 +63,15 @@ def read_record(path: Path) -> Record:
             edited=kind not in ("raw", "dng") and _is_edited(tags),
             made_from=_made_from(tags),
             whole=whole_digest(file, layout.spans, kind),
+            inside=_inside(seen, tags),
         )
+
+
+def _inside(seen: Stamp, tags: Tags) -> str:
+    try:
+        return noted(seen, held(tags.image))
+    except EXIV2_ERRORS:
+        return ""
 
 
 def _capture_time(tags: Tags) -> tuple[float | None, bool]:

@@ -1,6 +1,6 @@
 """What one file says about itself, as plain values that can be stored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 # Stored records are read again when this changes.
 VERSION = 1
@@ -23,6 +23,7 @@ class Record:
     edited: bool = False  # an editor rendered these pixels
     made_from: str = ""  # the name of the file that an editor or converter started from
     whole: str = ""  # of a large TIFF, a digest of all its image data; absent from older records
+    inside: str = field(default="", compare=False, repr=False)  # spares the sidecars opening it again; see inside.py
 
     @property
     def content(self) -> str:

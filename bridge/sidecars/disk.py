@@ -14,12 +14,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bridge.errors import PhotoError
+from bridge.photos.stamps import UNKNOWN, Stamp, lasting, stamp
 from bridge.sidecars.parsing import MAX_BYTES
 from bridge.sidecars.renames import exchange, rename_if_free
 
 TEMPORARY = ".cullbridge-tmp"
 SAVE_SECONDS = 0.25  # the longest that an editor's save is expected to leave a file incomplete, or locked
-_COARSE_TICK = 2 * 10**9  # of FAT's clock, in nanoseconds
 _IN_USE = (5, 32)  # Windows' answers to renaming a file that another program has open
 
 if sys.platform == "win32":
@@ -27,25 +27,9 @@ if sys.platform == "win32":
 else:
     _PLAIN = os.O_NONBLOCK  # opening a pipe would wait for ever
 
-Stamp = list[int] | None  # None: there is no such file
-UNKNOWN: Stamp = []  # it matches no file, so the next run looks
-
 
 class Overtaken(Exception):
     """Someone else saved the file after we read it, or is doing so."""
-
-
-def stamp(path: str | Path) -> Stamp:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return [status.st_mtime_ns, status.st_ctime_ns, status.st_size]
-
-
-def lasting(seen: Stamp) -> Stamp:
-    """The stamp to store. Where times are whole seconds, a save within this tick of the clock would not change it."""
-    return UNKNOWN if seen and seen[0] % 10**9 == 0 and abs(time.time_ns() - seen[0]) < _COARSE_TICK else seen
 
 
 def may_be_saving(seen: Stamp) -> bool:

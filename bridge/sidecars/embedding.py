@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bridge.errors import CullbridgeError, PhotoError
+from bridge.photos.stamps import Stamp, stamp
 from bridge.sidecars import disk, extended
 
 
@@ -30,7 +31,7 @@ class Embedder:
         with open(file, "rb") as photo:
             return extended.main_packet(photo) or self._run(file, "-b", "-XMP") or None
 
-    def swap(self, file: str, seen: disk.Stamp, packet: bytes | None) -> None:
+    def swap(self, file: str, seen: Stamp, packet: bytes | None) -> None:
         """Replaces or removes the photo's XMP packet, provided that the file is as it was seen."""
         from bridge.photos.metadata import read_record
 
@@ -42,7 +43,7 @@ class Embedder:
             disk.inherit(target, str(new))
             with new.open("r+b") as written:
                 os.fsync(written.fileno())
-            if disk.stamp(file) != seen:
+            if stamp(file) != seen:
                 raise disk.Overtaken
             os.replace(new, target)
 

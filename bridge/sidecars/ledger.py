@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -52,11 +53,14 @@ class Ledger:
     carried: list[str] = field(default_factory=list)
 
 
-_LEDGER = TypeAdapter(Ledger)
+@cache
+def _json() -> TypeAdapter[Ledger]:
+    """Built when first needed: a run with nothing to write is spared it."""
+    return TypeAdapter(Ledger)
 
 
 def from_plain(values: dict[str, Any]) -> Ledger:
-    return _LEDGER.validate_python(values)
+    return _json().validate_python(values)
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,7 @@ def read_ledger(document: Document) -> Ledger | None:
     if version != str(VERSION):
         raise PhotoError("a newer Cullbridge wrote it; update Cullbridge")
     try:
-        ledger = _LEDGER.validate_json(document.text("cullbridge:Ledger"))
+        ledger = _json().validate_json(document.text("cullbridge:Ledger"))
     except ValidationError:
         return None  # then every mark counts as the photographer's, which loses nothing
     return ledger if ledger.dialect in (LIGHTROOM, DARKTABLE) else None
@@ -103,4 +107,4 @@ def write(document: Document, summary: Summary | None, ledger: Ledger) -> None:
     document.set("cullbridge:Version", str(VERSION))
     for name, text in zip(_SUMMARY, summary.texts, strict=True) if summary else ():
         document.set(name, text or None)
-    document.set("cullbridge:Ledger", _LEDGER.dump_json(ledger, exclude_defaults=True).decode())
+    document.set("cullbridge:Ledger", _json().dump_json(ledger, exclude_defaults=True).decode())

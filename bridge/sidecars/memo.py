@@ -13,8 +13,8 @@ from typing import Any
 import xxhash
 
 from bridge.errors import CullbridgeError
+from bridge.photos.inside import Inside
 from bridge.sidecars import ownership
-from bridge.sidecars.embedded import Inside
 from bridge.sidecars.ledger import Ledger, from_plain
 from bridge.sidecars.marks import Marks, State
 from bridge.sidecars.names import File

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bridge.errors import PhotoError
+from bridge.photos.inside import Inside
+from bridge.photos.stamps import Stamp
 from bridge.sidecars import editing, memo, ownership
-from bridge.sidecars.disk import Stamp
-from bridge.sidecars.embedded import Inside
 from bridge.sidecars.ledger import Origin, Summary, read_summary
 from bridge.sidecars.marks import REJECT, Marks, State
 from bridge.sidecars.memo import Entry, Memo

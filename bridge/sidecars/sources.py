@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bridge.errors import CullbridgeError, PhotoError
+from bridge.photos.inside import Inside
+from bridge.photos.stamps import Stamp, stamp
 from bridge.sidecars import disk, embedded
 from bridge.sidecars.dialects import DARKTABLE, LIGHTROOM, Spelling, spellings
-from bridge.sidecars.embedded import Inside
 from bridge.sidecars.ledger import Ledger, read_ledger
 from bridge.sidecars.names import File, Listing
 from bridge.sidecars.parsing import is_blank
@@ -17,7 +18,7 @@ from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.xmp import Document
 
 PacketReader = Callable[[str], bytes | None]
-Remembered = Mapping[str, tuple[disk.Stamp, Inside]]  # by file
+Remembered = Mapping[str, tuple[Stamp, Inside]]  # by file
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Sources:
 
     settings: SidecarSettings
     all: list[Source] = field(default_factory=list)  # sidecars first
-    stamps: dict[str, disk.Stamp] = field(default_factory=dict)  # taken before each read
+    stamps: dict[str, Stamp] = field(default_factory=dict)  # taken before each read
     insides: dict[str, Inside] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
 
@@ -124,7 +125,7 @@ class Finder:
             except PhotoError:
                 complete = False
             if not complete:
-                if disk.may_be_saving(disk.stamp(source.path)):
+                if disk.may_be_saving(stamp(source.path)):
                     time.sleep(disk.SAVE_SECONDS)
                 _read_sidecar(sources, source)
             source.ledger = read_ledger(source.document) if source.document else None
@@ -138,7 +139,7 @@ class Finder:
     def _embedded(
         self, sources: Sources, file: File, remembered: Remembered, exact: PacketReader | None
     ) -> list[Source]:
-        seen = sources.stamps[file.path] = disk.stamp(file.path)
+        seen = sources.stamps[file.path] = stamp(file.path)
         then, inside = remembered.get(file.path, (None, None))
         if inside is None or seen != then:
             inside = embedded.read(file.path)
@@ -173,7 +174,7 @@ def _take_packet(source: Source, data: bytes | None, document: Document | None) 
 
 def _read_sidecar(sources: Sources, source: Source) -> bool:
     """False for an empty file, which is how an editor's save begins."""
-    sources.stamps[source.path] = disk.stamp(source.path)
+    sources.stamps[source.path] = stamp(source.path)
     source.data = disk.read(source.path)
     if source.data is None:
         sources.stamps[source.path[:-4] + ".XMP"] = None  # should it appear under that name

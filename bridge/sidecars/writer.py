@@ -2,23 +2,25 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from bridge.culling.verdict import Verdict
 from bridge.errors import CullbridgeError
+from bridge.photos.inside import Inside, from_note
+from bridge.photos.record import Record
+from bridge.photos.stamps import Stamp, lasting, stamp
 from bridge.sidecars import disk, embedding, planning
 from bridge.sidecars import memo as journal
-from bridge.sidecars.embedded import Inside
 from bridge.sidecars.ledger import Summary
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.memo import Memo
 from bridge.sidecars.names import File
 from bridge.sidecars.planning import Change, Plan, Request
 from bridge.sidecars.settings import SidecarSettings
-from bridge.sidecars.sources import Finder, Problem, cause
+from bridge.sidecars.sources import Finder, Problem, Remembered, cause
 
 _ATTEMPTS = 5
 
@@ -31,6 +33,7 @@ class Writer:
         self._settings_text = settings.model_dump_json()
         self._finder = Finder(settings)
         self._embedder = embedding.Embedder()
+        self._recorded: Remembered = {}
         self._swept: set[str] = set()
 
     def __enter__(self) -> "Writer":
@@ -40,6 +43,10 @@ class Writer:
 
     def __exit__(self, *_: object) -> None:
         self._embedder.close()
+
+    def expect(self, records: Mapping[str, Record]) -> None:
+        """The stored records of the files to be planned next, by path. It then opens only those that have changed."""
+        self._recorded = {path: from_note(record.inside) for path, record in records.items() if record.inside}
 
     def is_current(
         self, files: Sequence[str | Path], verdict: Verdict | None, memo: Memo | None, keywords: Sequence[str] = ()
@@ -117,23 +124,23 @@ class Writer:
 
     def _plan(self, request: Request, memo: Memo | None) -> Plan:
         exact = self._embedder.packet if self._settings.embed or request.undo else None
-        known = journal.remembered(memo)
+        known = journal.remembered(memo) or self._recorded
         if request.damaged:
-            known = {file.path: (disk.stamp(file.path), Inside()) for file in request.files}
+            known = {file.path: (stamp(file.path), Inside()) for file in request.files}
         return planning.plan(self._finder.read(request.files, known, exact), request, memo)
 
-    def _write(self, change: Change, stamps: dict[str, disk.Stamp]) -> None:
+    def _write(self, change: Change, stamps: dict[str, Stamp]) -> None:
         if change.inside:
             self._embedder.swap(change.file, stamps[change.file], change.after)
-            stamps[change.file] = disk.stamp(change.file)
+            stamps[change.file] = stamp(change.file)
             return
         disk.swap(change.file, change.before, change.after, precious=not change.bare)
         stamps[change.file] = disk.confirmed(change.file, change.after)
         if change.before is None:  # where letter case does not count, this is the file that we have just made
-            other = disk.stamp(change.file[:-4] + ".XMP")
+            other = stamp(change.file[:-4] + ".XMP")
             stamps[change.file[:-4] + ".XMP"] = other if other == stamps[change.file] else None
 
-    def _finish(self, plan: Plan, stamps: dict[str, disk.Stamp], problems: list[Problem]) -> Memo:
+    def _finish(self, plan: Plan, stamps: dict[str, Stamp], problems: list[Problem]) -> Memo:
         request = plan.request
         if request.undo or not plan.memo:
             return plan.memo if problems else {}
@@ -150,7 +157,7 @@ class Writer:
             memo["current"] = {
                 "key": self._key(files, request.summary, request.keywords),
                 "editor": self._settings.editor,
-                "stamps": {path: disk.lasting(stamp) for path, stamp in stamps.items()},
+                "stamps": {path: lasting(seen) for path, seen in stamps.items()},
                 "inside": [inside.plain() if inside and inside.is_small else None for inside in insides],
             }
         return memo
@@ -164,5 +171,5 @@ def _files(paths: Sequence[str | Path]) -> list[File]:
     return [File.at(os.fspath(path)) for path in paths]
 
 
-def _untouched(stamps: dict[str, disk.Stamp]) -> bool:
-    return all(disk.stamp(path) == stamp for path, stamp in stamps.items())
+def _untouched(stamps: dict[str, Stamp]) -> bool:
+    return all(stamp(path) == seen for path, seen in stamps.items())

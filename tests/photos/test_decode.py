@@ -75,6 +75,16 @@ def test_an_srgb_profile_costs_no_conversion():
     assert colour.from_profile(b"damaged") is None
 
 
+@pytest.mark.parametrize("name", ["colour/p3.png", "colour/prophoto.png"])
+def test_a_wide_profile_gives_littlecms_colours(name):
+    with Image.open(needs.shared(f"camera/{name}")) as image:
+        profile = image.info["icc_profile"]
+    pixels = np.random.default_rng(0).integers(0, 256, (200, 200, 3), np.uint8)
+    expected = ImageCms.profileToProfile(Image.fromarray(pixels), io.BytesIO(profile), ImageCms.createProfile("sRGB"))
+    gaps = cv2.absdiff(colour.from_profile(profile)(pixels), np.asarray(expected))
+    assert gaps.max() <= 4 and gaps.mean() < 0.3
+
+
 def test_adobe_rgb_flagged_only_in_exif(tmp_path):
     flagged = exif(ColorSpace=0xFFFF)
     flagged[IFD.Exif][IFD.Interop] = {1: "R03"}

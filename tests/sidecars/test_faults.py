@@ -7,6 +7,7 @@ import pytest
 
 from bridge.culling.verdict import Tier
 from bridge.errors import CullbridgeError
+from bridge.photos.metadata import read_record
 from bridge.sidecars import disk, embedded
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.memo import recalled
@@ -189,9 +190,13 @@ def test_whatever_holds_their_work_is_flushed_to_disk(raw, monkeypatch):
 
 
 def test_a_save_within_one_tick_of_a_cards_clock_is_seen(raw, monkeypatch):
-    real, now = disk.stamp, time.time_ns() // 10**9 * 10**9
+    def coarse(path, **options):
+        status = real(path, **options)
+        return os.stat_result(status, {"st_mtime_ns": now, "st_ctime_ns": now})
+
+    real, now = os.stat, time.time_ns() // 10**9 * 10**9
     monkeypatch.setattr(time, "time_ns", lambda: now + 10**9)
-    monkeypatch.setattr(disk, "stamp", lambda path: real(path) and [now, now, real(path)[2]])
+    monkeypatch.setattr(os, "stat", coarse)
     memo = cull(raw.files).memo
     assert not Writer(SidecarSettings()).is_current(raw.files, verdict(), memo)
     monkeypatch.setattr(time, "time_ns", lambda: now + 3 * 10**9)
@@ -220,6 +225,17 @@ def test_a_photo_is_opened_only_when_it_has_changed_and_never_when_damaged(tmp_p
     writer = Writer(SidecarSettings())
     writer.apply(writer.plan_undo([file], None, damaged=True))
     assert list(file.parent.iterdir()) == [file]
+
+
+def test_a_stored_record_spares_opening_a_photo_unless_it_has_changed(tmp_path, monkeypatch):
+    file = photo(tmp_path / "a.jpg", xmp=packet('xmp:Rating="2"').encode())
+    writer = Writer(SidecarSettings())
+    writer.expect({str(file): read_record(file)})
+    with monkeypatch.context() as patch:
+        patch.delattr(embedded, "read")
+        assert writer.plan([file], verdict(), None).shown.stars == 2
+    photo(file, xmp=packet('xmp:Rating="5" odd:longer="1"').encode())
+    assert writer.plan([file], verdict(), None).shown.stars == 5
 
 
 def test_one_value_may_be_as_long_as_an_editors_masks(raw):
