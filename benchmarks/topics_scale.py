@@ -50,7 +50,7 @@ def through_the_command(pooled: np.ndarray) -> None:
         with Store() as store, store.transaction():
             for number, file in enumerate(scan([archive]).files):
                 record = Record(f"{number:032x}", "jpeg", 6000, 4000, model="Body", taken=60.0 * number)
-                store.files.put([(KnownFile(str(file.path), file_state(file), vars(record)), [])])
+                store.files.put([(KnownFile(str(file.path), file_state(file), record), [])])
                 store.features.put(record.digest, {"embedding": save({"pooled": pooled[number]})}, stamps)
         run = cullbridge(home, "topics", "--json", archive)
     megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024

@@ -61,6 +61,7 @@ def _refusal(daemon: Daemon, error: Exception) -> tuple[Response, int]:
     elif isinstance(error, Cancelled):
         status, text = 503, "The daemon is stopping."
     elif isinstance(error, sqlite3.Error) and is_damage(error):
+        log.info("the database seems damaged", exc_info=error)
         daemon.store.repair(g.repairs)
         status, text = 503, "The database was damaged and has been rebuilt. Cull the folder again."
     elif isinstance(error, OSError | sqlite3.Error):

@@ -16,7 +16,6 @@ from bridge.pipeline.tasks import as_done
 from bridge.store.files import KnownFile
 from bridge.store.photos import Capture
 from bridge.store.store import Store
-from bridge.store.trouble import reading_back
 
 BATCH = 200
 FILES_A_TASK = 10
@@ -44,10 +43,9 @@ def read_records(session: Session, files: Sequence[Found]) -> tuple[dict[Path, R
     records: dict[Path, Record] = {}
     for start in range(0, len(files), BATCH):
         batch = {str(file.path): file for file in files[start : start + BATCH]}
-        with reading_back():
-            for known in session.store.files.at(batch):
-                if known.state == file_state(file := batch[known.path]):
-                    records[file.path] = Record(**known.record)
+        for known in session.store.files.at(batch):
+            if known.state == file_state(file := batch[known.path]):
+                records[file.path] = known.record
     unread = [file for file in files if file.path not in records]
     return records, _read_anew(session, unread, records) if unread else []
 
@@ -79,7 +77,7 @@ def _read_anew(session: Session, files: Sequence[Found], records: dict[Path, Rec
             else:
                 records[file.path] = result
                 keys = identity.match_keys(file.path, result)
-                fresh.append((KnownFile(str(file.path), file_state(file), vars(result)), keys))
+                fresh.append((KnownFile(str(file.path), file_state(file), result), keys))
         if len(fresh) >= BATCH:
             session.store.files.put(fresh)
             fresh = []
@@ -129,7 +127,7 @@ def known_elsewhere(store: Store, records: Mapping[Path, Record]) -> dict[str, s
     culled = {Path(known.path): known for known in relatives(store, records) if known.photo}
     if not culled:
         return {}
-    together = {**{path: Record(**known.record) for path, known in culled.items()}, **records}
+    together = {**{path: known.record for path, known in culled.items()}, **records}
     ids = {}
     for photo in identity.group(together):
         id = next((culled[path].photo for path in photo.files if path in culled), None)

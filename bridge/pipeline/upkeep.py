@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from bridge.photos.find import Found, walk
-from bridge.photos.record import Record
 from bridge.pipeline.gather import file_state
 from bridge.pipeline.lookup import follow
 from bridge.pipeline.session import Session, Stage
@@ -82,9 +81,7 @@ def adopt(session: Session, paths: Sequence[Path]) -> list[Outcome]:
         capture = entry.capture
         files = [*(file for file in capture.files if file != known.path and os.path.exists(file)), known.path]
         if known.path not in capture.files:
-            capture = replace(
-                capture, files=files, sources=[*capture.sources, [known.path, Record(**known.record).content]]
-            )
+            capture = replace(capture, files=files, sources=[*capture.sources, [known.path, known.record.content]])
         entries[entry.id] = replace(entry, capture=capture, gone=False)
     with store.transaction():
         store.photos.put([entry for entry in entries.values() if entry != before[entry.id]])

@@ -67,6 +67,8 @@ def _write(
         return not writer.is_current(entry.capture.files, entry.verdict, entry.memo, notes[entry.id].keywords)
 
     def planned(batch: Sequence[Entry]) -> Iterator[tuple[Entry, Plan]]:
+        unwritten = (file for entry in batch if "current" not in entry.memo for file in entry.capture.files)
+        writer.expect({known.path: known.record for known in store.files.at(unwritten)})
         for entry in batch:
             if entry.verdict:
                 asked = {"recull": recull, "reported": reported.get(entry.id), **told.get(entry.id, {})}

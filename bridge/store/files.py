@@ -4,8 +4,9 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from bridge.photos.record import Record
 from bridge.store.database import WITHIN, Database, within
 from bridge.store.trouble import reading_back
 
@@ -13,7 +14,7 @@ from bridge.store.trouble import reading_back
 class KnownFile(NamedTuple):
     path: str
     state: str
-    record: dict[str, Any]
+    record: Record
     photo: str | None = None
 
 
@@ -40,7 +41,7 @@ class Files:
                 """INSERT INTO files (path, state, digest, record) VALUES (?, ?, ?, ?)
                 ON CONFLICT (path) DO UPDATE SET state = excluded.state, record = excluded.record,
                     digest = excluded.digest, photo = CASE digest WHEN excluded.digest THEN photo END""",
-                ((os.fsencode(f.path), f.state, f.record["digest"], json.dumps(f.record)) for f, _ in files),
+                ((os.fsencode(f.path), f.state, f.record.digest, json.dumps(vars(f.record))) for f, _ in files),
             )
             self._db.run_many(
                 "INSERT OR IGNORE INTO match_keys VALUES (?, ?)",
@@ -73,4 +74,4 @@ class Files:
 
 @reading_back()
 def _known(row: tuple[bytes, str, str, str | None]) -> KnownFile:
-    return KnownFile(os.fsdecode(row[0]), row[1], json.loads(row[2]), row[3])
+    return KnownFile(os.fsdecode(row[0]), row[1], Record(**json.loads(row[2])), row[3])

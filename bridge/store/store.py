@@ -74,6 +74,7 @@ class Store:
         except sqlite3.DatabaseError as error:
             if not is_damage(error):
                 raise
+            log.info("the database seems damaged", exc_info=error)
         self.repair(seen)
         return job()
 

@@ -48,7 +48,7 @@ def test_parts_hold_the_photos_and_shoots_of_the_whole(session, tmp_path_factory
         path.parent.mkdir(exist_ok=True)
         path.touch()
         record = Record(str(digest), "raw" if ending == "nef" else "jpeg", model=camera, taken=(100 + hour) * HOUR)
-        session.store.files.put([(KnownFile(str(path), file_state(*present([path])), vars(record)), [])])
+        session.store.files.put([(KnownFile(str(path), file_state(*present([path])), record), [])])
     (whole,) = library.parts(session, [root])
     with patch.object(library, "FILES_A_PART", 1):
         assert shoots_in(session, library.parts(session, [root])) == shoots_in(session, [whole])
