@@ -60,7 +60,12 @@ ACTIONS = [
     ("first quota, keep 800", "", "choose('.quota [type=number]', 800, 'change')", f"state.quota && {_SAVED}"),
     ("keep 750", "", "choose('.quota [type=number]', 750, 'change')", f"state.quota < 780 && {_SAVED}"),
     ("auto", "", "all('.quota button')[0].click()", _SAVED),
-    ("open a shoot", "", "choose('.shoots', state.shoots.at(-1).id, 'change')", "all('.tile').length"),
+    (
+        "open a shoot",
+        "choose('.shoots', '', 'change')",
+        "choose('.shoots', state.shoots[0].id, 'change')",
+        "all('.tile').length",
+    ),
 ]
 
 

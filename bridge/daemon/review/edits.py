@@ -8,7 +8,7 @@ from bridge.culling.verdict import Bucket
 from bridge.daemon.review.tiles import Tiles
 from bridge.pipeline import restack
 from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.cull import Keep, Request, cull_shoot
+from bridge.pipeline.cull import Keep, Request, cull_shoots
 from bridge.pipeline.marks import for_bucket
 from bridge.pipeline.notes import read_shoot
 from bridge.pipeline.session import Session
@@ -87,5 +87,5 @@ def _set_quota(session: Session, shoot: str, count: int | None) -> list[Outcome]
     captures, _ = Analyser(session).analyse([entry.capture for entry in photos.in_shoot(shoot)])
     if count is not None:
         count = max(0, count - len(photos.keepers(shoot) - {capture.id for capture in captures}))
-    outcomes = cull_shoot(session, captures, shoot, Request(keep=Keep(count)))
+    outcomes = cull_shoots(session, {shoot: captures}, Request(keep=Keep(count)))
     return [outcome for outcome in outcomes if outcome.changes or outcome.failures]
