@@ -20,8 +20,8 @@ from bridge.pipeline.gather import file_state
 from bridge.store.files import KnownFile
 from bridge.store.store import Store
 from bridge.submodels import backbone, registry
-from bridge.topics import content
-from bridge.topics.survey import Evidence, Method, survey
+from bridge.topics.clustering import survey
+from bridge.topics.survey import WEIGHTS, Evidence, Method
 from models.training.sets import SHARED, photo_set, pictures
 
 STORED = 60_000
@@ -70,7 +70,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--growth", action="store_true", help="also cluster ten times as many, which takes minutes")
     growth = parser.parse_args().growth
-    weights.ensure(content.WEIGHTS)
+    weights.ensure(WEIGHTS)
     os.environ["CULLBRIDGE_MODELS"] = str(weights_folder())
     photos = pictures(photo_set("scenes")) + pictures(SHARED / "photos" / "historical")
     real = np.array([backbone.run(decode(path)).pooled for path in photos])

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from bridge.errors import CullbridgeError
-from bridge.sidecars.disk import stamp
+from bridge.photos.stamps import stamp
 
 # Recent changes are in the write-ahead log, and a rollback journal undoes a change that is half made.
 _COMPANIONS = ("-wal", "-journal")

@@ -51,7 +51,7 @@ def run(
         if example:
             _show_like(archive, row_of_file(archive, example[0]), as_json)
         elif chapters:
-            _show_chapters(archive, days(archive, session.settings.chapters), as_json)
+            _show_chapters(archive, days(session, archive), as_json)
         else:
             _show_topics(archive, as_json)
         if report:

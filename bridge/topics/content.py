@@ -4,18 +4,18 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from safetensors.numpy import load_file
+from safetensors import safe_open
 from scipy.linalg import eigh
 
 from bridge.culling.likeness import unit_rows
 from bridge.inference.manifest import manifest
 from bridge.topics.labels import merged_labels
+from bridge.topics.spool import Rows, chunks
 
-WEIGHTS = ("backbone", "imagenet_names")
-EMBEDDING_LENGTH = 960
+_HEAD = ("conv_head.weight", "conv_head.bias", "classifier.weight", "classifier.bias")
+_FEATURES = 1280 + 1000  # the outputs of those two layers
 _DIMENSIONS = 96
 _SAMPLE = 2000
-_CHUNK = 4096
 
 
 class Content(NamedTuple):
@@ -23,23 +23,31 @@ class Content(NamedTuple):
     labels: list[list[str]]
 
 
-def describe(pooled: np.ndarray, typical: np.ndarray) -> Content:
+def describe(pooled: Rows, typical: np.ndarray) -> Content:
     """The vectors keep what varies most among the `typical` rows, so that a burst does not set the scale."""
-    sample = _layers(pooled[np.random.default_rng(0).permutation(typical)[:_SAMPLE]])[0]
-    centre = sample.mean(axis=0)
-    axes = main_axes(sample - centre, _DIMENSIONS)
-    vectors, labels = [], []
-    for start in range(0, len(pooled), _CHUNK):
-        features, logits = _layers(pooled[start : start + _CHUNK])
-        vectors.append(unit_rows((features - centre) @ axes))
+    centre, axes = _frame(pooled, np.random.default_rng(0).permutation(typical)[:_SAMPLE])
+    vectors, labels = np.empty((len(pooled), axes.shape[1]), np.float32), []
+    for part in chunks(np.arange(len(pooled))):
+        features, logits = _layers(pooled[part])
+        vectors[part] = unit_rows((features - centre) @ axes)
         labels += merged_labels(logits)
-    return Content(np.concatenate(vectors), labels)
+    return Content(vectors, labels)
 
 
 def main_axes(rows: np.ndarray, count: int) -> np.ndarray:
     """The directions that keep most of these rows, as columns."""
-    _, mixes = eigh(rows @ rows.T, subset_by_index=(max(0, len(rows) - count), len(rows) - 1))
+    largest = max(0, len(rows) - count), len(rows) - 1
+    _, mixes = eigh((rows @ rows.T).T, overwrite_a=True, subset_by_index=largest)  # transposed, LAPACK needs no copy
     return unit_rows(mixes.T @ rows).T
+
+
+def _frame(pooled: Rows, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    sample = np.empty((len(numbers), _FEATURES), np.float32)
+    for part in chunks(np.arange(len(numbers))):
+        sample[part] = _layers(pooled[numbers[part]])[0]
+    centre = sample.mean(axis=0)
+    sample -= centre
+    return centre, main_axes(sample, _DIMENSIONS)
 
 
 def _layers(pooled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -53,5 +61,5 @@ def _layers(pooled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @cache
 def _head() -> dict[str, np.ndarray]:
-    weights = load_file(manifest()["backbone"].path)
-    return {name: array for name, array in weights.items() if name.startswith(("conv_head.", "classifier."))}
+    with safe_open(manifest()["backbone"].path, "numpy") as file:
+        return {name: file.get_tensor(name) for name in _HEAD}

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from itertools import chain, groupby
 from typing import NamedTuple
 
-from bridge.culling.chapters import ChapterSettings, find_chapters
+from bridge.culling.chapters import find_chapters
 from bridge.culling.clocks import clock_offsets
 from bridge.culling.shoots import split_shoots
-from bridge.pipeline.analyse import bare_shot
+from bridge.pipeline.analyse import Analyser, bare_shot
+from bridge.pipeline.session import Session
 from bridge.topics import naming
 from bridge.topics.archive import Archive
 
@@ -24,13 +25,13 @@ class Day(NamedTuple):
     chapters: list[Chapter]
 
 
-def days(archive: Archive, settings: ChapterSettings) -> Iterator[Day]:
+def days(session: Session, archive: Archive) -> Iterator[Day]:
+    settings, analyser, row_of = session.settings.chapters, Analyser(session, ["embedding"]), archive.captures.row_of
     shots = [bare_shot(capture) for capture in archive.captures]
-    for shot, pooled in zip(shots, archive.pooled, strict=True):
-        shot.analysis["embedding"] = {"pooled": pooled}
-    for shoot in split_shoots(shots):
+    for bare in split_shoots(shots):
+        shoot = analyser.shots([archive.captures[row_of[shot.id]] for shot in bare])
         offsets, chapter_of = clock_offsets(shoot, settings.clock_offsets), find_chapters(shoot, settings)
-        parts = [[archive.row_of[id] for id in ids] for _, ids in groupby(chapter_of, chapter_of.get)]
+        parts = [[row_of[id] for id in ids] for _, ids in groupby(chapter_of, chapter_of.get)]
         counts = [Counter(chain.from_iterable(archive.survey.labels[row] for row in rows)) for rows in parts]
         chapters = []
         for name, rows in zip(naming.names(counts, [len(rows) for rows in parts]), parts, strict=True):

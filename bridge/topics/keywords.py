@@ -17,13 +17,12 @@ def write_keywords(session: Session, archive: Archive, wanted: bool = True) -> I
     """Give each photo its topic as a keyword under Topics, or take ours away again."""
     store = session.store
     # Lightroom and darktable both split a keyword at a comma.
-    keywords = {
-        archive.captures[row].id: [f"Topics|{topic.name.replace(', ', ' + ')}"] if wanted else []
-        for topic in archive.survey.topics
-        for row in topic.photos
-    }
+    names = [f"Topics|{topic.name.replace(', ', ' + ')}" for topic in archive.survey.topics]
     for start in range(0, len(archive.captures), _CHUNK):
-        entries = _entries(session, archive.captures[start : start + _CHUNK])
+        rows = range(start, min(start + _CHUNK, len(archive.captures)))
+        entries = _entries(session, [archive.captures[row] for row in rows])
+        topics = archive.survey.topic_of[rows]
+        keywords = {entry.id: [names[topic]] if wanted else [] for entry, topic in zip(entries, topics, strict=True)}
         notes = read_notes(store, (entry.id for entry in entries))
         culled = [entry for entry in entries if entry.verdict]
         _remember(session, culled, keywords)

@@ -4,8 +4,6 @@ import json
 from functools import cache
 
 import numpy as np
-from scipy import sparse
-from scipy.special import softmax
 
 from bridge.inference.manifest import manifest
 from bridge.topics.synonyms import GROUPS, RUNS
@@ -28,8 +26,9 @@ def class_names(weights: str) -> dict[int, str]:
 
 def merged_labels(logits: np.ndarray) -> list[list[str]]:
     """Each photo's likeliest labels. Near-synonyms count as one, with the sum of their chances."""
-    words, merge, least = _vocabulary()
-    chances = softmax(logits, axis=1) @ merge
+    words, order, starts, least = _vocabulary()
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    chances = np.add.reduceat(odds[:, order], starts, axis=1) / odds.sum(axis=1, keepdims=True)
     chances[chances < least] = 0
     best = np.argsort(-chances, axis=1)[:, :_MOST]
     counts = np.maximum(1, (chances >= _LEAST_CHANCE).sum(axis=1))
@@ -37,11 +36,12 @@ def merged_labels(logits: np.ndarray) -> list[list[str]]:
 
 
 @cache
-def _vocabulary() -> tuple[list[str], sparse.csr_array, np.ndarray]:
-    """The labels, the matrix that sums ImageNet's classes into them, and the chance below which each is dropped."""
+def _vocabulary() -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
+    """The labels, ImageNet's classes in their order, where each label's begin, and the least chance of each."""
     group_of = {member: group for group, members in GROUPS.items() for member in members.split(", ")}
     word_of = {number: group_of.get(name, name) for number, name in class_names("imagenet_names").items()}
     word_of |= {n: word for word, runs in RUNS.items() for first, last in runs for n in range(first, last + 1)}
     words, columns = np.unique([word_of[number] for number in sorted(word_of)], return_inverse=True)
-    merge = sparse.csr_array((np.ones(len(columns), np.float32), (np.arange(len(columns)), columns)))
-    return words.tolist(), merge, _SURE * np.isin(words, [*_GRIM, *(word_of[number] for number in _ANIMALS)])
+    order = np.argsort(columns, kind="stable")
+    least = _SURE * np.isin(words, [*_GRIM, *(word_of[number] for number in _ANIMALS)])
+    return words.tolist(), order, np.searchsorted(columns[order], range(len(words))), least

@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import connected_components
 from bridge.culling.likeness import unit_rows
 from bridge.topics.content import main_axes
 from bridge.topics.neighbours import nearest, similarities
+from bridge.topics.spool import Rows, chunks
 
 # Cosines of the embedding. Frames of a burst reach 0.93 in the median; different scenes of one kind rarely do.
 _NEAR_COPY = 0.93
@@ -15,15 +16,15 @@ _BURST_SECONDS = 3
 _CANDIDATES = 5
 
 
-def find_moments(pooled: np.ndarray, cameras: np.ndarray, taken: np.ndarray) -> np.ndarray:
+def find_moments(pooled: Rows, cameras: np.ndarray, taken: np.ndarray) -> np.ndarray:
     """A number for each photo, from 0. `taken` is NaN where unknown, and pixels alone then decide."""
     count = len(pooled)
-    axes = main_axes(unit_rows(pooled[:: 1 + count // 1000].astype(np.float32)), 64)
-    sketches = np.concatenate([unit_rows(part @ axes) for part in np.array_split(pooled, 1 + count // 4096)])
+    rows = np.arange(count)
+    axes = main_axes(unit_rows(pooled[rows[:: 1 + count // 1000]].astype(np.float32)), 64)
+    sketches = np.concatenate([unit_rows(pooled[part] @ axes) for part in chunks(rows)])
     order = np.lexsort((taken, cameras))
     quick = (np.diff(taken[order]) <= _BURST_SECONDS) & (cameras[order][1:] == cameras[order][:-1])
     links = [_alike(pooled, order[:-1][quick], order[1:][quick], _NEXT_FRAME)]
-    rows = np.arange(count)
     while True:
         near = rows[nearest(sketches[rows], _CANDIDATES)]
         links.append(_alike(pooled, np.repeat(rows, near.shape[1]), near.ravel(), _NEAR_COPY))
@@ -38,6 +39,6 @@ def find_moments(pooled: np.ndarray, cameras: np.ndarray, taken: np.ndarray) -> 
         rows = pieces
 
 
-def _alike(pooled: np.ndarray, firsts: np.ndarray, seconds: np.ndarray, least: float) -> np.ndarray:
+def _alike(pooled: Rows, firsts: np.ndarray, seconds: np.ndarray, least: float) -> np.ndarray:
     pairs = np.stack([firsts, seconds])[:, firsts != seconds]
     return pairs[:, similarities(pooled, *pairs) >= least]

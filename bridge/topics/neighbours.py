@@ -3,8 +3,9 @@
 import numpy as np
 from usearch.index import BatchMatches, Index
 
+from bridge.topics.spool import Rows, chunks
+
 _EXACT_UP_TO = 5000
-_CHUNK = 4096
 
 
 def nearest(vectors: np.ndarray, count: int) -> np.ndarray:
@@ -23,11 +24,10 @@ def nearest(vectors: np.ndarray, count: int) -> np.ndarray:
     return np.where(answered, found.keys.astype(np.int64), np.arange(len(vectors))[:, None])
 
 
-def similarities(vectors: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+def similarities(vectors: Rows, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
     """The cosine between each row in `firsts` and its partner in `seconds`."""
     cosines = np.empty(len(firsts), np.float32)
-    for start in range(0, len(firsts), _CHUNK):
-        part = slice(start, start + _CHUNK)
+    for part in chunks(np.arange(len(firsts))):
         one, other = vectors[firsts[part]].astype(np.float32), vectors[seconds[part]].astype(np.float32)
         lengths = np.einsum("ij,ij->i", one, one) * np.einsum("ij,ij->i", other, other)
         cosines[part] = np.einsum("ij,ij->i", one, other) / np.sqrt(np.maximum(lengths, 1e-12))

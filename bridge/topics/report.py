@@ -6,10 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import jinja2
-import simplejpeg
 
 from bridge.errors import CullbridgeError, PhotoError
-from bridge.photos.decode import decode
 from bridge.pipeline.session import Session, Stage
 from bridge.topics.archive import Archive
 
@@ -68,4 +66,8 @@ def _source(archive: Archive, row: int) -> str:
 
 
 def thumbnail(path: str) -> bytes:
+    import simplejpeg  # only the workers need the decoders
+
+    from bridge.photos.decode import decode
+
     return simplejpeg.encode_jpeg(decode(Path(path), _EDGE).fitted(_EDGE), quality=75, colorsubsampling="420")

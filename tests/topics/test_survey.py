@@ -8,14 +8,15 @@ from bridge.inference import weights
 from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
 from bridge.submodels import backbone
-from bridge.topics import content, neighbours
-from bridge.topics.survey import Evidence, Method, survey
+from bridge.topics import neighbours
+from bridge.topics.clustering import survey
+from bridge.topics.survey import WEIGHTS, Evidence, Method
 from tests import needs
 
 
 @pytest.fixture(scope="module", autouse=True)
 def downloaded():
-    weights.ensure(content.WEIGHTS)
+    weights.ensure(WEIGHTS)
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,6 @@
 """The topics of the folders that were added, their rare photos, and photos like a chosen one."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flask import Blueprint, Response, abort, current_app, request
 from pydantic import BaseModel, Field
@@ -9,10 +9,8 @@ from bridge.daemon.context import API, daemon, visible
 from bridge.daemon.jobs import Job
 from bridge.daemon.routes.pictures import send_picture
 from bridge.pipeline.session import Session
+from bridge.topics.archive import Archive, read_archive
 from bridge.words import counted
-
-if TYPE_CHECKING:
-    from bridge.topics.archive import Archive
 
 blueprint = Blueprint("topics", __name__, url_prefix=API)
 
@@ -31,9 +29,7 @@ def find() -> tuple[dict, int]:
     roots, kept = daemon().folders.roots(), current_app.extensions
 
     def work(session: Session, job: Job) -> str:
-        from bridge.topics.archive import read_archive  # it brings libraries that most days never need
-
-        archive = read_archive(session, roots)
+        archive = read_archive(session, roots, apart=True)
         kept["topics"] = roots, archive
         job.failures += archive.failures
         return f"{counted(len(archive.survey.topics), 'topic')} in {counted(len(archive.captures), 'photo')}."
@@ -81,23 +77,23 @@ def picture(id: str, size: str) -> Response:
     return send_picture(archive.captures[row], size)
 
 
-def _last_found() -> "Archive | None":
+def _last_found() -> Archive | None:
     """None too when one of its folders has been removed since."""
     roots, archive = current_app.extensions.get("topics", ([], None))
     return archive if all(map(daemon().folders.root_of, roots)) else None
 
 
-def _archive() -> "Archive":
+def _archive() -> Archive:
     return _last_found() or abort(404, "Find the topics first.")
 
 
-def _locate(id: str) -> tuple["Archive", int]:
+def _locate(id: str) -> tuple[Archive, int]:
     archive = _archive()
-    if id not in archive.row_of:
+    if id not in archive.captures.row_of:
         abort(404, "That photo was not there when the topics were found.")
-    return archive, archive.row_of[id]
+    return archive, archive.captures.row_of[id]
 
 
-def _photo(archive: "Archive", row: int) -> dict[str, Any]:
+def _photo(archive: Archive, row: int) -> dict[str, Any]:
     capture = archive.captures[row]
     return {"id": capture.id, "path": capture.path, "digest": capture.digest}

@@ -1,0 +1,40 @@
+"""An archive's embeddings in a file. At 2 KB a photo, they would be most of the memory that topics take."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+EMBEDDING_LENGTH = 960
+ROWS_A_CHUNK = 256  # what is computed from a row takes some 40 KB
+_ROW_BYTES = 2 * EMBEDDING_LENGTH
+
+
+@dataclass(frozen=True)
+class Spool:
+    """It is indexed by row numbers, as an array is. Another process can be handed it."""
+
+    path: Path
+
+    def extend(self, rows: np.ndarray) -> None:
+        with self.path.open("ab") as file:
+            file.write(rows.astype(np.float16).tobytes())
+
+    def __len__(self) -> int:
+        return self.path.stat().st_size // _ROW_BYTES if self.path.exists() else 0
+
+    def __getitem__(self, numbers: np.ndarray) -> np.ndarray:
+        distinct, places = np.unique(numbers, return_inverse=True)
+        rows = np.empty((len(distinct), EMBEDDING_LENGTH), np.float16)
+        with self.path.open("rb", buffering=0) as file:
+            for number, row in zip(distinct.tolist(), rows, strict=True):
+                file.seek(number * _ROW_BYTES)
+                file.readinto(row.data)
+        return rows[places]
+
+
+Rows = np.ndarray | Spool
+
+
+def chunks(numbers: np.ndarray) -> list[np.ndarray]:
+    return np.split(numbers, range(ROWS_A_CHUNK, len(numbers), ROWS_A_CHUNK))
