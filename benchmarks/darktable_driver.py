@@ -51,13 +51,30 @@ class Darktable:
         deadline = time.monotonic() + seconds
         while not reply.exists():
             if time.monotonic() > deadline or self.process.poll() is not None:
-                raise RuntimeError(f"darktable did not answer:\n{self.log()[-3000:]}")
+                raise RuntimeError(f"darktable did not answer:\n{self.log()[-6000:]}")
             time.sleep(0.02)
         answer = json.loads(reply.read_bytes())
         reply.unlink()
         if not answer["ok"]:
             raise RuntimeError(answer["result"])
         return answer.get("result")
+
+    def select(self, folder: Path) -> None:
+        """The photos in and below it."""
+        code = """local images = {}
+        for index, id in ipairs(require("cb_darktable").within(...)) do images[index] = dt.database.get_image(id) end
+        dt.gui.selection(images)
+        dt.control.sleep(200)"""
+        self.run(code, folder)
+
+    def press(self, button: str, seconds: float = 40) -> str:
+        """Gives its closing message."""
+        code = """local editor = require "cb_darktable"
+        editor.message = nil
+        require("cb_panel").press(...)
+        while not editor.message do dt.control.sleep(50) end
+        return editor.message"""
+        return self.run(code, button, seconds=seconds)
 
 
 @contextlib.contextmanager
@@ -75,7 +92,8 @@ def darktable(folder: Path, *settings: str) -> Iterator[Darktable]:
         "--library",
         str(config / "library.db"),
     ]
-    for setting in ("lua/_scripts_install/dont_show=TRUE", *settings):
+    # A new darktable 5.0 starts with a filter that hides every photo that has a sidecar.
+    for setting in ("lua/_scripts_install/dont_show=TRUE", "plugins/lighttable/filtering/string0=", *settings):
         command += ["--conf", setting]
     command += ["--luacmd", "dofile(os.getenv('DRIVER_FOLDER') .. '/driver.lua')"]
     environment = os.environ | {"HOME": str(folder), "NO_AT_BRIDGE": "1", "DRIVER_FOLDER": str(folder)}

@@ -1,65 +1,126 @@
-"""How long the plugin takes to rate, label and group a culled shoot in a real darktable.
+"""Each of the darktable plugin's buttons on a wedding of RAW+JPEG pairs, in a real darktable with the real daemon.
 
-python -m benchmarks.darktable_plugin [PHOTOS]
+    python -m benchmarks.darktable_plugin [FRAMES]
+
+Each row includes what the background task then does. The other photos of the larger library are rows without files,
+of which the plugin has a record.
 """
 
+import os
+import sqlite3
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
-from PIL import Image
-
-from benchmarks.darktable_driver import darktable
-from bridge.culling.verdict import Tier, Verdict
+from benchmarks.darktable_driver import Darktable, darktable
+from benchmarks.library import weddings
 from bridge.editors.install import install
-from bridge.sidecars.settings import SidecarSettings
-from bridge.sidecars.writer import Writer
+from bridge.folders import weights_folder
+from tests.daemon.harness import Daemon, serve, until
+from tests.plugins.shoots import frame
 
-STACK = (Tier.LIKELY, Tier.KEEP, Tier.UNLIKELY, Tier.REJECT)
-RANKS = (2, 1, 3, 4)
+PATIENCE = 3600
+IDLE_SECONDS = 10
+SETTINGS = ("lua/cullbridge/start_daemon=FALSE",)
 
-IMPORT = "for _, path in ipairs(...) do dt.database.import(path) end"
-APPLY = """
-local editor = require "cb_darktable"
-local start = os.clock()
-require("cb_actions").new(editor):apply(editor.within(...))
-return { editor.message, os.clock() - start }
-"""
-COUNT = """
-local led = 0
-for _, image in ipairs(dt.database) do
-  if image.group_leader.rating == 4 and image.group_leader.green then led = led + 1 end
+IMPORT = 'require("cb_darktable").import(...)'
+RATE = """local ids = require("cb_darktable").within(...)
+for index = 1, #ids, 40 do
+  require("cb_collection").expect(#ids)
+  local image = dt.database.get_image(ids[index])
+  image.rating = image.rating < 4 and 5 or 2
+  require("cb_collection").settle()
 end
-return led
-"""
+return #ids // 40"""
+WATCH = 'require("cb_actions").new(require "cb_darktable"):watch({ (...) }, select(2, ...))'
+HAS_LABEL = """local id = require("cb_darktable").within(...)[1]
+local image = id and dt.database.get_image(id)
+return image and (image.red or image.yellow or image.green)"""
 
 
-def main(count: int) -> None:
+def timed(editor: Darktable, daemon: Daemon, name: str, work: Callable[[], object]) -> None:
+    def caught_up() -> bool:
+        time.sleep(0.5)
+        cursor = editor.run('return #dt.collection > 0 and require("cb_darktable").get("cursor")', seconds=PATIENCE)
+        return cursor == f"[{daemon.get('status')['cursor']}]"
+
+    cpu, began = editor.run("return os.clock()", seconds=PATIENCE), time.perf_counter()
+    work()
+    seconds = time.perf_counter() - began
+    until(caught_up, PATIENCE)
+    print(f"{name:32}{seconds:8.1f}{editor.run('return os.clock()') - cpu:8.1f}", flush=True)
+
+
+def day(editor: Darktable, daemon: Daemon, library: Path, live: Path) -> None:
+    def press(button: str) -> None:
+        timed(editor, daemon, button, lambda: editor.press(button, PATIENCE))
+
+    def correct() -> None:
+        count = editor.run(RATE, library / "wedding 0", seconds=PATIENCE)
+        until(lambda: time.sleep(0.5) or len(daemon.get("corrections")["corrections"]) >= count, PATIENCE)
+
+    editor.select(live)
+    timed(editor, daemon, "idle, nothing selected", lambda: time.sleep(IDLE_SECONDS))
+    editor.select(library / "wedding 0")
+    press("cull selection")
+    timed(editor, daemon, "idle, the wedding selected", lambda: time.sleep(IDLE_SECONDS))
+    for button in ("apply sidecars", "cull folder"):
+        press(button)
+    timed(editor, daemon, "a twentieth rated by hand", correct)
+    for button in ("cull again", "teach my taste", "undo cull"):
+        press(button)
+    timed(editor, daemon, "watch", lambda: editor.run(WATCH, library, False, seconds=PATIENCE))
+    live.mkdir()
+    timed(editor, daemon, "follow live", lambda: editor.run(WATCH, live, True))
+    frame(live / "new.jpg", len(list(live.parent.glob("live*"))), 0)
+    timed(editor, daemon, "a new photo, until rated", lambda: until(lambda: editor.run(HAS_LABEL, live)))
+
+
+def multiply(config: Path, library: Path, copies: int) -> None:
+    """Repeats the library's rows, and the plugin's record of them, under other ids and folders."""
+    step = 1_000_000
+    with closing(sqlite3.connect(config / "library.db")) as database, database:
+        for copy in range(1, copies + 1):
+            shift = copy * step
+            moved = {name: f"{name} + {shift}" for name in ("id", "film_id", "group_id")}
+            moved["folder"] = f"'{library}/year {copy}/' || id"
+            for table in ("film_rolls", "images"):
+                columns = (moved.get(row[1], row[1]) for row in database.execute(f"PRAGMA table_info({table})"))
+                database.execute(f"INSERT INTO {table} SELECT {', '.join(columns)} FROM {table} WHERE id < {step}")
+    memory = config / "cullbridge" / "memory-1.tsv"
+    records = dict(line.split("\t", 1) for line in memory.read_text().splitlines() if line)
+    with memory.open("a") as file:
+        for copy in range(1, copies + 1):
+            file.writelines(f"{int(id) + copy * step}\t{record}\n" for id, record in records.items())
+
+
+def main(frames: int) -> None:
+    os.environ["CULLBRIDGE_MODELS"] = str(weights_folder())
     with tempfile.TemporaryDirectory() as name:
-        folder, shoot = Path(name), Path(name, "shoot")
-        shoot.mkdir()
-        files = [shoot / f"{number:05}.jpg" for number in range(count)]
-        for file in files:
-            Image.effect_noise((96, 64), 50).save(file)
+        folder, library = Path(name), Path(name, "library")
+        os.environ["CULLBRIDGE_HOME"] = str(folder / "home")
+        raws = weddings(library, 1, frames)
         install("darktable", folder / "config")
-        with darktable(folder, "lua/cullbridge/start_daemon=FALSE") as editor:
-            editor.run('require("cullbridge/cullbridge").destroy()')  # so that only the timed pass does the work
-            start = time.perf_counter()
-            editor.run(IMPORT, files, seconds=3600)
-            imported = time.perf_counter() - start
-            with Writer(SidecarSettings()) as writer:
-                for number, file in enumerate(files):
-                    stack, place = divmod(number, len(STACK))
-                    verdict = Verdict(file.stem, STACK[place], 0.5, f"s{stack}", RANKS[place], len(STACK), ["sharp"])
-                    writer.apply(writer.plan([file], verdict, None))
-            start = time.perf_counter()
-            message, cpu = editor.run(APPLY, shoot, seconds=3600)
-            applied = time.perf_counter() - start
-            print(f"{message} {editor.run(COUNT)} are in a group led by its keeper.")
-            print(f"applying: {applied:.1f} s ({cpu:.1f} s of CPU in darktable)")
-            print(f"that is {applied / imported:.2f} times darktable's import ({imported:.1f} s)")
+        with serve() as daemon:
+            print(f"{f'A library of {frames:,}':32} seconds  CPU of darktable")
+            with darktable(folder, *SETTINGS) as editor:
+                files = [file for raw in raws for file in (raw, raw.with_suffix(".JPG"))]
+                timed(
+                    editor,
+                    daemon,
+                    "importing, as follow live does",
+                    lambda: editor.run(IMPORT, files, seconds=PATIENCE),
+                )
+                day(editor, daemon, library, folder / "live")
+            multiply(folder / "config", library, 9)
+            print(f"A library of {10 * frames:,}")
+            with darktable(folder, *SETTINGS) as editor:
+                print(f"{'starting':40}{editor.run('return os.clock()'):8.1f}")
+                day(editor, daemon, library, folder / "live again")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2000)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 4000)

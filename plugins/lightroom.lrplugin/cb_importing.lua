@@ -105,7 +105,7 @@ function importing.add(editor, paths, progress)
     if progress and progress.cancelled() then break end
   end
   if #refused > 0 then
-    local text = string.format("Lightroom could not import %d files, the first being %s", #refused, refused[1])
+    local text = string.format("Lightroom could not import %d of the files, such as %s", #refused, refused[1])
     editor.tell(text, progress and true)
   end
   return photos

@@ -30,7 +30,12 @@ function Actions:sync(photos, options)
   return items
 end
 
--- Gives the job's closing words.
+-- The daemon lines its figures up in columns, for a terminal.
+local function closing_words(job)
+  local text, failure = job.message:gsub("\n +(%a+) +([%d,]+) *", "\n%1: %2, "):gsub(", \n", "\n"), job.failures[1]
+  return failure and string.format("%s\n%s: %s", text, failure.path, failure.error) or text
+end
+
 function Actions:await(job, progress)
   while job.state == "queued" or job.state == "running" do
     if progress.cancelled() then
@@ -42,7 +47,7 @@ function Actions:await(job, progress)
     job = self.client:call("jobs/" .. job.id)
   end
   if job.state ~= "done" then error(job.state == "cancelled" and CANCELLED or job.message, 0) end
-  return job.message
+  return closing_words(job)
 end
 
 local function check_selection(photos)

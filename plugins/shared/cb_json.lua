@@ -70,6 +70,7 @@ local function read(text, at, depth)
     local word = assert(text:match("^[0-9a-zE.+-]+", at))
     if word == "null" then return nil, at + #word end
     if word == "true" or word == "false" then return word == "true", at + #word end
+    assert(not word:find("^%-?0%d") and not (word .. " "):find("%.%D")) -- Lua alone allows 01 and 1.
     return assert(word:find("^%-?%d[%d.eE+-]*$") and tonumber(word)), at + #word
   end
   assert(depth < MAX_DEPTH)

@@ -6,7 +6,7 @@ local json = require "cb_json"
 local SWEEP = 200 -- photos out of view that are checked on each round
 local FOLLOW = 500
 local CHANGES = 200 -- the editor stands still while a page of them is parsed
-local ROUNDS_BEFORE_RETRY = 15
+local ROUNDS_A_CHECK = 15
 
 local Live = {
   MAX_AT_HAND = 200, -- a larger selection is left to the sweep
@@ -16,7 +16,7 @@ Live.__index = Live
 
 function Live.new(catalog)
   local live = { catalog = catalog, editor = catalog.editor, client = catalog.client }
-  live.viewed, live.imported, live.strangers, live.sweep, live.rounds = {}, {}, {}, 1, 0
+  live.viewed, live.imported, live.strangers, live.failed, live.sweep, live.rounds = {}, {}, {}, {}, 1, 0
   return setmetatable(live, Live)
 end
 
@@ -117,9 +117,28 @@ function Live:listen()
   return true
 end
 
+-- A file that cannot be culled is not imported, and must not be missed for that. One that is still being copied
+-- fails too for a while, so this waits until the daemon is idle.
+function Live:tell_of_failures()
+  local followed, new = self.editor.get("followed"), {}
+  if followed == "" then return end
+  local _, status = self.client:try("status")
+  for _, failure in ipairs(status and not status.busy and status.failures or {}) do
+    if Live.is_within(failure.path, followed) and not self.failed[failure.path] then
+      new[#new + 1], self.failed[failure.path] = failure, true
+    end
+  end
+  if #new == 0 then return end
+  local others = #new > 1 and string.format(" (and %d more)", #new - 1) or ""
+  self.editor.tell(string.format("Not imported: %s%s: %s", name_of(new[1].path), others, new[1].error))
+end
+
 function Live:round()
   self.rounds = self.rounds + 1
-  if self.rounds % ROUNDS_BEFORE_RETRY == 0 then self.client.silent = nil end
+  if self.rounds % ROUNDS_A_CHECK == 0 then
+    self.client.silent = nil
+    self:tell_of_failures()
+  end
   self:look()
   self.online = self:listen()
   if not self.online then return end

@@ -24,6 +24,14 @@ local function as_count(text)
   return #text < 10 and text:find("^%d+$") and tonumber(text) or 1
 end
 
+-- Two decimals, whatever locale the editor has set.
+local function as_score(text)
+  local whole, decimals = text:match("^([01])%.?(%d*)$")
+  if not whole then return "" end
+  local hundredths = math.floor((tonumber(whole .. (decimals .. "000"):sub(1, 3)) + 5) / 10)
+  return string.format("%d.%02d", math.floor(hundredths / 100), hundredths % 100)
+end
+
 -- darktable hangs for good on a rating that is not a whole number, so nothing doubtful gets through.
 local function valid(field, value)
   if field == "label" then return type(value) == "string" end
@@ -120,7 +128,7 @@ function sidecar.parse(text, editor)
   end
   return {
     bucket = BUCKETS[ours("Bucket")] and ours("Bucket") or nil, -- a sidecar may carry keywords alone
-    score = ours("Score"):sub(1, 4),
+    score = as_score(ours("Score")),
     reasons = ours("Reasons"),
     photo = ours("Photo"),
     stack = ours("Stack"),

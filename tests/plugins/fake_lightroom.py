@@ -76,6 +76,10 @@ class Lightroom:
     def select(self, *rows):
         self.state.selected = self.lua.table(*(row.photo for row in rows))
 
+    def hurry(self):
+        """The background task's rounds then take a twentieth of the time."""
+        self.host.now = lambda: 20 * time.monotonic()
+
     def start(self):
         self.app.prefs.start_daemon = False
         self.app.run(self.app.info.LrInitPlugin)

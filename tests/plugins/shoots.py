@@ -1,12 +1,15 @@
 """Small shoots, in folders whose names would break careless quoting."""
 
+from pathlib import Path
+
 from PIL import Image, ImageFilter
 
 from bridge.culling.verdict import Tier
+from bridge.sidecars.marks import COLOURS
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
 from tests import needs
-from tests.sidecars.kit import photo, verdict
+from tests.sidecars.kit import photo, values, verdict
 
 AWKWARD = """Ann & Bo's "day" $(touch x) 100%d 婚礼"""
 SCENES = ("2008_002470", "2008_001322", "2007_007763", "2008_004176", "2008_002079", "2009_004587")
@@ -39,6 +42,13 @@ def write_verdict(files, tier, stack, rank, settings=None, **options):
 def write_plan(files, settings=None, **options):
     for stem, place in PLAN.items():
         write_verdict(files[stem], *place, settings, **options)
+
+
+def sidecar_marks(paths, spelt=str):
+    sidecars = {path.name: Path(f"{path}.xmp") for path in paths}
+    return {
+        n: (int(values(s, "Rating")[0]), spelt(COLOURS[int(values(s, "colorlabels")[0])])) for n, s in sidecars.items()
+    }
 
 
 def frame(path, scene, second, blur=0):

@@ -8,10 +8,10 @@ from bridge.catalogs import read_catalog
 from bridge.cli.app import run
 from bridge.culling.verdict import Tier
 from bridge.editors.install import install
-from bridge.sidecars.marks import COLOURS, Marks
+from bridge.sidecars.marks import Marks
 from tests import needs
 from tests.daemon.harness import serve, until
-from tests.plugins.shoots import AWKWARD, frame, plan_files, series, write_plan, write_verdict
+from tests.plugins.shoots import frame, plan_files, series, sidecar_marks, write_plan, write_verdict
 from tests.sidecars.kit import array, cull, packet, photo, state, values
 
 LOOK = """
@@ -38,7 +38,7 @@ return found
 
 class Editor:
     def __init__(self, session):
-        self.run, self.log, self.folder = session.run, session.log, session.folder
+        self.session, self.run, self.folder = session, session.run, session.folder
 
     def add(self, *paths):
         self.run("for _, path in ipairs { ... } do dt.database.import(path) end", *paths)
@@ -51,31 +51,15 @@ class Editor:
         """`code` has the `image`."""
         self.run(f"local image = dt.database.get_image(...) {code}", self.look(path.parent, "id")[path.name])
 
-    def press(self, shortcut, folder):
-        """Selects the folder's photos, uses the shortcut, and gives its closing message."""
-        self.run(
-            """local shortcut, ids = ...
-            local images = {}
-            for index, id in ipairs(ids) do images[index] = dt.database.get_image(id) end
-            dt.gui.selection(images)
-            require("cb_darktable").message = nil
-            dt.control.sleep(200)
-            require("cb_panel").press(shortcut)""",
-            shortcut,
-            list(self.look(folder, "id").values()),
-        )
-        return until(lambda: self.run('return require("cb_darktable").message'), 40)
+    def press(self, button, folder):
+        self.session.select(folder)
+        return self.session.press(button)
 
 
 def opened(folder):
     for program in ("darktable", "xvfb-run"):
         needs.program(program)
     return darktable(folder, "lua/cullbridge/start_daemon=FALSE")
-
-
-def sidecar_marks(paths):
-    sidecars = {path.name: Path(f"{path}.xmp") for path in paths}
-    return {n: (int(values(s, "Rating")[0]), COLOURS[int(values(s, "colorlabels")[0])]) for n, s in sidecars.items()}
 
 
 @pytest.fixture(scope="module")
@@ -93,11 +77,6 @@ def plugged(tmp_path_factory):
     with opened(folder) as session:
         yield Editor(session)
         assert "LUA ERROR" not in session.log()
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path / AWKWARD
 
 
 def test_darktable_imports_a_culled_folder_with_our_stars_and_labels(plain, folder):
@@ -186,6 +165,30 @@ def test_the_photographers_marks_groups_and_duplicates_stay(plugged, folder):
     plugged.change(files["d"][0], "image.rating = 1")
     plugged.press("apply sidecars", folder)
     assert plugged.look(folder, "stars")["d.jpg"] == 1
+
+
+def test_a_large_collection_is_put_aside_while_many_marks_are_written(plugged, folder):
+    files = [photo(folder / f"{number}.jpg") for number in range(3)]
+    plugged.add(*files)
+    plugged.session.select(folder)
+    look = "return { #dt.collection, #dt.gui.selection(), dt.gui.libs.collect.filter()[1].data }"
+    before = plugged.run(look)
+    assert plugged.run(f'require("cb_collection").expect(10) {look}') == before
+    assert plugged.run(f'require("cb_collection").expect(10 ^ 6) {look}') == [0, 0, "Cullbridge is at work"]
+    until(lambda: plugged.run(look) == before, 20)
+
+
+def test_a_killed_daemon_is_asked_once_and_leaves_no_request_behind(plugged):
+    home = plugged.folder / "home"
+    (home / "mailbox").mkdir(parents=True, exist_ok=True)
+    (home / "daemon.json").write_text('{"port": 1, "token": "t"}')
+    code = """local mailbox, asked = require "cb_mailbox", 0
+    local function request(...) asked = asked + 1 return mailbox.request(...) end
+    local client = require("cb_client").new { read = mailbox.read, request = request }
+    return not client:try("status") and not client:try("status") and asked"""
+    assert plugged.run(code) == 1
+    (home / "daemon.json").unlink()
+    until(lambda: not list((home / "mailbox").iterdir()), 20)
 
 
 def test_the_script_manager_can_stop_and_restart_it(plugged):

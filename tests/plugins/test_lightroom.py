@@ -1,33 +1,17 @@
 import json
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from bridge.culling.verdict import Tier
-from bridge.daemon import instance
+from bridge.daemon.context import MAX_PHOTOS
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
-from tests import needs
-from tests.daemon.harness import serve, until
-from tests.photos.builders import padded
-from tests.plugins.fake_lightroom import Lightroom
-from tests.plugins.shoots import AWKWARD, frame, plan_files, series, write_plan, write_verdict
-from tests.sidecars.kit import photo, state, values
+from tests.plugins.shoots import plan_files, write_plan, write_verdict
+from tests.sidecars.kit import photo
 
 APPLY = "Apply Verdicts from Sidecars"
-
-
-@pytest.fixture
-def lightroom(tmp_path):
-    return Lightroom(tmp_path / "Modules")
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path / AWKWARD
 
 
 @pytest.fixture
@@ -36,12 +20,6 @@ def files(folder, lightroom):
     for first, *_ in files.values():
         lightroom.add(first)
     return files
-
-
-def sidecar_marks(paths):
-    colours = ["Red", "Yellow", "Green"]
-    sidecars = {path.name: Path(f"{path}.xmp") for path in paths}
-    return {n: (int(values(s, "Rating")[0]), colours[int(values(s, "colorlabels")[0])]) for n, s in sidecars.items()}
 
 
 def test_sidecars_are_applied_with_no_daemon(lightroom, files):
@@ -72,6 +50,100 @@ def test_sidecars_are_applied_with_no_daemon(lightroom, files):
     lightroom.menu(APPLY)
     assert (rows["c.jpg"].rating, rows["c.jpg"].pickStatus, list(rows["c.jpg"].keywords)) == (3, 0, ["Topics|cake"])
     assert lightroom.collection("Reject") == {"e.jpg"}
+
+
+def test_a_keyword_goes_under_their_own_parent_of_another_letter_case(lightroom, files):
+    lightroom.state.add_keyword("topics")
+    write_plan(files, keywords=["Topics|beach"])
+    lightroom.menu(APPLY)
+    assert list(lightroom.rows()["a.jpg"].keywords) == ["topics|beach"]
+
+
+def test_a_rating_given_while_the_plugin_waits_for_the_catalog_stays(lightroom, files):
+    row = lightroom.rows()["c.jpg"]
+    lightroom.state.while_waiting = lambda: setattr(row, "rating", 5)
+    write_plan(files)
+    lightroom.menu(APPLY)
+    lightroom.state.while_waiting = None
+    lightroom.menu(APPLY)
+    assert row.rating == 5 and "c.jpg" in lightroom.collection("Keep")
+
+
+@pytest.fixture
+def reports(lightroom, home):
+    """What the plugin tells a daemon that answers with `reports.status`."""
+
+    class Reports(list):
+        status = 200
+
+    def http(url, body, _):
+        if not url.endswith("corrections"):
+            return 200, b'{"api": 1, "cursor": 0}'
+        reports.append({Path(row.pop("path")).name: row for row in json.loads(body)["photos"]})
+        return reports.status, b"{}"
+
+    reports = Reports()
+    (home / "daemon.json").write_text('{"port": 1, "token": "t"}')
+    lightroom.host.http = http
+    lightroom.hurry()
+    return reports
+
+
+@pytest.mark.parametrize(("major", "edited"), [(14, {"a.jpg", "c.jpg"}), (12, {"a.jpg"})])
+def test_cropped_and_exported_photos_are_reported_once(lightroom, files, reports, major, edited):
+    lightroom.app.version.major = major
+    write_plan(files)
+    lightroom.menu(APPLY)
+    lightroom.start()
+    lightroom.idle(0.2)
+    lightroom.rows()["a.jpg"].isCropped = lightroom.rows()["c.jpg"].isExported = True
+    lightroom.until(lambda: reports)
+    lightroom.menu(APPLY)
+    assert reports == [{name: {"edited": True} for name in edited}]
+
+
+def test_a_report_is_repeated_after_a_fault_but_not_after_a_refusal(lightroom, files, reports):
+    write_plan(files)
+    lightroom.start()
+    lightroom.until(lambda: lightroom.rows()["e.jpg"].rating)
+    lightroom.rows()["e.jpg"].label, reports.status = "To print", 503
+    lightroom.until(lambda: len(reports) > 2)
+    reports.status, count = 400, len(reports)
+    lightroom.idle(0.5)
+    assert len(reports) == count + 1 and reports[-1] == {"e.jpg": {"label": "To print"}}
+    assert lightroom.menu("Cull Selection", style="warning")  # no cull, as it could hide the label
+
+
+def test_two_of_darktables_labels_are_one_here_and_no_correction(lightroom, files, reports):
+    write_plan(files)
+    sidecar = Path(f"{files['a'][0]}.xmp")
+    sidecar.write_text(sidecar.read_text("utf-8").replace("li>1<", "li>2</rdf:li><rdf:li>3<"), "utf-8")
+    for _ in range(2):
+        lightroom.menu(APPLY)
+    assert lightroom.rows()["a.jpg"].label == "Green" and not reports
+
+
+def test_the_background_task_waits_while_disabled_and_outlives_a_removed_photo(lightroom, files, reports):
+    write_plan(files)
+    rows, lightroom.app.plugin.enabled = lightroom.rows(), False
+    lightroom.start()
+    lightroom.idle(0.3)
+    assert not rows["a.jpg"].rating
+    lightroom.app.plugin.enabled = True
+    lightroom.until(lambda: rows["a.jpg"].rating)
+    lightroom.state.remove(rows["c.jpg"])
+    rows["a.jpg"].rating = 5
+    lightroom.until(lambda: reports)
+    assert reports == [{"a.jpg": {"stars": 5}}] and not list(lightroom.app.bezels.values())
+    task = lightroom.app.last_task
+    lightroom.app.run(lightroom.app.info.LrShutdownPlugin)
+    lightroom.until(lambda: task.done)
+
+
+def test_a_selection_that_the_daemon_would_refuse_is_refused_at_once(lightroom):
+    lightroom.select(*[lightroom.add("/a.jpg")] * (MAX_PHOTOS + 1))
+    assert f"at most {MAX_PHOTOS}" in lightroom.menu("Cull Selection", style="warning")
+    assert lightroom.app.rules.calls < 20
 
 
 def test_keywords_arrive_without_a_verdict(lightroom, files):
@@ -116,23 +188,27 @@ def test_marks_that_lightroom_read_from_a_raws_sidecar_are_still_ours(lightroom,
 
 def test_a_stack_can_be_selected_with_its_best_frame_active(lightroom, files):
     write_plan(files)
+    write_verdict(files["e"], Tier.KEEP, "one more", 1)
     lightroom.menu(APPLY)
     rows = lightroom.rows()
+    lightroom.add(files["b"][0], isVirtualCopy=True, fields=rows["b.dng"].fields)
     lightroom.select(rows["c.jpg"])
     lightroom.menu("Select This Photo's Stack", style=None)
     same = lightroom.lua.eval("rawequal")
     assert len(lightroom.state.selected) == 4 and same(lightroom.state.selected[1], rows["b.dng"].photo)
 
 
-def test_importing_stacks_with_each_keeper_on_top_of_its_own(lightroom, folder):
-    files = plan_files(folder)
+@pytest.mark.parametrize(("refused", "stack"), [("", ("b.dng", "a.jpg", "c.jpg")), ("a.jpg", ("b.dng", "c.jpg"))])
+def test_importing_stacks_with_each_keeper_on_top_of_its_own(lightroom, folder, refused, stack):
+    files, lightroom.state.unsupported = plan_files(folder), str(folder / refused)
     write_plan(files)
     editor = lightroom.lua.eval("function(app) return app.run('cb_lightroom.lua') end")(lightroom.app)
     paths = lightroom.lua.table(*sorted(map(str, folder.iterdir())))
     start = lightroom.lua.eval("function(t, e, p) return t.start(function() e.import(p) e.import(p) end) end")
     task = start(lightroom.app.tasks, editor, paths)
     lightroom.until(lambda: task.done)
-    assert lightroom.stacks() == [("b.dng", "a.jpg", "c.jpg"), ("d.jpg",), ("e.jpg",)]
+    assert lightroom.stacks() == [stack, ("d.jpg",), ("e.jpg",)]
+    assert bool(refused) == any("could not import 1 of" in text for text in lightroom.app.bezels.values())
 
 
 def test_faults_are_explained(lightroom, files):
@@ -158,103 +234,3 @@ def test_a_daemon_of_another_version_is_explained(lightroom, files, home, status
     (home / "daemon.json").write_text('{"port": 1, "token": "t"}')
     lightroom.host.http = lambda *_: (status, reply)
     assert advice in lightroom.menu("Cull Selection", style="warning")
-
-
-def test_the_plugin_starts_the_daemon_from_its_manager_section(lightroom, home):
-    (home / "settings.toml").write_text("[daemon]\nport = 0\n")
-    lightroom.host.may_execute = True
-    properties = lightroom.lua.table()
-    section = lightroom.app.run("Manager.lua").sectionsForTopOfDialog(lightroom.app.factory, properties)[1]
-    lightroom.finish()
-    assert properties.status == "Cullbridge is not running."
-    try:
-        for button in (1, 2):
-            section[2][button].action()
-            lightroom.finish()
-        assert properties.status.endswith("is running.") and lightroom.app.opened == instance.running().page
-    finally:
-        if address := instance.running():
-            address.call("stop", {})
-            until(lambda: not instance.running())
-
-
-def test_a_day_with_the_daemon(lightroom, folder, tmp_path):
-    with serve() as daemon:
-        lightroom.start()
-
-        # Import and cull.
-        first = series(folder, 0)
-        lightroom.menu("Import and Cull", folder)
-        assert lightroom.marks() == sidecar_marks(first)
-        assert [(stack[0], len(stack)) for stack in lightroom.stacks()] == [(first[1].name, 3)]
-
-        # A changed rating comes back as a correction.
-        lightroom.rows()[first[0].name].rating = 5
-        lightroom.until(lambda: daemon.get("corrections")["corrections"])
-        assert [(row["path"], row["stars"]) for row in daemon.get("corrections")["corrections"]] == [(str(first[0]), 5)]
-
-        # A rating that only the catalog has is told before the cull, and outlives undo.
-        second = series(tmp_path / "older", 1)
-        rows = [lightroom.add(path) for path in second]
-        rows[2].rating = 5
-        lightroom.select(*rows)
-        send, sent = lightroom.host.http, []
-
-        def cancel_once_started(url, body, headers):
-            sent.append(url.rpartition("/")[2])
-            lightroom.host.cancel = lightroom.host.cancel or '"cull"' in (body or "")
-            return send(url, body, headers)
-
-        lightroom.host.http = cancel_once_started
-        assert "Cancelled" in lightroom.menu("Cull Selection", style="warning") and "cancel" in sent
-        lightroom.host.http, lightroom.host.cancel = send, False
-        lightroom.menu("Cull Folder")
-        assert state([second[2]]).marks == Marks(5) and rows[2].rating == 5 and rows[1].rating > rows[0].rating
-        assert lightroom.menu("Teach My Taste from Selection", style="warning")  # too few to learn from
-        lightroom.menu("Undo Cull", "ok")
-        assert [(row.rating, row.label, row.fields.bucket) for row in rows] == [(None, "", None)] * 2 + [(5, "", None)]
-
-        # A copy under another name takes its verdict along.
-        (tmp_path / "library").mkdir()
-        copy = lightroom.add(shutil.copy(first[1], tmp_path / "library" / "renamed.jpg"))
-        lightroom.select(copy)
-        lightroom.until(lambda: copy.rating)
-        assert copy.rating == lightroom.rows()[first[1].name].rating
-
-        # Frames that arrive in a followed folder are imported, and the better one goes on top.
-        live = tmp_path / "live"
-        live.mkdir()
-        lightroom.menu("Follow a Live Folder", live)
-        for name, second, blur in (("soft.jpg", 0, 5), ("sharp.jpg", 1, 0)):
-            frame(live / name, 2, second, blur)
-            lightroom.until(lambda name=name: name in lightroom.rows() and lightroom.rows()[name].rating)
-        assert ("sharp.jpg", "soft.jpg") in lightroom.stacks()
-
-        studio = tmp_path / "studio"
-        studio.mkdir()
-        daemon.post("folders", path=studio, live=True)
-        frame(studio / "tethered.jpg", 3, 0)
-        lightroom.until(lambda: lightroom.marks().get("tethered.jpg", [None])[0])
-
-        lightroom.app.tick = str(folder)
-        lightroom.menu("Watch Folders", "ok")
-        assert json.dumps(str(folder)) in json.dumps(daemon.get("folders"))
-        assert not list(lightroom.app.bezels.values())
-
-
-def test_a_verdict_follows_a_raw_that_is_converted_to_dng_and_renamed(lightroom, tmp_path):
-    (tmp_path / "card").mkdir()
-    raw = padded("preview-only-nikon-d7100.NEF", tmp_path / "card")
-    # A stand-in for the converter: other image data, with the capture's EXIF.
-    dng = shutil.copyfile(needs.shared("camera/raw/complete-canon-6d.dng"), tmp_path / "wedding-001.dng")
-    tags = ["-Make", "-Model", "-ExifIFD:all", "-ExifIFD:SerialNumber<SerialNumber", "-XMP:all="]
-    subprocess.run(
-        [needs.program("exiftool"), "-q", "-overwrite_original", "-TagsFromFile", raw, *tags, dng], check=True
-    )
-    with serve() as daemon:
-        daemon.cull(raw.parent)
-        lightroom.start()
-        converted = lightroom.add(dng)
-        lightroom.select(converted)
-        lightroom.until(lambda: converted.rating, seconds=30)
-        assert converted.rating == daemon.photo(raw)["stars"]

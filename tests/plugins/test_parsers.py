@@ -1,8 +1,11 @@
 """The Lua that both plugins share, under the Lua version of each."""
 
 import json
+import ntpath
+import posixpath
 import subprocess
 from pathlib import Path
+from xml.sax.saxutils import escape, quoteattr
 
 import pytest
 from hypothesis import given
@@ -14,6 +17,7 @@ from bridge.sidecars.xmp import Document, xml_safe
 from tests import needs
 from tests.sidecars.kit import cull, packet, photo
 
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 OURS = "urn:cullbridge:xmp/"
 
 scalars = st.booleans() | st.integers(-(2**53), 2**53) | st.floats(-1e15, 1e15) | st.text()
@@ -53,10 +57,86 @@ def test_json_agrees_with_python(lua, value, ascii_only, indent):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "[1,]", "[1 2]", '{"a" 1}', '["\\x"]', "[0x10]", "[1]]", "[" * 100_000, '"a"', "[-]"]
+    "text", ["", "[1,]", "[1 2]", '{"a" 1}', '["\\x"]', "[0x10]", "[01]", "[1.]", "[1]]", "[" * 100_000, '"a"', "[-]"]
 )
 def test_broken_json_gives_nothing(lua, text):
     assert lua("json.decode(...)", text.encode()) is None
+
+
+@given(tables, st.data())
+def test_damaged_json_is_refused_or_read_as_python_reads_it(lua, value, data):
+    text = json.dumps(value)
+    at = data.draw(st.integers(0, len(text)))
+    text = text[:at] + data.draw(st.text(',:[]{}" \n', max_size=2)) + text[at + data.draw(st.integers(0, 2)) :]
+    found = lua("json.decode(...) ~= nil", text.encode())
+    try:
+        expected = isinstance(json.loads(text, strict=False), list | dict)
+    except ValueError:
+        expected = False
+    assert found == expected
+
+
+@given(st.binary())
+def test_any_name_survives_json(lua, name):
+    assert lua("json.decode(json.encode { (...) })[1] == ...", name)
+
+
+def test_json_has_limits(lua):
+    assert lua("json.decode(...) ~= nil", b"[" * 64 + b"]" * 64)
+    for text in (b"[" * 65 + b"]" * 65, b'["' + b"a" * (16 << 20) + b'"]'):
+        assert lua("json.decode(...)", text) is None
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<odd:a>" * 300 + "</odd:a>" * 300,
+        "<odd:a/>" * 500_000,
+        "<!---->" * 500_000,
+        "<odd:a" + " b=''" * 500_000 + "/>",
+        f"<odd:a>{'a' * (32 << 20)}</odd:a>",
+    ],
+    ids=["depth", "tags", "comments", "attributes", "size"],
+)
+def test_xmp_has_limits(lua, body):
+    assert lua("xmp.properties(...)", packet(body=body).encode()) is None
+
+
+def test_xml_entities_are_never_expanded(lua):
+    text = packet(body="<xmp:Label>&a;&amp;lt;&#x110000;&#65;</xmp:Label>")
+    assert lua("xmp.properties(...)", text.encode())["http://ns.adobe.com/xap/1.0/Label"] == "&a;&lt;&#x110000;A"
+    for doctype in ('<!DOCTYPE x [<!ENTITY a "b">]>', '<!DOCTYPE x SYSTEM "x.dtd">', "<!DOCTYPE>"):
+        assert lua("xmp.properties(...)", (doctype + text).encode()) is None
+
+
+@given(
+    st.dictionaries(st.from_regex(r"[A-Z][a-z]{0,4}", fullmatch=True), st.text().map(xml_safe), max_size=4),
+    st.sampled_from(["c", "rdfs", "xmp"]),
+    st.sampled_from(["", "\r\n\t", "<!-- <c:A>no</c:A> -->", "<?pi a?>"]),
+    st.randoms(),
+)
+def test_xmp_is_read_however_it_is_laid_out(lua, properties, prefix, filler, random):
+    def described(name, value):
+        opening = f"<r:Description xmlns:{prefix}='{OURS}'"
+        if random.random() < 0.5:
+            return f"{opening} {prefix}:{name} = {quoteattr(value)}/>"
+        return f"{opening}>{filler}<{prefix}:{name}>{escape(value)}</{prefix}:{name} ></r:Description>"
+
+    text = f"\ufeff<r:RDF xmlns:r='{RDF}'>{filler.join(described(*pair) for pair in properties.items())}</r:RDF>"
+    found = lua("xmp.properties(...)", text.encode())
+    assert {name.removeprefix(OURS): value for name, value in found.items() if name.startswith(OURS)} == properties
+    assert lua("xmp.properties(...)", text.encode()[: random.randrange(len(text.encode()) - 6)]) is None
+
+
+@given(
+    st.text("ab. é%", min_size=1), st.text("ab é%-", min_size=1), st.sampled_from([".JPG", ".cr2", ".Nef", ".mov", ""])
+)
+def test_a_name_splits_as_python_splits_it(lua, folder, name, suffix):
+    kind = {".JPG": "bitmap", ".cr2": "raw", ".Nef": "raw"}.get(suffix, False)
+    for system in (posixpath, ntpath):
+        path = system.join(system.sep, folder, name + suffix)
+        found = lua("{ (sidecar.split(...)), select(2, sidecar.split(...)) or false }", path.encode())
+        assert found == [system.splitext(path)[0], kind]
 
 
 @given(st.text().map(xml_safe), st.lists(st.text(min_size=1).map(xml_safe), min_size=1, unique=True))
@@ -96,11 +176,22 @@ def test_text_that_only_looks_like_a_verdict_is_none(lua, written):
 
 
 @given(
-    st.integers(0, 1200), st.integers(0, 12), st.binary(max_size=3) | st.sampled_from([b".5", b"9", b"&quot;", b"["])
+    st.integers(0, 2000), st.integers(0, 12), st.binary(max_size=3) | st.sampled_from([b".5", b"9", b"&quot;", b"["])
 )
 def test_a_damaged_sidecar_never_raises_or_gives_a_rating_that_hangs_darktable(lua, written, start, length, noise):
     verdict = lua('sidecar.parse(..., "darktable")', written[:start] + noise + written[start + length :])
     assert verdict is None or verdict["claims"].get("stars", {"value": 0})["value"] in range(-1, 6)
+
+
+@pytest.mark.parametrize(
+    ("score", "rank", "shown"), [("0.816", "2", ["0.82", 2]), ("0.996", "9" * 30, ["1.00", 1]), ("x", "", ["", 1])]
+)
+def test_numbers_are_shown_rounded_or_not_at_all(lua, written, score, rank, shown):
+    document = Document(written)
+    document.set("cullbridge:Score", score)
+    document.set("cullbridge:Rank", rank)
+    verdict = lua('sidecar.parse(..., "darktable")', bytes(document))
+    assert [verdict["score"], verdict["rank"]] == shown
 
 
 @given(st.lists(st.tuples(st.integers(1, 5), st.booleans(), st.booleans()), min_size=1, max_size=8))

@@ -1,5 +1,6 @@
 -- darktable's library, as cb_catalog expects an editor. A photo is an image's id.
 local dt = require "darktable"
+local collection = require "cb_collection"
 local groups = require "cb_groups"
 local Live = require "cb_live"
 local mailbox = require "cb_mailbox"
@@ -113,14 +114,19 @@ function editor.inspect(ids)
   return items
 end
 
+local function change(image, field, value)
+  image[field] = value
+  collection.settle()
+end
+
 local function write(image, item)
   if next(item.set) then ownership.give_way(item, marks_of(image)) end
   -- The label goes first, since darktable 4.2 saves its sidecar after a new rating or tag but not after a label.
   for _, colour in ipairs(item.set.label and sidecar.COLOURS or {}) do
     local wanted = ("," .. item.set.label .. ","):find("," .. colour .. ",", 1, true) ~= nil
-    if image[colour] ~= wanted then image[colour] = wanted end
+    if image[colour] ~= wanted then change(image, colour, wanted) end
   end
-  if item.set.stars then image.rating = item.set.stars end
+  if item.set.stars then change(image, "rating", item.set.stars) end
   for _, keyword in ipairs(item.add) do dt.tags.attach(dt.tags.create(keyword), image) end
   for _, keyword in ipairs(item.remove) do
     local tag = dt.tags.find(keyword)
@@ -129,7 +135,11 @@ local function write(image, item)
 end
 
 function editor.commit(items)
+  local changes = 0
+  for _, item in ipairs(items) do changes = changes + (item.set.stars and 1 or 0) + (item.set.label and 1 or 0) end
+  collection.expect(changes)
   for _, item in ipairs(items) do
+    collection.expect(0)
     local image = dt.database.get_image(item.photo)
     if image then
       write(image, item)
@@ -190,8 +200,10 @@ end
 
 function editor.import(paths)
   local ids = {}
-  for _, path in ipairs(paths) do
+  for index, path in ipairs(paths) do
+    collection.expect(index % 20 == 1 and #paths - index or 0)
     local ok, image = pcall(dt.database.import, path) -- it may have gone, or be of a kind that darktable cannot read
+    collection.settle()
     if ok then
       ids[#ids + 1] = image.id
       enrol(image)

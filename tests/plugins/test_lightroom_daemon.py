@@ -1,0 +1,124 @@
+import json
+import shutil
+import subprocess
+
+from bridge.daemon import instance
+from bridge.sidecars.marks import Marks
+from tests import needs
+from tests.daemon.harness import serve, until
+from tests.photos.builders import padded
+from tests.plugins.shoots import frame, series, sidecar_marks
+from tests.sidecars.kit import state
+
+
+def test_the_plugin_starts_the_daemon_from_its_manager_section(lightroom, home):
+    (home / "settings.toml").write_text("[daemon]\nport = 0\n")
+    lightroom.host.may_execute = True
+    properties = lightroom.lua.table()
+    section = lightroom.app.run("Manager.lua").sectionsForTopOfDialog(lightroom.app.factory, properties)[1]
+    lightroom.finish()
+    assert properties.status == "Cullbridge is not running."
+    try:
+        for button in (1, 2):
+            section[2][button].action()
+            lightroom.finish()
+        assert properties.status.endswith("is running.") and lightroom.app.opened == instance.running().page
+    finally:
+        if address := instance.running():
+            address.call("stop", {})
+            until(lambda: not instance.running())
+
+
+def test_a_day_with_the_daemon(lightroom, folder, tmp_path):
+    with serve() as daemon:
+        lightroom.hurry()
+        lightroom.start()
+
+        # Import and cull.
+        first = series(folder, 0)
+        (folder / "broken.jpg").write_bytes(b"words")
+        said = lightroom.menu("Import and Cull", folder)
+        assert "\nKeep: 1, 4 stars, green\n" in said and "broken.jpg: " in said and said.endswith("Imported 3.")
+        assert lightroom.marks() == sidecar_marks(first, str.title)
+        assert [(stack[0], len(stack)) for stack in lightroom.stacks()] == [(first[1].name, 3)]
+
+        # A changed rating comes back as a correction.
+        lightroom.rows()[first[0].name].rating = 5
+        lightroom.until(lambda: daemon.get("corrections")["corrections"])
+        assert [(row["path"], row["stars"]) for row in daemon.get("corrections")["corrections"]] == [(str(first[0]), 5)]
+
+        # A rating that only the catalog has is told before the cull, and outlives undo.
+        second = series(tmp_path / "older", 1)
+        rows = [lightroom.add(path) for path in second]
+        rows[2].rating = 5
+        lightroom.select(*rows)
+        send, sent = lightroom.host.http, []
+
+        def cancel_once_started(url, body, headers):
+            sent.append(url.rpartition("/")[2])
+            lightroom.host.cancel = lightroom.host.cancel or '"cull"' in (body or "")
+            return send(url, body, headers)
+
+        lightroom.host.http = cancel_once_started
+        assert "Cancelled" in lightroom.menu("Cull Selection", style="warning") and "cancel" in sent
+        lightroom.host.http, lightroom.host.cancel = send, False
+        lightroom.menu("Cull Folder")
+        assert state([second[2]]).marks == Marks(5) and rows[2].rating == 5 and rows[1].rating > rows[0].rating
+        assert lightroom.menu("Teach My Taste from Selection", style="warning")  # too few to learn from
+        lightroom.menu("Undo Cull", "ok")
+        assert [(row.rating, row.label, row.fields.bucket) for row in rows] == [(None, "", None)] * 2 + [(5, "", None)]
+
+        # A copy under another name takes its verdict along.
+        (tmp_path / "library").mkdir()
+        copy = lightroom.add(shutil.copy(first[1], tmp_path / "library" / "renamed.jpg"))
+        lightroom.select(copy)
+        lightroom.until(lambda: copy.rating)
+        assert copy.rating == lightroom.rows()[first[1].name].rating
+
+        # Frames that arrive in a followed folder are imported, and the better one goes on top.
+        live = tmp_path / "live"
+        live.mkdir()
+        lightroom.menu("Follow a Live Folder", live)
+        for name, second, blur in (("soft.jpg", 0, 5), ("sharp.jpg", 1, 0)):
+            frame(live / name, 2, second, blur)
+            lightroom.until(lambda name=name: name in lightroom.rows() and lightroom.rows()[name].rating)
+        assert ("sharp.jpg", "soft.jpg") in lightroom.stacks()
+
+        # One that cannot be culled is not missed, and none arrives in another catalog.
+        assert not list(lightroom.app.bezels.values())
+        (live / "broken.jpg").write_bytes(b"words")
+        lightroom.until(lambda: lightroom.app.bezels[1])
+        assert lightroom.app.bezels[1].startswith("Not imported: broken.jpg")
+        lightroom.state.path = "/another.lrcat"
+        lightroom.until(lambda path=frame(live / "later.jpg", 4, 0): daemon.photo(path))  # noqa: B008
+        lightroom.idle(0.3)
+        assert "later.jpg" not in lightroom.rows()
+
+        studio = tmp_path / "studio"
+        studio.mkdir()
+        daemon.post("folders", path=studio, live=True)
+        frame(studio / "tethered.jpg", 3, 0)
+        lightroom.until(lambda: lightroom.marks().get("tethered.jpg", [None])[0])
+
+        lightroom.app.tick = str(folder)
+        lightroom.menu("Watch Folders", "ok")
+        assert json.dumps(str(folder)) in json.dumps(daemon.get("folders"))
+        assert len(lightroom.app.bezels) == 1
+
+
+def test_a_verdict_follows_a_raw_that_is_converted_to_dng_and_renamed(lightroom, tmp_path):
+    (tmp_path / "card").mkdir()
+    raw = padded("preview-only-nikon-d7100.NEF", tmp_path / "card")
+    # A stand-in for the converter: other image data, with the capture's EXIF.
+    dng = shutil.copyfile(needs.shared("camera/raw/complete-canon-6d.dng"), tmp_path / "wedding-001.dng")
+    tags = ["-Make", "-Model", "-ExifIFD:all", "-ExifIFD:SerialNumber<SerialNumber", "-XMP:all="]
+    subprocess.run(
+        [needs.program("exiftool"), "-q", "-overwrite_original", "-TagsFromFile", raw, *tags, dng], check=True
+    )
+    with serve() as daemon:
+        daemon.cull(raw.parent)
+        lightroom.start()
+        converted = lightroom.add(dng)
+        lightroom.select(converted)
+        lightroom.until(lambda: converted.rating, seconds=30)
+        assert converted.rating == daemon.photo(raw)["stars"]
