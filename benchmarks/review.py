@@ -155,17 +155,19 @@ def measure(daemon: Daemon, small: list[Path], large: list[Path]) -> None:
             megabytes(daemon)
 
 
-def main(count: int) -> None:
-    real = pictures(photo_set("engagement"))
+@contextmanager
+def culled_library():
+    """A folder with `library` in it, of as many weddings as the command line asks for, and a home of its own."""
     with tempfile.TemporaryDirectory() as name:
         work = Path(name).resolve()
         os.environ.update(CULLBRIDGE_MODELS=str(weights_folder()), CULLBRIDGE_HOME=str(work / "home"))
-        weddings(work / "library", count, PHOTOS)
-        with serve() as daemon:
+        weddings(work / "library", int(sys.argv[1]) if sys.argv[1:] else 1, PHOTOS)
+        with serve() as daemon:  # not the one that is measured, whose memory is to be the page's doing
             daemon.cull(work / "library")
-        with serve() as daemon:  # anew, so that its memory is the page's doing
-            measure(daemon, shoots.copied(real, work / "9 MP"), shoots.camera_sized(real[:8], work / "24 MP"))
+        yield work
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1)
+    real = pictures(photo_set("engagement"))
+    with culled_library() as work, serve() as daemon:
+        measure(daemon, shoots.copied(real, work / "9 MP"), shoots.camera_sized(real[:8], work / "24 MP"))

@@ -3,22 +3,17 @@
 python -m benchmarks.tether [WEDDINGS]     (of 4,000 photos, in the tethered folder already; 1 by default)
 """
 
-import os
 import statistics
-import sys
-import tempfile
 import time
 from pathlib import Path
 
 import psutil
 from PIL import Image
 
-from benchmarks.library import weddings
-from benchmarks.review import PHOTOS, timed
-from bridge.folders import weights_folder
+from benchmarks.review import culled_library, timed
 from models.training.sets import photo_set, pictures
 from tests.capture.rig import Rig
-from tests.daemon.harness import Daemon, serve, until
+from tests.daemon.harness import Daemon, until
 from tests.review.browser import chromium, opened
 
 PRESSES = 15
@@ -86,15 +81,6 @@ def measure(work: Path, real: list[Path]) -> None:
         print(f"memory: daemon {psutil.Process(daemon.process.pid).memory_info().rss / 1e6:.0f} MB")
 
 
-def main(count: int) -> None:
-    with tempfile.TemporaryDirectory() as name:
-        work = Path(name).resolve()
-        os.environ.update(CULLBRIDGE_MODELS=str(weights_folder()), CULLBRIDGE_HOME=str(work / "home"))
-        weddings(work / "library", count, PHOTOS)
-        with serve() as daemon:
-            daemon.cull(work / "library")
-        measure(work, unseen(work / "frames"))
-
-
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1)
+    with culled_library() as work:
+        measure(work, unseen(work / "frames"))

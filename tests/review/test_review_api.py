@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
+from bridge.daemon.routes.review import LARGEST_STACK
 from tests import needs
+from tests.photos import builders
 from tests.pipeline.shoots import rate, snapshot
 from tests.review.kit import Shoot
 
@@ -105,6 +107,29 @@ def test_bad_edits_are_refused_and_change_nothing(daemon, shoot):
         assert (response.status_code, bool(response.json()["error"])) == (status, True)
     assert daemon.http.post(f"shoots/{shoot.id}/keep", json={"count": -1}).status_code == 400
     assert snapshot(shoot.folder) == before
+
+
+def test_a_slip_of_select_all_cannot_merge_a_whole_wedding(daemon, tmp_path):
+    for number in range(LARGEST_STACK + 1):
+        tags = builders.exif(f"2020:06:01 10:{number // 60:02}:{number % 60:02}")
+        builders.write(tmp_path / f"{number}.jpg", builders.jpeg(builders.scene(number, (24, 16)), exif=tags))
+    daemon.cull(tmp_path)
+    shoot = Shoot(daemon, tmp_path.resolve())
+    ids, stacks = [tile["id"] for tile in shoot.tiles().values()], shoot.stacks()
+    for action in ("merge", "split"):
+        assert "the most is" in daemon.http.post("edits", json={"action": action, "photos": ids}).json()["error"]
+    assert shoot.stacks() == stacks
+
+
+def test_a_pairs_thumbnail_comes_from_the_raws_small_preview(daemon, tmp_path):
+    tags, large = builders.exif("2019:06:01 10:00:00"), builders.scene(1, (1800, 1200))
+    builders.write(tmp_path / "a.jpg", builders.jpeg(large, exif=tags))
+    dim = builders.jpeg(builders.scene(1, (720, 480)) // 4, exif=tags)
+    builders.write(tmp_path / "a.raf", builders.raf(dim, builders.sensor(1)))
+    daemon.cull(tmp_path)
+    (tile,) = Shoot(daemon, tmp_path.resolve()).tiles().values()
+    small, big = (np.mean(picture(daemon, f"photos/{tile['id']}/{size}")) for size in ("thumbnail", "preview"))
+    assert small < big / 3
 
 
 def test_only_what_changed_is_sent_again(daemon, shoot):
