@@ -28,7 +28,8 @@ def weddings(folder: Path, count: int, frames: int) -> list[Path]:
     random, raws = np.random.default_rng(0), []
     with open_session(Settings()) as session:
         analyser, cache = Analyser(session), session.store.features
-        real = sorted(analyser.folders([photo_set("engagement")])[0], key=lambda capture: capture.taken or 0)
+        ((real, _),) = analyser.parts([photo_set("engagement")])
+        real.sort(key=lambda capture: capture.taken or 0)
         features = cache.get([capture.digest for capture in real], analyser.stamps)
         pauses = np.diff([capture.taken or 0 for capture in real], prepend=0).clip(0.1, LONGEST_PAUSE)
         for wedding in range(count):

@@ -43,10 +43,6 @@ class Analyser:
             captures, failures = self.files(part.files)
             yield captures, unreadable(part) + failures
 
-    def folders(self, roots: Sequence[Path]) -> tuple[list[Capture], list[Failure]]:
-        parts = list(self.parts(roots))
-        return [c for captures, _ in parts for c in captures], [f for _, failures in parts for f in failures]
-
     def files(self, files: Sequence[Found]) -> tuple[list[Capture], list[Failure]]:
         captures, unread = gather(self._session, files)
         analysed, failures = self.analyse(captures)

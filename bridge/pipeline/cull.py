@@ -104,10 +104,6 @@ def cull_shoots(
     return outcomes
 
 
-def cull_shoot(session: Session, captures: Sequence[Capture], shoot: str, request: Request) -> list[Outcome]:
-    return cull_shoots(session, {shoot: list(captures)}, request)
-
-
 def named_shoots(session: Session, captures: Sequence[Capture]) -> Shoots:
     photos, shoots = session.store.photos, into_shoots(session, captures)
     groups = [[capture.id for capture in shoot] for shoot in shoots]
