@@ -64,7 +64,8 @@ class Darktable:
         code = """local images = {}
         for index, id in ipairs(require("cb_darktable").within(...)) do images[index] = dt.database.get_image(id) end
         dt.gui.selection(images)
-        dt.control.sleep(200)"""
+        dt.control.sleep(200)
+        assert(#dt.gui.action_images == #images, #dt.gui.action_images .. " of them are selected")"""
         self.run(code, folder)
 
     def press(self, button: str, seconds: float = 40) -> str:
@@ -80,6 +81,21 @@ class Darktable:
 @contextlib.contextmanager
 def darktable(folder: Path, *settings: str) -> Iterator[Darktable]:
     """Its configuration, plugin and library are in folder/config. Settings are KEY=VALUE."""
+    # On a busy machine, darktable's own start-up script can call the window before that runs, and hang.
+    for attempts_left in (3, 2, 1, 0):
+        with _started(folder, settings) as editor:
+            try:
+                editor.run("return", seconds=30)
+            except RuntimeError:
+                if attempts_left:
+                    continue
+                raise
+            yield editor
+            return
+
+
+@contextlib.contextmanager
+def _started(folder: Path, settings: tuple[str, ...]) -> Iterator[Darktable]:
     config = folder / "config"
     config.mkdir(parents=True, exist_ok=True)
     (folder / "driver.lua").write_text(_LOOP)
@@ -93,7 +109,7 @@ def darktable(folder: Path, *settings: str) -> Iterator[Darktable]:
         str(config / "library.db"),
     ]
     # A new darktable 5.0 starts with a filter that hides every photo that has a sidecar.
-    for setting in ("lua/_scripts_install/dont_show=TRUE", "plugins/lighttable/filtering/string0=", *settings):
+    for setting in ("lua/_scripts_install/dont_show=TRUE", "plugins/lighttable/filtering/off0=1", *settings):
         command += ["--conf", setting]
     command += ["--luacmd", "dofile(os.getenv('DRIVER_FOLDER') .. '/driver.lua')"]
     environment = os.environ | {"HOME": str(folder), "NO_AT_BRIDGE": "1", "DRIVER_FOLDER": str(folder)}

@@ -17,21 +17,35 @@ if dt.configuration.running_os == "windows" then os.setlocale(".UTF-8", "ctype")
 package.path = package.path .. ";" .. dt.configuration.config_dir .. "/lua/cullbridge/lib/?.lua"
 
 local Actions = require "cb_actions"
+local collection = require "cb_collection"
 local editor = require "cb_darktable"
 local panel = require "cb_panel"
 
 local START = "start_daemon"
-dt.preferences.register("cullbridge", START, "bool", "cullbridge: start with darktable",
-  "start Cullbridge when darktable starts, so that watched folders are culled", true)
 
 local actions = Actions.new(editor)
 local current -- stands for the running background task
+local window_is_up
+
+-- A call to darktable's window hangs it if that is not running yet. Up to 5.0 its own script has made one before ours
+-- loads, and from 5.6 it says when the window runs. In between, we can only wait.
+local function wait_for_window()
+  if window_is_up then return end
+  local version = dt.configuration.api_version_major * 100 + dt.configuration.api_version_minor
+  for _ = 1, version >= 907 and 300 or version >= 905 and 40 or 0 do
+    if rawget(_G, "darktable_gui_safe") then break end
+    dt.control.sleep(100)
+  end
+  window_is_up = true
+  dt.preferences.register("cullbridge", START, "bool", "cullbridge: start with darktable",
+    "start Cullbridge when darktable starts, so that watched folders are culled", true)
+end
 
 local function start()
   if current then return end
   local task = {}
   current = task
-  panel.show(actions)
+  panel.listen(actions)
   dt.register_event("cullbridge import", "post-import-image", function(_, image) editor.notice(image, true) end)
   dt.register_event("cullbridge selection", "selection-changed", editor.selection_changed)
   dt.register_event("cullbridge hover", "mouse-over-image-changed", function(_, image)
@@ -39,6 +53,10 @@ local function start()
     panel.point_at(image)
   end)
   dt.control.dispatch(function()
+    wait_for_window()
+    if current ~= task or dt.control.ending then return end
+    panel.show()
+    collection.restore()
     actions:serve(dt.preferences.read("cullbridge", START, "bool"), function()
       if current ~= task or dt.control.ending then return false end
       panel.refresh()

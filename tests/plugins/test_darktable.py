@@ -75,6 +75,7 @@ def plugged(tmp_path_factory):
         patch.setenv("CULLBRIDGE_HOME", str(folder / "home"))
         install("darktable", folder / "config")
     with opened(folder) as session:
+        until(lambda: session.run("return (pcall(function() return dt.gui.libs.cullbridge.visible end))"))
         yield Editor(session)
         assert "LUA ERROR" not in session.log()
 
@@ -196,6 +197,7 @@ def test_the_script_manager_can_stop_and_restart_it(plugged):
     script.destroy()
     local hidden = not dt.gui.libs.cullbridge.visible
     script.restart()
+    dt.control.sleep(500)
     return hidden and dt.gui.libs.cullbridge.visible"""
     assert plugged.run(code)
 

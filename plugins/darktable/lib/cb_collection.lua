@@ -1,5 +1,6 @@
 -- darktable lists its whole collection anew each time that Lua rates, labels or imports an image.
 local dt = require "darktable"
+local json = require "cb_json"
 
 local collection = {}
 
@@ -11,31 +12,60 @@ local LONGEST_RULE = 255 -- darktable cuts longer ones short
 local quiet -- ticks since the last change; nil while the photographer's collection is on show
 
 local function shows_notice()
-  local rule = dt.gui.libs.collect.filter()[1]
-  return rule and rule.data == NOTICE
+  return dt.preferences.read("darktable", "plugins/lighttable/collect/string0", "string") == NOTICE
 end
 
-local function restore_when_quiet(rules, selection, place)
-  while quiet < QUIET_TICKS and not dt.control.ending do
+local function show(rules)
+  local made = {}
+  for index, rule in ipairs(rules) do
+    made[index] = dt.gui.libs.collect.new_rule()
+    made[index].mode, made[index].item, made[index].data = rule.mode, rule.item, rule.data
+  end
+  dt.gui.libs.collect.filter(made)
+end
+
+-- The rules as plain values, or nothing if they could not be put back as they are.
+local function shown_rules()
+  local rules = {}
+  for index, rule in ipairs(dt.gui.libs.collect.filter()) do
+    local named, item = pcall(function() return rule.item end) -- Lua has no name for some kinds of rule
+    if not named or #rule.data >= LONGEST_RULE then return nil end
+    rules[index] = { mode = rule.mode, item = item, data = rule.data }
+  end
+  return rules
+end
+
+-- Also at the start, in case darktable was closed while the notice was up. Gives whether it was still up.
+function collection.restore()
+  local rules = shows_notice() and json.decode(dt.preferences.read("cullbridge", "collection", "string"))
+  if rules then show(rules) end
+  return rules
+end
+
+local function restore_when_quiet(selection, place)
+  while quiet < QUIET_TICKS do
     dt.control.sleep(TICK)
+    if dt.control.ending then return end
     quiet = quiet + 1
   end
-  if shows_notice() then -- or the photographer has chosen another collection meanwhile
-    dt.gui.libs.collect.filter(rules)
-    if not dt.control.ending then
-      pcall(dt.gui.selection, selection) -- one of them may have been removed
-      if place then pcall(dt.gui.views.lighttable.set_image_visible, place) end
-    end
+  if collection.restore() then
+    pcall(dt.gui.selection, selection) -- one of them may have been removed
+    if place then pcall(dt.gui.views.lighttable.set_image_visible, place) end
   end
   quiet = nil
+end
+
+-- A call to the window never returns once that has closed.
+local function wait_for_window()
+  if not dt.control.ending then dt.gui.libs.collect.filter() end
 end
 
 -- Call it after each such change. darktable's window answers one on its own thread, and reads what the next one frees:
 -- 4.2 and 5.0 both crash after some ten thousand in a row. Reading the rules waits for that thread.
 function collection.settle()
-  dt.gui.libs.collect.filter()
-  dt.control.sleep(1) -- the answer has a lower priority than our reading
-  dt.gui.libs.collect.filter()
+  wait_for_window()
+  dt.control.sleep(1) -- our reading may have overtaken the answer
+  wait_for_window()
 end
 
 -- Call it before this many changes, and now and then while they go on. With a wedding on show they would take a
@@ -43,17 +73,13 @@ end
 function collection.expect(changes)
   if quiet then quiet = 0 end
   if quiet or changes < FEW_CHANGES or changes * #dt.collection < TOLERABLE_ROWS then return end
-  if dt.gui.current_view().id ~= "lighttable" then return end
-  local collect = dt.gui.libs.collect
-  local rules, notice = collect.filter(), collect.new_rule()
-  for _, rule in ipairs(rules) do
-    if #rule.data >= LONGEST_RULE then return end
-  end
-  local selection, place = dt.gui.selection(), dt.gui.action_images[1]
-  notice.mode, notice.item, notice.data = "DT_LIB_COLLECT_MODE_AND", "DT_COLLECTION_PROP_FILMROLL", NOTICE
-  collect.filter { notice }
+  if dt.control.ending or dt.gui.current_view().id ~= "lighttable" then return end
+  local rules, selection, place = shown_rules(), dt.gui.selection(), dt.gui.action_images[1]
+  if not rules then return end
+  dt.preferences.write("cullbridge", "collection", "string", json.encode(rules))
+  show { { mode = "DT_LIB_COLLECT_MODE_AND", item = "DT_COLLECTION_PROP_FILMROLL", data = NOTICE } }
   quiet = 0
-  dt.control.dispatch(restore_when_quiet, rules, selection, place)
+  dt.control.dispatch(restore_when_quiet, selection, place)
   dt.print(NOTICE .. ". Your photos will be back in a moment.")
 end
 

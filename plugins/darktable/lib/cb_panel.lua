@@ -10,14 +10,12 @@ local MAX_FOLDERS = 30
 local WIDTH = 40 -- characters; darktable's labels do not wrap
 
 local actions, installed, visible, pointed
-local folders, film_count = {}, nil
+local about, status, choice -- widgets, which cannot be made before the window runs
+local folders, texts, film_count = {}, {}, nil
 
 local function label(text)
   return dt.new_widget("label") { label = text, halign = "start", ellipsize = "end" }
 end
-
-local about, status = label(""), label("")
-local choice = dt.new_widget("combobox") { tooltip = "your film rolls, and the folders above them" }
 
 local function set_text(widget, text)
   local lines = {}
@@ -30,7 +28,7 @@ local function set_text(widget, text)
     lines[#lines + 1] = line
   end
   text = table.concat(lines, "\n")
-  if widget.label ~= text then widget.label = text end
+  if texts[widget] ~= text then widget.label, texts[widget] = text, text end
 end
 
 local function summary(image)
@@ -47,7 +45,7 @@ end
 
 function panel.point_at(image)
   pointed = image and image.id
-  describe()
+  if installed then describe() end
 end
 
 -- The end of a path, which is the part that tells folders apart.
@@ -74,6 +72,7 @@ local function offer_film_rolls()
 end
 
 function panel.refresh()
+  if not installed then return end
   local followed = editor.get("followed")
   local state = actions.live.online and "Cullbridge is running" or "Cullbridge is not running"
   if followed ~= "" then state = state .. "\nfollowing " .. tail(followed) end
@@ -83,7 +82,7 @@ function panel.refresh()
 end
 
 local function selected() return editor.ids(dt.gui.action_images) end
-local function chosen() return { folders[choice.selected] } end
+local function chosen() return { choice and folders[choice.selected] } end
 
 local function shown_folder()
   local image = dt.gui.action_images[1] or #dt.collection > 0 and dt.collection[1]
@@ -127,7 +126,9 @@ local function row(...)
 end
 
 local function install()
-  if installed then return end
+  if about then return end
+  about, status = label(""), label("")
+  choice = dt.new_widget("combobox") { tooltip = "your film rolls, and the folders above them" }
   installed = true
   local other = dt.new_widget("file_chooser_button") {
     title = "choose a folder", tooltip = "another folder", is_directory = true,
@@ -147,8 +148,8 @@ local function install()
   dt.register_lib("cullbridge", "cullbridge", true, false, place, box, nil, nil)
 end
 
-function panel.show(given)
-  actions, visible = given, true
+function panel.listen(given)
+  actions = given
   for _, command in ipairs(COMMANDS) do
     dt.register_event("cullbridge " .. command[1], "shortcut", in_task(command), "cullbridge: " .. command[1])
   end
@@ -156,6 +157,10 @@ function panel.show(given)
   dt.register_event("cullbridge view", "view-changed", function(_, _, view)
     if visible and view.id == "lighttable" then install() end
   end)
+end
+
+function panel.show()
+  visible = true
   if installed then
     dt.gui.libs.cullbridge.visible = true
   elseif dt.gui.current_view().id == "lighttable" then
