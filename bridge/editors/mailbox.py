@@ -1,4 +1,4 @@
-"""The API through files, for darktable. Its Lua has no sockets, and on Windows each command that it runs opens a window.
+"""The API through files, for darktable: its Lua has no sockets, and on Windows each command opens a window.
 
 NAME.request holds a path, an Authorization header and any body, each beginning on a line of its own. Whoever removes
 it has it: the daemon, or a plugin that has given up. NAME.answer holds the status, and the body from the next line on.

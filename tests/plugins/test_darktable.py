@@ -172,10 +172,12 @@ def test_a_large_collection_is_put_aside_while_many_marks_are_written(plugged, f
     files = [photo(folder / f"{number}.jpg") for number in range(3)]
     plugged.add(*files)
     plugged.session.select(folder)
-    look = "return { #dt.collection, #dt.gui.selection(), dt.gui.libs.collect.filter()[1].data }"
+    look = """local libs = dt.gui.libs
+    return { #dt.collection, #dt.gui.selection(), libs.collect.filter()[1].data, libs.timeline.visible }"""
     before = plugged.run(look)
+    assert before[1] == 3 and before[3]
     assert plugged.run(f'require("cb_collection").expect(10) {look}') == before
-    assert plugged.run(f'require("cb_collection").expect(10 ^ 6) {look}') == [0, 0, "Cullbridge is at work"]
+    assert plugged.run(f'require("cb_collection").expect(10 ^ 6) {look}') == [0, 0, "Cullbridge is at work", False]
     until(lambda: plugged.run(look) == before, 20)
 
 

@@ -37,9 +37,13 @@ end
 
 -- Also at the start, in case darktable was closed while the notice was up. Gives whether it was still up.
 function collection.restore()
-  local rules = shows_notice() and json.decode(dt.preferences.read("cullbridge", "collection", "string"))
-  if rules then show(rules) end
-  return rules
+  local saved = json.decode(dt.preferences.read("cullbridge", "collection", "string"))
+  if not saved then return false end
+  local was_up = shows_notice()
+  if was_up then show(saved.rules) end
+  if saved.timeline then dt.gui.libs.timeline.visible = true end
+  dt.preferences.write("cullbridge", "collection", "string", "")
+  return was_up
 end
 
 local function restore_when_quiet(selection, place)
@@ -76,7 +80,9 @@ function collection.expect(changes)
   if dt.control.ending or dt.gui.current_view().id ~= "lighttable" then return end
   local rules, selection, place = shown_rules(), dt.gui.selection(), dt.gui.action_images[1]
   if not rules then return end
-  dt.preferences.write("cullbridge", "collection", "string", json.encode(rules))
+  local timeline = dt.gui.libs.timeline -- it counts the whole library again after each change
+  dt.preferences.write("cullbridge", "collection", "string", json.encode { rules = rules, timeline = timeline.visible })
+  timeline.visible = false
   show { { mode = "DT_LIB_COLLECT_MODE_AND", item = "DT_COLLECTION_PROP_FILMROLL", data = NOTICE } }
   quiet = 0
   dt.control.dispatch(restore_when_quiet, selection, place)
