@@ -79,12 +79,12 @@ function collection.expect(changes)
   if quiet or changes < FEW_CHANGES or changes * #dt.collection < TOLERABLE_ROWS then return end
   if dt.control.ending or dt.gui.current_view().id ~= "lighttable" then return end
   local rules, selection, place = shown_rules(), dt.gui.selection(), dt.gui.action_images[1]
-  if not rules then return end
-  local timeline = dt.gui.libs.timeline -- it counts the whole library again after each change
-  dt.preferences.write("cullbridge", "collection", "string", json.encode { rules = rules, timeline = timeline.visible })
-  timeline.visible = false
-  show { { mode = "DT_LIB_COLLECT_MODE_AND", item = "DT_COLLECTION_PROP_FILMROLL", data = NOTICE } }
+  local timeline = dt.gui.libs.timeline.visible
+  if quiet or not rules then return end -- another task may have had its turn during those calls
   quiet = 0
+  dt.preferences.write("cullbridge", "collection", "string", json.encode { rules = rules, timeline = timeline })
+  dt.gui.libs.timeline.visible = false -- it counts the whole library again after each change
+  show { { mode = "DT_LIB_COLLECT_MODE_AND", item = "DT_COLLECTION_PROP_FILMROLL", data = NOTICE } }
   dt.control.dispatch(restore_when_quiet, selection, place)
   dt.print(NOTICE .. ". Your photos will be back in a moment.")
 end
