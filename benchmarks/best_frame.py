@@ -53,11 +53,12 @@ def variants(photo: Image.Image, found: Analysis, random: np.random.Generator) -
 
 def series(each: int, offset: int) -> Iterator[list[Shot]]:
     """Every frame is framed a little differently, as in a hand-held burst, and they come in random order."""
-    analyse, random = analyser(), np.random.default_rng(offset)
+    analyse = analyser()
     for name in SETS:
         paths = pictures(photo_set(name))
         for path in paths[offset :: len(paths) // each][:each]:
             photo = Image.fromarray(decode(path).fitted(1800))
+            random = np.random.default_rng(list(path.name.encode()))  # so that a change to one series moves no other
             made = list(variants(photo, analyse(Frame(np.asarray(photo))), random))
             shots = []
             for second, place in enumerate(random.permutation(len(made))):
