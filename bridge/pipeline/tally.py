@@ -20,7 +20,7 @@ FAULTS = {
 
 
 class Tally:
-    """It keeps counts and not rows, so a library costs it no more than a shoot."""
+    """It keeps counts and not rows, so a library costs it little."""
 
     def __init__(self, settings: SidecarSettings) -> None:
         self._settings = settings
@@ -30,6 +30,7 @@ class Tally:
         self._stars: dict[Bucket, set[int]] = {bucket: set() for bucket in Bucket}
         self._faults: Counter[str] = Counter()
         self._stacks = self._theirs = 0
+        self._counted: set[int] = set()  # a photo with copies under two roots comes twice
 
     def add(self, result: Outcome | Failure) -> list[Failure]:
         """Count it, and give what failed in it."""
@@ -38,7 +39,8 @@ class Tally:
             return [result]
         self.failed += len(result.failures)
         self.actions.update(change.action for change in result.changes)
-        if verdict := result.entry.verdict:
+        if (verdict := result.entry.verdict) and (photo := hash(result.entry.id)) not in self._counted:
+            self._counted.add(photo)
             self.buckets[verdict.bucket] += 1
             self._stars[verdict.bucket].add(self._settings.marks(verdict.tier).stars or 0)
             self._stacks += verdict.rank == 1

@@ -3,3 +3,5 @@
 
 ALTER TABLE features ADD COLUMN checksum INTEGER;
 ALTER TABLE drafts ADD COLUMN checksum INTEGER;
+ALTER TABLE documents ADD COLUMN checksum INTEGER;
+ALTER TABLE photos ADD COLUMN memo_checksum INTEGER;

@@ -49,6 +49,12 @@ def test_every_api_route_needs_the_token(daemon, tmp_path):
                     assert refusal(stranger.request(method, path, headers=headers)) == 401, rule
 
 
+def test_a_photo_with_copies_in_two_folders_is_counted_once(daemon, tmp_path):
+    first = frame(tmp_path / "card" / "a.jpg", "rocket", 90 * 86_400, shift=7)
+    copy = shutil.copytree(first.parent, tmp_path / "disk") / "a.jpg"
+    assert daemon.cull(first, copy)["message"].startswith("Culled 1 photo in 1 stack.")
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="it counts the bytes that a process writes")
 @pytest.mark.parametrize("body", [bytes(8 << 20), [bytes(1 << 20)] * 8], ids=["whole", "chunked"])
 def test_a_strangers_body_never_reaches_the_disk(daemon, body):

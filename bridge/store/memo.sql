@@ -1,1 +1,0 @@
-ALTER TABLE photos ADD COLUMN memo_checksum INTEGER;
