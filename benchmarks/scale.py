@@ -56,7 +56,7 @@ def routes(folder: Path, raws: list[Path]) -> None:
         timed("POST /jobs, undo 100", lambda: daemon.finish(daemon.post("jobs", kind="undo", paths=raws[500:600])))
         timed("POST /jobs, a wedding's folder", lambda: daemon.cull(raws[0].parents[2]))
         review_routes(daemon, timed, raws[600:4000])
-        timed("POST /learn", lambda: daemon.finish(daemon.post("learn")))
+        timed("POST /learn", lambda: daemon.finish(daemon.post("learn", profile="wide")))
         timed("POST /folders/remove", lambda: daemon.post("folders/remove", path=folder))
         timed("  and two seconds of rest", lambda: time.sleep(2))
 
@@ -107,7 +107,7 @@ def main() -> None:
         verb("select", "select", folder)
         verb("topics", "topics", folder, "--json")
         routes(folder, raws)
-        verb("learn", "learn", folder)
+        verb("learn", "learn", folder, "--profile", "wide")
         folder = folder.rename(folder.with_name("renamed"))
         verb("cull, renamed", "cull", folder)
         verb("undo", "undo", folder)
