@@ -9,6 +9,7 @@ from bridge.pipeline.meaning import UNRATED, Meaning, spoken
 from bridge.pipeline.ratings import Rating
 
 _FEWEST_PICKS = 0.02  # a folder with fewer has had a glance, and not a cull
+_STRAY_MARKS = 0.05  # of the picks: so few rejects do not make rejecting their habit
 
 
 class Decision(NamedTuple):
@@ -36,7 +37,8 @@ def _unrated(folder: Counter[bool | None], meaning: Meaning) -> bool | None:
     if UNRATED in meaning.keep:
         return True if folder[False] else None
     picked = folder[True] >= _FEWEST_PICKS * folder.total()
-    return False if picked and (UNRATED in meaning.drop or not folder[False]) else None
+    only_picks = folder[False] <= _STRAY_MARKS * folder[True]
+    return False if picked and (UNRATED in meaning.drop or only_picks) else None
 
 
 def reading(decisions: Iterable[Decision], best_frames: int) -> list[str]:

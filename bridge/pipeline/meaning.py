@@ -36,7 +36,7 @@ class Meaning:
                 return term, term in self.keep
         if not given:
             return UNRATED, None
-        return given[0], False if _OTHERS in self.drop else None
+        return given[0], False if _OTHERS in self.drop and marks.flag != PICK else None
 
 
 def our_scale(settings: SidecarSettings) -> Meaning:

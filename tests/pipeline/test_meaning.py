@@ -46,6 +46,11 @@ def test_unrated_is_passed_over_only_where_picks_alone_were_marked():
     assert read([[Marks(5)] + [Marks()] * 99])[1] is None
 
 
+def test_a_stray_mark_does_not_hide_that_only_keepers_were_marked():
+    folder = [Marks(), Marks(flag=PICK), Marks(label="red")] + [Marks(3)] * 30
+    assert read([folder], keep="1+")[:3] == [False, None, False]
+
+
 def test_some_mark_only_what_they_reject():
     assert read([[Marks(flag=REJECT), Marks()], [Marks()]], keep="unrated") == [False, True, None]
 
