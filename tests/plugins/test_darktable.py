@@ -178,6 +178,7 @@ def test_a_large_collection_is_put_aside_while_many_marks_are_written(plugged, f
     assert before[1] == 3 and before[3]
     assert plugged.run(f'require("cb_collection").expect(10) {look}') == before
     assert plugged.run(f'require("cb_collection").expect(10 ^ 6) {look}') == [0, 0, "Cullbridge is at work", False]
+    assert plugged.run(f'local c = require "cb_collection" c.expect(10 ^ 6) c.restore() {look}')[0] == 0
     until(lambda: plugged.run(look) == before, 20)
 
 

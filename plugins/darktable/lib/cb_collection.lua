@@ -38,7 +38,7 @@ end
 -- Also at the start, in case darktable was closed while the notice was up. Gives whether it was still up.
 function collection.restore()
   local saved = json.decode(dt.preferences.read("cullbridge", "collection", "string"))
-  if not saved then return false end
+  if not saved or quiet and quiet < QUIET_TICKS then return false end -- work may have begun before the start
   local was_up = shows_notice()
   if was_up then show(saved.rules) end
   if saved.timeline then dt.gui.libs.timeline.visible = true end
@@ -76,7 +76,8 @@ end
 -- quarter of an hour, so an empty collection is shown meanwhile.
 function collection.expect(changes)
   if quiet then quiet = 0 end
-  if quiet or changes < FEW_CHANGES or changes * #dt.collection < TOLERABLE_ROWS then return end
+  -- Imports add to the collection, and one that changes its size can also crash darktable.
+  if quiet or changes < FEW_CHANGES or changes * (#dt.collection + changes) < TOLERABLE_ROWS then return end
   if dt.control.ending or dt.gui.current_view().id ~= "lighttable" then return end
   local rules, selection, place = shown_rules(), dt.gui.selection(), dt.gui.action_images[1]
   local timeline = dt.gui.libs.timeline.visible
