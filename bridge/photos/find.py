@@ -2,7 +2,6 @@
 
 import os
 import stat
-import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bridge.photos.formats import PHOTO_SUFFIXES
+from bridge.photos.names import folded
 
 # Thumbnails, caches and bins that systems, file servers and editors keep among the photos.
 _SKIPPED_FOLDERS = frozenset(
@@ -79,7 +79,7 @@ def true_path(path: Path) -> Path:
     for name in names:
         with suppress(OSError):
             if (true / name).exists() and name not in (listed := os.listdir(true)):
-                name = next((other for other in listed if _folded(other) == _folded(name)), name)
+                name = next((other for other in listed if folded(other) == folded(name)), name)
         true /= name
     return true
 
@@ -112,10 +112,6 @@ def _list_folder(folder: Path, result: Scan) -> list[os.DirEntry[str]]:
 
 def _found(path: Path, status: os.stat_result) -> Found:
     return Found(path, status.st_size, status.st_mtime_ns)
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _cause(error: OSError) -> str:

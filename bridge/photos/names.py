@@ -15,9 +15,14 @@ _CAMERA_NAME = re.compile(r"(?<![a-z0-9])(?=[0-9]{0,3}[a-z_])[a-z0-9_]{4}[0-9]{4
 _COPY = re.compile(r"backup|\bbak\b|(?<![a-z])cop(?:y|ie|ia)(?![a-z])|kopie|sicherung|duplicate|export|\(\d+\)")
 
 
+def folded(name: str) -> str:
+    """Alike in every letter case, and in macOS's spelling of accents."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
 def stem(name: str) -> str:
-    """Without the ending, and alike in every letter case and in macOS's spelling of accents."""
-    return unicodedata.normalize("NFC", name.rpartition(".")[0] or name).casefold()
+    """Without the ending, and folded."""
+    return folded(name.rpartition(".")[0] or name)
 
 
 def unedited(stem: str) -> str:
