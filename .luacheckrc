@@ -2,7 +2,7 @@ max_line_length = 120
 std = "min" -- the shared files run in both Lua 5.1 and 5.4
 
 files["plugins/darktable"] = { std = "lua54" }
-files["tests/plugins/lightroom"] = { std = "lua51" }
+files["tests/support/lightroom"] = { std = "lua51" }
 files["plugins/lightroom.lrplugin"] = { std = "lua51", read_globals = { "import", "_PLUGIN" } }
 
 -- What Lightroom takes out of Lua.

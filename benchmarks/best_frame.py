@@ -11,12 +11,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from PIL import Image
 
-from benchmarks import spoil
-from bridge.culling import profile
-from bridge.culling.judge import judge_stack
+from bridge.culling.choosing.judge import judge_stack
+from bridge.culling.grouping.stacks import find_stacks
+from bridge.culling.scoring import profile
 from bridge.culling.settings import CullSettings
 from bridge.culling.shot import Shot
-from bridge.culling.stacks import find_stacks
 from bridge.culling.verdict import Bucket, Verdict
 from bridge.features import Analysis
 from bridge.photos.decode import decode
@@ -24,6 +23,7 @@ from bridge.photos.frame import Frame
 from bridge.submodels import registry
 from models.training.analysing import analyser
 from models.training.sets import photo_set, pictures
+from tests.support import spoil
 
 SETS = ("engagement", "delivered", "wedding-stages")
 SURVIVE = ("original", "soft background", "pan")

@@ -8,15 +8,15 @@ import numpy as np
 from PIL import Image
 from scipy.signal import fftconvolve
 
-from benchmarks import spoil
-from bridge.culling.cast import casts
-from bridge.culling.defects import defects
+from bridge.culling.people.people import casts
+from bridge.culling.scoring.defects import defects
+from bridge.culling.scoring.traits import key_blur
 from bridge.culling.shot import Shot
-from bridge.culling.traits import key_blur
 from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
 from models.training.analysing import analyser
 from models.training.sets import photo_set, pictures
+from tests.support import spoil
 
 FINISHED = ("delivered", "wedding-stages", "engagement")
 LONG_EDGES = (1200, 1600, 2200, 3100)  # every file from 1 MP up is decoded to a size in this range

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from PIL import ExifTags, Image
 
-from benchmarks import spoil
 from benchmarks.command import cullbridge
 from models.training.sets import SHARED, photo_set, pictures
+from tests.support import spoil
 
 Rows = dict[str, dict[str, Any]]
 

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import adjusted_mutual_info_score
 
-from bridge.culling.chapters import ChapterSettings, find_chapters
-from bridge.culling.clocks import clock_offsets
+from bridge.culling.grouping.chapters import ChapterSettings, find_chapters
+from bridge.culling.grouping.clocks import clock_offsets
 from bridge.culling.shot import Shot
 from bridge.inference import weights
 from bridge.photos.decode import decode
-from bridge.photos.metadata import read_record
-from bridge.submodels import embedding
+from bridge.photos.metadata.read import read_record
+from bridge.submodels.scene import embedding
 from models.training.sets import photo_set, pictures
 
 STAGES = ("Detail", "Getting Ready", "Ceremony", "Bride Groom Bridal Party", "Reception", "Booth Photos")

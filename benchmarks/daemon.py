@@ -9,10 +9,10 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import shoots
 from benchmarks.library import weddings
 from models.training.sets import photo_set, pictures
-from tests.daemon.harness import Daemon, serve, until
+from tests.support import derived_shoots
+from tests.support.daemon import Daemon, serve, until
 
 IDLE_SECONDS = 15
 
@@ -37,7 +37,7 @@ def backlog_left(daemon: Daemon) -> int:
 def latency(work: Path) -> None:
     photos, watched = pictures(photo_set("engagement")), work / "watched"
     (work / "card").mkdir()
-    shoots.long_day(photos, work / "card", 4000)
+    derived_shoots.long_day(photos, work / "card", 4000)
     (watched / "tethered").mkdir(parents=True)
     with serve(watched) as daemon:
         daemon.settle()

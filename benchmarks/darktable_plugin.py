@@ -15,12 +15,12 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.darktable_driver import Darktable, darktable
 from benchmarks.library import weddings
 from bridge.editors.install import install
 from bridge.folders import weights_folder
-from tests.daemon.harness import Daemon, serve, until
-from tests.plugins.shoots import frame
+from tests.support.daemon import Daemon, serve, until
+from tests.support.darktable import Darktable, darktable
+from tests.support.editor_shoots import frame
 
 PATIENCE = 3600
 IDLE_SECONDS = 10

@@ -7,7 +7,8 @@ from sklearn.metrics import roc_auc_score
 from bridge.features import EMOTIONS
 from bridge.inference import runtime, weights
 from bridge.photos.frame import Frame
-from bridge.submodels import emotion, faces, subject
+from bridge.submodels.faces import emotion, landmarks
+from bridge.submodels.scene import subject
 from models.training import cew, ferplus
 
 
@@ -21,7 +22,7 @@ def ferplus_test() -> tuple[np.ndarray, np.ndarray]:
 def happiness(picture: np.ndarray) -> float:
     """Of the largest face, or NaN when none is found."""
     frame = Frame(picture)
-    found = faces.measure(frame, {"subject": subject.measure(frame, {})})
+    found = landmarks.measure(frame, {"subject": subject.measure(frame, {})})
     if not len(found["box"]):
         return np.nan
     largest = np.argmax(found["box"][:, 2] - found["box"][:, 0])
@@ -30,7 +31,7 @@ def happiness(picture: np.ndarray) -> float:
 
 def main() -> None:
     cv2.setNumThreads(0)
-    weights.ensure(subject.SUBMODEL.weights + faces.SUBMODEL.weights)
+    weights.ensure(subject.SUBMODEL.weights + landmarks.SUBMODEL.weights)
     truth, guesses = ferplus_test()
     print(f"FER+ test: {np.mean(truth == guesses):.1%} of {len(truth)} faces (target 82%)")
     for index, name in enumerate(EMOTIONS):

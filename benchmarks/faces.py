@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from bridge.culling.cast import casts
+from bridge.culling.people.people import casts
+from bridge.culling.people.people_changes import SAME_PERSON
 from bridge.culling.shot import Shot
-from bridge.culling.strangers import SAME_PERSON
 from bridge.features import Analysis
 from bridge.photos.decode import decode
 from bridge.photos.frame import Frame

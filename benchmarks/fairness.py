@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 
 from benchmarks.faces import largest
-from bridge.culling import profile
-from bridge.culling.cast import casts
-from bridge.culling.judge import judge_stack
+from bridge.culling.choosing.judge import judge_stack
+from bridge.culling.people.people import casts
+from bridge.culling.scoring import profile
 from bridge.culling.shot import Shot
 from bridge.photos.decode import decode
 from bridge.photos.frame import Frame

@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from tests.pipeline.kills import Ordeal
+from tests.support.kills import Ordeal
 
 
 def main() -> None:

@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image
 
-from bridge.photos.metadata import read_record
+from bridge.photos.metadata.read import read_record
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.session import open_session
 from bridge.settings import Settings
 from models.training.sets import photo_set
-from tests.photos.builders import raf
+from tests.support.photo_files import raf
 
 WEEK = 7 * 86_400
 FIRST_DAY = 1_750_000_000

@@ -15,9 +15,9 @@ from pathlib import Path
 
 from benchmarks.library import weddings
 from bridge.folders import weights_folder
-from tests.daemon.harness import Daemon, serve
-from tests.plugins.fake_lightroom import Lightroom
-from tests.plugins.shoots import frame
+from tests.support.daemon import Daemon, serve
+from tests.support.editor_shoots import frame
+from tests.support.fake_lightroom import Lightroom
 
 IDLE_SECONDS = 10
 

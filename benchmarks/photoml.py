@@ -17,7 +17,7 @@ from PIL import Image, ImageOps
 from torchvision import models
 from torchvision.transforms.functional import resize, to_tensor
 
-from bridge.submodels.faces_mtcnn import face_models
+from bridge.submodels.papers.faces_mtcnn import face_models
 
 # The article describes the Gram matrix of the colour channels, and that of a network's features as a further step.
 DEEP_STYLE = "Gram matrices of VGG-19, as in Gatys et al."

@@ -13,12 +13,12 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import shoots
 from benchmarks.library import weddings
 from bridge.folders import weights_folder
 from models.training.sets import photo_set, pictures
-from tests.daemon.harness import Daemon, serve
-from tests.review.browser import chromium, opened
+from tests.support import derived_shoots
+from tests.support.browser import chromium, opened
+from tests.support.daemon import Daemon, serve
 
 PHOTOS = 4000
 FRAMES = 25
@@ -170,4 +170,6 @@ def culled_library():
 if __name__ == "__main__":
     real = pictures(photo_set("engagement"))
     with culled_library() as work, serve() as daemon:
-        measure(daemon, shoots.copied(real, work / "9 MP"), shoots.camera_sized(real[:8], work / "24 MP"))
+        measure(
+            daemon, derived_shoots.copied(real, work / "9 MP"), derived_shoots.camera_sized(real[:8], work / "24 MP")
+        )

@@ -15,13 +15,13 @@ import cv2
 import numpy as np
 
 from bridge.inference import weights
-from bridge.pipeline.workers import default_count
 from bridge.robot.controller import FOLLOWING, Controller
 from bridge.robot.drive import drive
 from bridge.robot.senses import FACE_CAMERAS, RATE, Depth, Reading
 from bridge.robot.settings import RobotSettings
 from bridge.robot.simulation import figures
 from bridge.robot.simulation.round import Round
+from bridge.workers.pool import default_count
 
 cv2.setNumThreads(0)
 SIZE = 640, 480

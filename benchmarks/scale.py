@@ -13,8 +13,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.library import weddings
-from tests.daemon.harness import Daemon, serve
-from tests.pipeline.shoots import command
+from tests.support.daemon import Daemon, serve
+from tests.support.shoots import command
 
 
 def verb(title: str, *arguments: object) -> None:

@@ -15,14 +15,15 @@ from unittest.mock import patch
 import cv2
 import simplejpeg
 
-from benchmarks import shoots
 from benchmarks.command import Run, cullbridge
 from benchmarks.library import weddings
 from bridge.features import Analysis
 from bridge.inference import weights
 from bridge.photos.decode import decode
-from bridge.submodels import backbone, registry
+from bridge.submodels import registry
+from bridge.submodels.scene import backbone
 from models.training.sets import photo_set, pictures
+from tests.support import derived_shoots
 
 SUBMODELS = registry.chosen()
 
@@ -40,7 +41,7 @@ def floor(photos: list[Path]) -> float:
 def first_cull(photos: list[Path], cores: int) -> Run:
     """Of a copy, with nothing stored yet, sidecars included."""
     with tempfile.TemporaryDirectory() as work:
-        shoots.copied(photos, Path(work, "shoot"))
+        derived_shoots.copied(photos, Path(work, "shoot"))
         return cullbridge(Path(work, "home"), "cull", Path(work, "shoot"), "--workers", cores, cores=cores)
 
 
@@ -69,7 +70,7 @@ def engagement() -> None:
 def large() -> None:
     cull_cost("wedding-stages", pictures(photo_set("wedding-stages")), cores=2)
     with tempfile.TemporaryDirectory() as work:
-        photos = shoots.camera_sized(pictures(photo_set("engagement"))[:40], Path(work, "large"))
+        photos = derived_shoots.camera_sized(pictures(photo_set("engagement"))[:40], Path(work, "large"))
         cull_cost(f"24 MP, {sum(path.stat().st_size for path in photos) / len(photos) / 1e6:.1f} MB a file", photos, 2)
 
 
@@ -108,7 +109,7 @@ def photoml() -> None:
 def wedding() -> None:
     """It needs about 20 GB in the temporary folder."""
     with tempfile.TemporaryDirectory() as work:
-        photos = shoots.two_cameras(pictures(photo_set("engagement")), Path(work, "day"), 4000)
+        photos = derived_shoots.two_cameras(pictures(photo_set("engagement")), Path(work, "day"), 4000)
         run, least = cullbridge(Path(work, "home"), "cull", Path(work, "day")), floor(photos[::7])
     print(f"4,000 RAW+JPEG pairs from two cameras: {run.seconds:.0f} s; {run.cpu / 4000 / least:.2f} floors in all")
     early, peak = max(run.megabytes[: len(run.megabytes) // 4]), max(run.megabytes)
@@ -123,7 +124,7 @@ def analysed() -> None:
         again = [cullbridge(home, "cull", culled) for _ in range(2)][-1]
         print(f"rerun of 4,000 unchanged photos: {again.seconds:.2f} s (target 3), {again.cpu:.2f} s of CPU")
         for number, path in enumerate(weddings(rated, 1, 5000)):
-            shoots.rate(path, 5 if number % 107 % 4 == 0 else 1)
+            derived_shoots.rate(path, 5 if number % 107 % 4 == 0 else 1)
         cullbridge(home, "cull", rated, "--dry-run")
         learned = cullbridge(home, "learn", rated, "--profile", "new")
         print(f"`learn` on 5,000 analysed photos: {learned.seconds:.1f} s (target 10), {learned.cpu:.1f} s of CPU")

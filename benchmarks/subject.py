@@ -10,7 +10,7 @@ import numpy as np
 
 from bridge.inference import weights
 from bridge.photos.frame import Frame
-from bridge.submodels import subject
+from bridge.submodels.scene import subject
 from models.training.masked_photos import Masked, coco
 
 _FILLED = 0.05

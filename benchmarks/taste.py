@@ -13,19 +13,19 @@ import numpy as np
 from PIL import Image
 from sklearn.metrics import roc_auc_score
 
-from benchmarks import spoil
 from benchmarks.command import cullbridge
-from bridge.culling import ensemble, traits
-from bridge.culling.profile import default
+from bridge.culling.scoring import ensemble, traits
+from bridge.culling.scoring.profile import default
 from bridge.culling.shot import Shot
-from bridge.culling.taste import learn_taste
-from bridge.culling.taste_fit import Choices
 from bridge.errors import CullbridgeError
 from bridge.features import EMOTIONS
 from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
+from bridge.taste.fit import Choices
+from bridge.taste.validation import learn_taste
 from models.training.analysing import analyser
 from models.training.sets import photo_set, pictures
+from tests.support import spoil
 
 EDITS_A_PHOTO = 2
 DECISIONS = (30, 50, 100, 150)

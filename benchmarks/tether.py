@@ -12,9 +12,9 @@ from PIL import Image
 
 from benchmarks.review import culled_library, timed
 from models.training.sets import photo_set, pictures
-from tests.capture.rig import Rig
-from tests.daemon.harness import Daemon, until
-from tests.review.browser import chromium, opened
+from tests.support.browser import chromium, opened
+from tests.support.camera_rig import Rig
+from tests.support.daemon import Daemon, until
 
 PRESSES = 15
 BURST = 20

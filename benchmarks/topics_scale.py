@@ -16,12 +16,13 @@ from benchmarks.command import cullbridge
 from bridge.folders import weights_folder
 from bridge.inference import weights
 from bridge.photos.decode import decode
-from bridge.photos.find import scan
-from bridge.photos.record import Record
+from bridge.photos.metadata.record import Record
+from bridge.photos.scan import scan
 from bridge.pipeline.gather import file_state
 from bridge.store.files import KnownFile
 from bridge.store.store import Store
-from bridge.submodels import backbone, registry
+from bridge.submodels import registry
+from bridge.submodels.scene import backbone
 from bridge.topics.clustering import survey
 from bridge.topics.spool import Spool, chunks
 from bridge.topics.survey import WEIGHTS, Evidence, Method

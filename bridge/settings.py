@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from bridge.culling.chapters import ChapterSettings
+from bridge.culling.grouping.chapters import ChapterSettings
 from bridge.culling.settings import CullSettings
 from bridge.errors import CullbridgeError
 from bridge.folders import settings_file

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.pipeline.shoots import shoot
+from tests.support.shoots import shoot
 
 ROOT = Path(__file__).resolve().parents[1]
 

@@ -8,8 +8,8 @@ import numpy as np
 from bridge.culling.verdict import Face
 from bridge.features import Analysis
 from bridge.inference import runtime
-from bridge.submodels.framing import placement
-from bridge.submodels.picture_quality import face_map
+from bridge.submodels.papers.picture_quality import face_map
+from bridge.submodels.scene.framing import placement
 
 ZOOM_STEPS = 6
 _STEP = 0.1  # the paper takes 600 by 400 pixels off 6000 by 4000 each time

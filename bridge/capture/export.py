@@ -9,7 +9,7 @@ from PIL.ExifTags import IFD, Base
 
 from bridge.capture.crops import Crop
 from bridge.photos.frame import Frame
-from bridge.photos.tags import Tags, opened
+from bridge.photos.metadata.tags import Tags, opened
 
 _KEPT = {
     None: ("Image", ("Make", "Model", "Artist", "Copyright", "ImageDescription")),

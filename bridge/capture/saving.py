@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import IO
 
 from bridge.errors import CullbridgeError
-from bridge.photos.find import true_path
-from bridge.sidecars.disk import temporary
-from bridge.sidecars.renames import rename_if_free
+from bridge.photos.scan import true_path
+from bridge.sidecars.disk.files import temporary
+from bridge.sidecars.disk.renames import rename_if_free
 
 _naming = threading.Lock()
 

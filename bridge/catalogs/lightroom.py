@@ -5,9 +5,9 @@ import sqlite3
 from pathlib import Path
 
 from bridge.catalogs.entry import Entry
-from bridge.sidecars.dialects import LIGHTROOM, spellings
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.settings import LabelNames
+from bridge.sidecars.xmp.dialects import LIGHTROOM, spellings
 
 _QUERY = """
 SELECT image.id_local, folder.rootFolder, folder.pathFromRoot || file.baseName || '.' || file.extension,

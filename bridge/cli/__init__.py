@@ -8,7 +8,7 @@ from collections.abc import Sequence
 def main(arguments: Sequence[str] | None = None) -> None:
     # Imported here because every worker process imports this module as it starts.
     from bridge.cli.app import run
-    from bridge.pipeline.workers import use_one_thread
+    from bridge.workers.pool import use_one_thread
 
     use_one_thread()
     status = run(sys.argv[1:] if arguments is None else arguments)

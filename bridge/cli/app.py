@@ -13,7 +13,7 @@ import typer
 
 from bridge.cli.output import say
 from bridge.errors import CullbridgeError
-from bridge.store.trouble import describe
+from bridge.store.errors import describe
 
 # Each verb is a module here with either a function `run` or, for a verb with verbs of its own, a Typer `app`.
 VERBS = {

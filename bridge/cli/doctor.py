@@ -14,9 +14,9 @@ from bridge import folders, settings
 from bridge.cli.output import say
 from bridge.errors import CullbridgeError
 from bridge.inference import weights
-from bridge.pipeline.workers import WorkerPool, default_count
+from bridge.store.errors import describe
 from bridge.store.store import Store
-from bridge.store.trouble import describe
+from bridge.workers.pool import WorkerPool, default_count
 
 OK, ABSENT, PROBLEM = "ok", "missing", "PROBLEM"
 Finding = tuple[str, str]

@@ -9,7 +9,7 @@ from bridge.cli.options import Workers
 from bridge.cli.output import say
 from bridge.cli.progress import shown_session
 from bridge.pipeline.gather import resolved
-from bridge.pipeline.learn import learn
+from bridge.taste.learn import learn
 
 
 def run(

@@ -9,7 +9,7 @@ import typer
 
 from bridge.capture.saving import made_folder, save_new
 from bridge.capture.selection import Candidate, select, shortlist
-from bridge.capture.showing import candidates
+from bridge.capture.slideshow import candidates
 from bridge.cli.options import AsJson, Workers
 from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session

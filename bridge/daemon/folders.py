@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from bridge.errors import CullbridgeError
-from bridge.photos.find import walk
+from bridge.photos.scan import walk
 from bridge.store.store import Store
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from bridge.errors import CullbridgeError
 from bridge.pipeline.session import Failure, Session, Stage
-from bridge.store.trouble import describe
+from bridge.store.errors import describe
 
 log = logging.getLogger(__name__)
 

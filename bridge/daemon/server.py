@@ -16,9 +16,9 @@ import waitress
 from waitress import wasyncore
 
 from bridge.capture.bursts import MAX_BYTES
-from bridge.daemon.app import create_app
-from bridge.daemon.bodies import guarded_channel
-from bridge.daemon.guard import scope_of
+from bridge.daemon.http.app import create_app
+from bridge.daemon.http.bodies import guarded_channel
+from bridge.daemon.http.guard import scope_of
 from bridge.daemon.instance import Address, announce, owner_token, sole_instance
 from bridge.daemon.service import Daemon
 from bridge.editors import mailbox

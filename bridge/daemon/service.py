@@ -10,15 +10,15 @@ from pathlib import Path
 from bridge import settings
 from bridge.daemon.folders import Folders
 from bridge.daemon.instance import Address
-from bridge.daemon.intake import Intake
+from bridge.daemon.live_capture import Studio
 from bridge.daemon.memory import Memory
-from bridge.daemon.studio import Studio
-from bridge.daemon.watch import Watch
+from bridge.daemon.watching.intake import Intake
+from bridge.daemon.watching.watch import Watch
 from bridge.errors import CullbridgeError
 from bridge.folders import settings_file
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.session import Session
-from bridge.pipeline.workers import WorkerPool
+from bridge.workers.pool import WorkerPool
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bridge.photos import names
 from bridge.photos.formats import WORKING_EDGE
-from bridge.photos.record import Record
+from bridge.photos.metadata.record import Record
 
 RAW, DNG, CAMERA_PICTURE, EXPORT = range(4)
 

@@ -14,15 +14,16 @@ from bridge.culling.shot import Shot
 from bridge.errors import CullbridgeError, PhotoError
 from bridge.features import Analysis, Features
 from bridge.inference import weights
-from bridge.photos.find import Found, present
-from bridge.pipeline import library, measure
+from bridge.photos.scan import Found, present
+from bridge.pipeline import batches
 from bridge.pipeline.gather import gather, read_records
-from bridge.pipeline.notes import Notes
 from bridge.pipeline.session import Failure, Session, Stage, unreadable
 from bridge.pipeline.tasks import as_done
+from bridge.store.errors import reading_back
+from bridge.store.notes import Notes
 from bridge.store.photos import Capture
-from bridge.store.trouble import reading_back
 from bridge.submodels import registry
+from bridge.workers import measure
 
 Sources = list[list[str]]  # as in a Capture
 
@@ -39,7 +40,7 @@ class Analyser:
 
     def parts(self, roots: Sequence[Path]) -> Iterator[tuple[list[Capture], list[Failure]]]:
         """Find, identify and analyse, a few whole shoots at a time. This writes nothing but caches."""
-        for part in library.parts(self._session, roots):
+        for part in batches.parts(self._session, roots):
             captures, failures = self.files(part.files)
             yield captures, unreadable(part) + failures
 

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from bridge.photos.find import Found, present
-from bridge.pipeline import decide, library
+from bridge.photos.scan import Found, present
+from bridge.pipeline import apply_verdicts, batches
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.cull import named_shoots
 from bridge.pipeline.gather import read_records, relatives
 from bridge.pipeline.judging import Judging, into_shoots
-from bridge.pipeline.notes import read_shoot, set_notes
+from bridge.pipeline.reconcile import not_spared
 from bridge.pipeline.session import Failure, Session
-from bridge.pipeline.upkeep import not_spared
 from bridge.pipeline.write import Outcome, write_sidecars
 from bridge.sidecars.reading import Reader
+from bridge.store.notes import read_shoot, set_notes
 from bridge.store.photos import Capture, Entry
 
 NEIGHBOURS = 40  # frames on each side, with the rest of their stacks
@@ -33,7 +33,7 @@ def arrive(
     A photo that was only renamed, saved or joined by its RAW stays as it is, unless it is asked for `again`.
     `notes` are set on each first.
     """
-    for files in library.split(session, present(paths)):
+    for files in batches.split(session, present(paths)):
         yield from _arrive(session, root, files, notes, again, recull)
 
 
@@ -107,13 +107,13 @@ def _settle(
         notes = read_shoot(store, shoot)
         verdicts = judging.verdicts(stacks, notes.profile or session.settings.profile)
         if notes.keep is not None:
-            verdicts = decide.within_quota(verdicts, had)
-        verdicts = decide.standing(judging, verdicts, None, recull, reader)
+            verdicts = apply_verdicts.within_quota(verdicts, had)
+        verdicts = apply_verdicts.standing(judging, verdicts, None, recull, reader)
         verdicts += [had[id] for id in (arrived & had.keys()).difference(*stacks)]
-        entries = decide.entries_for(judging, verdicts, shoot)
+        entries = apply_verdicts.entries_for(judging, verdicts, shoot)
         with store.transaction():
-            if not decide.is_stale(judging):
-                decide.publish(judging, entries)
+            if not apply_verdicts.is_stale(judging):
+                apply_verdicts.publish(judging, entries)
                 return entries
 
 

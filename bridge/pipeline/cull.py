@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
-from bridge.culling import quota
+from bridge.culling.choosing import quota
 from bridge.errors import CullbridgeError
-from bridge.pipeline import decide
+from bridge.pipeline import apply_verdicts
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.judging import Judging, into_shoots
-from bridge.pipeline.lasting import lasting_ids
-from bridge.pipeline.notes import ShootNotes, read_shoot, set_shoot
-from bridge.pipeline.profiles import load_profile
 from bridge.pipeline.session import Failure, Session
+from bridge.pipeline.stable_ids import lasting_ids
 from bridge.pipeline.write import Outcome, for_editor, sweep, write_sidecars
 from bridge.sidecars.reading import Reader
+from bridge.store.notes import ShootNotes, read_shoot, set_shoot
 from bridge.store.photos import Capture, Entry
+from bridge.store.profiles import load_profile
 
 ATTEMPTS = 3
 
@@ -121,16 +121,18 @@ def _decide(session: Session, captures: Sequence[Capture], shoot: str, request: 
     store = session.store
     for attempts_left in reversed(range(ATTEMPTS)):
         judging, notes = Judging(session, captures), _notes(session, shoot, request)
-        keep = request.keep.of(len(captures)) if request.keep else decide.stored_quota(judging, shoot)
+        keep = request.keep.of(len(captures)) if request.keep else apply_verdicts.stored_quota(judging, shoot)
         verdicts = judging.verdicts(judging.stacks(), notes.profile or session.settings.profile)
-        entries = decide.entries_for(judging, decide.standing(judging, verdicts, keep, request.recull, reader), shoot)
-        notes = replace(notes, keep=None if keep is None else keep + decide.keepers_elsewhere(judging, shoot))
-        if request.dry_run or (notes == read_shoot(store, shoot) and not decide.changed(judging, entries)):
+        entries = apply_verdicts.entries_for(
+            judging, apply_verdicts.standing(judging, verdicts, keep, request.recull, reader), shoot
+        )
+        notes = replace(notes, keep=None if keep is None else keep + apply_verdicts.keepers_elsewhere(judging, shoot))
+        if request.dry_run or (notes == read_shoot(store, shoot) and not apply_verdicts.changed(judging, entries)):
             break
         # Judging takes too long to hold the lock, so check afterwards that nobody came between.
         with store.transaction():
-            if not (attempts_left and decide.is_stale(judging)):
-                decide.publish(judging, entries)
+            if not (attempts_left and apply_verdicts.is_stale(judging)):
+                apply_verdicts.publish(judging, entries)
                 set_shoot(store, shoot, notes)
                 break
     return entries

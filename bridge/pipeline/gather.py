@@ -6,16 +6,17 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from bridge.errors import CullbridgeError, PhotoError
-from bridge.photos import identity, record
-from bridge.photos.find import Found, true_path
-from bridge.photos.record import Record
-from bridge.pipeline.describe import describe
-from bridge.pipeline.lasting import lasting_ids
+from bridge.photos import identity
+from bridge.photos.metadata import record
+from bridge.photos.metadata.record import Record
+from bridge.photos.scan import Found, true_path
 from bridge.pipeline.session import Failure, Session, Stage
+from bridge.pipeline.stable_ids import lasting_ids
 from bridge.pipeline.tasks import as_done
 from bridge.store.files import KnownFile
 from bridge.store.photos import Capture
 from bridge.store.store import Store
+from bridge.workers.describe import describe
 
 BATCH = 200
 FILES_A_TASK = 10

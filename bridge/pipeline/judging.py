@@ -8,20 +8,20 @@ from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
 
-from bridge.culling import judge
-from bridge.culling.chapters import find_chapters
-from bridge.culling.clocks import given_offset
-from bridge.culling.shoots import name_order, split_shoots
+from bridge.culling.choosing import judge
+from bridge.culling.grouping.chapters import find_chapters
+from bridge.culling.grouping.clocks import given_offset
+from bridge.culling.grouping.shoots import name_order, split_shoots
+from bridge.culling.grouping.stacks import find_stacks
 from bridge.culling.shot import Shot
-from bridge.culling.stacks import find_stacks
 from bridge.culling.verdict import Verdict
 from bridge.pipeline.analyse import Analyser, bare_shot
-from bridge.pipeline.lasting import fingerprint, lasting_ids
-from bridge.pipeline.notes import read_notes
-from bridge.pipeline.profiles import PROFILE, load_profile
 from bridge.pipeline.session import Session, Stage
+from bridge.pipeline.stable_ids import fingerprint, lasting_ids
+from bridge.store.errors import reading_back
+from bridge.store.notes import read_notes
 from bridge.store.photos import Capture
-from bridge.store.trouble import reading_back
+from bridge.store.profiles import PROFILE, load_profile
 
 _VERDICTS = TypeAdapter(list[Verdict])
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bridge.culling.shot import Shot
 from bridge.errors import PhotoError
-from bridge.photos.find import is_photo, present
+from bridge.photos.scan import is_photo, present
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.cull import Request, cull_shoots, named_shoots
 from bridge.pipeline.gather import identify, read_records

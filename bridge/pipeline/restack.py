@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bridge.errors import CullbridgeError
-from bridge.pipeline import decide
+from bridge.pipeline import apply_verdicts
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.judging import Judging
-from bridge.pipeline.lasting import fingerprint
-from bridge.pipeline.notes import Notes, read_notes, read_shoot, set_notes
 from bridge.pipeline.session import Session
+from bridge.pipeline.stable_ids import fingerprint
 from bridge.pipeline.write import Outcome, write_sidecars
+from bridge.store.notes import Notes, read_notes, read_shoot, set_notes
 from bridge.store.photos import Entry
 
 
@@ -81,6 +81,6 @@ def _restack(session: Session, entries: list[Entry], stacks: list[list[str]], no
         judging = Judging(session, captures)
         verdicts = judging.verdicts(stacks, read_shoot(store, shoot).profile or session.settings.profile)
         # They asked for these stacks to be judged again, so no photo of them keeps its old verdict.
-        judged = decide.entries_for(judging, verdicts, shoot)
-        decide.publish(judging, judged)
+        judged = apply_verdicts.entries_for(judging, verdicts, shoot)
+        apply_verdicts.publish(judging, judged)
     return Restacked(write_sidecars(session, judged, recull=True), [(entry, before[entry.id]) for entry in entries])

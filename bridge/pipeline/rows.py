@@ -4,7 +4,7 @@ from typing import Any
 
 from bridge.pipeline.session import Failure
 from bridge.pipeline.write import Outcome
-from bridge.sidecars.memo import recalled
+from bridge.sidecars.ownership.journal import recalled
 from bridge.sidecars.settings import SidecarSettings
 from bridge.store.photos import Entry
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from bridge.photos.find import Scan
-from bridge.pipeline.cluster import Cluster
-from bridge.pipeline.workers import WorkerPool, default_count
+from bridge.photos.scan import Scan
 from bridge.settings import Settings
 from bridge.store.store import Store
+from bridge.workers.cluster import Cluster
+from bridge.workers.pool import WorkerPool, default_count
 
 
 class Stage(StrEnum):

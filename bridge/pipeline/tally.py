@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bridge.culling.verdict import Bucket
 from bridge.pipeline.session import Failure
 from bridge.pipeline.write import Outcome
-from bridge.sidecars.memo import recalled
+from bridge.sidecars.ownership.journal import recalled
 from bridge.sidecars.settings import SidecarSettings
 from bridge.words import counted
 

@@ -4,19 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bridge.photos.find import Found
-from bridge.pipeline import library
+from bridge.photos.scan import Found
+from bridge.pipeline import batches
 from bridge.pipeline.gather import gather
-from bridge.pipeline.notes import ShootNotes, read_notes, set_notes, set_shoot
 from bridge.pipeline.session import Failure, Session, Stage, unreadable
 from bridge.pipeline.write import PHOTOS_A_TURN, Outcome, carry_out, outcome
 from bridge.sidecars.writer import Writer
+from bridge.store.notes import ShootNotes, read_notes, set_notes, set_shoot
 from bridge.store.photos import Capture, Entry
 
 
 def undo(session: Session, roots: Sequence[Path]) -> Iterator[Outcome | Failure]:
     """The photographer's own marks, stacks and corrections stay. The daemon then leaves these files alone."""
-    for part in library.parts(session, roots):
+    for part in batches.parts(session, roots):
         yield from unreadable(part)
         yield from _undo(session, part.files)
 

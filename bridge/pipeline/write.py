@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-from bridge.pipeline.corrections import forget_reports, keep_corrections, waiting_reports
-from bridge.pipeline.notes import read_notes, read_shoot
 from bridge.pipeline.session import Failure, Session, Stage
-from bridge.sidecars.memo import recalled
+from bridge.sidecars.ownership.journal import recalled
 from bridge.sidecars.planning import Change, Plan
 from bridge.sidecars.writer import Writer
+from bridge.store.corrections import forget_reports, keep_corrections, waiting_reports
+from bridge.store.notes import read_notes, read_shoot
 from bridge.store.photos import Entry
 from bridge.store.store import Store
 

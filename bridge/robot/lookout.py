@@ -10,7 +10,7 @@ import numpy as np
 from bridge.photos.frame import Frame
 from bridge.robot.senses import FACE_CAMERAS
 from bridge.robot.settings import RobotSettings
-from bridge.submodels.face_detector import Square, detect
+from bridge.submodels.faces.detector import Square, detect
 
 WEIGHTS = ("face_detector",)
 _SURE = 0.65  # the back of a head can score 0.55

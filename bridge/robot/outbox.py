@@ -12,7 +12,7 @@ import httpx
 
 from bridge.capture.saving import save_new
 from bridge.errors import CullbridgeError
-from bridge.photos.find import scan
+from bridge.photos.scan import scan
 
 RETRY_SECONDS = 2.0
 _REFUSED_FOR_GOOD = (400, 413, 415)

@@ -5,16 +5,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bridge.errors import PhotoError
-from bridge.photos.inside import Inside
+from bridge.photos.metadata.embedded_marks import Inside
 from bridge.photos.stamps import Stamp
-from bridge.sidecars import editing, memo, ownership
-from bridge.sidecars.ledger import Origin, Summary, read_summary
 from bridge.sidecars.marks import REJECT, Marks, State
-from bridge.sidecars.memo import Entry, Memo
 from bridge.sidecars.names import File
-from bridge.sidecars.parsing import is_blank
-from bridge.sidecars.sources import Problem, Source, Sources
-from bridge.sidecars.xmp import Document, xml_safe
+from bridge.sidecars.ownership import journal as memo
+from bridge.sidecars.ownership import rules
+from bridge.sidecars.ownership.journal import Entry, Memo
+from bridge.sidecars.ownership.sources import Problem, Source, Sources
+from bridge.sidecars.xmp import editing
+from bridge.sidecars.xmp.ledger import Origin, Summary, read_summary
+from bridge.sidecars.xmp.packet import Document, xml_safe
+from bridge.sidecars.xmp.parsing import is_blank
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,8 @@ def plan(sources: Sources, request: Request, known: Memo | None) -> Plan:
         if source.ledger is None:
             entries[source.path] = memo.found(source.data)
     _pass_on(sources, list(targets), request)
-    standings = ownership.standings(sources)
-    state = ownership.assess(standings)
+    standings = rules.standings(sources)
+    state = rules.assess(standings)
     wish = _wish(sources, request, state)
     last = memo.current(known)
     touched = (sources.stamps, sources.settings.editor) != (last.get("stamps"), last.get("editor"))
@@ -129,7 +131,7 @@ def _wish(sources: Sources, request: Request, state: State) -> editing.Wish:
 
 
 def _undo(sources: Sources, request: Request, known: Memo | None, entries: dict[str, Entry]) -> Plan:
-    state = replace(ownership.assess(ownership.standings(sources)), culled=False)
+    state = replace(rules.assess(rules.standings(sources)), culled=False)
     changes = [_undone(sources, source, entries[source.path]) for source in sources.all if source.ledger]
     return Plan(request, memo.without_current(known), changes, sources.problems, state, state.marks, sources.stamps)
 

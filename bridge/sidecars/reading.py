@@ -4,12 +4,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from bridge.sidecars import ownership
 from bridge.sidecars.marks import REJECT, Marks, State
-from bridge.sidecars.memo import Memo, recall, remembered
 from bridge.sidecars.names import File
+from bridge.sidecars.ownership import rules
+from bridge.sidecars.ownership.journal import Memo, recall, remembered
+from bridge.sidecars.ownership.sources import Finder
 from bridge.sidecars.settings import SidecarSettings
-from bridge.sidecars.sources import Finder
 
 
 class Reader:
@@ -21,12 +21,12 @@ class Reader:
     def state(self, files: Sequence[str | Path], memo: Memo | None = None) -> State:
         sources = self._finder.read([File.at(os.fspath(file)) for file in files], remembered(memo))
         recall(sources, memo)
-        return ownership.assess(ownership.standings(sources))
+        return rules.assess(rules.standings(sources))
 
     def own_marks(self, files: Sequence[str | Path], marks: Marks) -> Marks:
         """Of the marks that a catalog has for a photo, those that it cannot have had from us."""
         sources = self._finder.read([File.at(os.fspath(file)) for file in files], {})
-        ours = {field: ownership.echoes(sources, field) for field in vars(marks)}
+        ours = {field: rules.echoes(sources, field) for field in vars(marks)}
         if REJECT in ours["stars"]:
             ours["flag"].add(REJECT)
         return Marks(**{field: value for field, value in vars(marks).items() if value not in ours[field]})

@@ -9,18 +9,20 @@ from pathlib import Path
 
 from bridge.culling.verdict import Verdict
 from bridge.errors import CullbridgeError
-from bridge.photos.inside import Inside, from_note
-from bridge.photos.record import Record
+from bridge.photos.metadata.embedded_marks import Inside, from_note
+from bridge.photos.metadata.record import Record
 from bridge.photos.stamps import Stamp, lasting, stamp
-from bridge.sidecars import disk, embedding, planning
-from bridge.sidecars import memo as journal
-from bridge.sidecars.ledger import Summary
+from bridge.sidecars import planning
+from bridge.sidecars.disk import files as disk
+from bridge.sidecars.embedded import write as embedding
 from bridge.sidecars.marks import Marks
-from bridge.sidecars.memo import Memo
 from bridge.sidecars.names import File
+from bridge.sidecars.ownership import journal
+from bridge.sidecars.ownership.journal import Memo
+from bridge.sidecars.ownership.sources import Finder, Problem, Remembered, cause
 from bridge.sidecars.planning import Change, Plan, Request
 from bridge.sidecars.settings import SidecarSettings
-from bridge.sidecars.sources import Finder, Problem, Remembered, cause
+from bridge.sidecars.xmp.ledger import Summary
 
 _ATTEMPTS = 5
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from bridge.store.database import Database
-from bridge.store.trouble import checked, reading_back
+from bridge.store.errors import checked, reading_back
 
 
 class Documents:

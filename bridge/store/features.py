@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from bridge.store.database import Database
-from bridge.store.trouble import checked
+from bridge.store.errors import checked
 
 
 class FeatureCache:

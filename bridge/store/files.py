@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bridge.photos.record import Record
+from bridge.photos.metadata.record import Record
 from bridge.store.database import WITHIN, Database, within
-from bridge.store.trouble import reading_back
+from bridge.store.errors import reading_back
 
 
 class KnownFile(NamedTuple):

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
-from bridge.culling.shoots import SHOOT_GAP
+from bridge.culling.grouping.shoots import SHOOT_GAP
 from bridge.culling.verdict import Verdict
 from bridge.store.database import WITHIN, Database, within
-from bridge.store.trouble import checked, reading_back
+from bridge.store.errors import checked, reading_back
 
 VERDICT = TypeAdapter(Verdict)
 _SELECT = "SELECT capture, shoot, verdict, CAST(memo AS BLOB), memo_checksum, gone, change FROM photos"

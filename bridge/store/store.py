@@ -14,12 +14,12 @@ from filelock import FileLock
 from bridge.folders import state_folder
 from bridge.store.database import Database
 from bridge.store.documents import Documents, Shelf
-from bridge.store.drafts import Drafts
+from bridge.store.errors import Garbled, is_damage
 from bridge.store.features import FeatureCache
 from bridge.store.files import Files
+from bridge.store.ignored import Spared
 from bridge.store.photos import Photos
-from bridge.store.spared import Spared
-from bridge.store.trouble import Garbled, is_damage
+from bridge.store.result_cache import Drafts
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

@@ -7,36 +7,36 @@ from bridge.features import Analysis
 from bridge.photos.frame import Frame
 from bridge.submodels.base import Submodel
 
-# Each is the name of a module here, and comes after those that it reads.
-CULLING = (
-    "embedding",
-    "subject",
-    "faces",
-    "eyes",
-    "emotion",
-    "people",
-    "sharpness",
-    "exposure",
-    "style",
-    "framing",
-    "face_quality",
-    "picture_quality",
-)
+# Each submodel's name and module. It comes after those that it reads.
+CULLING = {
+    "embedding": "scene.embedding",
+    "subject": "scene.subject",
+    "faces": "faces.landmarks",
+    "eyes": "faces.eyes",
+    "emotion": "faces.emotion",
+    "people": "faces.appearance",
+    "sharpness": "focus.sharpness",
+    "exposure": "scene.exposure",
+    "style": "scene.style",
+    "framing": "scene.framing",
+    "face_quality": "papers.face_quality",
+    "picture_quality": "papers.picture_quality",
+}
 
 # These run only when they are asked for by name.
-ON_REQUEST = ("inception", "objects")
+ON_REQUEST = {"inception": "archive.inception", "objects": "archive.objects"}
 
-_PAPERS_FACE_STACK = {"faces": "faces_mtcnn", "eyes": "eyes_dlib"}
+_PAPERS_FACE_STACK = {"faces": "papers.faces_mtcnn", "eyes": "papers.eyes_dlib"}
 
 
 def chosen(only: Iterable[str] | None = None, off: Collection[str] = (), faces: str = "mediapipe") -> list[Submodel]:
     """Those that are on, less any whose needs are off; or else `only` these and what they read."""
-    modules = _PAPERS_FACE_STACK if faces == "papers" else {}
+    modules = CULLING | ON_REQUEST | (_PAPERS_FACE_STACK if faces == "papers" else {})
 
     def load(name: str) -> Submodel:
-        return import_module(f"bridge.submodels.{modules.get(name, name)}").SUBMODEL
+        return import_module(f"bridge.submodels.{modules[name]}").SUBMODEL
 
-    order = CULLING + ON_REQUEST
+    order = list(modules)
     wanted = set(CULLING) - set(off) if only is None else set(only)
     if only is not None:
         for name in reversed(order):

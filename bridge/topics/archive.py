@@ -14,11 +14,11 @@ from bridge.errors import CullbridgeError
 from bridge.inference import weights
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.session import Failure, Session, Stage
-from bridge.pipeline.workers import WorkerPool
 from bridge.store.photos import Capture
 from bridge.topics.labels import class_names
 from bridge.topics.spool import ROWS_A_CHUNK, Spool
 from bridge.topics.survey import WEIGHTS, Evidence, Method, Survey
+from bridge.workers.pool import WorkerPool
 
 _SECONDS_TO_SURVEY = 86_400
 

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from bridge.culling.likeness import unit_rows
+from bridge.culling.grouping.likeness import unit_rows
 from bridge.topics import naming
 from bridge.topics.communities import find_communities, neighbour_count
 from bridge.topics.content import describe

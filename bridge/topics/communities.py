@@ -5,7 +5,7 @@ import random
 import igraph
 import numpy as np
 
-from bridge.culling.likeness import unit_rows
+from bridge.culling.grouping.likeness import unit_rows
 from bridge.topics.neighbours import similarities
 
 _NEIGHBOURS = 12

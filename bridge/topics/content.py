@@ -7,7 +7,7 @@ import numpy as np
 from safetensors import safe_open
 from scipy.linalg import eigh
 
-from bridge.culling.likeness import unit_rows
+from bridge.culling.grouping.likeness import unit_rows
 from bridge.inference.manifest import manifest
 from bridge.topics.labels import merged_labels
 from bridge.topics.spool import Rows, chunks

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import chain, groupby
 from typing import NamedTuple
 
-from bridge.culling.chapters import find_chapters
-from bridge.culling.clocks import clock_offsets
-from bridge.culling.shoots import split_shoots
+from bridge.culling.grouping.chapters import find_chapters
+from bridge.culling.grouping.clocks import clock_offsets
+from bridge.culling.grouping.shoots import split_shoots
 from bridge.pipeline.analyse import Analyser, bare_shot
 from bridge.pipeline.session import Session
 from bridge.topics import naming

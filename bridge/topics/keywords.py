@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bridge.pipeline.notes import read_notes, set_notes
 from bridge.pipeline.session import Session, Stage
 from bridge.pipeline.write import PHOTOS_A_TURN, Outcome, carry_out, outcome, write_sidecars
 from bridge.sidecars.writer import Writer
+from bridge.store.notes import read_notes, set_notes
 from bridge.store.photos import Capture, Entry
 from bridge.topics.archive import Archive
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from bridge.culling.likeness import unit_rows
+from bridge.culling.grouping.likeness import unit_rows
 from bridge.topics.content import main_axes
 from bridge.topics.neighbours import nearest, similarities
 from bridge.topics.spool import Rows, chunks

@@ -10,7 +10,7 @@ import numpy as np
 
 from bridge.features import Features
 from bridge.photos.frame import Frame
-from bridge.submodels import faces
+from bridge.submodels.faces import landmarks
 from models.training.sets import SHARED
 
 
@@ -31,7 +31,7 @@ def labelled_faces(name: str) -> Iterator[tuple[dict[str, str], np.ndarray]]:
 
 def main_face(frame: Frame) -> Features | None:
     """The `faces` features of the one face that a portrait is about."""
-    found = faces.measure(frame, {"subject": {"person": np.full((2, 2), 255, np.uint8)}})
+    found = landmarks.measure(frame, {"subject": {"person": np.full((2, 2), 255, np.uint8)}})
     if not len(found["box"]):
         return None
     boxes = found["box"]

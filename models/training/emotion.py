@@ -6,7 +6,7 @@ from torch import nn
 from torch.nn import functional
 
 from bridge.features import EMOTIONS
-from bridge.submodels.emotion import SIZE
+from bridge.submodels.faces.emotion import SIZE
 from models.training import fitting
 from models.training.export import export
 from models.training.ferplus import TRAIN, VALIDATION, faces_and_votes

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
-from bridge.culling import traits
+from bridge.culling.scoring import traits
 from bridge.culling.shot import Shot
 from bridge.features import Analysis
 from models.training import ensemble_pairs as pairs

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from bridge.submodels.eyes import SIZE
+from bridge.submodels.faces.eyes import SIZE
 
 WIDE = 96  # the eye's picture with room to shift and turn
 _RAMP = np.linspace(-1, 1, SIZE, dtype=np.float32)

@@ -16,7 +16,7 @@ from torch.nn import functional
 from bridge.inference.weights import ensure
 from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
-from bridge.submodels import eyes
+from bridge.submodels.faces import eyes
 from models.training import cew
 from models.training.export import export
 from models.training.eye_pictures import WIDE, covered, varied

@@ -12,7 +12,8 @@ import cv2
 import numpy as np
 
 from bridge.photos.frame import Frame
-from bridge.submodels import emotion, eyes, face_quality
+from bridge.submodels.faces import emotion, eyes
+from bridge.submodels.papers import face_quality
 from models.training import cew, degrade
 
 _FACING = 20  # degrees of yaw and of pitch

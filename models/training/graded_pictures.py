@@ -14,7 +14,7 @@ import numpy as np
 
 from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
-from bridge.submodels.picture_quality import MAP_SIZE, extremes, face_map
+from bridge.submodels.papers.picture_quality import MAP_SIZE, extremes, face_map
 from models.training.analysing import analyser
 from models.training.sets import SHARED, photo_set
 

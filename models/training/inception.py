@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from bridge.submodels.inception import SIDE
+from bridge.submodels.archive.inception import SIDE
 from models.training.export import export, point_at_download, pretrained
 from models.training.sets import MODELS
 

@@ -15,7 +15,7 @@ from torch.nn import functional
 from bridge.inference.weights import ensure
 from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
-from bridge.submodels import people
+from bridge.submodels.faces import appearance as people
 from models.training import cew, degrade
 from models.training.export import export
 from models.training.sets import MODELS, photo_set, pictures

@@ -9,7 +9,7 @@ import torch
 from scipy.optimize import differential_evolution
 from torch import nn
 
-from bridge.submodels.picture_quality import Rules
+from bridge.submodels.papers.picture_quality import Rules
 from models.training import classifier, fitting
 from models.training.export import export
 from models.training.graded_pictures import TRAINING_SETS, Pictures, graded_pictures

@@ -1,17 +1,18 @@
-"""Where the training scripts and benchmarks find their photos. None of them is part of the project."""
+"""Where the tests, training scripts and benchmarks find their photos. None of them is part of the project."""
 
 import os
 from pathlib import Path
 
 MODELS = Path(__file__).resolve().parents[1]
-SHARED = MODELS.parents[1] / "shared" / "data"
+VARIABLE = "CULLBRIDGE_TEST_DATA"
+SHARED = Path(os.environ.get(VARIABLE, MODELS.parents[1] / "shared" / "data"))
 
 
 def photo_set(name: str) -> Path:
-    """A set's folder under CULLBRIDGE_SETS, by default `sets` beside the checkout."""
-    folder = Path(os.environ.get("CULLBRIDGE_SETS", MODELS.parents[1] / "sets")) / name
+    """A set's folder in `sets`, which lies in the folder of test data if that is named, else beside the checkout."""
+    folder = Path(os.environ.get(VARIABLE, MODELS.parents[1])) / "sets" / name
     if not folder.is_dir():
-        raise SystemExit(f"{folder} is missing: set CULLBRIDGE_SETS to the folder that holds the set {name}")
+        raise SystemExit(f"{folder} is missing: set {VARIABLE} to the folder that holds sets/{name}")
     return folder
 
 

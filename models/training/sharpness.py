@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from bridge.submodels.blur_patches import OPEN, SIZE, SPREADS, window
+from bridge.submodels.focus.blur_patches import OPEN, SIZE, SPREADS, window
 from models.training.export import export
 from models.training.fitting import DEVICE, convolution, fit, half_precision, parser
 from models.training.sharpness_data import examples, sharp_pictures

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from bridge.submodels.blur_patches import FLOOR, NARROWEST, OPEN, SIZE
+from bridge.submodels.focus.blur_patches import FLOOR, NARROWEST, OPEN, SIZE
 from models.training import degrade
 from models.training.sets import SHARED, photo_set, pictures
 

@@ -11,7 +11,7 @@ import torch
 from torch import nn
 
 from bridge.inference import weights
-from bridge.submodels import backbone
+from bridge.submodels.scene import backbone
 from models.training import fitting
 from models.training.collage import Collages
 from models.training.export import export

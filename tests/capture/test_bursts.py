@@ -11,10 +11,10 @@ from PIL import Image
 
 from bridge.capture import bursts
 from bridge.capture.tokens import SLIDESHOW, UPLOAD, scoped_token
-from bridge.daemon.studio import SPARE_BYTES, trouble_with
-from tests import needs
-from tests.daemon.harness import serve, until
-from tests.pipeline.shoots import SCENES, frame
+from bridge.daemon.live_capture import SPARE_BYTES, trouble_with
+from tests.support import needs
+from tests.support.daemon import serve, until
+from tests.support.shoots import SCENES, frame
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bridge.capture.selection import Candidate, select, shortlist
-from tests.pipeline.shoots import cullbridge, frame, rate, rows, shoot, snapshot
+from tests.support.shoots import cullbridge, frame, rate, rows, shoot, snapshot
 
 
 def pictures(faces, count, merit=0.5):

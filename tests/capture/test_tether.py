@@ -7,9 +7,9 @@ import pytest
 
 from bridge.capture.advice import advise
 from bridge.culling.verdict import Tier, Verdict
-from tests.capture.rig import Rig
-from tests.daemon.harness import serve, until
-from tests.pipeline.shoots import command, cullbridge, frame
+from tests.support.camera_rig import Rig
+from tests.support.daemon import serve, until
+from tests.support.shoots import command, cullbridge, frame
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="gphoto2 does not run on Windows")
 

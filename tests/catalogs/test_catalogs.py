@@ -9,7 +9,7 @@ from bridge.catalogs import Entry, read_catalog
 from bridge.errors import CullbridgeError
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.settings import LabelNames
-from tests import needs
+from tests.support import needs
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.pipeline.shoots import command, cullbridge, frame, rows, shoot, snapshot
+from tests.support.shoots import command, cullbridge, frame, rows, shoot, snapshot
 
 CONTRACT = {"path", "files", "bucket", "score", "stars", "label", "stack", "rank", "reasons", "subject_area", "faces"}
 

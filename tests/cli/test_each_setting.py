@@ -13,9 +13,9 @@ from bridge.pipeline.session import open_session
 from bridge.settings import Settings, load
 from bridge.sidecars.marks import COLOURS, Marks
 from bridge.sidecars.writer import Writer
-from tests import needs
-from tests.pipeline.shoots import cullbridge, culled, shoot
-from tests.sidecars.kit import contents, photo, verdict
+from tests.support import needs
+from tests.support.shoots import cullbridge, culled, shoot
+from tests.support.sidecars import contents, photo, verdict
 
 SIDECARS = {
     "editor": '"darktable"',

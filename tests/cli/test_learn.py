@@ -10,15 +10,15 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from benchmarks.shoots import rate as rate_anew
-from bridge.pipeline.learn import learn
 from bridge.pipeline.session import open_session
 from bridge.settings import Settings
 from bridge.sidecars.marks import PICK, REJECT, Marks
-from tests import needs
-from tests.daemon.harness import serve
-from tests.pipeline.shoots import SCENES, START, cullbridge, rate, rows, snapshot
-from tests.plugins.fake_lightroom import Lightroom
+from bridge.taste.learn import learn
+from tests.support import needs
+from tests.support.daemon import serve
+from tests.support.derived_shoots import rate as rate_anew
+from tests.support.fake_lightroom import Lightroom
+from tests.support.shoots import SCENES, START, cullbridge, rate, rows, snapshot
 
 LIKES = "You prefer black-and-white to colour."
 

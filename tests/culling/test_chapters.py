@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.culling.chapters import ChapterSettings, find_chapters
-from bridge.culling.clocks import clock_offsets
+from bridge.culling.grouping.chapters import ChapterSettings, find_chapters
+from bridge.culling.grouping.clocks import clock_offsets
 from bridge.culling.shot import Shot
-from tests.culling.shots import direction
+from tests.support.shots import direction
 
 PARTS = ("ready", "ceremony", "portraits", "dinner")
 

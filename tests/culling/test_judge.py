@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.culling import ensemble, profile, traits
-from bridge.culling.quota import apply_quota
+from bridge.culling.choosing.quota import apply_quota
+from bridge.culling.scoring import ensemble, profile, traits
 from bridge.features import Levels
-from tests.culling.shots import buckets, face, judged, shot
+from tests.support.shots import buckets, face, judged, shot
 
 
 def group(name, *closed, **options):

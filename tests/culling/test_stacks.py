@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist, squareform
 
-from bridge.culling import stacks
-from bridge.culling.shoots import sequences, split_shoots
-from tests.culling.shots import face, shot, stacked
+from bridge.culling.grouping import stacks
+from bridge.culling.grouping.shoots import sequences, split_shoots
+from tests.support.shots import face, shot, stacked
 
 
 def test_twins_stack_and_scenes_do_not_even_with_one_timestamp():

@@ -6,13 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
-from bridge.culling import ensemble
-from bridge.culling.profile import Profile, default
-from bridge.culling.taste import learn_taste
-from bridge.culling.taste_fit import Choices
-from bridge.culling.taste_words import values
-from bridge.culling.traits import NAMES
+from bridge.culling.scoring import ensemble
+from bridge.culling.scoring.profile import Profile, default
+from bridge.culling.scoring.traits import NAMES
 from bridge.errors import CullbridgeError
+from bridge.taste.fit import Choices
+from bridge.taste.validation import learn_taste
+from bridge.taste.words import values
 
 WARMTH, BLURS = NAMES.index("warmth"), [place for place, name in enumerate(NAMES) if "blur" in name]
 USUAL = ensemble.weights(default())

@@ -9,11 +9,11 @@ import httpx
 import psutil
 import pytest
 
-from bridge.daemon.app import create_app
+from bridge.daemon.http.app import create_app
 from bridge.daemon.instance import Address
 from bridge.store.store import Store
-from tests.daemon.harness import serve, until
-from tests.pipeline.shoots import cullbridge, frame, shoot
+from tests.support.daemon import serve, until
+from tests.support.shoots import cullbridge, frame, shoot
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from bridge.daemon import login
-from tests.daemon.harness import serve, until
-from tests.pipeline.shoots import cullbridge, frame
+from tests.support.daemon import serve, until
+from tests.support.shoots import cullbridge, frame
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="permission bits and nice values")

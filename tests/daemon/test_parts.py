@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from bridge.daemon.folders import Folders
-from bridge.daemon.poller import is_on_network
+from bridge.daemon.watching.poller import is_on_network
 from bridge.store.store import Store
 
 

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from tests.daemon.harness import serve, until
-from tests.pipeline.shoots import cullbridge, frame, rate, rows, shoot, snapshot
+from tests.support.daemon import serve, until
+from tests.support.shoots import cullbridge, frame, rate, rows, shoot, snapshot
 
 
 def sidecar(photo):

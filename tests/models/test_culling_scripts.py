@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 import pytest
 
-from bridge.culling import traits
-from bridge.culling.profile import Profile
+from bridge.culling.scoring import traits
+from bridge.culling.scoring.profile import Profile
 from bridge.inference import runtime
 from bridge.photos.frame import Frame
-from bridge.submodels import backbone
-from tests import needs
-from tests.portraits import group_photo, portraits
+from bridge.submodels.scene import backbone
+from tests.support import needs
+from tests.support.portraits import group_photo, portraits
 
 
 @pytest.fixture
@@ -31,15 +31,16 @@ def train(tmp_path, monkeypatch):
 
 @pytest.fixture
 def small_sets(tmp_path, monkeypatch):
-    monkeypatch.setenv("CULLBRIDGE_SETS", str(tmp_path))
-    (tmp_path / "blink-videos").mkdir()
+    monkeypatch.setenv("CULLBRIDGE_TEST_DATA", str(tmp_path))
+    sets = tmp_path / "sets"
+    (sets / "blink-videos").mkdir(parents=True)
     folders = ("coco/images/train2017", "people-masks/photos", "rated", "temple")
     files = {f"{folder}/a.jpg": group_photo() for folder in folders}
     poses = ("+0+0", "+0+30", "+0-45", "-30+0", "-30+90")
     files |= {f"head-pose/Person01/person01100{pose}.jpg": one for pose, one in zip(poses, portraits(0), strict=False)}
     for name, picture in files.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        cv2.imwrite(tmp_path / name, picture[..., ::-1])
+        (sets / name).parent.mkdir(parents=True, exist_ok=True)
+        cv2.imwrite(sets / name, picture[..., ::-1])
 
 
 def test_the_backbone_graph_holds_no_weights_and_agrees_with_torch(train):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from bridge.inference import runtime
 from models.training import degrade
-from tests import needs
+from tests.support import needs
 
 
 def test_the_script_writes_a_net_like_the_shipped_one(tmp_path, monkeypatch):

@@ -9,9 +9,9 @@ import pytest
 from scipy.io import savemat
 
 from bridge.inference import runtime, weights
-from bridge.submodels.picture_quality import MAP_SIZE, Rules
-from tests import needs
-from tests.portraits import group_photo
+from bridge.submodels.papers.picture_quality import MAP_SIZE, Rules
+from tests.support import needs
+from tests.support.portraits import group_photo
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def tiny_teacher(tmp_path):
 @pytest.fixture
 def one_photo_sets(tmp_path, monkeypatch):
     sets, photo = tmp_path / "sets", group_photo()
-    monkeypatch.setenv("CULLBRIDGE_SETS", str(sets))
+    monkeypatch.setenv("CULLBRIDGE_TEST_DATA", str(tmp_path))
     mask = np.zeros(photo.shape[:2], np.uint8)
     mask[100:, 100:], mask[:100] = 1, 2
     labels = "coco/panoptic_segmentation/annotations/panoptic_train2017"

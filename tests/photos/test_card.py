@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from tests.photos.builders import exif, jpeg, raf, scene, sensor, write
-from tests.pipeline.shoots import cullbridge, rows
+from tests.support.photo_files import exif, jpeg, raf, scene, sensor, write
+from tests.support.shoots import cullbridge, rows
 
 
 def test_a_card_with_pairs_copies_clutter_and_a_bad_raw(tmp_path):

@@ -14,12 +14,11 @@ from PIL import Image, ImageCms, ImageOps
 from PIL.ExifTags import IFD
 
 from bridge.errors import PhotoError
-from bridge.photos import colour
-from bridge.photos.decode import decode
+from bridge.photos.decode import colour, decode
 from bridge.photos.frame import Frame
-from bridge.photos.metadata import read_record
-from tests import needs
-from tests.photos.builders import exif, jpeg, orf, padded, raf, rw2, scene, sensor, write
+from bridge.photos.metadata.read import read_record
+from tests.support import needs
+from tests.support.photo_files import exif, jpeg, orf, padded, raf, rw2, scene, sensor, write
 
 GOOD = jpeg(scene())
 SCAN = GOOD.index(b"\xff\xda")

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from bridge.photos.find import is_photo, scan, true_path
-from tests.photos.builders import write
+from bridge.photos.scan import is_photo, scan, true_path
+from tests.support.photo_files import write
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX links and pipes")
 

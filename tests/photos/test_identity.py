@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from bridge.photos.find import scan
 from bridge.photos.identity import group, match_keys
-from bridge.photos.metadata import read_record
-from bridge.photos.record import Record
-from tests.photos.builders import exif, jpeg, raf, scene, sensor, write
+from bridge.photos.metadata.read import read_record
+from bridge.photos.metadata.record import Record
+from bridge.photos.scan import scan
+from tests.support.photo_files import exif, jpeg, raf, scene, sensor, write
 
 KINDS = {".nef": "raw", ".cr2": "raw", ".dng": "dng", ".jpg": "jpeg", ".tif": "tiff", ".png": "png", ".hif": "heif"}
 EXPORT = {"edited": True}

@@ -12,10 +12,10 @@ import pytest
 from PIL import Image
 
 from bridge.photos.formats import MAX_JPEG_BYTES
-from bridge.sidecars.parsing import MAX_ATTRIBUTES, MAX_BYTES, MAX_DEPTH, MAX_NODES
-from tests import needs
-from tests.photos.builders import jpeg, scene, write
-from tests.sidecars.kit import packet, photo
+from bridge.sidecars.xmp.parsing import MAX_ATTRIBUTES, MAX_BYTES, MAX_DEPTH, MAX_NODES
+from tests.support import needs
+from tests.support.photo_files import jpeg, scene, write
+from tests.support.sidecars import packet, photo
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
 
@@ -26,7 +26,7 @@ import pi_heif, psutil
 from bridge.errors import PhotoError
 from bridge.photos.decode import decode
 from bridge.photos.metadata import read_record
-from tests.sidecars.kit import cull
+from tests.support.sidecars import cull
 
 resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 150_000_000,) * 2)
 

@@ -8,10 +8,10 @@ import pytest
 from PIL import Image
 from PIL.ExifTags import Base
 
-from bridge.photos.metadata import read_record
-from bridge.photos.record import Record
-from tests import needs
-from tests.photos.builders import exif, fuji_sensor, jpeg, padded, raf, scene, sensor, write
+from bridge.photos.metadata.read import read_record
+from bridge.photos.metadata.record import Record
+from tests.support import needs
+from tests.support.photo_files import exif, fuji_sensor, jpeg, padded, raf, scene, sensor, write
 
 NOON = 1_717_243_200
 

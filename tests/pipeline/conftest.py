@@ -2,10 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from bridge.pipeline import measure
 from bridge.pipeline.session import Session
 from bridge.settings import Settings
 from bridge.store.store import Store
+from bridge.workers import measure
 
 
 class Counting(ThreadPoolExecutor):

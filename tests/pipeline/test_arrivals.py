@@ -2,12 +2,12 @@ import shutil
 
 import pytest
 
-from bridge.photos.find import present
-from bridge.pipeline import upkeep
+from bridge.photos.scan import present
+from bridge.pipeline import reconcile
 from bridge.pipeline.arrivals import arrive
 from bridge.pipeline.cull import Keep
-from tests import needs
-from tests.pipeline.shoots import culled, frame, shoot, snapshot
+from tests.support import needs
+from tests.support.shoots import culled, frame, shoot, snapshot
 
 
 def test_one_at_a_time_in_any_order_ends_as_all_at_once(session, tmp_path):
@@ -63,7 +63,7 @@ def test_an_imported_copy_gets_its_verdict_and_a_stranger_does_not(session, tmp_
     stranger = frame(tmp_path / "library" / "other.jpg", "rocket")
     copy = tmp_path / "library" / "Wedding-0001.jpg"
     shutil.copy(tmp_path / "card" / "coffee1.jpg", copy)
-    (outcome,) = upkeep.adopt(session, [copy, stranger])
+    (outcome,) = reconcile.adopt(session, [copy, stranger])
     assert outcome.entry.verdict == verdict
     assert [path.name for path in copy.parent.glob("*.xmp")] == ["Wedding-0001.jpg.xmp"]
 
@@ -72,7 +72,7 @@ def test_a_spared_file_stays_so_through_a_rename_until_it_is_culled(session, tmp
     old = frame(tmp_path / "old.jpg")
     session.store.spared.add(present([old]))
     renamed = old.rename(tmp_path / "renamed.jpg")
-    assert upkeep.not_spared(session, present([renamed])) == []
+    assert reconcile.not_spared(session, present([renamed])) == []
     culled(session, tmp_path)
     again = present([renamed.rename(tmp_path / "again.jpg")])
-    assert upkeep.not_spared(session, again) == again
+    assert reconcile.not_spared(session, again) == again

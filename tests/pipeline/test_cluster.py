@@ -11,14 +11,14 @@ from dataclasses import replace
 import pytest
 
 from bridge.errors import CullbridgeError
-from bridge.pipeline import cluster
 from bridge.pipeline.session import Stage, open_session
 from bridge.settings import Settings
 from bridge.store.store import Store
-from bridge.submodels import exposure
-from tests import needs
-from tests.daemon.harness import until
-from tests.pipeline.shoots import SCENES, cullbridge, culled, frame, shoot
+from bridge.submodels.scene import exposure
+from bridge.workers import cluster
+from tests.support import needs
+from tests.support.daemon import until
+from tests.support.shoots import SCENES, cullbridge, culled, frame, shoot
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 

@@ -3,18 +3,19 @@ from dataclasses import replace
 
 import pytest
 
-from bridge.culling import judge, profile
+from bridge.culling.choosing import judge
+from bridge.culling.scoring import profile
 from bridge.errors import CullbridgeError
-from bridge.pipeline.corrections import all_corrections, keep_reports
 from bridge.pipeline.cull import Keep, Request, cull
-from bridge.pipeline.profiles import PROFILE, save_profile
 from bridge.pipeline.session import Stage
 from bridge.pipeline.undo import undo
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.reading import Reader
+from bridge.store.corrections import all_corrections, keep_reports
+from bridge.store.profiles import PROFILE, save_profile
 from bridge.store.store import Store
-from bridge.submodels import exposure
-from tests.pipeline.shoots import SCENES, culled, frame, keepers, rate, shoot, snapshot
+from bridge.submodels.scene import exposure
+from tests.support.shoots import SCENES, culled, frame, keepers, rate, shoot, snapshot
 
 DAY = 86_400
 

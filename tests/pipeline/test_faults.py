@@ -7,8 +7,8 @@ import pytest
 
 from bridge.pipeline.cull import Request, cull
 from bridge.pipeline.session import Failure, Stage
-from tests.pipeline.kills import Ordeal
-from tests.pipeline.shoots import command, cullbridge, culled, frame, rate, rows, shoot, snapshot
+from tests.support.kills import Ordeal
+from tests.support.shoots import command, cullbridge, culled, frame, rate, rows, shoot, snapshot
 
 
 def test_kills_lose_nothing(tmp_path):

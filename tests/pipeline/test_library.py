@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.culling.chapters import ChapterSettings
-from bridge.photos.find import present
-from bridge.photos.record import Record
-from bridge.pipeline import library
+from bridge.culling.grouping.chapters import ChapterSettings
+from bridge.photos.metadata.record import Record
+from bridge.photos.scan import present
+from bridge.pipeline import batches
 from bridge.pipeline.cull import Keep
 from bridge.pipeline.gather import file_state, gather
 from bridge.pipeline.judging import into_shoots
@@ -21,7 +21,7 @@ from bridge.pipeline.undo import undo
 from bridge.settings import Settings
 from bridge.store.files import KnownFile
 from bridge.store.store import Store
-from tests.pipeline.shoots import SCENES, culled, frame, keepers, shoot, snapshot
+from tests.support.shoots import SCENES, culled, frame, keepers, shoot, snapshot
 
 HOUR = 3600
 
@@ -49,9 +49,9 @@ def test_parts_hold_the_photos_and_shoots_of_the_whole(session, tmp_path_factory
         path.touch()
         record = Record(str(digest), "raw" if ending == "nef" else "jpeg", model=camera, taken=(100 + hour) * HOUR)
         session.store.files.put([(KnownFile(str(path), file_state(*present([path])), record), [])])
-    (whole,) = library.parts(session, [root])
-    with patch.object(library, "FILES_A_PART", 1):
-        assert shoots_in(session, library.parts(session, [root])) == shoots_in(session, [whole])
+    (whole,) = batches.parts(session, [root])
+    with patch.object(batches, "FILES_A_PART", 1):
+        assert shoots_in(session, batches.parts(session, [root])) == shoots_in(session, [whole])
 
 
 @pytest.fixture
@@ -63,8 +63,8 @@ def weddings(tmp_path):
 
 def test_small_shoots_share_a_part_and_a_file_without_a_time_stays_with_its_folder(session, weddings, monkeypatch):
     (weddings / "chelsea" / "unreadable.jpg").touch()
-    monkeypatch.setattr(library, "FILES_A_PART", 4)
-    folders = [[file.path.parent.name for file in part.files] for part in library.parts(session, [weddings])]
+    monkeypatch.setattr(batches, "FILES_A_PART", 4)
+    folders = [[file.path.parent.name for file in part.files] for part in batches.parts(session, [weddings])]
     assert folders == [["astronaut"] * 2 + ["coffee"] * 2, ["chelsea"] * 3, ["rocket"] * 2]
 
 
@@ -72,7 +72,7 @@ def test_a_cull_in_parts_gives_the_same_verdicts_and_undo_takes_it_back(session,
     with Store(tmp_path / "another home") as store:
         whole = culled(replace(session, store=store), weddings, keep=Keep(3), dry_run=True)
     before = snapshot(weddings)
-    monkeypatch.setattr(library, "FILES_A_PART", 1)
+    monkeypatch.setattr(batches, "FILES_A_PART", 1)
     assert culled(session, weddings, keep=Keep(3)) == whole and len(keepers(whole)) == 3
     assert not any(outcome.failures for outcome in undo(session, [weddings]))
     assert snapshot(weddings) == before
@@ -88,7 +88,7 @@ def test_a_folder_is_not_listed_again_for_each_of_its_shoots(session, tmp_path):
 
 
 def test_only_the_photos_that_left_are_gone(session, weddings, monkeypatch):
-    monkeypatch.setattr(library, "FILES_A_PART", 1)
+    monkeypatch.setattr(batches, "FILES_A_PART", 1)
     culled(session, weddings)
     shutil.rmtree(weddings / "coffee")
     culled(session, weddings)

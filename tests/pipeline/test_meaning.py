@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bridge.errors import CullbridgeError
-from bridge.pipeline.decisions import decide
-from bridge.pipeline.meaning import our_scale, told
-from bridge.pipeline.ratings import Rating
 from bridge.sidecars.marks import PICK, REJECT, Marks
 from bridge.sidecars.settings import SidecarSettings
+from bridge.taste.mark_scale import our_scale, told
+from bridge.taste.ratings import Rating
+from bridge.taste.training_labels import decide
 
 OURS = our_scale(SidecarSettings())
 

@@ -3,7 +3,7 @@ import pytest
 from bridge.errors import CullbridgeError
 from bridge.pipeline import restack
 from bridge.pipeline.arrivals import arrive
-from tests.pipeline.shoots import culled, frame, shoot, snapshot
+from tests.support.shoots import culled, frame, shoot, snapshot
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from bridge.errors import PhotoError
-from bridge.pipeline.workers import WorkerPool
+from bridge.workers.pool import WorkerPool
 
 
 def test_a_crash_fails_only_its_own_task():

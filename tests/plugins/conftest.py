@@ -1,7 +1,7 @@
 import pytest
 
-from tests.plugins.fake_lightroom import Lightroom
-from tests.plugins.shoots import AWKWARD
+from tests.support.editor_shoots import AWKWARD
+from tests.support.fake_lightroom import Lightroom
 
 
 @pytest.fixture

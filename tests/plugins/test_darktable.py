@@ -3,16 +3,16 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.darktable_driver import darktable
 from bridge.catalogs import read_catalog
 from bridge.cli.app import run
 from bridge.culling.verdict import Tier
 from bridge.editors.install import install
 from bridge.sidecars.marks import Marks
-from tests import needs
-from tests.daemon.harness import serve, until
-from tests.plugins.shoots import frame, plan_files, series, sidecar_marks, write_plan, write_verdict
-from tests.sidecars.kit import array, cull, packet, photo, state, values
+from tests.support import needs
+from tests.support.daemon import serve, until
+from tests.support.darktable import darktable
+from tests.support.editor_shoots import frame, plan_files, series, sidecar_marks, write_plan, write_verdict
+from tests.support.sidecars import array, cull, packet, photo, state, values
 
 LOOK = """
 local folder, found = ..., {}

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from bridge.cli.app import run
 from bridge.editors.install import install, shell_command
-from tests import needs
+from tests.support import needs
 
 
 def test_installing_twice_adds_one_line_to_their_luarc(tmp_path, monkeypatch):
@@ -72,6 +72,6 @@ def test_cmd_neither_expands_a_name_nor_loses_a_quote():
 
 
 def test_the_lua_passes_luacheck():
-    command = [needs.program("luacheck"), "-q", "--no-color", "plugins", "tests/plugins"]
+    command = [needs.program("luacheck"), "-q", "--no-color", "plugins", "tests/support"]
     result = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout

@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from bridge.culling.verdict import Tier
-from bridge.daemon.context import MAX_PHOTOS
+from bridge.daemon.http.context import MAX_PHOTOS
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
-from tests.plugins.shoots import plan_files, write_plan, write_verdict
-from tests.sidecars.kit import photo
+from tests.support.editor_shoots import plan_files, write_plan, write_verdict
+from tests.support.sidecars import photo
 
 APPLY = "Apply Verdicts from Sidecars"
 

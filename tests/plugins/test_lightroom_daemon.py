@@ -4,11 +4,11 @@ import subprocess
 
 from bridge.daemon import instance
 from bridge.sidecars.marks import Marks
-from tests import needs
-from tests.daemon.harness import serve, until
-from tests.photos.builders import padded
-from tests.plugins.shoots import frame, series, sidecar_marks
-from tests.sidecars.kit import state
+from tests.support import needs
+from tests.support.daemon import serve, until
+from tests.support.editor_shoots import frame, series, sidecar_marks
+from tests.support.photo_files import padded
+from tests.support.sidecars import state
 
 
 def test_the_plugin_starts_the_daemon_from_its_manager_section(lightroom, home):

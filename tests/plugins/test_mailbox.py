@@ -2,7 +2,7 @@ import os
 import stat
 import sys
 
-from tests.daemon.harness import serve, until
+from tests.support.daemon import serve, until
 
 
 def test_files_are_answered_as_requests_are(home):

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from bridge.culling.verdict import Tier
 from bridge.editors.install import install
-from bridge.sidecars.xmp import Document, xml_safe
-from tests import needs
-from tests.sidecars.kit import cull, packet, photo
+from bridge.sidecars.xmp.packet import Document, xml_safe
+from tests.support import needs
+from tests.support.sidecars import cull, packet, photo
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 OURS = "urn:cullbridge:xmp/"

@@ -4,10 +4,10 @@ from itertools import count
 
 import pytest
 
-from tests.daemon.harness import serve
-from tests.pipeline import shoots
-from tests.review.browser import chromium, opened
-from tests.review.kit import Shoot, expect
+from tests.support import shoots
+from tests.support.browser import chromium, opened
+from tests.support.daemon import serve
+from tests.support.review import Shoot, expect
 
 _DAYS = count()
 

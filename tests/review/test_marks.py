@@ -2,8 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bridge.culling.verdict import Bucket, Tier
-from bridge.pipeline.marks import bucket_meant, for_bucket, for_label, for_stars
 from bridge.sidecars.marks import COLOURS, REJECT, Marks
+from bridge.sidecars.ownership.buckets import bucket_meant, for_bucket, for_label, for_stars
 from bridge.sidecars.settings import Labels, SidecarSettings, Stars
 
 DEFAULT = SidecarSettings()

@@ -3,9 +3,9 @@
 import re
 import sys
 
-from tests.pipeline import shoots
-from tests.review.browser import TABLET, opened
-from tests.review.kit import Shoot, expect, press, saved, tile
+from tests.support import shoots
+from tests.support.browser import TABLET, opened
+from tests.support.review import Shoot, expect, press, saved, tile
 
 
 def test_stacks_are_in_the_order_of_taking_with_the_best_frame_first(page, shoot):

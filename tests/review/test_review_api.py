@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from bridge.daemon.routes.review import LARGEST_STACK
-from tests import needs
-from tests.photos import builders
-from tests.pipeline.shoots import rate, snapshot
-from tests.review.kit import Shoot
+from bridge.daemon.http.routes.review import LARGEST_STACK
+from tests.support import needs, photo_files
+from tests.support.review import Shoot
+from tests.support.shoots import rate, snapshot
 
 
 def picture(daemon, route):
@@ -111,8 +110,8 @@ def test_bad_edits_are_refused_and_change_nothing(daemon, shoot):
 
 def test_a_slip_of_select_all_cannot_merge_a_whole_wedding(daemon, tmp_path):
     for number in range(LARGEST_STACK + 1):
-        tags = builders.exif(f"2020:06:01 10:{number // 60:02}:{number % 60:02}")
-        builders.write(tmp_path / f"{number}.jpg", builders.jpeg(builders.scene(number, (24, 16)), exif=tags))
+        tags = photo_files.exif(f"2020:06:01 10:{number // 60:02}:{number % 60:02}")
+        photo_files.write(tmp_path / f"{number}.jpg", photo_files.jpeg(photo_files.scene(number, (24, 16)), exif=tags))
     daemon.cull(tmp_path)
     shoot = Shoot(daemon, tmp_path.resolve())
     ids, stacks = [tile["id"] for tile in shoot.tiles().values()], shoot.stacks()
@@ -122,10 +121,10 @@ def test_a_slip_of_select_all_cannot_merge_a_whole_wedding(daemon, tmp_path):
 
 
 def test_a_pairs_thumbnail_comes_from_the_raws_small_preview(daemon, tmp_path):
-    tags, large = builders.exif("2019:06:01 10:00:00"), builders.scene(1, (1800, 1200))
-    builders.write(tmp_path / "a.jpg", builders.jpeg(large, exif=tags))
-    dim = builders.jpeg(builders.scene(1, (720, 480)) // 4, exif=tags)
-    builders.write(tmp_path / "a.raf", builders.raf(dim, builders.sensor(1)))
+    tags, large = photo_files.exif("2019:06:01 10:00:00"), photo_files.scene(1, (1800, 1200))
+    photo_files.write(tmp_path / "a.jpg", photo_files.jpeg(large, exif=tags))
+    dim = photo_files.jpeg(photo_files.scene(1, (720, 480)) // 4, exif=tags)
+    photo_files.write(tmp_path / "a.raf", photo_files.raf(dim, photo_files.sensor(1)))
     daemon.cull(tmp_path)
     (tile,) = Shoot(daemon, tmp_path.resolve()).tiles().values()
     small, big = (np.mean(picture(daemon, f"photos/{tile['id']}/{size}")) for size in ("thumbnail", "preview"))

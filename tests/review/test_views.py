@@ -8,13 +8,11 @@ import pytest
 from PIL import Image
 
 from bridge.capture.tokens import SLIDESHOW, scoped_token
-from tests import needs
-from tests.capture.rig import Rig
-from tests.daemon.harness import serve, until
-from tests.photos import builders
-from tests.pipeline import shoots
-from tests.review.browser import opened
-from tests.review.kit import Shoot, expect, press
+from tests.support import needs, photo_files, shoots
+from tests.support.browser import opened
+from tests.support.camera_rig import Rig
+from tests.support.daemon import serve, until
+from tests.support.review import Shoot, expect, press
 
 
 def test_a_first_time_user_gets_from_the_link_to_a_culled_shoot(browser, daemon, tmp_path):
@@ -87,8 +85,8 @@ def test_the_slideshow_follows_the_bursts_with_its_own_token(browser, daemon, tm
 def test_a_second_cameras_frames_fall_into_place_by_its_corrected_clock(browser, tmp_path, home):
     for model, hour, minutes in (("First", 10, (0, 20)), ("Second", 11, (10, 30))):
         for minute in minutes:
-            tags = builders.exif(f"2024:06:01 {hour}:{minute:02}:00", model=model)
-            builders.write(tmp_path / f"day/at{minute}.jpg", builders.jpeg(builders.scene(minute), exif=tags))
+            tags = photo_files.exif(f"2024:06:01 {hour}:{minute:02}:00", model=model)
+            photo_files.write(tmp_path / f"day/at{minute}.jpg", photo_files.jpeg(photo_files.scene(minute), exif=tags))
     (home / "settings.toml").write_text("[chapters]\nclock_offsets = { Second = -3600 }\n")
     with serve() as daemon:
         daemon.cull(tmp_path / "day")
@@ -100,8 +98,10 @@ def test_a_second_cameras_frames_fall_into_place_by_its_corrected_clock(browser,
 
 def test_thumbnails_beyond_the_screen_are_made_while_the_grid_rests(browser, tmp_path, home):
     for number in range(40):
-        tags = builders.exif(f"2024:06:01 10:{number:02}:00")
-        builders.write(tmp_path / f"day/{number}.jpg", builders.jpeg(builders.scene(number, (96, 64)), exif=tags))
+        tags = photo_files.exif(f"2024:06:01 10:{number:02}:00")
+        photo_files.write(
+            tmp_path / f"day/{number}.jpg", photo_files.jpeg(photo_files.scene(number, (96, 64)), exif=tags)
+        )
     with serve() as daemon:
         daemon.cull(tmp_path / "day")
         with opened(browser, daemon.page, {"viewport": {"width": 500, "height": 520}}) as page:

@@ -15,8 +15,8 @@ from bridge.robot.drive import drive
 from bridge.robot.line import line_offset
 from bridge.robot.senses import RATE, Reading, Senses
 from bridge.robot.settings import RobotSettings, checked
-from tests import needs
 from tests.robot.scenes import depth, floor
+from tests.support import needs
 
 CLEAR, PERSON = depth(), depth((0, 1.5, 0.4))
 

@@ -1,8 +1,8 @@
 from bridge.capture.tokens import UPLOAD, scoped_token
 from bridge.errors import CullbridgeError
 from bridge.robot.outbox import Destination, Outbox
-from tests.daemon.harness import serve, until
-from tests.pipeline.shoots import frame
+from tests.support.daemon import serve, until
+from tests.support.shoots import frame
 
 
 def test_frames_wait_on_disk_through_an_outage_a_restart_and_a_wrong_token(tmp_path):

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 import pytest
 
 from bridge.capture.tokens import UPLOAD, scoped_token
-from tests import needs
-from tests.capture.rig import ROOT, Rig
-from tests.daemon.harness import serve, until
-from tests.pipeline.shoots import cullbridge, frame
+from tests.support import needs
+from tests.support.camera_rig import ROOT, Rig
+from tests.support.daemon import serve, until
+from tests.support.shoots import cullbridge, frame
 
 DRIVING, STOPPED = (0.4, -0.75), (0.0, 0.0)
 

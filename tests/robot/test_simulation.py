@@ -13,9 +13,9 @@ from bridge.inference import weights
 from bridge.robot.settings import RobotSettings
 from bridge.robot.simulation import figures
 from bridge.robot.simulation.course import make_course
-from tests import needs
-from tests.daemon.harness import serve
-from tests.pipeline.shoots import cullbridge, frame, rows
+from tests.support import needs
+from tests.support.daemon import serve
+from tests.support.shoots import cullbridge, frame, rows
 
 
 def test_from_the_simulator_to_verdicts_sidecars_and_the_slideshow(tmp_path, home):

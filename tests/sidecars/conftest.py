@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.sidecars.kit import photo
+from tests.support.sidecars import photo
 
 
 @pytest.fixture

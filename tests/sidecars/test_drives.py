@@ -7,8 +7,8 @@ from contextlib import suppress
 
 import pytest
 
-from tests.pipeline.shoots import cullbridge, shoot
-from tests.sidecars.kit import contents, packet, values
+from tests.support.shoots import cullbridge, shoot
+from tests.support.sidecars import contents, packet, values
 
 
 @pytest.fixture

@@ -9,11 +9,11 @@ from itertools import cycle
 import pytest
 
 from bridge.culling.verdict import Tier
-from bridge.sidecars import disk
+from bridge.sidecars.disk import files
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
-from tests import needs
-from tests.sidecars.kit import change, contents, cull, packet, undo, values, verdict
+from tests.support import needs
+from tests.support.sidecars import change, contents, cull, packet, undo, values, verdict
 
 
 @pytest.mark.parametrize("existed", [False, True])
@@ -31,14 +31,14 @@ def test_an_editor_saves_between_plan_and_write(raw, existed):
 @pytest.mark.parametrize("can_exchange", [True, False])
 def test_an_editor_saves_at_the_instant_of_the_rename(raw, monkeypatch, can_exchange):
     raw.lightroom.write_text(packet())
-    exchange = disk.exchange
+    exchange = files.exchange
 
     def save_first(new, path):
-        monkeypatch.setattr(disk, "exchange", exchange)
+        monkeypatch.setattr(files, "exchange", exchange)
         change(raw.lightroom, "xmp:Rating", "2")
         return can_exchange and exchange(new, path)
 
-    monkeypatch.setattr(disk, "exchange", save_first)
+    monkeypatch.setattr(files, "exchange", save_first)
     cull(raw.files)
     assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == ["2"]
 
@@ -74,7 +74,7 @@ def test_an_editor_saves_at_the_instant_that_undo_removes_it(raw, monkeypatch):
 def test_a_save_that_has_begun_is_waited_for(raw, monkeypatch, saved):
     whole = packet('xmp:Rating="2"')
     raw.lightroom.write_text(whole[:saved])
-    monkeypatch.setattr(disk, "SAVE_SECONDS", 600)
+    monkeypatch.setattr(files, "SAVE_SECONDS", 600)
     monkeypatch.setattr(time, "sleep", lambda _: raw.lightroom.write_text(whole))
     assert not cull(raw.files).problems
     assert values(raw.darktable, "Rating") == ["2"]
@@ -86,9 +86,9 @@ def test_where_files_cannot_be_swapped_or_linked_a_burst_of_saves_is_waited_out(
 
     raw.lightroom.write_text(packet())
     saves = iter("25")
-    monkeypatch.setattr(disk, "exchange", lambda *_: False)
+    monkeypatch.setattr(files, "exchange", lambda *_: False)
     monkeypatch.setattr(os, "link", no_links)
-    monkeypatch.setattr(disk, "SAVE_SECONDS", 600)
+    monkeypatch.setattr(files, "SAVE_SECONDS", 600)
     monkeypatch.setattr(
         time, "sleep", lambda _: (stars := next(saves, 0)) and change(raw.lightroom, "xmp:Rating", stars)
     )
@@ -105,7 +105,7 @@ def test_a_sidecar_that_windows_says_is_open_elsewhere_is_tried_again(raw, monke
         error.winerror = 32
         raise error
 
-    monkeypatch.setattr(disk, "exchange", lambda *_: False)
+    monkeypatch.setattr(files, "exchange", lambda *_: False)
     monkeypatch.setattr(os, "replace", in_use)
     assert not cull(raw.files, Tier.REJECT, memo).problems
     assert values(raw.lightroom, "Rating") == ["1"] and len(contents(raw.file.parent)) == 3

@@ -7,10 +7,10 @@ from PIL import Image
 
 from bridge.culling.verdict import Tier
 from bridge.errors import CullbridgeError
-from bridge.photos.metadata import read_record
+from bridge.photos.metadata.read import read_record
 from bridge.sidecars.marks import Marks
-from tests import needs
-from tests.sidecars.kit import cull, photo, state, undo, values
+from tests.support import needs
+from tests.support.sidecars import cull, photo, state, undo, values
 
 EMBED = {"embed": True}
 PLACES = ("Offset", "Start", "XMPToolkit", "MediaData", "SourceFile")

@@ -7,14 +7,15 @@ import pytest
 
 from bridge.culling.verdict import Tier
 from bridge.errors import CullbridgeError
-from bridge.photos.metadata import read_record
-from bridge.sidecars import disk, embedded
+from bridge.photos.metadata.read import read_record
+from bridge.sidecars.disk import files as disk
+from bridge.sidecars.embedded import read as embedded
 from bridge.sidecars.marks import Marks
-from bridge.sidecars.memo import recalled
-from bridge.sidecars.parsing import MAX_BYTES, MAX_NODES
+from bridge.sidecars.ownership.journal import recalled
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
-from tests.sidecars.kit import IMPORTED, array, change, contents, cull, packet, photo, undo, values, verdict
+from bridge.sidecars.xmp.parsing import MAX_BYTES, MAX_NODES
+from tests.support.sidecars import IMPORTED, array, change, contents, cull, packet, photo, undo, values, verdict
 
 THEIRS = packet('xmp:Label="Blue"', array("dc:subject", "Größe"))
 ENTITY = '<!DOCTYPE x [<!ENTITY e "5">]>' + packet('xmp:Rating="&e;"')

@@ -3,8 +3,8 @@ import pytest
 from bridge.culling.verdict import Tier
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.reading import Reader
-from tests.photos.builders import jpeg, raf, rw2, scene, sensor, write
-from tests.sidecars.kit import IMPORTED, change, cull, packet, photo, set_colours, state, undo, values
+from tests.support.photo_files import jpeg, raf, rw2, scene, sensor, write
+from tests.support.sidecars import IMPORTED, change, cull, packet, photo, set_colours, state, undo, values
 
 
 @pytest.mark.parametrize(

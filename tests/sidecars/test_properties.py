@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from bridge.culling.verdict import Tier
 from bridge.errors import PhotoError
 from bridge.sidecars.marks import COLOURS, Marks
-from bridge.sidecars.xmp import Document, xml_safe
-from tests.sidecars.kit import (
+from bridge.sidecars.xmp.packet import Document, xml_safe
+from tests.support.sidecars import (
     IMPORTED,
     add,
     array,

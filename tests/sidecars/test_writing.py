@@ -2,11 +2,11 @@ import pytest
 
 from bridge.culling.verdict import Tier
 from bridge.sidecars.marks import Marks
-from bridge.sidecars.memo import recalled
+from bridge.sidecars.ownership.journal import recalled
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
-from tests import needs
-from tests.sidecars.kit import (
+from tests.support import needs
+from tests.support.sidecars import (
     array,
     block,
     contents,

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from bridge.errors import CullbridgeError
 from bridge.store import database
+from bridge.store.errors import describe
 from bridge.store.photos import Capture, Entry
 from bridge.store.store import Store
-from bridge.store.trouble import describe
 
 
 def entry(id, path):

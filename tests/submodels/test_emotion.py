@@ -2,11 +2,11 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.emotion import ferplus_test
 from bridge.features import EMOTIONS
-from models.training import degrade
-from tests import needs
-from tests.portraits import analysed, group_photo, portraits
+from bridge.inference import runtime
+from models.training import degrade, ferplus
+from tests.support import needs
+from tests.support.portraits import analysed, group_photo, portraits
 
 
 def tilted(picture):
@@ -16,8 +16,9 @@ def tilted(picture):
 
 def test_accuracy_on_the_test_split_of_ferplus():
     needs.shared("faces/ferplus.npz")
-    truth, guesses = ferplus_test()
-    assert np.mean(truth == guesses) >= 0.82
+    pictures, votes = ferplus.faces_and_votes(ferplus.TEST)
+    guesses = [runtime.load("emotion")(some[:, None])[0].argmax(1) for some in np.array_split(pictures, 50)]
+    assert np.mean(votes.argmax(1) == np.concatenate(guesses)) >= 0.82
 
 
 @pytest.mark.parametrize(

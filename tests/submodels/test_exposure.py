@@ -3,7 +3,7 @@ import pytest
 
 from bridge.features import Levels
 from bridge.photos.frame import Frame
-from bridge.submodels import exposure
+from bridge.submodels.scene import exposure
 
 LEFT_HALF = {
     "subject": {"subject": np.array([[255] * 10 + [0] * 10] * 10, np.uint8)},

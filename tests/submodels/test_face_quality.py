@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from bridge.inference import runtime
-from bridge.submodels.face_quality import INPUTS
+from bridge.submodels.papers.face_quality import INPUTS
 from models.training import degrade
-from tests.portraits import analysed, portraits
+from tests.support.portraits import analysed, portraits
 
 
 def quality(pictures, off=()):

@@ -5,13 +5,13 @@ import cv2
 import numpy as np
 import pytest
 
-from bridge.culling.cast import casts
+from bridge.culling.people.people import casts
+from bridge.culling.people.people_changes import SAME_PERSON
 from bridge.culling.shot import Shot
-from bridge.culling.strangers import SAME_PERSON
 from bridge.photos.decode import decode
 from models.training import cew, degrade
-from tests import needs
-from tests.portraits import analysed, group_photo, portraits
+from tests.support import needs
+from tests.support.portraits import analysed, group_photo, portraits
 
 
 def eyes(picture):

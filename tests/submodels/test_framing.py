@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from bridge.photos.frame import Frame
-from bridge.submodels import framing
+from bridge.submodels.scene import framing
 
 masks = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=12))
 

@@ -7,8 +7,8 @@ from bridge.errors import CullbridgeError
 from bridge.photos.frame import Frame
 from bridge.submodels import registry
 from models.training import cew
-from tests import needs
-from tests.portraits import analysed, group_photo
+from tests.support import needs
+from tests.support.portraits import analysed, group_photo
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_a_picture_without_faces(stack, size):
 
 
 def test_missing_landmark_weights_say_where_to_put_them(stack, monkeypatch):
-    from bridge.submodels import faces_mtcnn
+    from bridge.submodels.papers import faces_mtcnn
 
     monkeypatch.setattr(faces_mtcnn, "_POINTS_FILE", "absent.dat")
     with pytest.raises(CullbridgeError, match=r"absent\.dat: put it in"):

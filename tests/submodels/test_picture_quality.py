@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from bridge.photos.frame import Frame
-from bridge.submodels import picture_quality
-from bridge.submodels.picture_quality import Rules, extremes, face_map
-from tests.portraits import analysed, group_photo
+from bridge.submodels.papers import picture_quality
+from bridge.submodels.papers.picture_quality import Rules, extremes, face_map
+from tests.support.portraits import analysed, group_photo
 
 PORTRAIT = [0.42, 0.2, 0.58, 0.44]
 

@@ -7,11 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from benchmarks import spoil
 from bridge.photos.frame import Frame
-from bridge.submodels import sharpness
-from tests import needs
-from tests.portraits import analysed
+from bridge.submodels.focus import sharpness
+from tests.support import needs, spoil
+from tests.support.portraits import analysed
 
 BLUR, AT_LEAST, SHAKE = range(3)
 MIDDLE = np.array([[1 / 3, 0, 2 / 3, 1]])

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import arrays
 
-from tests.portraits import analysed, group_photo
+from tests.support.portraits import analysed, group_photo
 
 
 def style(picture):

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from bridge.submodels.subject import choose_subject
-from tests import needs
-from tests.portraits import analysed, group_photo
+from bridge.submodels.scene.subject import choose_subject
+from tests.support import needs
+from tests.support.portraits import analysed, group_photo
 
 
 def patches(*blocks):

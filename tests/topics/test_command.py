@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from bridge.folders import settings_file
-from tests.pipeline.shoots import SCENES, cullbridge, frame, rows, shoot, snapshot
+from tests.support.shoots import SCENES, cullbridge, frame, rows, shoot, snapshot
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 
 from bridge.inference import runtime, weights
 from bridge.inference.manifest import manifest
-from tests import needs
+from tests.support import needs
 
 
 @pytest.mark.parametrize(("name", "size"), [("inception", (299, 299)), ("objects", (160, 224))])

@@ -7,11 +7,11 @@ from sklearn.metrics import adjusted_mutual_info_score
 from bridge.inference import weights
 from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
-from bridge.submodels import backbone
+from bridge.submodels.scene import backbone
 from bridge.topics import neighbours
 from bridge.topics.clustering import survey
 from bridge.topics.survey import WEIGHTS, Evidence, Method
-from tests import needs
+from tests.support import needs
 
 
 @pytest.fixture(scope="module", autouse=True)

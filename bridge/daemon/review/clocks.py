@@ -5,11 +5,11 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 
-from bridge.culling import judge
-from bridge.culling.clocks import clock_offsets
+from bridge.culling.choosing import judge
+from bridge.culling.grouping.clocks import clock_offsets
 from bridge.pipeline.analyse import Analyser, bare_shot
-from bridge.pipeline.lasting import fingerprint
 from bridge.pipeline.session import Session
+from bridge.pipeline.stable_ids import fingerprint
 from bridge.store.photos import Capture
 
 

@@ -9,13 +9,13 @@ from bridge.daemon.review.tiles import Tiles
 from bridge.pipeline import restack
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.cull import Keep, Request, cull_shoots
-from bridge.pipeline.marks import for_bucket
-from bridge.pipeline.notes import read_shoot
 from bridge.pipeline.session import Session
 from bridge.pipeline.write import Outcome, write_sidecars
 from bridge.sidecars.marks import Marks
-from bridge.sidecars.memo import recalled
+from bridge.sidecars.ownership.buckets import for_bucket
+from bridge.sidecars.ownership.journal import recalled
 from bridge.sidecars.settings import SidecarSettings
+from bridge.store.notes import read_shoot
 from bridge.store.photos import Entry
 
 # From the marks that an editor shows and the photographer's own, the marks to write.

@@ -4,9 +4,9 @@ import os
 from typing import Any
 
 from bridge.culling.verdict import Bucket
-from bridge.pipeline.marks import bucket_meant
 from bridge.sidecars.marks import Marks
-from bridge.sidecars.memo import recalled
+from bridge.sidecars.ownership.buckets import bucket_meant
+from bridge.sidecars.ownership.journal import recalled
 from bridge.sidecars.settings import SidecarSettings
 from bridge.store.photos import Entry
 

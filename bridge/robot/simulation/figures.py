@@ -7,9 +7,9 @@ import numpy as np
 
 from bridge.errors import CullbridgeError, PhotoError
 from bridge.photos.decode import decode
-from bridge.photos.find import scan
 from bridge.photos.frame import Frame
-from bridge.submodels.face_search import search
+from bridge.photos.scan import scan
+from bridge.submodels.faces.search import search
 
 WEIGHTS = ("face_detector", "face_mesh")
 PIXELS_A_METRE = 640

@@ -1,0 +1,36 @@
+"""Culled photos as the selection, the slideshow and the crops need them."""
+
+from collections.abc import Sequence
+
+from bridge.capture.crops import Crops, score_crops
+from bridge.capture.selection import Candidate
+from bridge.culling.verdict import Bucket
+from bridge.errors import PhotoError
+from bridge.pipeline.analyse import Analyser
+from bridge.pipeline.session import Session
+from bridge.sidecars.ownership.buckets import bucket_meant
+from bridge.sidecars.ownership.journal import recalled
+from bridge.store.notes import read_notes
+from bridge.store.photos import Entry
+
+
+def candidates(session: Session, entries: Sequence[Entry]) -> list[Candidate]:
+    """In the order given, less the rejects. The photographer's own marks count before our verdict."""
+    notes, found = read_notes(session.store, (entry.id for entry in entries)), []
+    for entry in entries:
+        if verdict := entry.verdict:
+            theirs = bucket_meant(recalled(entry.memo)[0].marks, session.settings.sidecars)
+            if (bucket := theirs or verdict.bucket) is not Bucket.REJECT:
+                merit = (bucket is Bucket.KEEP, theirs is Bucket.KEEP or notes[entry.id].leader, verdict.score)
+                faces = sum(not face.bystander for face in verdict.faces)
+                found.append(Candidate(entry.id, notes[entry.id].burst or verdict.stack, faces, merit))
+    return found
+
+
+def crops_of(session: Session, entry: Entry) -> Crops:
+    """The photo is decoded only if its stored features are from before an upgrade."""
+    analyser = Analyser(session)
+    captures, failures = analyser.analyse([entry.capture])
+    if not captures:
+        raise PhotoError(failures[-1].cause)
+    return score_crops(analyser.shots(captures)[0].analysis, entry.verdict.faces if entry.verdict else [])

@@ -1,0 +1,1 @@
+"""From scored frames to verdicts: tiers, reasons and the gallery."""

@@ -1,0 +1,1 @@
+"""Which photos belong together: shoots, chapters and stacks."""

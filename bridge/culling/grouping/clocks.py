@@ -1,0 +1,74 @@
+"""How far the clocks of a shoot's cameras are apart, from when each of them saw the same scenes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from bridge.culling.grouping.likeness import unit_rows
+from bridge.culling.shot import Shot
+
+_STEP = 20  # seconds
+_LONGEST = 36 * 3600  # a longer shoot is no day's work by two shooters
+_BLUR = np.array([1, 2, 3, 2, 1]) / 3  # steps within which two frames count as the same instant
+_LEAST_FRAMES = 8
+_LEAST_LIKENESS = 0.15  # mean cosine, about the shoot's own mean, of the frames that an offset brings together
+_CLEARLY_BETTER = 1.25
+
+
+def clock_offsets(shots: Sequence[Shot], given: Mapping[str, float]) -> dict[str, float]:
+    """The seconds to add to each camera's clock. An offset that is not `given`, and not clear from the photos, is 0."""
+    frames = defaultdict(list)
+    for shot in shots:
+        if shot.taken is not None:
+            frames[shot.camera].append(shot)
+    offsets = {camera: offset for camera in frames if (offset := given_offset(camera, given)) is not None}
+    busiest_first = sorted(frames.keys() - offsets.keys(), key=lambda camera: (-len(frames[camera]), camera))
+    for place, camera in enumerate(busiest_first):
+        settled = [shot for other in offsets for shot in frames[other]]
+        can_compare = place > 0 and all("embedding" in shot.analysis for shot in shots)
+        offsets[camera] = _estimate(settled, offsets, frames[camera]) if can_compare else 0.0
+    return offsets
+
+
+def given_offset(camera: str, given: Mapping[str, float]) -> float | None:
+    """A camera may be named by its model, its serial number or both. The fullest name that fits counts."""
+    fitting = [name for name in given if _words(name) and _words(name) <= _words(camera)]
+    return given[max(fitting, key=len)] if fitting else None
+
+
+def looks(shots: Iterable[Shot]) -> np.ndarray:
+    """A unit vector for what each frame shows."""
+    return unit_rows(np.array([shot.analysis["embedding"]["pooled"] for shot in shots], np.float32))
+
+
+def _words(name: str) -> set[str]:
+    return set(name.casefold().replace("-", " ").replace("_", " ").split())
+
+
+def _estimate(settled: list[Shot], offsets: Mapping[str, float], frames: list[Shot]) -> float:
+    """Slides one camera's day along the others', to where their pictures agree most."""
+    their_steps, theirs = _timeline(settled, offsets)
+    my_steps, mine = _timeline(frames, {})
+    span = max(their_steps[-1], my_steps[-1]) - min(their_steps[0], my_steps[0])
+    if min(len(theirs), len(mine)) < _LEAST_FRAMES or span * _STEP > _LONGEST:
+        return 0.0
+    centre = np.vstack([theirs, mine]).mean(axis=0)
+    likeness = unit_rows(theirs - centre) @ unit_rows(mine - centre).T
+    lags = (their_steps[:, None] - my_steps + span).ravel()
+    agreement, pairs = (
+        np.convolve(np.bincount(lags, weights, 2 * span + 1), _BLUR, "same") for weights in (likeness.ravel(), None)
+    )
+    best = int(agreement.argmax())
+    clear = pairs[best] >= _LEAST_FRAMES and agreement[best] >= _LEAST_LIKENESS * pairs[best]
+    return float((best - span) * _STEP) if clear and agreement[best] > _CLEARLY_BETTER * agreement[span] else 0.0
+
+
+def _timeline(shots: list[Shot], offsets: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
+    """The steps of time in which there are frames, and one look for each, so that a burst has one vote."""
+    times = np.array([(shot.taken or 0) + offsets.get(shot.camera, 0) for shot in shots])
+    steps, which = np.unique((times // _STEP).astype(np.int64), return_inverse=True)
+    each = looks(shots)
+    sums = np.zeros((len(steps), each.shape[1]), np.float32)
+    np.add.at(sums, which, each)
+    return steps, unit_rows(sums)

@@ -1,0 +1,1 @@
+"""How good a frame is, and what is wrong with it."""

@@ -1,0 +1,71 @@
+"""The traits that a frame has only beside the others of its stack."""
+
+from collections.abc import Sequence
+from statistics import median
+
+import numpy as np
+
+from bridge.culling.grouping.likeness import exposure_stops
+from bridge.culling.people.people import Cast
+from bridge.culling.shot import Shot
+from bridge.features import Levels
+
+_SURE = 0.65  # a face's confidence; one that is found with less is not missed in other frames
+# The traits that faces give, and which of two values is the worse.
+_FACE_TRAITS = dict.fromkeys(("blur", "blink", "blinks", "narrowed", "looking_away", "grimace", "face_cut"), max)
+_FACE_TRAITS |= dict.fromkeys(("smile", "face_quality", "picture_quality"), min)
+
+
+def compare(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
+    """Adds them to `rows`, which hold each frame's own traits."""
+    _compare_eyes(stack, people, rows)
+    _compare_counts(stack, people, rows)
+    _compare_light(stack, rows)
+
+
+def _compare_eyes(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
+    """Each person against themselves, since narrow eyes in every frame are simply their eyes."""
+    widest: dict[int, float] = {}
+    openings = []
+    for shot, cast in zip(stack, people, strict=True):
+        opening = {}
+        for face in np.flatnonzero(cast.counts & ~np.isnan(cast.closed)):
+            eyes = shot.analysis["eyes"]
+            person = int(cast.person[face])
+            ratio = float(eyes["ratio"][face, eyes["readable"][face]].mean())
+            widest[person] = max(ratio, widest.get(person, 0.01))
+            if not cast.excuse[face]:
+                opening[person] = ratio
+        openings.append(opening)
+    for row, opening in zip(rows, openings, strict=True):
+        # The same eye reads up to a fifth narrower in other light or in a smile.
+        row["narrowed"] = max([0, *((0.8 - ratio / widest[person]) * 3 for person, ratio in opening.items())])
+
+
+def _compare_counts(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
+    """A frame must not gain by having less to find fault with, as when a face is lost or smeared."""
+    most = max(
+        int((shot.analysis["faces"]["confidence"][cast.counts] > _SURE).sum()) if cast.people else 0
+        for shot, cast in zip(stack, people, strict=True)
+    )
+    legible = [int((cast.counts & ~cast.smeared).sum()) for cast in people]
+    own = [dict(row) for row in rows]
+    for row, cast, count in zip(rows, people, legible, strict=True):
+        if len(cast.people) < most:
+            row["face_missing"] = 0.5 + (most - len(cast.people)) / most
+        if fuller := [other for other, more in zip(own, legible, strict=True) if more > count]:
+            for name, worse in _FACE_TRAITS.items():
+                row[name] = worse(row.get(name, 0), median(other.get(name, 0) for other in fuller))
+
+
+def _compare_light(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:
+    """Within a stack the scene is the same, so the best exposure fills the range and burns out least."""
+    if "exposure" not in stack[0].analysis:
+        return
+    levels = Levels(*np.transpose([shot.analysis["exposure"]["frame"] for shot in stack]))
+    stops = exposure_stops(levels)
+    unused = np.maximum(0, 2.2 * np.log2(0.92 / (levels.brightest + 0.01)))  # stops left above the highlights
+    best = np.argmin(unused + 7 * levels.white + 0.1 * np.abs(np.log2(levels.middle / 0.45 + 0.05)))
+    for row, stop, spare, white in zip(rows, stops, unused, levels.white, strict=True):
+        row["darker"] = max(0.0, (stops[best] - stop + spare - unused[best]) / 2 - 0.15)
+        row["more_blown"] = max(0.0, stop - stops[best] - 0.25) * min(1.0, 0.4 + 10 * (white - levels.white.min()))

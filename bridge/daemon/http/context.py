@@ -1,0 +1,84 @@
+"""What routes work with: the daemon, the request's body, and the photos that may be shown."""
+
+import json
+import os
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from flask import abort, current_app, request
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from bridge.daemon.service import Daemon
+from bridge.photos.scan import true_path
+from bridge.pipeline.rows import photo_row
+from bridge.store.notes import read_notes
+from bridge.store.photos import Entry
+
+API = "/api/v1"
+MAX_PHOTOS = 20_000  # in one request
+MAX_PATH = 32_767
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+B = TypeVar("B", bound=BaseModel)
+
+
+def _absolute(path: Any) -> str:
+    if not isinstance(path, str) or not os.path.isabs(path) or "\0" in path or len(path) > MAX_PATH:
+        raise ValueError("it must be an absolute path")
+    os.fsencode(path)
+    return path
+
+
+# Not `str`, since pydantic refuses names that are not valid Unicode.
+AbsolutePath = Annotated[Any, AfterValidator(_absolute)]
+
+
+def daemon() -> Daemon:
+    return current_app.extensions["daemon"]
+
+
+def body(model: type[B]) -> B:
+    """The request's JSON, checked. No body counts as an empty object."""
+    try:
+        data = json.loads(request.get_data() or b"{}")
+    except (ValueError, RecursionError):
+        abort(400, "The body is not valid JSON.")
+    return model.model_validate(data)
+
+
+def real_paths(paths: Iterable[str]) -> list[Path]:
+    """As the store knows them: an editor may reach a folder through a link, or in another letter case."""
+    real, prefixes = cache(lambda folder: true_path(Path(folder))), daemon().folders.prefixes()
+    return [
+        Path(path if path.startswith(prefixes) and os.pardir not in path else os.path.join(real(folder), name))
+        for path in paths
+        for folder, name in [os.path.split(path)]
+    ]
+
+
+def visible(entries: Iterable[Entry]) -> list[Entry]:
+    """Those with a file in a folder that the user added."""
+    prefixes = daemon().folders.prefixes()
+    return [entry for entry in entries if any(file.startswith(prefixes) for file in entry.capture.files)]
+
+
+def photo(id: str) -> Entry:
+    """The culled photo with this id, or 404."""
+    entries = [entry for entry in visible(daemon().store.photos.get([id]).values()) if entry.verdict and not entry.gone]
+    return entries[0] if entries else abort(404, "There is no such photo in the folders that were added.")
+
+
+def rows(entries: list[Entry]) -> list[dict[str, Any]]:
+    settings, notes = daemon().session.settings.sidecars, read_notes(daemon().store, (entry.id for entry in entries))
+    return [
+        photo_row(entry, settings)
+        | {"gone": entry.gone, "undone": entry.verdict is None}
+        | {"live": notes[entry.id].live, "leader": notes[entry.id].leader, "burst": notes[entry.id].burst}
+        for entry in entries
+    ]

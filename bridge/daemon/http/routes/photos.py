@@ -1,0 +1,111 @@
+"""Verdicts in batches, changes since a cursor, and the photographer's marks from an editor's catalog."""
+
+from typing import Literal
+
+from flask import Blueprint, abort, request
+from pydantic import BaseModel, Field
+
+from bridge.daemon.http.context import (
+    API,
+    MAX_PHOTOS,
+    AbsolutePath,
+    Body,
+    body,
+    daemon,
+    photo,
+    real_paths,
+    rows,
+    visible,
+)
+from bridge.pipeline.write import write_sidecars
+from bridge.sidecars.marks import Marks
+from bridge.store.corrections import all_corrections, keep_reports
+from bridge.store.notes import set_notes
+
+blueprint = Blueprint("photos", __name__, url_prefix=API)
+
+
+class Paths(Body):
+    paths: list[AbsolutePath] = Field(default=[], max_length=MAX_PHOTOS)
+
+
+class Since(BaseModel):
+    cursor: int | None = Field(default=None, ge=0, lt=2**63)
+    limit: int = Field(default=1000, ge=1, le=MAX_PHOTOS)
+    wait: float = Field(default=0, ge=0, le=60)
+
+
+class Marked(Body):
+    path: AbsolutePath
+    stars: int | None = Field(default=None, ge=0, le=5)
+    label: str | None = Field(default=None, max_length=200)
+    flag: Literal[-1, 0, 1] | None = None
+    edited: bool = False
+
+    @property
+    def marks(self) -> Marks:
+        return Marks(self.stars, self.label, self.flag)
+
+
+class Report(Body):
+    photos: list[Marked] = Field(default=[], max_length=MAX_PHOTOS)
+
+
+@blueprint.get("/photos")
+def in_shoot() -> dict:
+    shoot = request.args.get("shoot") or abort(400, "Name a shoot, or POST a list of paths.")
+    cursor = daemon().store.photos.cursor()
+    entries = visible(daemon().store.photos.in_shoot(shoot)) or abort(404, "There is no such shoot.")
+    return {"photos": rows(entries), "cursor": cursor}
+
+
+@blueprint.post("/photos")
+def at_paths() -> dict:
+    """One answer for each path, in order: its photo, or null."""
+    store, prefixes = daemon().store, daemon().folders.prefixes()
+    cursor, paths = store.photos.cursor(), [str(path) for path in real_paths(body(Paths).paths)]
+    ids = store.files.photo_ids(path for path in paths if path.startswith(prefixes))
+    found = {row["id"]: row for row in rows(list(store.photos.get(set(ids.values())).values()))}
+    return {"photos": [found.get(ids.get(path)) for path in paths], "cursor": cursor}
+
+
+@blueprint.get("/photos/<id>")
+def one(id: str) -> dict:
+    return rows([photo(id)])[0]
+
+
+@blueprint.get("/changes")
+def changes() -> dict:
+    since, photos = Since.model_validate(request.args.to_dict()), daemon().store.photos
+    if since.cursor is None:
+        return {"cursor": photos.cursor(), "more": False, "photos": []}
+    latest = daemon().wait_for_change(since.cursor, since.wait)
+    entries = photos.since(since.cursor, since.limit)
+    more = len(entries) == since.limit
+    return {"cursor": entries[-1].change if entries else latest, "more": more, "photos": rows(visible(entries))}
+
+
+@blueprint.get("/corrections")
+def corrections() -> dict:
+    prefixes = daemon().folders.prefixes()
+    return {
+        "corrections": [
+            {"id": correction.photo, "path": correction.path, "ours": correction.ours, **vars(correction.marks)}
+            for correction in all_corrections(daemon().store)
+            if correction.path.startswith(prefixes)
+        ]
+    }
+
+
+@blueprint.post("/corrections")
+def report() -> dict:
+    store, marked = daemon().store, body(Report).photos
+    by_path = dict(zip(map(str, real_paths(each.path for each in marked)), marked, strict=True))
+    keep_reports(store, {path: each.marks for path, each in by_path.items()})
+    ids = store.files.photo_ids(by_path)
+    set_notes(store, {id for path, id in ids.items() if by_path[path].edited}, reviewed=True)
+    culled = [entry for entry in store.photos.get(set(ids.values())).values() if entry.verdict and not entry.gone]
+    with daemon().urgent() as session:
+        outcomes = write_sidecars(session, culled)
+    failures = [{"path": path, "error": cause} for outcome in outcomes for path, cause in outcome.failures]
+    return {"received": len(by_path), "culled": len(culled), "failures": failures}

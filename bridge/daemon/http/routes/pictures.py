@@ -1,0 +1,65 @@
+"""Thumbnails, previews, the 100% view and face close-ups."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+from pathlib import Path
+
+from flask import Blueprint, Response, abort, request
+
+from bridge.daemon.http.context import API, daemon, photo
+from bridge.daemon.review import pictures
+from bridge.daemon.review.cache import PictureCache
+from bridge.errors import PhotoError
+from bridge.pipeline.stable_ids import fingerprint
+from bridge.store.photos import Capture
+
+blueprint = Blueprint("pictures", __name__, url_prefix=API)
+
+# As many as the page asks for at once. Each thread that has decoded a photo holds on to about 100 MB.
+_DECODERS = ThreadPoolExecutor(4, "pictures")
+# Apart, so that a pass through a wedding's previews does not push out its thumbnails.
+_FOLDERS = {"thumbnail": "thumbnails", "preview": "pictures", "faces": "pictures"}
+
+
+@blueprint.get("/photos/<id>/<any(thumbnail, preview, full):size>")
+def picture(id: str, size: str) -> Response:
+    return send_picture(photo(id).capture, size)
+
+
+@blueprint.get("/photos/<id>/faces")
+def faces(id: str) -> Response:
+    entry = photo(id)
+    if not (entry.verdict and (found := entry.verdict.faces)):
+        abort(404, "No face was found in this photo.")
+    key = fingerprint(entry.capture.digest, [(face.box, face.pose) for face in found])
+    return _send("faces", key, partial(pictures.close_ups, entry.capture, found))
+
+
+def send_picture(capture: Capture, size: str) -> Response:
+    return _send(size, fingerprint(capture.digest, size), partial(pictures.picture, capture, size))
+
+
+def drawn(make: Callable[[], bytes]) -> bytes:
+    try:
+        with daemon().urgent():
+            return _DECODERS.submit(make).result()
+    except PhotoError as error:
+        abort(409, f"This photo cannot be shown: {error}")
+
+
+def _send(kind: str, key: str, make: Callable[[], bytes]) -> Response:
+    stored = _FOLDERS.get(kind)
+    if key in request.if_none_match:
+        response = Response(status=304)
+    else:
+        data = _cache(daemon().store.folder / stored).get(key, partial(drawn, make)) if stored else drawn(make)
+        response = Response(data, mimetype="image/jpeg")
+    response.set_etag(key)
+    response.headers["Cache-Control"] = "private, no-cache" if stored else "no-store"
+    return response
+
+
+@cache
+def _cache(folder: Path) -> PictureCache:
+    return PictureCache(folder)

@@ -1,0 +1,195 @@
+"""A shoot as the page lists it, and the photographer's changes to it."""
+
+import os
+import secrets
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
+from flask import Blueprint, abort, request
+from pydantic import BaseModel, Field
+
+from bridge.culling.verdict import Bucket
+from bridge.daemon.http.context import API, MAX_PHOTOS, Body, body, daemon, rows, visible
+from bridge.daemon.review import edits
+from bridge.daemon.review.clocks import clocks
+from bridge.daemon.review.tiles import Tiles
+from bridge.errors import CullbridgeError
+from bridge.pipeline import restack
+from bridge.pipeline.session import Session, Stage
+from bridge.pipeline.write import Outcome
+from bridge.sidecars.ownership import buckets
+from bridge.store.notes import read_shoot
+from bridge.store.photos import Entry
+
+blueprint = Blueprint("review", __name__, url_prefix=API)
+
+CHANGES_AT_ONCE = 2000
+UNDO_DEPTH = 200
+LARGEST_STACK = 500  # that an edit may make; judging one takes more than its share of time
+_NOT_THERE = "{} is not there, so nothing was changed. Is its drive plugged in?"
+
+_one_at_a_time = threading.Lock()  # each edit reads what the one before it left
+_progress: dict[str, object] = {}  # of the edit under way
+_undos: dict[str, tuple[edits.Undo, set[str]]] = {}  # each with the folders that it writes to
+
+
+class Since(BaseModel):
+    since: int | None = Field(default=None, ge=0, lt=2**63)
+
+
+class Change(Body):
+    action: Literal["bucket", "stars", "label", "withdraw", "best", "split", "merge"]
+    photos: list[str] = Field(min_length=1, max_length=MAX_PHOTOS)
+    bucket: Bucket | None = None
+    stars: int | None = Field(default=None, ge=0, le=5)
+    label: Literal["red", "yellow", "green", "blue", "purple", ""] | None = None
+
+
+class Quota(Body):
+    count: int | None = Field(ge=0, lt=2**31)
+
+
+@blueprint.get("/shoots")
+def shoots() -> dict:
+    """The newest first."""
+    found = daemon().store.photos.shoots(daemon().folders.roots())
+    return {"shoots": [shoot._asdict() for shoot in sorted(found, key=lambda shoot: shoot.end or 0, reverse=True)]}
+
+
+@blueprint.get("/shoots/<shoot>/tiles")
+def tiles(shoot: str) -> dict:
+    """The whole shoot or, with `since`, what has changed in it and what has left it."""
+    store, since = daemon().store, Since.model_validate(request.args.to_dict()).since
+    cursor = store.photos.cursor()
+    changed = [] if since is None else store.photos.since(since, CHANGES_AT_ONCE)
+    whole = since is None or len(changed) == CHANGES_AT_ONCE
+    entries = _shoot(shoot) if whole else [entry for entry in changed if entry.shoot == shoot]
+    listed = _tiles(entries)
+    left = [] if whole else sorted({entry.id for entry in visible(changed)} - {tile["id"] for tile in listed})
+    answer = {"cursor": cursor, "whole": whole, "tiles": listed, "left": left, "quota": read_shoot(store, shoot).keep}
+    return answer | ({"clocks": clocks(daemon().session, shoot, [entry.capture for entry in entries])} if whole else {})
+
+
+@blueprint.get("/stacks/<stack>")
+def stack(stack: str) -> dict:
+    entries = visible(daemon().store.photos.in_stacks([stack])) or abort(404, "There is no such stack.")
+    return {"photos": sorted(rows(entries), key=lambda row: row["rank"])}
+
+
+@blueprint.get("/edits/progress")
+def progress() -> dict:
+    return _progress.copy()
+
+
+@blueprint.post("/edits")
+def edit() -> dict:
+    change = body(Change)
+    with _editing() as session:
+        entries = _shown(list(session.store.photos.get(change.photos).values()))
+        if len(entries) < len(set(change.photos)):
+            abort(404, "Some of these photos are no longer in the folders that were added.")
+        for entry in entries:
+            if not any(map(os.path.exists, entry.capture.files)):
+                abort(409, _NOT_THERE.format(entry.capture.path))
+        return _done(_carry_out(session, change, entries))
+
+
+@blueprint.post("/shoots/<shoot>/keep")
+def keep(shoot: str) -> dict:
+    count = body(Quota).count
+    with _editing() as session:
+        entries = _shoot(shoot)
+        _require_drive(_folders(entries))
+        return _done(edits.keep(session, entries, count))
+
+
+@blueprint.post("/edits/<id>/undo")
+def undo(id: str) -> dict:
+    with _editing() as session:
+        if id not in _undos:
+            abort(404, "That can no longer be undone; the daemon may have been restarted.")
+        take_back, folders = _undos[id]
+        _require_drive(folders)
+        outcomes = take_back(session)
+        del _undos[id]
+        return _result(outcomes)
+
+
+@contextmanager
+def _editing() -> Iterator[Session]:
+    """An edit is no job: it must not wait behind one, and stopping it halfway would leave nothing to undo."""
+    with _one_at_a_time, daemon().urgent() as session:
+
+        def report(stage: Stage, done: int, total: int) -> None:
+            _progress.update(stage=stage, done=done, total=total)
+            session.progress(stage, done, total)
+
+        try:
+            yield replace(session, progress=report)
+        finally:
+            _progress.clear()
+
+
+def _carry_out(session: Session, change: Change, entries: list[Entry]) -> edits.Edit:
+    match change:
+        case Change(action="bucket", bucket=Bucket() as bucket):
+            return edits.decide(session, entries, partial(buckets.for_bucket, bucket))
+        case Change(action="stars", stars=int(stars)):
+            return edits.decide(session, entries, partial(buckets.for_stars, stars))
+        case Change(action="label", label=str(label)):
+            return edits.decide(session, entries, partial(buckets.for_label, label))
+        case Change(action="withdraw"):
+            return edits.decide(session, entries, None)
+        case Change(action="best", photos=[_]):
+            return edits.choose_best(session, entries[0])
+        case Change(action="split"):
+            _require_small(len(entries))
+            return edits.restacked(restack.split(session, change.photos))
+        case Change(action="merge"):
+            _require_small(sum({one.verdict.stack: one.verdict.stack_size for one in entries if one.verdict}.values()))
+            return edits.restacked(restack.merge(session, change.photos))
+    raise CullbridgeError("best takes one photo." if change.action == "best" else f"{change.action}: Field required")
+
+
+def _require_small(photos: int) -> None:
+    if photos > LARGEST_STACK:
+        raise CullbridgeError(f"That would make a stack of {photos:,} photos, and the most is {LARGEST_STACK}.")
+
+
+def _folders(entries: Iterable[Entry]) -> set[str]:
+    return {os.path.dirname(entry.capture.path) for entry in entries}
+
+
+def _require_drive(folders: set[str]) -> None:
+    if folders and not any(map(os.path.isdir, folders)):
+        abort(409, _NOT_THERE.format(min(folders)))
+
+
+def _done(edit: edits.Edit) -> dict:
+    id = secrets.token_hex(6)
+    _undos[id] = edit.undo, _folders(outcome.entry for outcome in edit.outcomes)
+    if len(_undos) > UNDO_DEPTH:
+        del _undos[next(iter(_undos))]
+    return {"edit": id, **_result(edit.outcomes)}
+
+
+def _result(outcomes: Sequence[Outcome]) -> dict:
+    now = daemon().store.photos.get(outcome.entry.id for outcome in outcomes)
+    failures = [{"path": path, "error": cause} for outcome in outcomes for path, cause in outcome.failures]
+    return {"tiles": _tiles(list(now.values())), "failures": failures}
+
+
+def _shoot(shoot: str) -> list[Entry]:
+    return visible(daemon().store.photos.in_shoot(shoot)) or abort(404, "There is no such shoot.")
+
+
+def _shown(entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in visible(entries) if entry.verdict and not entry.gone]
+
+
+def _tiles(entries: list[Entry]) -> list[dict]:
+    return list(map(Tiles(daemon().session.settings.sidecars).tile, _shown(entries)))

@@ -1,0 +1,61 @@
+"""The best picture of each of the last ten bursts. A slideshow token opens these pictures and nothing else."""
+
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from flask import Blueprint, Response, abort
+
+from bridge.capture.selection import best_of_each
+from bridge.capture.slideshow import candidates, crops_of
+from bridge.capture.tether import MAX_BURST
+from bridge.capture.tokens import SLIDESHOW
+from bridge.daemon.http.context import API, daemon
+from bridge.daemon.http.guard import allow
+from bridge.daemon.http.routes.pictures import send_picture
+from bridge.daemon.service import Daemon
+from bridge.errors import PhotoError
+from bridge.store.photos import Entry
+
+blueprint = Blueprint("slideshow", __name__, url_prefix=API)
+BURSTS = 10
+
+
+class Slide(NamedTuple):
+    entry: Entry
+    crop: list[float] | None
+
+
+@blueprint.get("/slideshow")
+@allow(SLIDESHOW)
+def listing() -> dict:
+    return {"photos": [{"id": id, "crop": slide.crop} for id, slide in _slides().items()]}
+
+
+@blueprint.get("/slideshow/<id>")
+@allow(SLIDESHOW)
+def picture(id: str) -> Response:
+    slide = _slides().get(id) or abort(404, "That picture is not in the slideshow.")
+    return send_picture(slide.entry.capture, "preview")
+
+
+def _slides() -> dict[str, Slide]:
+    folder = daemon().studio.folder
+    return _slides_at(daemon(), folder, daemon().store.photos.cursor()) if folder else {}
+
+
+@lru_cache(maxsize=1)
+def _slides_at(service: Daemon, folder: Path, _change: int) -> dict[str, Slide]:
+    """Newest first. Frames that came one by one count by their stacks."""
+    entries = {entry.id: entry for entry in service.store.photos.latest(folder, BURSTS * MAX_BURST)}
+    usable = candidates(service.session, list(entries.values()))
+    best, slides = best_of_each(usable), {}
+    for group in islice(dict.fromkeys(one.group for one in usable), BURSTS):
+        entry = entries[best[group].photo]
+        try:
+            crops = crops_of(service.session, entry).offered
+        except PhotoError:
+            continue
+        slides[entry.id] = Slide(entry, crops[0].box if crops else None)
+    return slides

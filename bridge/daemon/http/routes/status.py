@@ -1,0 +1,34 @@
+"""What the daemon is doing, and stopping it."""
+
+from importlib.metadata import version
+from itertools import islice
+
+from flask import Blueprint
+
+from bridge.daemon.http.context import API, daemon
+from bridge.daemon.jobs import FAILURES_SHOWN
+
+blueprint = Blueprint("status", __name__, url_prefix=API)
+VERSION = version("cullbridge")
+
+
+@blueprint.get("/status")
+def status() -> dict:
+    service = daemon()
+    failures = islice(service.intake.failures.copy().items(), FAILURES_SHOWN)
+    return {
+        "api": 1,
+        "version": VERSION,
+        "page": service.address.page,
+        "busy": service.intake.busy,
+        "cursor": service.store.photos.cursor(),
+        "jobs": [job.row() for job in service.jobs.all() if job.active],
+        "failures": [{"path": path, "error": cause} for path, cause in failures],
+        "problem": service.problem,
+    }
+
+
+@blueprint.post("/stop")
+def stop() -> tuple[dict, int]:
+    daemon().stopping.set()
+    return {}, 202

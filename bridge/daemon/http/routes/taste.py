@@ -1,0 +1,47 @@
+"""Profiles, and learning one."""
+
+from pathlib import Path
+
+from flask import Blueprint
+from pydantic import Field
+
+from bridge.daemon.http.context import API, AbsolutePath, body, daemon, real_paths
+from bridge.daemon.http.routes.photos import Report
+from bridge.daemon.jobs import Job
+from bridge.photos.scan import true_path
+from bridge.pipeline.session import Session
+from bridge.store.profiles import profile_names
+
+blueprint = Blueprint("taste", __name__, url_prefix=API)
+
+
+class Teaching(Report):
+    sources: list[AbsolutePath] = Field(default=[], max_length=1000)
+    profile: str | None = Field(default=None, max_length=100)
+
+
+@blueprint.get("/profiles")
+def profiles() -> dict:
+    store = daemon().store
+    learned = store.profiles.all()
+    return {
+        "profiles": [{"name": name, "learned": name in learned} for name in profile_names(store)],
+        "active": daemon().session.settings.profile,
+    }
+
+
+@blueprint.post("/learn")
+def start_learning() -> tuple[dict, int]:
+    order = body(Teaching)
+    sources = [true_path(Path(source)) for source in order.sources]
+    paths = real_paths(each.path for each in order.photos)
+    marked = {path: each.marks for path, each in zip(paths, order.photos, strict=True)}
+
+    def work(session: Session, job: Job) -> str:
+        from bridge.taste.learn import learn  # it brings scikit-learn, which most days never need
+
+        lesson = learn(session, order.profile or session.settings.profile, sources, marked)
+        job.failures += lesson.failures
+        return "\n".join(lesson.lines)
+
+    return daemon().jobs.submit("learn", work).row(), 202

@@ -1,0 +1,99 @@
+"""The topics of the folders that were added, their rare photos, and photos like a chosen one."""
+
+from typing import Any
+
+from flask import Blueprint, Response, abort, current_app, request
+from pydantic import BaseModel, Field
+
+from bridge.daemon.http.context import API, daemon, visible
+from bridge.daemon.http.routes.pictures import send_picture
+from bridge.daemon.jobs import Job
+from bridge.pipeline.session import Session
+from bridge.topics.archive import Archive, read_archive
+from bridge.words import counted
+
+blueprint = Blueprint("topics", __name__, url_prefix=API)
+
+PHOTOS_A_PAGE = 200
+PHOTOS_SUGGESTED = 24  # rare ones, or similar ones
+PHOTOS_A_COVER = 3
+LABELS_SHOWN = 40
+
+
+class Page(BaseModel):
+    start: int = Field(default=0, ge=0, lt=2**31)
+
+
+@blueprint.post("/topics")
+def find() -> tuple[dict, int]:
+    roots, kept = daemon().folders.roots(), current_app.extensions
+
+    def work(session: Session, job: Job) -> str:
+        archive = read_archive(session, roots, apart=True)
+        kept["topics"] = roots, archive
+        job.failures += archive.failures
+        return f"{counted(len(archive.survey.topics), 'topic')} in {counted(len(archive.captures), 'photo')}."
+
+    return daemon().jobs.submit("topics", work).row(), 202
+
+
+@blueprint.get("/topics")
+def overview() -> dict:
+    if not (archive := _last_found()):
+        return {"archive": None}
+    survey = archive.survey
+    topics = [
+        {"number": number, "name": topic.name, "quality": topic.quality, "photos": len(topic.photos)}
+        | {"cover": [_photo(archive, row) for row in topic.photos[:PHOTOS_A_COVER]]}
+        for number, topic in enumerate(survey.topics)
+    ]
+    rare = [_photo(archive, row) for row in survey.rare(PHOTOS_SUGGESTED)]
+    labels = survey.frequencies()[:LABELS_SHOWN]
+    return {"archive": {"photos": len(archive.captures), "topics": topics, "rare": rare, "labels": labels}}
+
+
+@blueprint.get("/topics/<int:number>")
+def topic(number: int) -> dict:
+    archive, start = _archive(), Page.model_validate(request.args.to_dict()).start
+    if number >= len(archive.survey.topics):
+        abort(404, "There is no such topic.")
+    rest = archive.survey.topics[number].photos[start:]
+    return {"photos": [_photo(archive, row) for row in rest[:PHOTOS_A_PAGE]], "more": len(rest) > PHOTOS_A_PAGE}
+
+
+@blueprint.get("/topics/photos/<id>/like")
+def like(id: str) -> dict:
+    archive, row = _locate(id)
+    culled = [entry for entry in visible(daemon().store.photos.get([id]).values()) if entry.verdict and not entry.gone]
+    about = {"labels": archive.survey.labels[row], "shoot": culled[0].shoot if culled else None}
+    similar = [_photo(archive, other) for other, _ in archive.survey.like(row, PHOTOS_SUGGESTED)]
+    return {"photo": _photo(archive, row) | about, "photos": similar}
+
+
+@blueprint.get("/topics/photos/<id>/<any(thumbnail, preview):size>")
+def picture(id: str, size: str) -> Response:
+    """These photos need not have been culled."""
+    archive, row = _locate(id)
+    return send_picture(archive.captures[row], size)
+
+
+def _last_found() -> Archive | None:
+    """None too when one of its folders has been removed since."""
+    roots, archive = current_app.extensions.get("topics", ([], None))
+    return archive if all(map(daemon().folders.root_of, roots)) else None
+
+
+def _archive() -> Archive:
+    return _last_found() or abort(404, "Find the topics first.")
+
+
+def _locate(id: str) -> tuple[Archive, int]:
+    archive = _archive()
+    if id not in archive.captures.row_of:
+        abort(404, "That photo was not there when the topics were found.")
+    return archive, archive.captures.row_of[id]
+
+
+def _photo(archive: Archive, row: int) -> dict[str, Any]:
+    capture = archive.captures[row]
+    return {"id": capture.id, "path": capture.path, "digest": capture.digest}

@@ -1,0 +1,1 @@
+"""Noticing new and changed files in watched folders."""

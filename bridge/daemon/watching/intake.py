@@ -1,0 +1,188 @@
+"""What the daemon does about changes in watched folders: new photos at once, floods of them as a backlog."""
+
+import logging
+import sqlite3
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from bridge.daemon.folders import Folders
+from bridge.daemon.jobs import Cancelled, Job, Jobs
+from bridge.daemon.watching.inbox import Inbox
+from bridge.photos.formats import PHOTO_SUFFIXES
+from bridge.photos.scan import Found, present, scan
+from bridge.pipeline import reconcile
+from bridge.pipeline.arrivals import arrive
+from bridge.pipeline.session import Failure, Session
+from bridge.pipeline.tally import Tally
+from bridge.pipeline.write import Outcome
+
+log = logging.getLogger(__name__)
+
+FILES_AT_ONCE = 8  # more would keep the next one waiting
+FAILURES_KEPT = 1000
+FIRST_RETRY, LAST_RETRY = 5, 1800  # seconds; the pause doubles while the fault lasts
+SECONDS_GIVEN_WAY = 1.0  # at a time, so that a steady stream of photos cannot stop a job altogether
+
+
+class Intake:
+    def __init__(self, session: Callable[[], Session], folders: Folders) -> None:
+        self._session, self._folders = session, folders
+        self.inbox = Inbox()
+        self.jobs = Jobs(session, self._give_way)
+        self.failures: dict[str, str] = {}  # by path, until that file is culled or gone
+        self.claimed: set[Path] = set()  # files that the studio is culling with their burst
+        self._backlog: set[Path] = set()
+        self._unfinished = False  # something could not be written, and no event will tell when it can
+        self._pause, self._next_retry = FIRST_RETRY, 0.0
+        self._urgent = 0
+        self._changed = threading.Condition()
+        self._thread = threading.Thread(target=self._run, name="intake")
+        self._thread.start()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._urgent or self.claimed or len(self.inbox)) or any(job.active for job in self.jobs.all())
+
+    @contextmanager
+    def urgent(self) -> Iterator[Session]:
+        """For work that someone is waiting on: jobs pause meanwhile."""
+        with self._changed:
+            self._urgent += 1
+        try:
+            yield replace(self._session(), progress=self._stop_if_asked)
+        finally:
+            with self._changed:
+                self._urgent -= 1
+                self._changed.notify_all()
+
+    def catch_up(self, root: Path) -> None:
+        def work(session: Session, job: Job) -> str:
+            if not session.store.spared.has_baseline(root):
+                self._folders.take_stock(root)
+            changed = 0
+            for result in reconcile.catch_up(session, root):
+                if isinstance(result, Path):
+                    self.inbox.put(result)
+                    changed += 1
+                else:
+                    self.note(result)
+            return f"{changed} files to look at in {root}."
+
+        self.jobs.submit("catch-up", work, background=True)
+
+    def retry(self) -> None:
+        """Call it now and then, when there is nothing else to do."""
+        if not self._unfinished:
+            self._pause = FIRST_RETRY
+        elif time.monotonic() >= self._next_retry:
+            self._unfinished, self._next_retry = False, time.monotonic() + self._pause
+            self._pause = min(2 * self._pause, LAST_RETRY)
+            for root in self._folders.roots(watched=True):
+                self.catch_up(root)
+
+    def stop(self) -> None:
+        self.inbox.close()
+        self.jobs.stop()
+        self._thread.join()
+
+    def _run(self) -> None:
+        while (paths := self.inbox.take()) is not None:
+            try:
+                with self.urgent() as session:
+                    session.store.repairing(lambda: self._handle(session, paths))
+            except Cancelled:
+                return
+            except Exception as error:
+                self._unfinished = True  # a full disk, say
+                log.exception("could not deal with %d changed files", len(paths))
+                for path in paths[:FAILURES_KEPT]:
+                    self.note(Failure(str(path), str(error)))
+
+    def _handle(self, session: Session, paths: list[Path]) -> None:
+        sidecars = [path for path in paths if path.suffix.lower() == ".xmp"]
+        others = set(paths).difference(sidecars, self.claimed)
+        missing = {path for path in others if not path.exists()}
+        folders = {path for path in others - missing if path.is_dir()}
+        for path in missing:
+            self.failures.pop(str(path), None)
+        left_behind = reconcile.depart(session, missing)
+        # A folder that was moved in may bring no events of its own, and its files may still be growing.
+        for file in scan(folder for folder in folders if folders.isdisjoint(folder.parents)).files:
+            if file.path not in others:
+                self.inbox.put(file.path)
+        named = (path for path in (others - missing - folders) | left_behind if path.suffix.lower() in PHOTO_SUFFIXES)
+        files = reconcile.not_spared(session, present(named))
+        now = _most_urgent(files)
+        self._put_off({file.path for file in files} - now)
+        for result in self._arrive(session, now):
+            self.note(result)
+        for outcome in reconcile.revisit(session, sidecars):
+            self.note(outcome)
+
+    def _arrive(self, session: Session, paths: set[Path]) -> Iterator[Outcome | Failure]:
+        live = [folder.path for folder in self._folders.all() if folder.live]
+        # After a rebuild, old files cannot be told from new until the catch-up has taken stock again.
+        for root in filter(session.store.spared.has_baseline, self._folders.roots(watched=True)):
+            mine = {path for path in paths if path.is_relative_to(root)}
+            from_camera = {path for path in mine if any(map(path.is_relative_to, live))}
+            for files, notes in ((from_camera, {"live": True}), (mine - from_camera, {})):
+                if files:
+                    yield from arrive(session, root, files, notes)
+
+    def _put_off(self, paths: set[Path]) -> None:
+        with self._changed:
+            if paths and not self._backlog:
+                self.jobs.submit("backlog", self._work_off, background=True)
+            self._backlog |= paths
+
+    def _work_off(self, session: Session, job: Job) -> str:
+        with self._changed:
+            paths, self._backlog = self._backlog, set()
+        tally = Tally(session.settings.sidecars)
+        try:
+            for result in self._arrive(session, {file.path for file in reconcile.not_spared(session, present(paths))}):
+                self.note(result)
+                job.failures += tally.add(result)
+        except Cancelled:
+            if job.cancelled:  # or the next catch-up would start it again
+                culled = session.store.files.photo_ids(paths)
+                session.store.spared.add(present(path for path in paths if str(path) not in culled))
+            raise
+        except (OSError, sqlite3.Error):
+            self._unfinished = True
+            raise
+        return "\n".join(tally.summary())
+
+    def note(self, result: Outcome | Failure) -> None:
+        if isinstance(result, Outcome):
+            self._unfinished |= bool(result.failures)
+            for path in result.entry.capture.files:
+                self.failures.pop(path, None)
+        for path, cause in [result] if isinstance(result, Failure) else result.failures:
+            log.warning("%s: %s", path, cause)
+            if len(self.failures) < FAILURES_KEPT:
+                self.failures[path if isinstance(result, Failure) else result.entry.capture.path] = cause
+
+    def _give_way(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._urgent, SECONDS_GIVEN_WAY)
+
+    def _stop_if_asked(self, *_: object) -> None:
+        if self.jobs.stopping:
+            raise Cancelled
+
+
+def _most_urgent(files: Iterable[Found]) -> set[Path]:
+    """A frame that comes alone is probably awaited. One of many in its folder is part of a card being copied."""
+    paths = [file.path for file in files]
+    chosen: set[Path] = set()
+    for folder, count in reversed(Counter(path.parent for path in paths).most_common()):
+        if len(chosen) + count > FILES_AT_ONCE:
+            break
+        chosen.update(path for path in paths if path.parent == folder)
+    return chosen

@@ -1,0 +1,112 @@
+"""Take the files under some folders a few shoots at a time, so that a library needs no more memory than a wedding."""
+
+import math
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+
+from bridge.culling.grouping.clocks import given_offset
+from bridge.culling.grouping.shoots import SHOOT_GAP
+from bridge.photos.identity import match_keys
+from bridge.photos.scan import Found, Scan, walk
+from bridge.pipeline.gather import read_records
+from bridge.pipeline.session import Session, Stage
+
+FILES_A_PART = 5000  # a larger shoot is still one part
+_FILES_A_READ = 2000
+_TABLES = """
+    CREATE TABLE files (path BLOB PRIMARY KEY, size, mtime_ns) WITHOUT ROWID;
+    CREATE TABLE dated (taken, path, size, mtime_ns);
+    CREATE TABLE ties (key, taken);
+"""
+
+
+def parts(session: Session, roots: Sequence[Path]) -> Iterator[Scan]:
+    """What cannot be listed comes with the first."""
+    unreadable: list[tuple[Path, str]] = []
+
+    def found() -> Iterator[Found]:
+        for folder in walk(roots):
+            unreadable.extend(folder.unreadable)
+            yield from folder.files
+
+    for number, files in enumerate(split(session, found())):
+        yield Scan(files, [] if number else unreadable)
+
+
+def split(session: Session, files: Iterable[Found]) -> Iterator[list[Found]]:
+    """At least one part, oldest first. The files of a photo, and the photos of a shoot, are in the same part."""
+    # A temporary file, which SQLite removes. After a cancel, any thread may be the one to close it.
+    with closing(sqlite3.connect("", check_same_thread=False)) as listing:
+        listing.executescript(_TABLES)
+        rows = ((os.fsencode(path), size, mtime_ns) for path, size, mtime_ns in files)
+        count = listing.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", rows).rowcount
+        if count <= FILES_A_PART:
+            yield list(map(_found, listing.execute("SELECT * FROM files ORDER BY path")))
+            return
+        _date(session, listing, count)
+        query = "SELECT path, size, mtime_ns FROM dated WHERE taken BETWEEN ? AND ? ORDER BY path"
+        for span in _packed(_shoots(listing)):
+            yield list(map(_found, listing.execute(query, span)))
+
+
+def _date(session: Session, listing: sqlite3.Connection, count: int) -> None:
+    """A file without a time takes that of the one before it by path. Files that share a tie are not parted."""
+    offset = cache(partial(given_offset, given=session.settings.chapters.clock_offsets))
+    rows, store, done, taken = listing.execute("SELECT * FROM files ORDER BY path"), session.store, 0, None
+
+    def progress(stage: Stage, within: int, _: int) -> None:
+        session.progress(stage, done + within, count)
+
+    while files := list(map(_found, rows.fetchmany(_FILES_A_READ))):
+        records, _ = read_records(replace(session, progress=progress), files)
+        photos = store.files.photo_ids(records)
+        shoots = store.photos.shoot_ids(set(photos.values()))
+        dated, ties = [], set[tuple[str, float | None]]()
+        for path, size, mtime_ns in files:
+            if record := records.get(path):
+                if record.taken is not None:
+                    taken = record.taken + (offset(record.camera) or 0)
+                keys = (*match_keys(path, record), shoots.get(photos.get(str(path), "")))
+                ties.update((key, taken) for key in keys if key)
+            dated.append((taken, os.fsencode(path), size, mtime_ns))
+        listing.executemany("INSERT INTO dated VALUES (?, ?, ?, ?)", dated)
+        listing.executemany("INSERT INTO ties VALUES (?, ?)", ties)
+        done += len(files)
+    session.progress(Stage.READING, count, count)
+    (first,) = listing.execute("SELECT taken FROM dated WHERE taken NOTNULL ORDER BY rowid").fetchone() or (0,)
+    for table in ("dated", "ties"):
+        listing.execute(f"UPDATE {table} SET taken = ? WHERE taken ISNULL", (first,))
+    listing.execute("CREATE INDEX dated_by_time ON dated (taken)")
+
+
+def _shoots(listing: sqlite3.Connection) -> list[tuple[float, float, int]]:
+    """The first time, the last time and the number of files of each, or of several that are tied together."""
+    spans = "SELECT min(taken) AS first, max(taken) AS last FROM ties GROUP BY key HAVING last - first > ?"
+    tied_until = dict(listing.execute(f"SELECT first, max(last) FROM ({spans}) GROUP BY first", (SHOOT_GAP,)))
+    shoots: list[tuple[float, float, int]] = []
+    reach = -math.inf
+    for (taken,) in listing.execute("SELECT taken FROM dated ORDER BY taken"):
+        first, _, files = shoots.pop() if taken <= reach else (taken, taken, 0)
+        shoots.append((first, taken, files + 1))
+        reach = max(reach, taken + SHOOT_GAP, tied_until.get(taken, taken))
+    return shoots
+
+
+def _packed(shoots: list[tuple[float, float, int]]) -> Iterator[tuple[float, float]]:
+    """Small shoots share a part, or the workers would run dry after each."""
+    (start, end, total), *others = shoots
+    for first, last, files in others:
+        if total + files > FILES_A_PART:
+            yield start, end
+            start, total = first, 0
+        end, total = last, total + files
+    yield start, end
+
+
+def _found(row: tuple[bytes, int, int]) -> Found:
+    return Found(Path(os.fsdecode(row[0])), row[1], row[2])

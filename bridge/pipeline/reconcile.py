@@ -1,0 +1,94 @@
+"""Keeping the store true to folders that change: files that leave, sidecars that others save, time spent away."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from bridge.photos.scan import Found, walk
+from bridge.pipeline.gather import file_state
+from bridge.pipeline.lookup import follow
+from bridge.pipeline.session import Session, Stage
+from bridge.pipeline.write import Outcome, write_sidecars
+from bridge.sidecars.names import photo_stem
+from bridge.store.photos import Entry
+
+PHOTOS_AT_ONCE = 500
+
+
+def not_spared(session: Session, files: Sequence[Found]) -> list[Found]:
+    """A spared file stays so under its new name, or at its new size."""
+    store = session.store
+    spared = {
+        file
+        for file in files
+        if store.spared.has(file.path)
+        or (store.spared.had_elsewhere(*file) and not store.files.has_verdict(file_state(file)))
+    }
+    store.spared.add(spared)
+    return [file for file in files if file not in spared]
+
+
+def depart(session: Session, paths: Iterable[Path]) -> set[Path]:
+    """These files or folders are no longer there. Gives the files that their photos still have."""
+    store, ids = session.store, set()
+    for path in paths:
+        store.spared.vacate(path)
+        ids |= store.files.photos_under(path)
+    left = {
+        entry.id: {Path(file) for file in entry.capture.files if os.path.exists(file)}
+        for entry in store.photos.get(ids).values()
+        if entry.verdict and not entry.gone
+    }
+    store.photos.mark_gone(id for id, files in left.items() if not files)
+    return set().union(*left.values())
+
+
+def revisit(session: Session, sidecars: Iterable[Path]) -> list[Outcome]:
+    """Take in what someone saved to these sidecars. Our own writes cost a `stat`."""
+    # A sidecar that has gone is not written again now: its photo may be about to follow it.
+    stems = {os.path.join(path.parent, path.name[: len(photo_stem(path))]) for path in sidecars if path.exists()}
+    ids = {id for stem in stems for id in session.store.files.photos_named(stem)}
+    return write_sidecars(session, [entry for entry in session.store.photos.get(ids).values() if _is_there(entry)])
+
+
+def catch_up(session: Session, root: Path) -> Iterator[Path | Outcome]:
+    """Gives each file that is new, changed or missing since we last looked, and checks the sidecars of the rest."""
+    store, spared = session.store, session.store.spared.under(root)
+    files = (file for folder in walk([root]) for file in folder.files)
+    found = {str(file.path): file_state(file) for file in files if str(file.path) not in spared}
+    ids = store.photos.ids_under(root)
+    known: set[str] = set()
+    for start in range(0, len(ids), PHOTOS_AT_ONCE):
+        session.progress(Stage.READING, start, len(ids))
+        entries = store.photos.get(ids[start : start + PHOTOS_AT_ONCE]).values()
+        paths = [path for entry in entries for path in entry.capture.files]
+        same = {file.path for file in store.files.at(paths) if file.photo and found.get(file.path) == file.state}
+        known |= same
+        yield from (Path(path) for path in paths if path not in found and not os.path.exists(path))
+        unchanged = (e for e in entries if all(path in same or path not in found for path in e.capture.files))
+        yield from write_sidecars(session, list(filter(_is_there, unchanged)))
+    yield from (Path(path) for path in found if path not in known)
+
+
+def adopt(session: Session, paths: Sequence[Path]) -> list[Outcome]:
+    """Files that an editor copied, renamed or converted join their photos and get sidecars. Others are left alone."""
+    store, followed = session.store, follow(session, paths)
+    before = {entry.id: entry for entry in followed.values()}
+    entries = dict(before)
+    for known in store.files.at(followed):
+        entry = entries[followed[known.path].id]
+        capture = entry.capture
+        files = [*(file for file in capture.files if file != known.path and os.path.exists(file)), known.path]
+        if known.path not in capture.files:
+            capture = replace(capture, files=files, sources=[*capture.sources, [known.path, known.record.content]])
+        entries[entry.id] = replace(entry, capture=capture, gone=False)
+    with store.transaction():
+        store.photos.put([entry for entry in entries.values() if entry != before[entry.id]])
+        store.files.assign({path: entry.id for path, entry in followed.items()})
+        store.spared.release(followed)
+    return write_sidecars(session, list(entries.values()))
+
+
+def _is_there(entry: Entry) -> bool:
+    return entry.verdict is not None and all(map(os.path.exists, entry.capture.files))

@@ -1,0 +1,207 @@
+"""Reading and replacing a sidecar while an editor may be saving it too.
+
+Paths are plain strings in this package: pathlib would take a fifth of the time.
+"""
+
+import errno
+import os
+import shutil
+import stat
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from bridge.errors import PhotoError
+from bridge.photos.stamps import UNKNOWN, Stamp, lasting, stamp
+from bridge.sidecars.disk.renames import exchange, rename_if_free
+from bridge.sidecars.xmp.parsing import MAX_BYTES
+
+TEMPORARY = ".cullbridge-tmp"
+SAVE_SECONDS = 0.25  # the longest that an editor's save is expected to leave a file incomplete, or locked
+_IN_USE = (5, 32)  # Windows' answers to renaming a file that another program has open
+
+if sys.platform == "win32":
+    _PLAIN = os.O_BINARY
+else:
+    _PLAIN = os.O_NONBLOCK  # opening a pipe would wait for ever
+
+
+class Overtaken(Exception):
+    """Someone else saved the file after we read it, or is doing so."""
+
+
+def may_be_saving(seen: Stamp) -> bool:
+    return seen is not None and (lasting(seen) != seen or abs(time.time() - seen[0] / 1e9) < SAVE_SECONDS)
+
+
+def read(path: str) -> bytes | None:
+    try:
+        handle = os.open(path, os.O_RDONLY | _PLAIN)
+    except FileNotFoundError:
+        if os.path.islink(path):
+            raise PhotoError("it is a link to a file that is missing") from None
+        return None
+    try:
+        status = os.fstat(handle)
+        if not stat.S_ISREG(status.st_mode):
+            raise PhotoError("it is not a file")
+        data = b""
+        while max(status.st_size, len(data)) <= MAX_BYTES:
+            if not (more := os.read(handle, status.st_size + 4096)):
+                return data
+            data += more
+        raise PhotoError(f"it is larger than {MAX_BYTES // 2**20} MB")
+    finally:
+        os.close(handle)
+
+
+def _unused(beside: str) -> str:
+    """A name short enough for any folder, that tells a sweep which process has it."""
+    return f"{beside[: beside.rfind(os.sep) + 1]}.{os.getpid()}-{os.urandom(4).hex()}{TEMPORARY}"
+
+
+def _discard(path: str) -> None:
+    with suppress(OSError):
+        os.unlink(path)
+
+
+@contextmanager
+def temporary(beside: str | Path) -> Iterator[Path]:
+    path = _unused(os.fspath(beside))
+    try:
+        yield Path(path)
+    finally:
+        _discard(path)
+
+
+def writable(path: str) -> str:
+    """The file to replace: a link stays a link. A rename would get past a read-only bit, so that is checked here."""
+    mode = os.lstat(path).st_mode
+    if stat.S_ISLNK(mode):
+        return writable(os.path.realpath(path, strict=True))
+    if not mode & stat.S_IWUSR:
+        raise PhotoError("it is read-only")
+    return path
+
+
+def inherit(original: str, successor: str) -> None:
+    """Gives a new file the owner, permissions and extended attributes of the one that it will replace."""
+    if sys.platform != "win32" and (status := os.stat(original))[4:6] != (os.geteuid(), os.getegid()):
+        with suppress(OSError):  # only root may give a file away
+            os.chown(successor, status.st_uid, status.st_gid)
+    with suppress(OSError):  # memory cards and some shares keep no permissions
+        shutil.copystat(original, successor)
+        os.utime(successor)
+
+
+def swap(path: str, before: bytes | None, after: bytes | None, precious: bool = True) -> None:
+    """Atomically creates, replaces or removes the file, provided that it still holds `before`.
+
+    Unless it is `precious`, a power cut may leave it empty.
+    """
+    spare = _unused(path)
+    try:
+        if after is None:
+            writable(path)
+            _remove(path, before, spare)
+        elif before is None:
+            _write(spare, after, precious)
+            rename_if_free(spare, path)
+            return
+        else:
+            if (real := writable(path)) != path:
+                spare = _unused(real)
+            _write(spare, after, precious, like=real)
+            _replace(real, before, spare, precious)
+    except BaseException as error:
+        _discard(spare)
+        if getattr(error, "winerror", None) in _IN_USE:
+            time.sleep(SAVE_SECONDS)
+            raise Overtaken from error
+        if isinstance(error, FileExistsError | FileNotFoundError):
+            raise Overtaken from error
+        raise
+    _discard(spare)
+
+
+def _write(path: str, data: bytes, precious: bool, like: str | None = None) -> None:
+    handle = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _PLAIN, 0o666)
+    try:
+        if like:
+            inherit(like, path)
+        while data:
+            data = data[os.write(handle, data) :]
+        if precious:
+            os.fsync(handle)
+    finally:
+        os.close(handle)
+
+
+def _holds(path: str, data: bytes | None) -> bool:
+    try:
+        return read(path) == data
+    except (PhotoError, OSError):
+        return False
+
+
+def _replace(path: str, before: bytes, new: str, precious: bool) -> None:
+    _expect(path, before)
+    # An editor may still save at the last instant, so what we displace is checked, and given its name back.
+    if exchange(new, path):
+        _give_back(new, path, before)
+        return
+    # Windows, FAT and shares cannot swap, which leaves an instant unguarded. Saves come in bursts: wait one out.
+    if precious and may_be_saving(stamp(path)):
+        time.sleep(SAVE_SECONDS)
+    with temporary(path) as old:
+        with suppress(OSError):  # FAT has no links
+            os.link(path, old)
+        _expect(path, before)
+        os.replace(new, path)
+        if old.exists():
+            _give_back(str(old), path, before)
+
+
+def _expect(path: str, data: bytes | None) -> None:
+    if not _holds(path, data):
+        raise Overtaken
+
+
+def _remove(path: str, before: bytes | None, aside: str) -> None:
+    _expect(path, before)
+    if os.path.islink(path):
+        os.unlink(path)
+        return
+    try:
+        os.rename(path, aside)
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        os.unlink(path)  # a full disk may have no room for a new name
+    else:
+        _give_back(aside, path, before)
+
+
+def _give_back(displaced: str, path: str, expected: bytes | None) -> None:
+    if not _holds(displaced, expected):
+        os.replace(displaced, path)
+        raise Overtaken
+
+
+def confirmed(path: str, data: bytes | None) -> Stamp:
+    """The stamp of a file that we have just written, unless it has been saved again already."""
+    seen = stamp(path)
+    return seen if seen is data is None or _holds(path, data) else UNKNOWN
+
+
+def sweep(folder: str | Path, names: Iterable[str]) -> None:
+    """Removes the temporary files of processes that are gone."""
+    for name in names:
+        if name.endswith(TEMPORARY) and name.startswith("."):
+            import psutil
+
+            owner = name[1:].partition("-")[0]
+            if not (owner.isdecimal() and len(owner) < 10 and psutil.pid_exists(int(owner))):
+                _discard(os.path.join(folder, name))

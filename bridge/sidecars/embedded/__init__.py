@@ -1,0 +1,1 @@
+"""XMP inside a photo's own file."""

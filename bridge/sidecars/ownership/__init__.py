@@ -1,0 +1,1 @@
+"""Whether a star, label or flag is the photographer's or ours."""

@@ -1,0 +1,137 @@
+"""How each editor spells stars, labels and flags, and how it shows that a photo was worked on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from bridge.sidecars.marks import COLOURS, PICK, REJECT
+from bridge.sidecars.settings import LabelNames
+from bridge.sidecars.xmp.packet import Document, Value, first
+
+LIGHTROOM, DARKTABLE = "lightroom", "darktable"
+
+Mark = int | str  # stars (-1 is rejected), a label or a flag; falsy when there is none
+
+# Lightroom's default label set in English, German, French, Spanish, Italian and Dutch.
+_DEFAULT_NAMES = (
+    "red yellow green blue purple",
+    "rot gelb grün blau lila",
+    "rouge jaune vert bleu violet",
+    "rojo amarillo verde azul púrpura",
+    "rosso giallo verde blu viola",
+    "rood geel groen blauw paars",
+)
+_NUMBERED = [(str(number), colour) for number, colour in enumerate(COLOURS)]
+_DIGIKAM_COLOURS = {"1": "red", "2": "Orange", "3": "yellow", "4": "green", "5": "blue", "6": "purple"}
+_SLIDERS = ("Exposure", "Contrast", "Highlights", "Shadows", "Whites", "Blacks", "Clarity")
+_LOCAL_EDITS = ("MaskGroupBasedCorrections", "PaintBasedCorrections", "GradientBasedCorrections", "RetouchAreas")
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """One mark in one dialect: the properties that hold it, the main one first."""
+
+    properties: tuple[str, ...]
+    decode: Callable[[list[Value]], Mark]
+    encode: Callable[[Any], list[Value]]
+
+    def get(self, document: Document) -> list[Value]:
+        return list(map(document.get, self.properties))
+
+    def put(self, document: Document, values: list[Value]) -> None:
+        for name, value in zip(self.properties, values, strict=False):
+            document.set(name, value)
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return 0
+
+
+def _stars(values: list[Value]) -> int:
+    number = _number(first(values[0])) if values[0] else 0
+    return REJECT if number < 0 else int(min(number, 5) + 0.5) if number > 0 else 0
+
+
+def _flag(values: list[Value]) -> int:
+    if not any(values):
+        return 0
+    pick, good = (first(value).lower() for value in values)
+    return {"1": PICK, "-1": REJECT}.get(pick, 0) if pick else {"true": PICK, "false": REJECT}.get(good, 0)
+
+
+def numbered_colours(value: Value) -> list[str]:
+    """The colours in darktable's list of labels."""
+    numbers = {item.strip() for item in value} if isinstance(value, list) else {first(value)}
+    return [colour for number, colour in _NUMBERED if number in numbers]
+
+
+@cache
+def spellings(dialect: str, names: LabelNames) -> dict[str, Spelling]:
+    colours = {name: colour for row in _DEFAULT_NAMES for name, colour in zip(row.split(), COLOURS, strict=True)}
+    colours |= {name.casefold(): colour for colour, name in names}
+
+    def named_colour(values: list[Value]) -> str:
+        text, colour = first(values[0]), first(values[1]).lower()
+        return colours.get(text.casefold()) or (colour if colour in COLOURS else text)
+
+    def name_colour(label: str) -> list[Value]:
+        return [getattr(names, label), label] if label in COLOURS else [label or None, None]
+
+    if dialect == LIGHTROOM:
+        label = Spelling(("xmp:Label", "photoshop:LabelColor"), named_colour, name_colour)
+    else:
+        # darktable never updates xmp:Label, yet prefers it on import, so it must not be left beside the list.
+        label = Spelling(
+            ("darktable:colorlabels", "xmp:Label", "photoshop:LabelColor"),
+            lambda values: next(iter(numbered_colours(values[0])), "") or named_colour(values[1:]),
+            lambda label: [[str(COLOURS.index(label))] if label in COLOURS else None, None, None],
+        )
+    return {
+        "stars": Spelling(("xmp:Rating",), _stars, lambda stars: [str(stars)]),
+        "label": label,
+        "flag": Spelling(
+            ("xmpDM:pick", "xmpDM:good"), _flag, lambda flag: [str(flag), str(flag > 0) if flag else None]
+        ),
+    }
+
+
+def other_programs_marks(document: Document) -> dict[str, Mark]:
+    """What digiKam and Photo Mechanic keep in properties of their own, which we only read."""
+    tagged = PICK if document.text("photomechanic:Tagged").lower() == "true" else 0
+    marks: dict[str, Mark] = {
+        "label": _DIGIKAM_COLOURS.get(document.text("digiKam:ColorLabel"), ""),
+        "flag": {"1": REJECT, "3": PICK}.get(document.text("digiKam:PickLabel"), tagged),
+    }
+    return {field: mark for field, mark in marks.items() if mark}
+
+
+def saved_by_darktable(document: Document) -> bool:
+    return bool(document.text("darktable:xmp_version") or document.text("darktable:import_timestamp"))
+
+
+def only_imported(document: Document) -> bool:
+    """darktable wrote this on import, with its default of one star, and has had no other reason to write since."""
+    return saved_by_darktable(document) and not document.items("darktable:colorlabels") and not edited(document)
+
+
+def edited(document: Document) -> bool:
+    """Developed or exported. Both editors also save their defaults, and those do not count."""
+    if saved_by_darktable(document):
+        times = [document.text(f"darktable:{event}_timestamp") for event in ("change", "export", "print")]
+        if any(_number(time) > 0 for time in times):
+            return True
+        if not times[0] and _number(document.text("darktable:history_end")) > 0:  # before darktable 3.2
+            return True
+    if document.text("crs:HasSettings").lower() != "true" or document.text("crs:AlreadyApplied").lower() == "true":
+        return False
+    return (
+        document.text("crs:HasCrop").lower() == "true"
+        or document.text("crs:WhiteBalance") not in ("", "As Shot")
+        or any(_number(document.text(f"crs:{slider}2012")) for slider in _SLIDERS)
+        or any(_number(document.text(f"crs:{slider}")) for slider in ("Exposure", "Vibrance", "Saturation"))
+        or any(document.get(f"crs:{name}") for name in _LOCAL_EDITS)
+    )

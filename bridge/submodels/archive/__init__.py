@@ -1,0 +1,1 @@
+"""Submodels for sorting an archive, which run only on request."""

@@ -1,0 +1,1 @@
+"""Submodels about faces and the people they belong to."""

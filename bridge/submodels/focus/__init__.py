@@ -1,0 +1,1 @@
+"""Submodels about sharpness."""

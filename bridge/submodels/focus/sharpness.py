@@ -1,0 +1,62 @@
+"""How blurred the eyes, the subject and the sharpest region are, and whether from focus or from movement.
+
+Blur is the standard deviation of the blur's kernel in thousandths of the picture's long edge, so it does not depend
+on the file's size. `sharpest` and `subject` are one row of `Blur`, and `faces` has a row for each face. `face_blur`
+is each face's blur in hundredths of its width, and `limit` the least blur that this many pixels can show.
+"""
+
+import math
+
+import numpy as np
+
+from bridge.features import Analysis, Blur, Features
+from bridge.photos.frame import Frame
+from bridge.submodels.base import Submodel
+from bridge.submodels.focus.blur_patches import FLOOR, OPEN, read
+from bridge.submodels.focus.blur_pooling import in_thousandths, pooled
+from bridge.submodels.focus.detail import best_points, detail_map
+
+_SURELY_SHARP = 0.45
+_LONG_EDGE, _FACE_WIDTH = 2300, 280  # a picture or face of more pixels is halved until it fits
+
+
+def measure(frame: Frame, analysis: Analysis) -> Features:
+    size = np.array([frame.width, frame.height])
+    pixel, step = 1000 / size.max(), _step(size.max() / _LONG_EDGE)
+    detail = detail_map(frame)
+    points = best_points(detail, 8) * size
+    # A long streak is a crisp line from close by, and shows as blur only from further back.
+    (near, noise), (far, _) = read(frame, points, step), read(frame, points, 4 * step)
+    features = {
+        "sharpest": pooled(in_thousandths(near, step * pixel) + in_thousandths(far, 4 * step * pixel)),
+        "noise": np.array([np.median(noise)]),
+        "limit": np.array([FLOOR * step * pixel]),
+    }
+    if "subject" in analysis and len(points := best_points(detail, 6, analysis["subject"]["subject"])):
+        features["subject"] = _region(frame, points * size, step, reach=OPEN * step)
+    if "faces" in analysis:
+        boxes = analysis["faces"]["box"].reshape(-1, 2, 2) * size
+        widths = np.maximum((boxes[:, 1] - boxes[:, 0]).max(axis=1), 1)
+        rows = [
+            _region(frame, eyes, _step(width / _FACE_WIDTH), reach=0.22 * width)
+            for eyes, width in zip(analysis["faces"]["eyes"] * size, widths, strict=True)
+        ]
+        features["faces"] = np.array(rows).reshape(-1, len(Blur._fields))
+        features["face_blur"] = 100 * Blur(*features["faces"].T).estimate / (pixel * widths)
+    return {name: array.astype(np.float32) for name, array in features.items()}
+
+
+def _region(frame: Frame, points: np.ndarray, step: int, reach: float) -> np.ndarray:
+    """It takes a second look from further back, unless the first is plainly sharp."""
+    pixel = 1000 * step / max(frame.width, frame.height)
+    near = in_thousandths(read(frame, points, step, reach)[0], pixel)
+    if Blur(*(first := pooled(near))).estimate < _SURELY_SHARP:
+        return first
+    return pooled(near + in_thousandths(read(frame, points, 2 * step, reach)[0], 2 * pixel))
+
+
+def _step(excess: float) -> int:
+    return 2 ** max(0, math.ceil(math.log2(excess)))
+
+
+SUBMODEL = Submodel("sharpness", 2, measure, uses=("faces", "subject"))

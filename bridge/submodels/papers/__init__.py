@@ -1,0 +1,1 @@
+"""The published methods, kept as alternatives and baselines."""

@@ -1,0 +1,1 @@
+"""Learning a photographer's taste from their marks."""

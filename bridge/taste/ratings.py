@@ -1,0 +1,88 @@
+"""Collect the photographer's own marks from folders, catalogs and what we culled before. Nothing is written."""
+
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from bridge.catalogs import read_catalog
+from bridge.photos.formats import PHOTO_SUFFIXES
+from bridge.photos.scan import present, true_path
+from bridge.pipeline import batches
+from bridge.pipeline.gather import gather
+from bridge.pipeline.session import Failure, Session, Stage, unreadable
+from bridge.sidecars.marks import Marks
+from bridge.sidecars.reading import Reader
+from bridge.store.corrections import all_corrections
+from bridge.store.notes import read_shoot
+from bridge.store.photos import Capture
+
+MOST_PHOTOS = 20_000  # the latest; taste changes, and more would add hours of analysis and no accuracy
+
+
+@dataclass(frozen=True)
+class Rating:
+    capture: Capture
+    marks: Marks  # never our own output
+    edited: bool
+    correction: bool  # it overrules a verdict of ours
+
+
+@dataclass
+class Ratings:
+    photos: dict[str, Rating] = field(default_factory=dict)  # by id, the unrated too
+    failures: list[Failure] = field(default_factory=list)
+    absent: int = 0  # rated in a catalog, but not where it says
+
+
+def from_sources(session: Session, sources: Sequence[Path], marked: Mapping[Path, Marks]) -> Ratings:
+    """`marked` is what a plugin saw in its editor's catalog."""
+    catalogs = [path for path in sources if path.is_file() and path.suffix.lower() not in PHOTO_SUFFIXES]
+    entries = [entry for path in catalogs for entry in read_catalog(path, session.settings.sidecars.label_names)]
+    looked_at = {entry.path.parent for entry in entries if entry.marks or entry.edited}
+    entries = [entry for entry in entries if entry.path.parent in looked_at][-MOST_PHOTOS:]
+    listed = {entry.path: (entry.marks, entry.edited) for entry in entries}
+    listed |= {path: (marks, False) for path, marks in marked.items()}
+    true = cache(true_path)
+    listed = {true(at.parent) / at.name: seen for at, seen in listed.items() if at.suffix.lower() in PHOTO_SUFFIXES}
+
+    there = {file.path for file in present(listed)}
+    ratings = Ratings(absent=sum(bool(marks) for path, (marks, _) in listed.items() if path not in there))
+    captures: deque[Capture] = deque(maxlen=MOST_PHOTOS)
+    for part in batches.parts(session, [*(path for path in sources if path not in catalogs), *there]):
+        found, failures = gather(session, part.files)
+        captures += sorted(found, key=lambda capture: capture.taken or 0)
+        ratings.failures += unreadable(part) + failures
+    reader = Reader(session.settings.sidecars)
+    by_name = {str(path): seen for path, seen in listed.items()}
+    for done, capture in enumerate(captures, 1):
+        culled = session.store.photos.get([capture.id]).get(capture.id)
+        state = reader.state(capture.files, culled.memo if culled else None)
+        marks, edited = Marks(), state.edited or capture.exported
+        for seen, worked_on in (by_name[path] for path in capture.files if path in by_name):
+            marks, edited = marks.over(seen), edited or worked_on
+        if marks and state.culled:
+            marks = reader.own_marks(capture.files, marks)
+        correction = state.corrected or (state.culled and bool(marks) and not state.marks)
+        ratings.photos[capture.id] = Rating(capture, marks.over(state.marks), edited, correction)
+        session.progress(Stage.READING, done, len(captures))
+    return ratings
+
+
+def from_culls(session: Session, profile: str | None, known: Mapping[str, Rating]) -> Iterable[Rating]:
+    """Culled photos that are not `known`, with their corrections; only of shoots culled with `profile`, if given."""
+    store, reader = session.store, Reader(session.settings.sidecars)
+    stored = {correction.photo: correction.marks for correction in all_corrections(store)}
+
+    @cache
+    def counts(shoot: str) -> bool:
+        return profile in (None, (read_shoot(store, shoot).profile or session.settings.profile).casefold())
+
+    ids = [id for id in dict.fromkeys([*stored, *store.photos.last_changed(MOST_PHOTOS)]) if id not in known]
+    for entry in store.photos.each(ids):
+        if counts(entry.shoot):
+            # The sidecars are read again: the store has not seen what was changed in an editor since the last cull.
+            state = reader.state(entry.capture.files, entry.memo)
+            marks = state.marks if state.corrected else stored.get(entry.id, Marks())
+            yield Rating(entry.capture, marks, edited=False, correction=bool(marks))

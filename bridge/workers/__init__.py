@@ -1,0 +1,1 @@
+"""The processes that analyse photos, on this computer or a cluster."""

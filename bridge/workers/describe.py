@@ -1,0 +1,18 @@
+"""A worker's reading of metadata. A damaged file can crash the libraries, which must not end the run."""
+
+from pathlib import Path
+
+from bridge.errors import PhotoError
+from bridge.photos.metadata.record import Record
+
+
+def describe(*paths: Path) -> list[Record | PhotoError]:
+    from bridge.photos.metadata.read import read_record  # the coordinator does without its libraries
+
+    results: list[Record | PhotoError] = []
+    for path in paths:
+        try:
+            results.append(read_record(path))
+        except PhotoError as error:
+            results.append(error)
+    return results
