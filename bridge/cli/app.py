@@ -17,8 +17,12 @@ from bridge.store.errors import describe
 
 # Each verb is a module here with either a function `run` or, for a verb with verbs of its own, a Typer `app`.
 VERBS = {
+    "ingest": "Copy cards to a folder and a backup, check each copy, and cull.",
     "cull": "Sort a shoot into keep, maybe and reject, and write sidecars.",
     "explain": "Say why a photo got its verdict.",
+    "find": "Find the photos that match some words.",
+    "people": "Find who is in a shoot, and who has no keeper.",
+    "export": "Copy the keepers, or a client's list, to another folder.",
     "undo": "Take back what culling wrote in a folder.",
     "learn": "Learn your taste from your ratings and corrections.",
     "serve": "Watch folders, and serve the review page and the editors' plugins.",

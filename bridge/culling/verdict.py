@@ -43,6 +43,8 @@ class Face:
     bystander: bool
     pose: list[float]  # yaw, pitch and roll in degrees
     looking: bool | None  # at the camera
+    identity: str | None = None  # the same id is the same person throughout a shoot, once recognition is on
+    blinking: bool = False  # its closed eyes count against the frame, as they do not in a kiss or a laugh
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class Verdict:
     subject_area: float | None = None
     emotion: dict[str, float] = field(default_factory=dict)  # the average over the faces that count
     faces: list[Face] = field(default_factory=list)
+    spare: bool = False  # a maybe that need not be looked at: a keeper shows the same moment at least as well
+    moments: list[str] = field(default_factory=list)  # such as "kiss", the likeliest first
 
     @property
     def bucket(self) -> Bucket:

@@ -15,4 +15,5 @@ class Submodel:
     needs: tuple[str, ...] = ()  # submodels without which this one cannot run
     uses: tuple[str, ...] = ()  # submodels that it reads when they are on
     weights: tuple[str, ...] = ()  # names in models/manifest.toml
+    on_demand: bool = False  # measured after stacking, and only for the frames that culling/closer_look.py names
     variant: str = ""  # tells apart alternatives that give the same features under one name

@@ -209,5 +209,5 @@ def _verdict(frame: _Frame, call: _Call, stack_id: str, rank: int, size: int) ->
         faults=call.faults,
         subject_area=round(float(analysis["subject"]["area"][0]), 4) if "subject" in analysis else None,
         emotion=faces.mood(analysis, frame.cast),
-        faces=faces.describe(analysis, frame.cast),
+        faces=faces.describe(analysis, frame.cast, frame.shot.identities),
     )

@@ -10,7 +10,7 @@ from bridge.culling.verdict import Eyes, Face
 from bridge.features import EMOTIONS, Analysis, Blur
 
 
-def describe(analysis: Analysis, cast: Cast) -> list[Face]:
+def describe(analysis: Analysis, cast: Cast, identities: tuple[str | None, ...]) -> list[Face]:
     return [
         Face(
             box=_rounded(analysis["faces"]["box"][index].clip(0, 1), 4),
@@ -24,6 +24,8 @@ def describe(analysis: Analysis, cast: Cast) -> list[Face]:
             looking=eyes is Eyes.OPEN and bool(analysis["eyes"]["gaze"][index] < LOOKING)
             if eyes is not Eyes.UNKNOWN
             else None,
+            identity=identities[index] if identities else None,
+            blinking=bool(cast.blinking[index]),
         )
         for index, eyes in enumerate(cast.eyes)
     ]

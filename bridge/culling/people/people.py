@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bridge.culling.people.people_changes import SAME_PERSON
+from bridge.culling.people import matching
 from bridge.culling.shot import Shot
 from bridge.culling.verdict import Eyes
 from bridge.features import EMOTIONS, Analysis, Blur, Features
@@ -69,7 +69,7 @@ _NOBODY = Cast(
 
 def casts(stack: Sequence[Shot]) -> list[Cast]:
     peopled = [shot for shot in stack if len(shot.analysis.get("faces", {}).get("box", ()))]
-    persons = _persons([shot.analysis for shot in peopled])
+    persons = matching.persons([shot.analysis for shot in peopled])
     # Whoever counts in one frame counts in all: a subject who moves or is missed by the focus is no bystander.
     principals = {
         person
@@ -106,37 +106,6 @@ def _expose_blinks(found: dict[Shot, Cast]) -> None:
                 (np.abs(pose - other) < _SAME_POSE).all() for other in open_poses[cast.person[face]]
             ):
                 cast.excuse[face] = ""
-
-
-def _persons(analyses: list[Analysis]) -> list[np.ndarray]:
-    """Number the faces of each frame by person: the best matches first, each person at most once a frame."""
-    known_looks: list[np.ndarray] = []
-    known_places: list[np.ndarray] = []
-    rows = []
-    for analysis in analyses:
-        boxes = analysis["faces"]["box"]
-        places = (boxes[:, :2] + boxes[:, 2:]) / 2
-        looks = analysis["people"]["looks"].astype(np.float32) if "people" in analysis else np.zeros((len(boxes), 1))
-        row = np.full(len(boxes), -1)
-        if known_looks:
-            # Staying in place speaks for being the same person, which carries a match through blur or a turned head.
-            moved = np.linalg.norm(places[:, None] - np.array(known_places), axis=2) / (boxes[:, 2:3] - boxes[:, :1])
-            stayed = (0.35 if "people" in analysis else 1.2) * np.exp(-(moved**2) / 8)
-            match = looks @ np.array(known_looks).T + stayed
-            while match.max() > SAME_PERSON:
-                face, person = divmod(int(match.argmax()), match.shape[1])
-                row[face] = person
-                match[face] = match[:, person] = -1
-        for face, person in enumerate(row.tolist()):
-            if person < 0:
-                row[face] = len(known_looks)
-                known_looks.append(looks[face])
-                known_places.append(places[face])
-            else:
-                mean = 2 * known_looks[person] + looks[face]
-                known_looks[person], known_places[person] = mean / (np.linalg.norm(mean) or 1), places[face]
-        rows.append(row)
-    return rows
 
 
 def _widths(faces: Features) -> np.ndarray:
