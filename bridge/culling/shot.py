@@ -17,4 +17,4 @@ class Shot:
     series: str = ""  # "bracket", "focus" or "panorama" when the camera says that the frame is part of one
     burst: str = ""  # frames that arrived as one burst share this
     identities: tuple[str | None, ...] = ()  # for each face, who it is; empty until recognition is on
-    key_people: frozenset[str] = frozenset()  # those of them who matter most, such as the couple
+    key_people: tuple[str, ...] = ()  # those of them who matter most, such as the couple
