@@ -7,11 +7,14 @@ import { goTo, selectAll, selectNone, step, stepStack } from "./selection.js";
 import { setFilters } from "./shoot.js";
 import { current, isReviewing, state, update } from "./state.js";
 import { exportCrop } from "./views/crop.js";
+import { openExport } from "./views/export.js";
 import { fields } from "./views/filters.js";
 import { openFolders } from "./views/folders.js";
 import { gridShape } from "./views/grid.js";
 import { openHelp } from "./views/help.js";
+import { openIngest } from "./views/ingest.js";
 import { keys as liveKeys } from "./views/live.js";
+import { keys as peopleKeys } from "./views/people.js";
 import { amount } from "./views/quota.js";
 import { keys as topicKeys, showLike } from "./views/topics.js";
 import { openSlideshow, setView, toggleCrop, toggleZoom } from "./viewing.js";
@@ -87,10 +90,13 @@ export const COMMANDS = {
   More: [
     command("L", "Live view, where keys mark frames too", () => setView("live"), { anywhere }),
     command("F12 Shift+F12", "In the live view: shoot, or a burst", () => setView("live")),
+    command("W", "People: who is in the shoot", () => setView("people"), { anywhere }),
     command("T", "Topics", () => setView("topics"), { anywhere }),
     command("M", "More like this", () => current() && showLike(current())),
     command("Ctrl+Enter", "Slideshow", openSlideshow, { anywhere }),
     command("O", "Folders", openFolders, { anywhere }),
+    command("Shift+I", "Copy cards", openIngest, { anywhere }),
+    command("Shift+E", "Export", openExport),
     command("?", "These keys", () => openHelp(COMMANDS), { anywhere }),
   ],
 };
@@ -101,7 +107,7 @@ const BY_KEY = new Map(
     .flatMap((one) => one.keys.map((key) => [key, one])),
 );
 
-const OWN_KEYS = { live: liveKeys, topics: topicKeys };
+const OWN_KEYS = { live: liveKeys, people: peopleKeys, topics: topicKeys };
 
 export function onKey(event) {
   if (event.altKey && !event.getModifierState("AltGraph") && /^(Arrow|[a-z]$)/.test(event.key)) return;

@@ -13,9 +13,11 @@ import * as filters from "./views/filters.js";
 import * as grid from "./views/grid.js";
 import * as header from "./views/header.js";
 import { openHelp } from "./views/help.js";
+import { offer } from "./views/ingest.js";
 import * as live from "./views/live.js";
 import * as panel from "./views/panel.js";
 import * as panes from "./views/panes.js";
+import * as people from "./views/people.js";
 import * as toolbar from "./views/toolbar.js";
 import * as topics from "./views/topics.js";
 import * as trouble from "./views/trouble.js";
@@ -27,25 +29,28 @@ const inView = (view) => state.view === view && state.link !== "signed out";
 const WHEN_SHOWN = new Map([
   [header, () => true],
   [trouble, () => true],
+  [offer, () => state.link === "online"],
   [filters, hasShoot],
-  [blank, () => !hasPhotos() && !inView("live") && !inView("topics")],
+  [blank, () => !hasPhotos() && !["live", "people", "topics"].some(inView)],
   [grid, () => hasPhotos() && state.view === "grid"],
   [panes, () => hasPhotos() && state.view !== "grid"],
   [filmstrip, () => hasPhotos() && state.view !== "grid"],
   [panel, () => hasPhotos() && state.panel],
   [toolbar, hasShoot],
   [live, () => inView("live")],
+  [people, () => inView("people")],
   [topics, () => inView("topics")],
 ]);
 
 const stage = el(
   "div.stage",
   {},
-  [blank, grid, panes, filmstrip, live, topics].map(({ node }) => node),
+  [blank, grid, panes, filmstrip, live, people, topics].map(({ node }) => node),
 );
 document.body.append(
   header.node,
   trouble.node,
+  offer.node,
   filters.node,
   el("main", {}, stage, panel.node),
   toolbar.node,

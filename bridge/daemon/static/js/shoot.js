@@ -15,6 +15,7 @@ export async function openShoot(shoot, photo = null) {
     // A camera or a name from the last shoot would hide all of this one.
     const reason = cameras().includes(state.reason) ? "" : state.reason;
     update({ shoot, photos: null, stacks: new Map(), order: [], shown: [], current: photo, reason, name: "" });
+    update({ subsets: {} });
   }
   update({ selected: new Set(), zoom: null });
   if (shoot) await refreshShoot();
@@ -64,10 +65,18 @@ export function setFilters(filters) {
   update({ current: (mate ?? (state.collapsed ? neighbour(photo, 1) : null) ?? state.shown[0] ?? photo).id });
 }
 
+/** Show only the photos with these `ids`, under a `label` that can be dismissed. Null shows the others again. */
+export function setSubset(owner, subset) {
+  const { [owner]: _old, ...subsets } = state.subsets;
+  if (subset) subsets[owner] = { ...subset, ids: new Set(subset.ids) };
+  setFilters({ subsets });
+}
+
 /** A reason is a fault, a camera, or who decided. */
 export const passes = (photo, bucket, reason) =>
   (!bucket || photo.bucket === bucket) &&
   (!reason || [...photo.faults, photo.camera, photo.yours ? "yours" : "undecided"].includes(reason)) &&
+  Object.values(state.subsets).every(({ ids }) => ids.has(photo.id)) &&
   (!state.name || photo.name.toLowerCase().includes(state.name.trim().toLowerCase()));
 
 export const sizeOf = ({ keep, maybe, reject }) => keep + maybe + reject;

@@ -23,6 +23,7 @@ export const state = {
   bucket: "", // the filters
   reason: "",
   name: "",
+  subsets: {}, // by who asked: `{label, ids}`, the only photos to show
   collapsed: false,
   zoom: null, // at 100%: how far the view is from the main face, in fractions of the picture
   cropping: false,

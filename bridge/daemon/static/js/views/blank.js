@@ -68,7 +68,7 @@ function waiting() {
 
 function filteredOut() {
   const finished = state.bucket === "maybe" && !state.reason && !state.name;
-  const show = (bucket) => () => setFilters({ bucket, reason: "", name: "" });
+  const show = (bucket) => () => setFilters({ bucket, reason: "", name: "", subsets: {} });
   return [
     el("h2", {}, finished ? "No maybes left" : "No photo passes these filters"),
     finished && el("p", {}, "Every photo is a keeper or a reject, and your editor will show them so."),

@@ -6,8 +6,8 @@ import { lastPart } from "../words.js";
 
 const EXAMPLE = navigator.userAgent.includes("Windows") ? "D:\\Photos\\Wedding" : "/Photos/Wedding";
 
-/** `chosen(path)` may throw, and the form then shows why. */
-export function chooser(chosen) {
+/** `chosen(path)` may throw, and the form then shows why. `action` is the text of its button. */
+export function chooser(chosen, action = "Watch folder") {
   const placeholder = `Choose below, or type a path such as ${EXAMPLE}`;
   const plain = { spellcheck: "false", autocapitalize: "none", autocomplete: "off" };
   const field = el("input", {
@@ -49,5 +49,5 @@ export function chooser(chosen) {
   }
 
   suggest();
-  return el("form.add", { onsubmit }, field, el("button.primary", {}, "Watch folder"), fault, choices);
+  return el("form.add", { onsubmit }, field, el("button.primary", {}, action), fault, choices);
 }

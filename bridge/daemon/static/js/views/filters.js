@@ -2,9 +2,10 @@
 
 import { el, redraw } from "../dom.js";
 import { icon } from "../icons.js";
-import { cameras, passes, setFilters } from "../shoot.js";
+import { cameras, passes, setFilters, setSubset } from "../shoot.js";
 import { state } from "../state.js";
 import { BUCKETS, FAULTS, number } from "../words.js";
+import * as people from "./people.js";
 import * as quota from "./quota.js";
 
 const REASONS = { "": "Any reason", ...FAULTS, yours: "Decided by you", undecided: "Not decided by you" };
@@ -24,7 +25,9 @@ const collapse = el(
   "Best only",
 );
 
-export const node = el("div.filters", {}, buckets, reasons, find, collapse, quota.node);
+const subsets = el("div.row");
+
+export const node = el("div.filters", {}, buckets, reasons, people.filter.node, find, subsets, collapse, quota.node);
 
 export const fields = { reasons, find };
 
@@ -34,6 +37,13 @@ export function draw() {
   if (counted !== state.order) recount();
   if (find.value !== state.name) find.value = state.name;
   collapse.ariaPressed = state.collapsed;
+  const labels = Object.entries(state.subsets).map(([owner, { label }]) => [owner, label]);
+  redraw(subsets, labels, () =>
+    labels.map(([owner, label]) =>
+      el("button", { title: "Remove this filter", onclick: () => setSubset(owner, null) }, label, icon("reject")),
+    ),
+  );
+  people.filter.draw();
   quota.draw();
 }
 

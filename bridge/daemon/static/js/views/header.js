@@ -6,27 +6,34 @@ import { openShoot, sizeOf } from "../shoot.js";
 import { state } from "../state.js";
 import { setView } from "../viewing.js";
 import { capital, counted, day, lastPart, number } from "../words.js";
+import { openExport } from "./export.js";
 import { openFolders } from "./folders.js";
+import { openIngest } from "./ingest.js";
 import { openLearn } from "./learn.js";
+import { openShoots } from "./shoots.js";
 
-export const VIEWS = { grid: "G", loupe: "E", compare: "C", survey: "N", live: "L", topics: "T" };
+export const VIEWS = { grid: "G", loupe: "E", compare: "C", survey: "N", people: "W", topics: "T", live: "L" };
 
 const shoots = el("select.shoots", { "aria-label": "Shoot", onchange: () => openShoot(shoots.value) });
 const tabs = Object.entries(VIEWS).map(([view, key]) =>
   el("button", { value: view, title: `${capital(view)} (${key})`, onclick: () => setView(view) }, capital(view)),
 );
+const editShoot = el("button.quiet", { onclick: openShoots, title: "Rename, merge, split or set a clock" }, "Edit shoot");
+const exporting = el("button.quiet", { onclick: openExport, title: "Copy photos to a folder (Shift+E)" }, "Export");
 const progress = el("div.progress");
 export const keys = el("button.quiet", { title: "The keys (?)" }, "Keys");
 
 export const node = el(
   "header.top",
   {},
-  el("div.row", {}, el("h1", {}, "Cullbridge"), shoots),
+  el("div.row", {}, el("h1", {}, "Cullbridge"), shoots, editShoot),
   el("nav.tabs", { "aria-label": "Views" }, tabs),
   el(
     "div.row.end",
     {},
     progress,
+    el("button.quiet", { onclick: openIngest, title: "Copy cards (Shift+I)" }, "Cards"),
+    exporting,
     el("button.quiet", { onclick: openFolders, title: "Watched folders (O)" }, "Folders"),
     el("button.quiet", { onclick: openLearn, title: "Learn from my choices" }, "Learn"),
     keys,
@@ -36,11 +43,11 @@ export const node = el(
 export function draw() {
   const names = (state.shoots ?? []).map((shoot) => [
     shoot.id,
-    [lastPart(shoot.folder), day(shoot.start), counted(sizeOf(shoot), "photo")].filter(Boolean).join(" · "),
+    [shoot.name || lastPart(shoot.folder), day(shoot.start), counted(sizeOf(shoot), "photo")].filter(Boolean).join(" · "),
   ]);
   redraw(shoots, names, () => names.map(([value, name]) => el("option", { value }, name)));
   shoots.value = state.shoot;
-  shoots.hidden = !names.length;
+  shoots.hidden = editShoot.hidden = exporting.hidden = !names.length;
   node.inert = state.link === "signed out";
   document.title = [names.find(([id]) => id === state.shoot)?.[1], "Cullbridge"].filter(Boolean).join(" – ");
   for (const tab of tabs) tab.ariaPressed = tab.value === state.view;
