@@ -11,9 +11,8 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image
 
+from bridge.library import Analyser, open_session
 from bridge.photos.metadata.read import read_record
-from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.session import open_session
 from bridge.settings import Settings
 from models.training.sets import photo_set
 from tests.support.photo_files import raf

@@ -15,10 +15,10 @@ from safetensors.numpy import save
 from benchmarks.command import cullbridge
 from bridge.folders import weights_folder
 from bridge.inference import weights
+from bridge.library import file_state
 from bridge.photos.decode import decode
-from bridge.photos.metadata.record import Record
+from bridge.photos.metadata.record import Metadata
 from bridge.photos.scan import scan
-from bridge.pipeline.gather import file_state
 from bridge.store.files import KnownFile
 from bridge.store.store import Store
 from bridge.submodels import registry
@@ -49,7 +49,7 @@ def store_archive(pooled: Spool, archive: Path) -> None:
     stamps = registry.stamps(registry.chosen(["embedding"]))
     with Store() as store, store.transaction():
         for number, (file, row) in enumerate(zip(scan([archive]).files, pooled[np.arange(STORED)], strict=True)):
-            record = Record(f"{number:032x}", "jpeg", 6000, 4000, model="Body", taken=60.0 * number)
+            record = Metadata(f"{number:032x}", "jpeg", 6000, 4000, model="Body", taken=60.0 * number)
             store.files.put([(KnownFile(str(file.path), file_state(file), record), [])])
             store.features.put(record.digest, {"embedding": save({"pooled": row})}, stamps)
 

@@ -6,15 +6,14 @@ from bridge.capture.crops import Crops, score_crops
 from bridge.capture.selection import Candidate
 from bridge.culling.verdict import Bucket
 from bridge.errors import PhotoError
-from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.session import Session
+from bridge.library import Analyser, Session
 from bridge.sidecars.ownership.buckets import bucket_meant
 from bridge.sidecars.ownership.journal import recalled
 from bridge.store.notes import read_notes
-from bridge.store.photos import Entry
+from bridge.store.photos import Photo
 
 
-def candidates(session: Session, entries: Sequence[Entry]) -> list[Candidate]:
+def candidates(session: Session, entries: Sequence[Photo]) -> list[Candidate]:
     """In the order given, less the rejects. The photographer's own marks count before our verdict."""
     notes, found = read_notes(session.store, (entry.id for entry in entries)), []
     for entry in entries:
@@ -27,7 +26,7 @@ def candidates(session: Session, entries: Sequence[Entry]) -> list[Candidate]:
     return found
 
 
-def crops_of(session: Session, entry: Entry) -> Crops:
+def crops_of(session: Session, entry: Photo) -> Crops:
     """The photo is decoded only if its stored features are from before an upgrade."""
     analyser = Analyser(session)
     captures, failures = analyser.analyse([entry.capture])

@@ -4,15 +4,15 @@ import sqlite3
 from pathlib import Path
 
 from bridge.catalogs import darktable, lightroom
-from bridge.catalogs.entry import Entry
+from bridge.catalogs.entry import CatalogPhoto
 from bridge.catalogs.snapshot import snapshot
 from bridge.errors import CullbridgeError
 from bridge.sidecars.settings import LabelNames
 
-__all__ = ["Entry", "read_catalog"]
+__all__ = ["CatalogPhoto", "read_catalog"]
 
 
-def read_catalog(path: Path, label_names: LabelNames | None = None) -> list[Entry]:
+def read_catalog(path: Path, label_names: LabelNames | None = None) -> list[CatalogPhoto]:
     """Every photo of a .lrcat or a library.db, but not its virtual copies. The editor may be open."""
     try:
         with snapshot(path) as database:

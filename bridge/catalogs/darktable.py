@@ -3,7 +3,7 @@
 import sqlite3
 from pathlib import Path
 
-from bridge.catalogs.entry import Entry
+from bridge.catalogs.entry import CatalogPhoto
 from bridge.sidecars.marks import COLOURS, REJECT, Marks
 
 _STAR_BITS, _REJECTED_BIT = 7, 8
@@ -20,7 +20,7 @@ ORDER BY image.id
 """
 
 
-def entries(database: sqlite3.Connection) -> list[Entry]:
+def entries(database: sqlite3.Connection) -> list[CatalogPhoto]:
     found = []
     for folder, name, flags, colour, edited in database.execute(_QUERY):
         stars = (flags or 0) & _STAR_BITS
@@ -30,5 +30,5 @@ def entries(database: sqlite3.Connection) -> list[Entry]:
             label=COLOURS[colour] if colour in range(len(COLOURS)) else None,
             flag=REJECT if rejected else None,
         )
-        found.append(Entry(Path(folder, name), marks, bool(edited)))
+        found.append(CatalogPhoto(Path(folder, name), marks, bool(edited)))
     return found

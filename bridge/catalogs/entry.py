@@ -7,7 +7,7 @@ from bridge.sidecars.marks import Marks
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogPhoto:
     path: Path
     marks: Marks  # these may be our own, imported from a sidecar: see Reader.own_marks
     edited: bool  # developed or exported

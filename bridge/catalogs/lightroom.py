@@ -4,7 +4,7 @@ import os
 import sqlite3
 from pathlib import Path
 
-from bridge.catalogs.entry import Entry
+from bridge.catalogs.entry import CatalogPhoto
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.settings import LabelNames
 from bridge.sidecars.xmp.dialects import LIGHTROOM, spellings
@@ -24,12 +24,12 @@ _HISTORY = "Adobe_libraryImageDevelopHistoryStep"
 _EDITED = f"SELECT image FROM {_HISTORY} GROUP BY image HAVING count(*) > 1"
 
 
-def entries(database: sqlite3.Connection, tables: set[str], home: Path, names: LabelNames) -> list[Entry]:
+def entries(database: sqlite3.Connection, tables: set[str], home: Path, names: LabelNames) -> list[CatalogPhoto]:
     roots = _roots(database, home)
     edited = {image for (image,) in database.execute(_EDITED)} if _HISTORY in tables else set()
     colour = spellings(LIGHTROOM, names)["label"].decode
     return [
-        Entry(
+        CatalogPhoto(
             roots[root] / name,
             Marks(int(stars or 0) or None, str(colour([label, None])) or None, int(pick or 0) or None),
             image in edited,

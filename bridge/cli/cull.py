@@ -12,8 +12,7 @@ from bridge.cli.progress import shown_session
 from bridge.cli.report import Report
 from bridge.culling.verdict import Bucket
 from bridge.daemon.folders import Folders
-from bridge.pipeline.cull import Keep, Request, cull
-from bridge.pipeline.gather import resolved
+from bridge.library import CullOptions, Keep, cull, resolved
 from bridge.settings import load
 from bridge.sidecars.writer import Writer
 
@@ -40,7 +39,7 @@ def run(
 ) -> None:
     """Stack similar frames, sort them into keep, maybe and reject, and write sidecars for your editor."""
     settings = load().with_sidecars(embed=True) if embed else load()
-    request = Request(dry_run, recull, None if keep is None else Keep.parse(keep), profile or "", editor or "")
+    request = CullOptions(dry_run, recull, None if keep is None else Keep.parse(keep), profile or "", editor or "")
     roots = resolved(folders)
     with Writer(settings.sidecars):  # without ExifTool, --embed fails now and not after the analysis
         pass

@@ -75,11 +75,11 @@ def _weights(download: bool) -> Iterator[Finding]:
         weights.ensure(needed)
     yield OK, f"kept in {folders.weights_folder()}"
     for file, state in weights.status():
-        if state is weights.State.PRESENT:
+        if state is weights.Condition.PRESENT:
             yield OK, file.title
         elif file.name in needed:
             remedy = f"the next cull or `cullbridge doctor --download` fetches {file.source}"
-            yield ABSENT if state is weights.State.MISSING else PROBLEM, f"{file.title} is {state}; {remedy}"
+            yield ABSENT if state is weights.Condition.MISSING else PROBLEM, f"{file.title} is {state}; {remedy}"
         else:
             yield ABSENT, f"{file.title} is {state}; culling does not need it, and it is fetched on first use"
 

@@ -6,17 +6,16 @@ from typing import Annotated
 
 import typer
 
+from bridge import library
 from bridge.cli.options import AsJson
 from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
 from bridge.culling.verdict import Face
 from bridge.errors import CullbridgeError, PhotoError
-from bridge.pipeline.gather import resolved
-from bridge.pipeline.lookup import explained
-from bridge.pipeline.rows import photo_row
+from bridge.library import photo_row, resolved
 from bridge.sidecars.marks import PICK, REJECT, Marks
 from bridge.sidecars.reading import Reader
-from bridge.store.photos import Entry
+from bridge.store.photos import Photo
 from bridge.words import counted
 
 
@@ -29,7 +28,7 @@ def run(
         raise CullbridgeError(f"{path} is a folder; name one photo, or use `cullbridge cull --dry-run`")
     with shown_session() as session:
         try:
-            entry, stack, culled = session.store.repairing(lambda: explained(session, path))
+            entry, stack, culled = session.store.repairing(lambda: library.explain(session, path))
         except PhotoError as error:
             if as_json:
                 print_row({"path": str(path), "error": str(error)})
@@ -48,7 +47,7 @@ def run(
         say("This photo has not been culled yet, so nothing has been written.")
 
 
-def _account(entry: Entry, stack: list[Entry], ours: Marks) -> Iterator[str]:
+def _account(entry: Photo, stack: list[Photo], ours: Marks) -> Iterator[str]:
     verdict = entry.verdict
     assert verdict
     yield from entry.capture.files

@@ -8,7 +8,7 @@ import typer
 from bridge.cli.options import Workers
 from bridge.cli.output import say
 from bridge.cli.progress import shown_session
-from bridge.pipeline.gather import resolved
+from bridge.library import resolved
 from bridge.taste.learn import learn
 
 

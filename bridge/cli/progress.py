@@ -9,7 +9,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from bridge.cli.output import say
-from bridge.pipeline.session import Session, Stage, open_session
+from bridge.library import Session, Stage, open_session
 from bridge.settings import Settings, load
 
 if TYPE_CHECKING:

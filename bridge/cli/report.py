@@ -4,10 +4,7 @@ import os
 from collections.abc import Iterable
 
 from bridge.cli.output import print_row, say
-from bridge.pipeline.rows import result_row
-from bridge.pipeline.session import Failure
-from bridge.pipeline.tally import Tally
-from bridge.pipeline.write import Outcome
+from bridge.library import Failure, Outcome, Tally, result_row
 from bridge.sidecars.settings import SidecarSettings
 
 

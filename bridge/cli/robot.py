@@ -22,7 +22,7 @@ from bridge.cli.output import print_row, say
 from bridge.daemon import instance
 from bridge.errors import CullbridgeError
 from bridge.inference import runtime, weights
-from bridge.pipeline.gather import resolved
+from bridge.library import resolved
 from bridge.robot import lookout
 from bridge.robot.controller import Controller
 from bridge.robot.drive import drive

@@ -13,11 +13,8 @@ from bridge.capture.slideshow import candidates
 from bridge.cli.options import AsJson, Workers
 from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
-from bridge.pipeline.cull import Request, cull
-from bridge.pipeline.gather import resolved
-from bridge.pipeline.rows import photo_row, result_row
-from bridge.pipeline.session import Failure, Session
-from bridge.store.photos import Entry
+from bridge.library import CullOptions, Failure, Session, cull, photo_row, resolved, result_row
+from bridge.store.photos import Photo
 from bridge.words import counted
 
 _BATCH = 500
@@ -51,11 +48,11 @@ def run(
     raise typer.Exit(1 if failures else 0)
 
 
-def _choose(session: Session, roots: list[Path], count: int) -> tuple[dict[Candidate, Entry], int, list[Failure]]:
+def _choose(session: Session, roots: list[Path], count: int) -> tuple[dict[Candidate, Photo], int, list[Failure]]:
     """Also gives the number of photos. Only those that still have a chance stay in memory whole."""
-    results, photos, failures = cull(session, roots, Request(dry_run=True)), 0, []
+    results, photos, failures = cull(session, roots, CullOptions(dry_run=True)), 0, []
     usable: list[Candidate] = []
-    hopeful: dict[Candidate, Entry] = {}
+    hopeful: dict[Candidate, Photo] = {}
     while batch := list(islice(results, _BATCH)):
         failures += [result for result in batch if isinstance(result, Failure)]
         entries = {result.entry.id: result.entry for result in batch if not isinstance(result, Failure)}
@@ -67,7 +64,7 @@ def _choose(session: Session, roots: list[Path], count: int) -> tuple[dict[Candi
     return {one: hopeful[one] for one in select(usable, count)}, photos, failures
 
 
-def _copy(entry: Entry, folder: Path) -> list[Failure]:
+def _copy(entry: Photo, folder: Path) -> list[Failure]:
     failures = []
     copies: dict[str, Path] = {}
     for path in map(Path, entry.capture.files):

@@ -25,7 +25,7 @@ def run(
     stop: Annotated[bool, typer.Option("--stop", help="Stop the daemon that is running.")] = False,
 ) -> None:
     """Watch folders and cull what arrives, and serve the review page and the editors' plugins."""
-    from bridge.pipeline.gather import resolved
+    from bridge.library import resolved
 
     roots = resolved(folders or [])
     if stop:
@@ -50,7 +50,7 @@ def _serve(roots: list[Path], port: int | None, listen: str | None) -> None:
     with serving(load(), roots, port, listen) as daemon:
         for root in daemon.folders.roots(watched=True):
             say(f"Watching {root}")
-            if waiting := daemon.store.spared.count(root):
+            if waiting := daemon.store.ignored.count(root):
                 say(f"  {counted(waiting, 'file')} from before will be culled when you ask: on the page, or by `cull`.")
         say(f"Review page: {daemon.address.page}")
         say("Ctrl-C stops the daemon.")

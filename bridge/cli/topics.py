@@ -11,7 +11,7 @@ from bridge.cli.options import AsJson, Cluster, Workers
 from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
 from bridge.errors import CullbridgeError
-from bridge.pipeline.gather import resolved
+from bridge.library import resolved
 from bridge.topics.archive import Archive, read_archive, row_of_file
 from bridge.topics.days import Day, days
 from bridge.topics.keywords import write_keywords

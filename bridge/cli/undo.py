@@ -8,8 +8,7 @@ import typer
 from bridge.cli.output import say
 from bridge.cli.progress import shown_session
 from bridge.cli.report import Report
-from bridge.pipeline.gather import resolved
-from bridge.pipeline.undo import undo
+from bridge.library import resolved, undo
 
 
 def run(folders: Annotated[list[Path], typer.Argument(metavar="DIR", help="Folders that were culled.")]) -> None:

@@ -67,8 +67,8 @@ class Folders:
         for folder in walk([root]):
             files = [file for file in folder.files if not str(file.path).startswith(skipped)]
             culled = self._store.files.photo_ids(file.path for file in files)
-            self._store.spared.add(file for file in files if str(file.path) not in culled)
-        self._store.spared.add_baseline(root)
+            self._store.ignored.add(file for file in files if str(file.path) not in culled)
+        self._store.ignored.add_baseline(root)
 
 
 @lru_cache(maxsize=2)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from bridge.errors import CullbridgeError
-from bridge.pipeline.session import Failure, Session, Stage
+from bridge.library import Failure, Session, Stage
 from bridge.store.errors import describe
 
 log = logging.getLogger(__name__)

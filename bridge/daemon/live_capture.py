@@ -13,7 +13,7 @@ from bridge.daemon.folders import Folders
 from bridge.daemon.jobs import Cancelled
 from bridge.daemon.watching.intake import Intake
 from bridge.errors import CullbridgeError
-from bridge.pipeline.arrivals import arrive
+from bridge.library import add_files
 from bridge.sidecars.disk.files import sweep
 from bridge.store.store import Store
 
@@ -87,7 +87,7 @@ class Studio:
             with self._intake.urgent() as session:
                 for root in self._folders.roots():
                     if mine := [path for path in paths if path.is_relative_to(root)]:
-                        for result in arrive(session, root, mine, notes, again=bool(burst)):
+                        for result in add_files(session, root, mine, notes, again=bool(burst)):
                             self._intake.note(result)
         except Exception as error:
             if not isinstance(error, Cancelled):

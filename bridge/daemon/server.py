@@ -24,7 +24,7 @@ from bridge.daemon.service import Daemon
 from bridge.editors import mailbox
 from bridge.errors import CullbridgeError
 from bridge.folders import state_folder
-from bridge.pipeline.session import open_session
+from bridge.library import open_session
 from bridge.settings import Settings
 
 log = logging.getLogger(__name__)

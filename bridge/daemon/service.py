@@ -16,8 +16,7 @@ from bridge.daemon.watching.intake import Intake
 from bridge.daemon.watching.watch import Watch
 from bridge.errors import CullbridgeError
 from bridge.folders import settings_file
-from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.session import Session
+from bridge.library import Analyser, Session
 from bridge.workers.pool import WorkerPool
 
 log = logging.getLogger(__name__)

@@ -10,13 +10,13 @@ from bridge.folders import weights_folder
 from bridge.inference.manifest import Weights, manifest
 
 
-class State(StrEnum):
+class Condition(StrEnum):
     PRESENT = "present"
     MISSING = "missing"
     DAMAGED = "damaged"
 
 
-def status() -> list[tuple[Weights, State]]:
+def status() -> list[tuple[Weights, Condition]]:
     return [(weights, _state(weights, weights.path)) for weights in manifest().values()]
 
 
@@ -46,7 +46,7 @@ def _fetch_missing(wanted: list[Weights]) -> None:
         try:
             for weights in _lacking(wanted):  # another run may have fetched them while we waited
                 fetched = download(weights, staging)
-                if _state(weights, fetched) is not State.PRESENT:
+                if _state(weights, fetched) is not Condition.PRESENT:
                     raise CullbridgeError(f"the download of {weights.title} has the wrong checksum; try again")
                 fetched.replace(weights.path)
         finally:
@@ -54,13 +54,13 @@ def _fetch_missing(wanted: list[Weights]) -> None:
 
 
 def _lacking(wanted: list[Weights]) -> list[Weights]:
-    return [weights for weights in wanted if _state(weights, weights.path) is not State.PRESENT]
+    return [weights for weights in wanted if _state(weights, weights.path) is not Condition.PRESENT]
 
 
-def _state(weights: Weights, path: Path) -> State:
+def _state(weights: Weights, path: Path) -> Condition:
     try:
         with path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
-        return State.MISSING
-    return State.PRESENT if digest == weights.sha256 else State.DAMAGED
+        return Condition.MISSING
+    return Condition.PRESENT if digest == weights.sha256 else Condition.DAMAGED

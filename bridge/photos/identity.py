@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bridge.photos import names
 from bridge.photos.formats import WORKING_EDGE
-from bridge.photos.metadata.record import Record
+from bridge.photos.metadata.record import Metadata
 
 RAW, DNG, CAMERA_PICTURE, EXPORT = range(4)
 
@@ -18,11 +18,11 @@ _MAX_NAMESAKES = 16  # more pictures than this with one name and one second cann
 
 
 @dataclass(frozen=True)
-class Photo:
+class FileGroup:
     files: tuple[Path, ...]  # the lead first; every one of them gets the verdict
     sources: tuple[Path, ...]  # the same files, in the order in which to try decoding them
     digests: tuple[str, ...]  # of the sources, without repeats
-    record: Record  # the lead's
+    record: Metadata  # the lead's
     exported: bool  # an editor has made a file from it
 
     @property
@@ -33,7 +33,7 @@ class Photo:
 class _Picture:
     """Files with the same image data."""
 
-    def __init__(self, paths: list[Path], records: Mapping[Path, Record]) -> None:
+    def __init__(self, paths: list[Path], records: Mapping[Path, Metadata]) -> None:
         if len(paths) > 1:
             paths.sort(key=lambda p: (records[p].taken is None, names.copy_signs(p), len(p.parts), len(p.name), str(p)))
         self.paths = paths
@@ -76,7 +76,7 @@ class _Picture:
         lead.followers += [self, *self.followers]
 
 
-def group(records: Mapping[Path, Record]) -> list[Photo]:
+def group(records: Mapping[Path, Metadata]) -> list[FileGroup]:
     """The photos that these files make, in order of path."""
     copies = defaultdict(list)
     for path, record in records.items():
@@ -87,7 +87,7 @@ def group(records: Mapping[Path, Record]) -> list[Photo]:
     return sorted(map(_photo, leads), key=lambda photo: str(photo.path))
 
 
-def match_keys(path: Path, record: Record) -> tuple[str, ...]:
+def match_keys(path: Path, record: Metadata) -> tuple[str, ...]:
     """Files can be one photo only if a chain of shared keys links them, so a store can index these."""
     folder, stem = _place(path)
     place = os.fsencode(os.path.join(folder, stem) if stem else folder)
@@ -100,7 +100,7 @@ def _place(path: Path) -> tuple[str, str]:
     return folder, names.unedited(names.stem(name))
 
 
-def _told_apart(paths: list[Path], records: Mapping[Path, Record]) -> Iterable[list[Path]]:
+def _told_apart(paths: list[Path], records: Mapping[Path, Metadata]) -> Iterable[list[Path]]:
     """Files with one digest, by all of their image data. One that was read without it stays a copy, as it was."""
     wholes = {records[path].whole for path in paths} - {""} if len(paths) > 1 else ()
     if len(wholes) < 2:
@@ -151,7 +151,7 @@ def _are_namesakes(picture: _Picture, senior: _Picture) -> bool:
     return picture.record.kind != senior.record.kind and not picture.stems.isdisjoint(senior.stems)
 
 
-def _agree(one: Record, other: Record) -> bool:
+def _agree(one: Metadata, other: Metadata) -> bool:
     """Whether nothing that both files state tells them apart."""
     if one.taken is not None and other.taken is not None:
         both_exact = one.subsecond and other.subsecond
@@ -190,10 +190,10 @@ def _may_be_renamed(picture: _Picture, lead: _Picture) -> bool:
     return not other_frame and picture.agrees_with(lead)
 
 
-def _photo(lead: _Picture) -> Photo:
+def _photo(lead: _Picture) -> FileGroup:
     pictures = [lead, *sorted(lead.followers, key=_Picture.seniority)]
     sources = sorted(pictures, key=_decoding_order)
-    return Photo(
+    return FileGroup(
         files=tuple(path for picture in pictures for path in picture.paths),
         sources=tuple(path for picture in sources for path in picture.paths),
         digests=tuple(picture.record.digest for picture in sources),

@@ -20,7 +20,7 @@ _SKIPPED_BUNDLES = (".lrdata", ".lrcat-data", ".lrlibrary", ".photoslibrary", ".
 _SUFFIXES = tuple(PHOTO_SUFFIXES)
 
 
-class Found(NamedTuple):
+class PhotoFile(NamedTuple):
     path: Path
     size: int
     mtime_ns: int
@@ -28,7 +28,7 @@ class Found(NamedTuple):
 
 @dataclass
 class Scan:
-    files: list[Found] = field(default_factory=list)
+    files: list[PhotoFile] = field(default_factory=list)
     unreadable: list[tuple[Path, str]] = field(default_factory=list)
 
 
@@ -62,7 +62,7 @@ def walk(roots: Iterable[Path]) -> Iterator[Scan]:
         yield result
 
 
-def present(paths: Iterable[Path]) -> list[Found]:
+def present(paths: Iterable[Path]) -> list[PhotoFile]:
     """Those of these files that exist."""
     files = []
     for path in paths:
@@ -110,8 +110,8 @@ def _list_folder(folder: Path, result: Scan) -> list[os.DirEntry[str]]:
     return sorted(subfolders, key=lambda entry: entry.name)
 
 
-def _found(path: Path, status: os.stat_result) -> Found:
-    return Found(path, status.st_size, status.st_mtime_ns)
+def _found(path: Path, status: os.stat_result) -> PhotoFile:
+    return PhotoFile(path, status.st_size, status.st_mtime_ns)
 
 
 def _cause(error: OSError) -> str:

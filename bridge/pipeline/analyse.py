@@ -14,7 +14,7 @@ from bridge.culling.shot import Shot
 from bridge.errors import CullbridgeError, PhotoError
 from bridge.features import Analysis, Features
 from bridge.inference import weights
-from bridge.photos.scan import Found, present
+from bridge.photos.scan import PhotoFile, present
 from bridge.pipeline import batches
 from bridge.pipeline.gather import gather, read_records
 from bridge.pipeline.session import Failure, Session, Stage, unreadable
@@ -35,7 +35,7 @@ class Analyser:
         self._session, self._cache = session, session.store.features
         self._submodels = session.settings.analysis.submodels(only)
         self.stamps = registry.stamps(self._submodels)
-        self._order = measure.Order(tuple(self.stamps.items()), **vars(session.settings.analysis))
+        self._order = measure.WorkOrder(tuple(self.stamps.items()), **vars(session.settings.analysis))
         self._has_weights = False
 
     def parts(self, roots: Sequence[Path]) -> Iterator[tuple[list[Capture], list[Failure]]]:
@@ -44,7 +44,7 @@ class Analyser:
             captures, failures = self.files(part.files)
             yield captures, unreadable(part) + failures
 
-    def files(self, files: Sequence[Found]) -> tuple[list[Capture], list[Failure]]:
+    def files(self, files: Sequence[PhotoFile]) -> tuple[list[Capture], list[Failure]]:
         captures, unread = gather(self._session, files)
         analysed, failures = self.analyse(captures)
         return analysed, unread + failures

@@ -9,7 +9,7 @@ from bridge.culling.verdict import Bucket, Verdict
 from bridge.pipeline.judging import Judging
 from bridge.sidecars.reading import Reader
 from bridge.store.notes import read_notes, read_shoot
-from bridge.store.photos import Entry
+from bridge.store.photos import Photo
 
 QUOTA_ROUNDS = 12
 
@@ -72,20 +72,20 @@ def keepers_elsewhere(judging: Judging, shoot: str) -> int:
     return len(judging.session.store.photos.keepers(shoot) - judging.captures.keys())
 
 
-def entries_for(judging: Judging, verdicts: Sequence[Verdict], shoot: str) -> list[Entry]:
+def entries_for(judging: Judging, verdicts: Sequence[Verdict], shoot: str) -> list[Photo]:
     entries = []
     for verdict in verdicts:
         capture = judging.captures[verdict.photo]
         old = judging.previous.get(capture.id)
-        entries.append(Entry(capture, shoot, verdict, old.memo if old else {}))
+        entries.append(Photo(capture, shoot, verdict, old.memo if old else {}))
     return sorted(entries, key=lambda entry: entry.capture.path)
 
 
-def changed(judging: Judging, entries: Sequence[Entry]) -> list[Entry]:
+def changed(judging: Judging, entries: Sequence[Photo]) -> list[Photo]:
     return [entry for entry in entries if entry != judging.previous.get(entry.id)]
 
 
-def publish(judging: Judging, entries: Sequence[Entry]) -> None:
+def publish(judging: Judging, entries: Sequence[Photo]) -> None:
     """Call it within a transaction."""
     store, new = judging.session.store, changed(judging, entries)
     store.photos.put(new)

@@ -4,23 +4,23 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from bridge.photos.scan import Found, present
+from bridge.photos.scan import PhotoFile, present
 from bridge.pipeline import apply_verdicts, batches
 from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.cull import named_shoots
 from bridge.pipeline.gather import read_records, relatives
-from bridge.pipeline.judging import Judging, into_shoots
-from bridge.pipeline.reconcile import not_spared
+from bridge.pipeline.judging import Judging
+from bridge.pipeline.reconcile import not_ignored
 from bridge.pipeline.session import Failure, Session
+from bridge.pipeline.shoots import into_shoots, named_shoots
 from bridge.pipeline.write import Outcome, write_sidecars
 from bridge.sidecars.reading import Reader
 from bridge.store.notes import read_shoot, set_notes
-from bridge.store.photos import Capture, Entry
+from bridge.store.photos import Capture, Photo
 
 NEIGHBOURS = 40  # frames on each side, with the rest of their stacks
 
 
-def arrive(
+def add_files(
     session: Session,
     root: Path,
     paths: Iterable[Path],
@@ -38,7 +38,7 @@ def arrive(
 
 
 def _arrive(
-    session: Session, root: Path, files: list[Found], notes: Mapping[str, Any] | None, again: bool, recull: bool
+    session: Session, root: Path, files: list[PhotoFile], notes: Mapping[str, Any] | None, again: bool, recull: bool
 ) -> Iterator[Outcome | Failure]:
     store = session.store
     analyser, named = Analyser(session), {str(file.path) for file in files}
@@ -58,13 +58,13 @@ def _arrive(
     yield from write_sidecars(session, entries, recull=recull)
 
 
-def _with_partners(session: Session, root: Path, files: list[Found]) -> list[Found]:
+def _with_partners(session: Session, root: Path, files: list[PhotoFile]) -> list[PhotoFile]:
     """Add the known files that may hold the same captures, such as the JPEG of a RAW that has just come."""
     records, _ = read_records(session, files)
     together = {file.path: file for file in files}
     while records:
         others = {Path(known.path) for known in relatives(session.store, records)} - together.keys()
-        found = not_spared(session, present(path for path in others if path.is_relative_to(root)))
+        found = not_ignored(session, present(path for path in others if path.is_relative_to(root)))
         together.update((file.path, file) for file in found)
         records, _ = read_records(session, found)
     return sorted(together.values())
@@ -97,7 +97,7 @@ def _settle(
     again: bool,
     recull: bool,
     reader: Reader,
-) -> list[Entry]:
+) -> list[Photo]:
     store = session.store
     while True:
         judging = Judging(session, captures)

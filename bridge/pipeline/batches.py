@@ -12,7 +12,7 @@ from pathlib import Path
 from bridge.culling.grouping.clocks import given_offset
 from bridge.culling.grouping.shoots import SHOOT_GAP
 from bridge.photos.identity import match_keys
-from bridge.photos.scan import Found, Scan, walk
+from bridge.photos.scan import PhotoFile, Scan, walk
 from bridge.pipeline.gather import read_records
 from bridge.pipeline.session import Session, Stage
 
@@ -29,7 +29,7 @@ def parts(session: Session, roots: Sequence[Path]) -> Iterator[Scan]:
     """What cannot be listed comes with the first."""
     unreadable: list[tuple[Path, str]] = []
 
-    def found() -> Iterator[Found]:
+    def found() -> Iterator[PhotoFile]:
         for folder in walk(roots):
             unreadable.extend(folder.unreadable)
             yield from folder.files
@@ -38,7 +38,7 @@ def parts(session: Session, roots: Sequence[Path]) -> Iterator[Scan]:
         yield Scan(files, [] if number else unreadable)
 
 
-def split(session: Session, files: Iterable[Found]) -> Iterator[list[Found]]:
+def split(session: Session, files: Iterable[PhotoFile]) -> Iterator[list[PhotoFile]]:
     """At least one part, oldest first. The files of a photo, and the photos of a shoot, are in the same part."""
     # A temporary file, which SQLite removes. After a cancel, any thread may be the one to close it.
     with closing(sqlite3.connect("", check_same_thread=False)) as listing:
@@ -108,5 +108,5 @@ def _packed(shoots: list[tuple[float, float, int]]) -> Iterator[tuple[float, flo
     yield start, end
 
 
-def _found(row: tuple[bytes, int, int]) -> Found:
-    return Found(Path(os.fsdecode(row[0])), row[1], row[2])
+def _found(row: tuple[bytes, int, int]) -> PhotoFile:
+    return PhotoFile(Path(os.fsdecode(row[0])), row[1], row[2])

@@ -11,18 +11,17 @@ from bridge.culling.choosing import quota
 from bridge.errors import CullbridgeError
 from bridge.pipeline import apply_verdicts
 from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.judging import Judging, into_shoots
+from bridge.pipeline.judging import Judging
 from bridge.pipeline.session import Failure, Session
-from bridge.pipeline.stable_ids import lasting_ids
+from bridge.pipeline.shoots import Shoots, named_shoots
 from bridge.pipeline.write import Outcome, for_editor, sweep, write_sidecars
 from bridge.sidecars.reading import Reader
 from bridge.store.notes import ShootNotes, read_shoot, set_shoot
-from bridge.store.photos import Capture, Entry
+from bridge.store.photos import Capture, Photo
 from bridge.store.profiles import load_profile
 
 ATTEMPTS = 3
 
-Shoots = dict[str, list[Capture]]  # by lasting id
 Part = tuple[Shoots, list[Failure]]
 
 
@@ -55,7 +54,7 @@ class Keep:
 
 
 @dataclass(frozen=True)
-class Request:
+class CullOptions:
     """`keep`, `profile` and `editor` are stored with each shoot. None goes on with what is stored."""
 
     dry_run: bool = False
@@ -65,7 +64,7 @@ class Request:
     editor: str | None = None  # likewise
 
 
-def cull(session: Session, roots: Sequence[Path], request: Request) -> Iterator[Outcome | Failure]:
+def cull(session: Session, roots: Sequence[Path], request: CullOptions) -> Iterator[Outcome | Failure]:
     """Cull all that is under these resolved folders or files."""
     load_profile(session.store, request.profile or session.settings.profile)  # a wrong name must not cost an analysis
     store, parts, shares = session.store, _parts(session, roots), {}
@@ -79,7 +78,7 @@ def cull(session: Session, roots: Sequence[Path], request: Request) -> Iterator[
             request = replace(request, keep=None)
     if not request.dry_run:
         for root in roots:
-            store.spared.release_under(root)
+            store.ignored.release_under(root)
     for shoots, failures in parts:
         missing.difference_update(capture.id for captures in shoots.values() for capture in captures)
         yield from failures
@@ -89,11 +88,11 @@ def cull(session: Session, roots: Sequence[Path], request: Request) -> Iterator[
 
 
 def cull_shoots(
-    session: Session, shoots: Shoots, request: Request, shares: Mapping[str, Keep] | None = None
+    session: Session, shoots: Shoots, request: CullOptions, shares: Mapping[str, Keep] | None = None
 ) -> list[Outcome]:
     """`shares` are quotas for single shoots. They are read and written together, as one folder may hold thousands."""
     reader, outcomes = Reader(session.settings.sidecars), []
-    by_editor: dict[str | None, list[Entry]] = defaultdict(list)
+    by_editor: dict[str | None, list[Photo]] = defaultdict(list)
     for id, captures in shoots.items():
         own = replace(request, keep=(shares or {}).get(id, request.keep))
         by_editor[_notes(session, id, own).editor] += _decide(session, captures, id, own, reader)
@@ -104,20 +103,14 @@ def cull_shoots(
     return outcomes
 
 
-def named_shoots(session: Session, captures: Sequence[Capture]) -> Shoots:
-    photos, shoots = session.store.photos, into_shoots(session, captures)
-    groups = [[capture.id for capture in shoot] for shoot in shoots]
-    previous = photos.shoot_ids(capture.id for capture in captures)
-    ids = lasting_ids(groups, previous, [("shoot", ids[0]) for ids in groups], lambda new: photos.in_use("shoot", new))
-    return dict(zip(ids, shoots, strict=True))
-
-
 def _parts(session: Session, roots: Sequence[Path]) -> Iterator[Part]:
     for captures, failures in Analyser(session).parts(roots):
         yield named_shoots(session, captures), failures
 
 
-def _decide(session: Session, captures: Sequence[Capture], shoot: str, request: Request, reader: Reader) -> list[Entry]:
+def _decide(
+    session: Session, captures: Sequence[Capture], shoot: str, request: CullOptions, reader: Reader
+) -> list[Photo]:
     store = session.store
     for attempts_left in reversed(range(ATTEMPTS)):
         judging, notes = Judging(session, captures), _notes(session, shoot, request)
@@ -138,13 +131,13 @@ def _decide(session: Session, captures: Sequence[Capture], shoot: str, request: 
     return entries
 
 
-def _notes(session: Session, shoot: str, request: Request) -> ShootNotes:
+def _notes(session: Session, shoot: str, request: CullOptions) -> ShootNotes:
     stored = read_shoot(session.store, shoot)
     profile = stored.profile if request.profile is None else request.profile or None
     return replace(stored, profile=profile, editor=stored.editor if request.editor is None else request.editor or None)
 
 
-def _shares(session: Session, parts: Iterable[Part], request: Request, keep: Keep) -> dict[str, Keep]:
+def _shares(session: Session, parts: Iterable[Part], request: CullOptions, keep: Keep) -> dict[str, Keep]:
     """One quota over several shoots goes to the best photos of them all."""
     claims, photos = {}, 0
     for shoots, _ in parts:

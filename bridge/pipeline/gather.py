@@ -8,8 +8,8 @@ from pathlib import Path
 from bridge.errors import CullbridgeError, PhotoError
 from bridge.photos import identity
 from bridge.photos.metadata import record
-from bridge.photos.metadata.record import Record
-from bridge.photos.scan import Found, true_path
+from bridge.photos.metadata.record import Metadata
+from bridge.photos.scan import PhotoFile, true_path
 from bridge.pipeline.session import Failure, Session, Stage
 from bridge.pipeline.stable_ids import lasting_ids
 from bridge.pipeline.tasks import as_done
@@ -31,17 +31,17 @@ def resolved(paths: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(roots))
 
 
-def file_state(file: Found) -> str:
+def file_state(file: PhotoFile) -> str:
     return f"{file.size} {file.mtime_ns} {record.VERSION}"
 
 
-def gather(session: Session, files: Sequence[Found]) -> tuple[list[Capture], list[Failure]]:
+def gather(session: Session, files: Sequence[PhotoFile]) -> tuple[list[Capture], list[Failure]]:
     records, failures = read_records(session, files)
     return identify(session.store, records), failures
 
 
-def read_records(session: Session, files: Sequence[Found]) -> tuple[dict[Path, Record], list[Failure]]:
-    records: dict[Path, Record] = {}
+def read_records(session: Session, files: Sequence[PhotoFile]) -> tuple[dict[Path, Metadata], list[Failure]]:
+    records: dict[Path, Metadata] = {}
     for start in range(0, len(files), BATCH):
         batch = {str(file.path): file for file in files[start : start + BATCH]}
         for known in session.store.files.at(batch):
@@ -51,7 +51,7 @@ def read_records(session: Session, files: Sequence[Found]) -> tuple[dict[Path, R
     return records, _read_anew(session, unread, records) if unread else []
 
 
-def _read_anew(session: Session, files: Sequence[Found], records: dict[Path, Record]) -> list[Failure]:
+def _read_anew(session: Session, files: Sequence[PhotoFile], records: dict[Path, Metadata]) -> list[Failure]:
     """Adds to `records`, and to the store."""
     waiting = deque(files[start : start + FILES_A_TASK] for start in range(0, len(files), FILES_A_TASK))
     failures: list[Failure] = []
@@ -61,7 +61,7 @@ def _read_anew(session: Session, files: Sequence[Found], records: dict[Path, Rec
     def report() -> None:
         session.progress(Stage.READING, len(records) + len(failures), known + len(files))
 
-    def start(task: Sequence[Found]) -> Future[list[Record | PhotoError]]:
+    def start(task: Sequence[PhotoFile]) -> Future[list[Metadata | PhotoError]]:
         return session.executor.submit(describe, *(file.path for file in task))
 
     for task, future in as_done(session, waiting, start, report):
@@ -87,7 +87,7 @@ def _read_anew(session: Session, files: Sequence[Found], records: dict[Path, Rec
     return sorted(failures)
 
 
-def identify(store: Store, records: Mapping[Path, Record]) -> list[Capture]:
+def identify(store: Store, records: Mapping[Path, Metadata]) -> list[Capture]:
     """Group files into photos, each with the id that it had before, under whatever name."""
     photos = identity.group(records)
     groups = [[str(path) for path in photo.files] for photo in photos]
@@ -123,7 +123,7 @@ def identify(store: Store, records: Mapping[Path, Record]) -> list[Capture]:
     ]
 
 
-def known_elsewhere(store: Store, records: Mapping[Path, Record]) -> dict[str, str]:
+def known_elsewhere(store: Store, records: Mapping[Path, Metadata]) -> dict[str, str]:
     """For files that are copies, conversions or partners of culled ones, which may have gone: the photo's id."""
     culled = {Path(known.path): known for known in relatives(store, records) if known.photo}
     if not culled:
@@ -136,7 +136,7 @@ def known_elsewhere(store: Store, records: Mapping[Path, Record]) -> dict[str, s
     return ids
 
 
-def relatives(store: Store, records: Mapping[Path, Record]) -> list[KnownFile]:
+def relatives(store: Store, records: Mapping[Path, Metadata]) -> list[KnownFile]:
     """The files seen so far that may hold the same captures."""
     keys = {key for path, read in records.items() for key in identity.match_keys(path, read)}
     return [known for known in store.files.sharing(keys) if known.state.endswith(f" {record.VERSION}")]

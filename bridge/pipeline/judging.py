@@ -3,15 +3,13 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
 
 from bridge.culling.choosing import judge
 from bridge.culling.grouping.chapters import find_chapters
-from bridge.culling.grouping.clocks import given_offset
-from bridge.culling.grouping.shoots import name_order, split_shoots
+from bridge.culling.grouping.shoots import name_order
 from bridge.culling.grouping.stacks import find_stacks
 from bridge.culling.shot import Shot
 from bridge.culling.verdict import Verdict
@@ -24,17 +22,6 @@ from bridge.store.photos import Capture
 from bridge.store.profiles import PROFILE, load_profile
 
 _VERDICTS = TypeAdapter(list[Verdict])
-
-
-def into_shoots(session: Session, captures: Sequence[Capture]) -> list[list[Capture]]:
-    """By the clock offsets in the settings, so that a camera set to another time zone stays in its shoot."""
-    by_id, given = {capture.id: capture for capture in captures}, session.settings.chapters.clock_offsets
-    offsets = {camera: given_offset(camera, given) for camera in {capture.camera for capture in captures}}
-    shots = [
-        replace(shot, taken=shot.taken + offset) if (offset := offsets[shot.camera]) and shot.taken else shot
-        for shot in map(bare_shot, captures)
-    ]
-    return [[by_id[shot.id] for shot in shoot] for shoot in split_shoots(shots)]
 
 
 class Judging:
@@ -72,7 +59,7 @@ class Judging:
         stacks = [sorted(stack, key=self._place) for stack in stacks]
         firsts = [stack[0] for stack in stacks]
         stack_ids = lasting_ids(stacks, previous, firsts, lambda new: store.photos.in_use("stack", new))
-        drafts, fresh = store.drafts.get("verdicts", firsts), []
+        drafts, fresh = store.results.get("verdicts", firsts), []
         verdicts: list[Verdict] = []
         for stack, stack_id in zip(stacks, stack_ids, strict=True):
             leader = next((id for id in stack if self.notes[id].leader), None)
@@ -84,12 +71,12 @@ class Judging:
                 fresh.append((stack[0], basis, drafts[basis]))
             with reading_back():
                 verdicts += _VERDICTS.validate_json(drafts[basis])
-        store.drafts.put("verdicts", fresh)
+        store.results.put("verdicts", fresh)
         return verdicts
 
     def _drafted(self, step: str, settings: BaseModel, work: Callable[[list[Shot]], Any]) -> Any:
         """The result of a step over all these photos, from the store if it was given the same before."""
-        ids, drafts = list(self.captures), self.session.store.drafts
+        ids, drafts = list(self.captures), self.session.store.results
         basis = fingerprint(judge.VERSION, self._analyser.stamps, settings.model_dump(mode="json"), self._facts(ids))
         draft = drafts.get(step, ids[:1]).get(basis)
         if draft is None:

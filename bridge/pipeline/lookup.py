@@ -8,16 +8,17 @@ from bridge.culling.shot import Shot
 from bridge.errors import PhotoError
 from bridge.photos.scan import is_photo, present
 from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.cull import Request, cull_shoots, named_shoots
+from bridge.pipeline.cull import CullOptions, cull_shoots
 from bridge.pipeline.gather import identify, read_records
-from bridge.pipeline.judging import Judging, into_shoots
+from bridge.pipeline.judging import Judging
 from bridge.pipeline.session import Session
-from bridge.store.photos import Capture, Entry
+from bridge.pipeline.shoots import into_shoots, named_shoots
+from bridge.store.photos import Capture, Photo
 
 NEIGHBOURS = 40  # files on each side, by name, that an unculled photo is judged beside
 
 
-def follow(session: Session, paths: Iterable[Path]) -> dict[str, Entry]:
+def follow(session: Session, paths: Iterable[Path]) -> dict[str, Photo]:
     """By path, the culled photo that each file holds, also after it was copied, renamed or converted."""
     records, _ = read_records(session, present(paths))
     ids = {path: capture.id for capture in identify(session.store, records) for path in capture.files}
@@ -46,7 +47,7 @@ def stacked_shots(session: Session, captures: Sequence[Capture]) -> Iterator[lis
         yield from map(judging.shots, judging.stacks())
 
 
-def explained(session: Session, path: Path) -> tuple[Entry, list[Entry], bool]:
+def explain(session: Session, path: Path) -> tuple[Photo, list[Photo], bool]:
     """A file's photo, its stack, and whether it has been culled. If not, it is judged now."""
     if (entry := follow(session, [path]).get(str(path))) and entry.verdict:
         stack = session.store.photos.in_stacks([entry.verdict.stack])
@@ -59,7 +60,7 @@ def explained(session: Session, path: Path) -> tuple[Entry, list[Entry], bool]:
         raise PhotoError("it is not a kind of photo that Cullbridge reads")
     captures, failures = Analyser(session).files(beside[max(0, place - NEIGHBOURS) : place + NEIGHBOURS + 1])
     entries = [
-        outcome.entry for outcome in cull_shoots(session, named_shoots(session, captures), Request(dry_run=True))
+        outcome.entry for outcome in cull_shoots(session, named_shoots(session, captures), CullOptions(dry_run=True))
     ]
     for entry in entries:
         if str(path) in entry.capture.files and (verdict := entry.verdict):

@@ -5,27 +5,27 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bridge.photos.scan import Found, walk
+from bridge.photos.scan import PhotoFile, walk
 from bridge.pipeline.gather import file_state
 from bridge.pipeline.lookup import follow
 from bridge.pipeline.session import Session, Stage
 from bridge.pipeline.write import Outcome, write_sidecars
 from bridge.sidecars.names import photo_stem
-from bridge.store.photos import Entry
+from bridge.store.photos import Photo
 
 PHOTOS_AT_ONCE = 500
 
 
-def not_spared(session: Session, files: Sequence[Found]) -> list[Found]:
+def not_ignored(session: Session, files: Sequence[PhotoFile]) -> list[PhotoFile]:
     """A spared file stays so under its new name, or at its new size."""
     store = session.store
     spared = {
         file
         for file in files
-        if store.spared.has(file.path)
-        or (store.spared.had_elsewhere(*file) and not store.files.has_verdict(file_state(file)))
+        if store.ignored.has(file.path)
+        or (store.ignored.had_elsewhere(*file) and not store.files.has_verdict(file_state(file)))
     }
-    store.spared.add(spared)
+    store.ignored.add(spared)
     return [file for file in files if file not in spared]
 
 
@@ -33,7 +33,7 @@ def depart(session: Session, paths: Iterable[Path]) -> set[Path]:
     """These files or folders are no longer there. Gives the files that their photos still have."""
     store, ids = session.store, set()
     for path in paths:
-        store.spared.vacate(path)
+        store.ignored.vacate(path)
         ids |= store.files.photos_under(path)
     left = {
         entry.id: {Path(file) for file in entry.capture.files if os.path.exists(file)}
@@ -54,7 +54,7 @@ def revisit(session: Session, sidecars: Iterable[Path]) -> list[Outcome]:
 
 def catch_up(session: Session, root: Path) -> Iterator[Path | Outcome]:
     """Gives each file that is new, changed or missing since we last looked, and checks the sidecars of the rest."""
-    store, spared = session.store, session.store.spared.under(root)
+    store, spared = session.store, session.store.ignored.under(root)
     files = (file for folder in walk([root]) for file in folder.files)
     found = {str(file.path): file_state(file) for file in files if str(file.path) not in spared}
     ids = store.photos.ids_under(root)
@@ -86,9 +86,9 @@ def adopt(session: Session, paths: Sequence[Path]) -> list[Outcome]:
     with store.transaction():
         store.photos.put([entry for entry in entries.values() if entry != before[entry.id]])
         store.files.assign({path: entry.id for path, entry in followed.items()})
-        store.spared.release(followed)
+        store.ignored.release(followed)
     return write_sidecars(session, list(entries.values()))
 
 
-def _is_there(entry: Entry) -> bool:
+def _is_there(entry: Photo) -> bool:
     return entry.verdict is not None and all(map(os.path.exists, entry.capture.files))

@@ -11,13 +11,13 @@ from bridge.pipeline.session import Session
 from bridge.pipeline.stable_ids import fingerprint
 from bridge.pipeline.write import Outcome, write_sidecars
 from bridge.store.notes import Notes, read_notes, read_shoot, set_notes
-from bridge.store.photos import Entry
+from bridge.store.photos import Photo
 
 
 @dataclass(frozen=True)
 class Restacked:
     outcomes: list[Outcome]  # every photo of the stacks concerned, as it is now
-    before: list[tuple[Entry, Notes]]  # for `restore`
+    before: list[tuple[Photo, Notes]]  # for `restore`
 
 
 def choose_leader(session: Session, photo: str) -> Restacked:
@@ -26,7 +26,7 @@ def choose_leader(session: Session, photo: str) -> Restacked:
     return _restack(session, entries, [ids], {id: {"leader": id == photo} for id in ids})
 
 
-def split(session: Session, photos: Sequence[str]) -> Restacked:
+def split_stack(session: Session, photos: Sequence[str]) -> Restacked:
     """Move these photos out of their stacks, into a new one."""
     entries = _stacks_of(session, photos)
     left: dict[str, list[str]] = {}
@@ -36,13 +36,13 @@ def split(session: Session, photos: Sequence[str]) -> Restacked:
     return _pin(session, entries, [*left.values(), list(dict.fromkeys(photos))])
 
 
-def merge(session: Session, photos: Sequence[str]) -> Restacked:
+def merge_stacks(session: Session, photos: Sequence[str]) -> Restacked:
     """Make one stack of the whole stacks that these photos are in."""
     entries = _stacks_of(session, photos)
     return _pin(session, entries, [[entry.id for entry in entries]])
 
 
-def restore(session: Session, before: Sequence[tuple[Entry, Notes]]) -> list[Outcome]:
+def restore_stacks(session: Session, before: Sequence[tuple[Photo, Notes]]) -> list[Outcome]:
     """Take back one of the changes above."""
     store = session.store
     with store.transaction():
@@ -54,7 +54,7 @@ def restore(session: Session, before: Sequence[tuple[Entry, Notes]]) -> list[Out
     return write_sidecars(session, entries, recull=True)
 
 
-def _stacks_of(session: Session, photos: Sequence[str]) -> list[Entry]:
+def _stacks_of(session: Session, photos: Sequence[str]) -> list[Photo]:
     named = session.store.photos.get(photos)
     stacks = {entry.id: entry.verdict.stack for entry in named.values() if entry.verdict and not entry.gone}
     if not photos or stacks.keys() != set(photos):
@@ -64,12 +64,12 @@ def _stacks_of(session: Session, photos: Sequence[str]) -> list[Entry]:
     return session.store.photos.in_stacks(stacks.values())
 
 
-def _pin(session: Session, entries: list[Entry], stacks: list[list[str]]) -> Restacked:
+def _pin(session: Session, entries: list[Photo], stacks: list[list[str]]) -> Restacked:
     pins = {id: fingerprint(sorted(stack), session.store.photos.cursor()) for stack in stacks for id in stack}
     return _restack(session, entries, stacks, {id: {"pin": pin} for id, pin in pins.items()})
 
 
-def _restack(session: Session, entries: list[Entry], stacks: list[list[str]], notes: dict[str, dict]) -> Restacked:
+def _restack(session: Session, entries: list[Photo], stacks: list[list[str]], notes: dict[str, dict]) -> Restacked:
     store, shoot = session.store, entries[0].shoot
     captures, failures = Analyser(session).analyse([entry.capture for entry in entries])
     if len(captures) < len(entries):

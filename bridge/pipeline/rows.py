@@ -6,10 +6,10 @@ from bridge.pipeline.session import Failure
 from bridge.pipeline.write import Outcome
 from bridge.sidecars.ownership.journal import recalled
 from bridge.sidecars.settings import SidecarSettings
-from bridge.store.photos import Entry
+from bridge.store.photos import Photo
 
 
-def photo_row(entry: Entry, settings: SidecarSettings) -> dict[str, Any]:
+def photo_row(entry: Photo, settings: SidecarSettings) -> dict[str, Any]:
     """After undo, a photo's row has no verdict."""
     capture, verdict = entry.capture, entry.verdict
     row = {"path": capture.path, "files": capture.files, "id": capture.id, "shoot": entry.shoot, "taken": capture.taken}

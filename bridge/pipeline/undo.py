@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bridge.photos.scan import Found
+from bridge.photos.scan import PhotoFile
 from bridge.pipeline import batches
 from bridge.pipeline.gather import gather
 from bridge.pipeline.session import Failure, Session, Stage, unreadable
 from bridge.pipeline.write import PHOTOS_A_TURN, Outcome, carry_out, outcome
 from bridge.sidecars.writer import Writer
 from bridge.store.notes import ShootNotes, read_notes, set_notes, set_shoot
-from bridge.store.photos import Capture, Entry
+from bridge.store.photos import Capture, Photo
 
 
 def undo(session: Session, roots: Sequence[Path]) -> Iterator[Outcome | Failure]:
@@ -21,12 +21,12 @@ def undo(session: Session, roots: Sequence[Path]) -> Iterator[Outcome | Failure]
         yield from _undo(session, part.files)
 
 
-def _undo(session: Session, files: Sequence[Found]) -> Iterator[Outcome]:
+def _undo(session: Session, files: Sequence[PhotoFile]) -> Iterator[Outcome]:
     store = session.store
     captures, unread = gather(session, files)
     # A file that can no longer be read may still have a sidecar of ours.
     captures += (Capture("", [path], [], "", False, "", None, None, None, "") for path, _ in unread)
-    store.spared.add(files)
+    store.ignored.add(files)
     shoots = set(store.photos.shoot_ids(capture.id for capture in captures).values())
     with Writer(session.settings.with_sidecars(editor="both", embed=False).sidecars) as writer:
         for start in range(0, len(captures), PHOTOS_A_TURN):
@@ -35,7 +35,7 @@ def _undo(session: Session, files: Sequence[Found]) -> Iterator[Outcome]:
             with store.turn_to_write():
                 stored = store.photos.get(capture.id for capture in batch)
                 entries = [
-                    replace(stored.get(capture.id) or Entry(capture, "", None), capture=capture, verdict=None)
+                    replace(stored.get(capture.id) or Photo(capture, "", None), capture=capture, verdict=None)
                     for capture in batch
                 ]
                 store.photos.put([entry for entry in entries if entry.id in stored and stored[entry.id].verdict])

@@ -13,7 +13,7 @@ from bridge.sidecars.planning import Change, Plan
 from bridge.sidecars.writer import Writer
 from bridge.store.corrections import forget_reports, keep_corrections, waiting_reports
 from bridge.store.notes import read_notes, read_shoot
-from bridge.store.photos import Entry
+from bridge.store.photos import Photo
 from bridge.store.store import Store
 
 # Few enough that a new photo does not wait long for its turn behind a backlog.
@@ -22,21 +22,21 @@ PHOTOS_A_TURN = 25
 
 @dataclass(frozen=True)
 class Outcome:
-    entry: Entry
+    entry: Photo
     changes: list[Change] = field(default_factory=list)  # made or, in a dry run, planned
     failures: list[Failure] = field(default_factory=list)
 
 
 def write_sidecars(
     session: Session,
-    entries: Sequence[Entry],
+    entries: Sequence[Photo],
     dry_run: bool = False,
     recull: bool = False,
     told: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> list[Outcome]:
     """For stored photos. `told` has, by photo id, the one-off arguments of `Writer.plan`: `decided` and `withdraw`."""
     editor_of = cache(lambda shoot: None if dry_run else read_shoot(session.store, shoot).editor)
-    by_editor: dict[str | None, list[Entry]] = defaultdict(list)
+    by_editor: dict[str | None, list[Photo]] = defaultdict(list)
     for entry in entries:
         by_editor[editor_of(entry.shoot)].append(entry)
     outcomes = []
@@ -53,7 +53,7 @@ def for_editor(session: Session, editor: str | None) -> Session:
 def _write(
     session: Session,
     writer: Writer,
-    entries: Sequence[Entry],
+    entries: Sequence[Photo],
     dry_run: bool,
     recull: bool,
     told: Mapping[str, Mapping[str, Any]],
@@ -61,12 +61,12 @@ def _write(
     store = session.store
     notes, reported = read_notes(store, (entry.id for entry in entries)), waiting_reports(store, entries)
 
-    def is_due(entry: Entry) -> bool:
+    def is_due(entry: Photo) -> bool:
         if entry.verdict is None or recull or entry.id in told or entry.id in reported:
             return entry.verdict is not None
         return not writer.is_current(entry.capture.files, entry.verdict, entry.memo, notes[entry.id].keywords)
 
-    def planned(batch: Sequence[Entry]) -> Iterator[tuple[Entry, Plan]]:
+    def planned(batch: Sequence[Photo]) -> Iterator[tuple[Photo, Plan]]:
         unwritten = (file for entry in batch if "current" not in entry.memo for file in entry.capture.files)
         writer.expect({known.path: known.record for known in store.files.at(unwritten)})
         for entry in batch:
@@ -91,14 +91,14 @@ def _write(
     return list(outcomes.values())
 
 
-def sweep(session: Session, entries: Iterable[Entry]) -> None:
+def sweep(session: Session, entries: Iterable[Photo]) -> None:
     """Remove what a crash left beside these photos. Writing does so too, but a run may have nothing to write."""
     Writer(session.settings.sidecars).sweep(
         {os.path.dirname(file) for entry in entries for file in entry.capture.files}
     )
 
 
-def carry_out(store: Store, writer: Writer, plans: Sequence[tuple[Entry, Plan]]) -> list[tuple[Entry, Plan]]:
+def carry_out(store: Store, writer: Writer, plans: Sequence[tuple[Photo, Plan]]) -> list[tuple[Photo, Plan]]:
     """Commit the journal entries, then write. Call it within a turn to write."""
     _journal(store, plans)
     done = [(entry, writer.apply(plan)) for entry, plan in plans]
@@ -109,20 +109,20 @@ def carry_out(store: Store, writer: Writer, plans: Sequence[tuple[Entry, Plan]])
     return done
 
 
-def outcome(entry: Entry, plan: Plan) -> Outcome:
+def outcome(entry: Photo, plan: Plan) -> Outcome:
     failures = [Failure(str(problem.path), problem.cause) for problem in plan.problems]
     # Without their bytes, which would add up over a shoot.
     changes = [replace(change, before=change.before and b"", after=change.after and b"") for change in plan.changes]
     return Outcome(replace(entry, memo=plan.memo), changes, failures)
 
 
-def _journal(store: Store, plans: Sequence[tuple[Entry, Plan]]) -> None:
+def _journal(store: Store, plans: Sequence[tuple[Photo, Plan]]) -> None:
     with store.transaction():
         store.photos.put_memos({entry.id: plan.memo for entry, plan in plans})
         keep_corrections(store, ((e, recalled(e.memo)[0], plan.state) for e, plan in plans if e.verdict))
 
 
-def _latest(store: Store, entries: Sequence[Entry]) -> list[Entry]:
+def _latest(store: Store, entries: Sequence[Photo]) -> list[Photo]:
     """Another run may have decided or written since. The files are ours, though: it may have seen other copies."""
     stored = store.photos.get(entry.id for entry in entries)
     return [replace(stored[entry.id], capture=entry.capture) for entry in entries if entry.id in stored]

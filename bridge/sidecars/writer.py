@@ -10,7 +10,7 @@ from pathlib import Path
 from bridge.culling.verdict import Verdict
 from bridge.errors import CullbridgeError
 from bridge.photos.metadata.embedded_marks import Inside, from_note
-from bridge.photos.metadata.record import Record
+from bridge.photos.metadata.record import Metadata
 from bridge.photos.stamps import Stamp, lasting, stamp
 from bridge.sidecars import planning
 from bridge.sidecars.disk import files as disk
@@ -46,7 +46,7 @@ class Writer:
     def __exit__(self, *_: object) -> None:
         self._embedder.close()
 
-    def expect(self, records: Mapping[str, Record]) -> None:
+    def expect(self, records: Mapping[str, Metadata]) -> None:
         """The stored records of the files to be planned next, by path. It then opens only those that have changed."""
         self._recorded = {path: from_note(record.inside) for path, record in records.items() if record.inside}
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bridge.culling.verdict import Tier
 from bridge.sidecars.marks import Marks, State
-from bridge.store.photos import Entry
+from bridge.store.photos import Photo
 from bridge.store.store import Store
 
 
@@ -24,7 +24,7 @@ def all_corrections(store: Store) -> list[Correction]:
     ]
 
 
-def keep_corrections(store: Store, seen: Iterable[tuple[Entry, State, State]]) -> None:
+def keep_corrections(store: Store, seen: Iterable[tuple[Photo, State, State]]) -> None:
     """Each photo comes with its state before and after. A correction is forgotten only when it is taken back."""
     for entry, before, after in seen:
         if after.corrected and entry.verdict and (not before.corrected or before.marks != after.marks):
@@ -39,7 +39,7 @@ def keep_reports(store: Store, marks: Mapping[str, Marks]) -> None:
     store.documents("report").update({ascii(path): vars(own) for path, own in marks.items() if own})
 
 
-def waiting_reports(store: Store, entries: Sequence[Entry]) -> dict[str, Marks]:
+def waiting_reports(store: Store, entries: Sequence[Photo]) -> dict[str, Marks]:
     """By photo id. Where its files disagree, the leading one counts."""
     photos = {ascii(path): entry.id for entry in entries for path in entry.capture.files}
     waiting, marks = store.documents("report").among(photos), dict[str, Marks]()
@@ -49,5 +49,5 @@ def waiting_reports(store: Store, entries: Sequence[Entry]) -> dict[str, Marks]:
     return marks
 
 
-def forget_reports(store: Store, entries: Sequence[Entry]) -> None:
+def forget_reports(store: Store, entries: Sequence[Photo]) -> None:
     store.documents("report").delete(*(ascii(path) for entry in entries for path in entry.capture.files))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bridge.photos.metadata.record import Record
+from bridge.photos.metadata.record import Metadata
 from bridge.store.database import WITHIN, Database, within
 from bridge.store.errors import reading_back
 
@@ -14,7 +14,7 @@ from bridge.store.errors import reading_back
 class KnownFile(NamedTuple):
     path: str
     state: str
-    record: Record
+    record: Metadata
     photo: str | None = None
 
 
@@ -74,4 +74,4 @@ class Files:
 
 @reading_back()
 def _known(row: tuple[bytes, str, str, str | None]) -> KnownFile:
-    return KnownFile(os.fsdecode(row[0]), row[1], Record(**json.loads(row[2])), row[3])
+    return KnownFile(os.fsdecode(row[0]), row[1], Metadata(**json.loads(row[2])), row[3])

@@ -9,7 +9,7 @@ from bridge.store.database import WITHIN, Database, within
 FileState = tuple[Path, int, int]  # path, size, modification time in nanoseconds
 
 
-class Spared:
+class Ignored:
     """A file is known by its path, which outlasts an editor's save, and by size and time, which outlast a rename."""
 
     def __init__(self, database: Database) -> None:

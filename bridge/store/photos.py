@@ -41,7 +41,7 @@ class Capture:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Photo:
     capture: Capture
     shoot: str
     verdict: Verdict | None  # None after undo
@@ -68,10 +68,10 @@ class Photos:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def get(self, ids: Iterable[str]) -> dict[str, Entry]:
+    def get(self, ids: Iterable[str]) -> dict[str, Photo]:
         return {entry.id: entry for entry in self.each(ids)}
 
-    def each(self, ids: Iterable[str]) -> Iterator[Entry]:
+    def each(self, ids: Iterable[str]) -> Iterator[Photo]:
         """For more photos than should be held at once."""
         return map(_entry, self._db.among(_SELECT + " WHERE id IN ({})", ids))
 
@@ -84,10 +84,10 @@ class Photos:
     def changes(self, ids: Iterable[str]) -> dict[str, int]:
         return dict(self._db.among("SELECT id, change FROM photos WHERE id IN ({})", ids))
 
-    def in_shoot(self, shoot: str) -> list[Entry]:
+    def in_shoot(self, shoot: str) -> list[Photo]:
         return self._where(f"shoot = ? AND {_PRESENT} ORDER BY taken, path", shoot)
 
-    def in_stacks(self, stacks: Iterable[str]) -> list[Entry]:
+    def in_stacks(self, stacks: Iterable[str]) -> list[Photo]:
         return list(map(_entry, self._db.among(f"{_SELECT} WHERE stack IN ({{}}) AND {_PRESENT}", set(stacks))))
 
     def ids_under(self, root: Path | str) -> list[str]:
@@ -114,7 +114,7 @@ class Photos:
             )
         ]
 
-    def closest(self, taken: float, root: Path) -> list[Entry]:
+    def closest(self, taken: float, root: Path) -> list[Photo]:
         """The photos under this folder that any camera took just before and just after this time."""
         return [
             entry
@@ -124,12 +124,12 @@ class Photos:
             )
         ]
 
-    def latest(self, root: Path, limit: int) -> list[Entry]:
+    def latest(self, root: Path, limit: int) -> list[Photo]:
         """The photos under this folder that were culled last, newest first, whatever their cameras' clocks say."""
         newest = f"SELECT rowid FROM photos WHERE {WITHIN} AND {_PRESENT} ORDER BY +rowid DESC LIMIT ?"
         return self._where(f"rowid IN ({newest}) ORDER BY rowid DESC", *within(root), limit)
 
-    def since(self, cursor: int, limit: int) -> list[Entry]:
+    def since(self, cursor: int, limit: int) -> list[Photo]:
         """The photos that changed after this number, oldest change first."""
         return self._where("change > ? ORDER BY change LIMIT ?", cursor, limit)
 
@@ -163,7 +163,7 @@ class Photos:
         """Whether some photo has this `id`, `stack` or `shoot`."""
         return self._db.run(f"SELECT 1 FROM photos WHERE {column} = ? LIMIT 1", value).fetchone() is not None
 
-    def put(self, entries: Sequence[Entry]) -> None:
+    def put(self, entries: Sequence[Photo]) -> None:
         """Store each photo as present, with a new change number. Its memo stays as it is."""
         rows = [
             (
@@ -203,15 +203,15 @@ class Photos:
                 self._db.run("UPDATE counter SET change = change + ?", len(rows))
                 self._db.run_many(sql, ((number, *row) for number, row in enumerate(rows, first)))
 
-    def _where(self, condition: str, *values: Any) -> list[Entry]:
+    def _where(self, condition: str, *values: Any) -> list[Photo]:
         return list(map(_entry, self._db.run(f"{_SELECT} WHERE {condition}", *values).fetchall()))
 
 
 @reading_back()
-def _entry(row: Sequence[Any]) -> Entry:
+def _entry(row: Sequence[Any]) -> Photo:
     capture, shoot, verdict, memo, checksum, gone, change = row
     judged = VERDICT.validate_json(verdict) if verdict else None
-    return Entry(Capture(**json.loads(capture)), shoot, judged, json.loads(checked(memo, checksum)), bool(gone), change)
+    return Photo(Capture(**json.loads(capture)), shoot, judged, json.loads(checked(memo, checksum)), bool(gone), change)
 
 
 def _either_side(taken: float) -> list[tuple[str, str, tuple[float, float]]]:

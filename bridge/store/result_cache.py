@@ -7,7 +7,7 @@ from bridge.store.database import Database
 from bridge.store.errors import checked
 
 
-class Drafts:
+class ResultCache:
     def __init__(self, database: Database) -> None:
         self._db = database
 

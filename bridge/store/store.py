@@ -17,9 +17,9 @@ from bridge.store.documents import Documents, Shelf
 from bridge.store.errors import Garbled, is_damage
 from bridge.store.features import FeatureCache
 from bridge.store.files import Files
-from bridge.store.ignored import Spared
+from bridge.store.ignored import Ignored
 from bridge.store.photos import Photos
-from bridge.store.result_cache import Drafts
+from bridge.store.result_cache import ResultCache
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -35,9 +35,9 @@ class Store:
         self.transaction = self.database.transaction
         self.files = Files(self.database)
         self.features = FeatureCache(self.database)
-        self.drafts = Drafts(self.database)
+        self.results = ResultCache(self.database)
         self.photos = Photos(self.database)
-        self.spared = Spared(self.database)
+        self.ignored = Ignored(self.database)
         self._shelf = Shelf(self.database, self.folder / "backup.json")
         self.back_up = self._shelf.back_up
         self.profiles = self.documents("profile")

@@ -12,8 +12,7 @@ import numpy as np
 from bridge.culling.shot import Shot
 from bridge.errors import CullbridgeError
 from bridge.inference import weights
-from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.session import Failure, Session, Stage
+from bridge.library import Analyser, Failure, Session, Stage
 from bridge.store.photos import Capture
 from bridge.topics.labels import class_names
 from bridge.topics.spool import ROWS_A_CHUNK, Spool

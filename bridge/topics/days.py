@@ -8,8 +8,7 @@ from typing import NamedTuple
 from bridge.culling.grouping.chapters import find_chapters
 from bridge.culling.grouping.clocks import clock_offsets
 from bridge.culling.grouping.shoots import split_shoots
-from bridge.pipeline.analyse import Analyser, bare_shot
-from bridge.pipeline.session import Session
+from bridge.library import Analyser, Session, bare_shot
 from bridge.topics import naming
 from bridge.topics.archive import Archive
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bridge.pipeline.session import Session, Stage
-from bridge.pipeline.write import PHOTOS_A_TURN, Outcome, carry_out, outcome, write_sidecars
+from bridge.library import PHOTOS_A_TURN, Outcome, Session, Stage, carry_out, outcome, write_sidecars
 from bridge.sidecars.writer import Writer
 from bridge.store.notes import read_notes, set_notes
-from bridge.store.photos import Capture, Entry
+from bridge.store.photos import Capture, Photo
 from bridge.topics.archive import Archive
 
 _CHUNK = 2000
@@ -45,13 +44,13 @@ def _write_unculled(session: Session, captures: Sequence[Capture], keywords: dic
     session.progress(Stage.WRITING, len(captures), len(captures))
 
 
-def _remember(session: Session, entries: Sequence[Entry], keywords: dict[str, list[str]]) -> None:
+def _remember(session: Session, entries: Sequence[Photo], keywords: dict[str, list[str]]) -> None:
     """Every later write of these photos' sidecars then keeps the keywords."""
     with session.store.transaction():
         for entry in entries:
             set_notes(session.store, [entry.id], keywords=keywords[entry.id])
 
 
-def _entries(session: Session, captures: Sequence[Capture]) -> list[Entry]:
+def _entries(session: Session, captures: Sequence[Capture]) -> list[Photo]:
     stored = session.store.photos.get(capture.id for capture in captures)
-    return [replace(stored.get(capture.id) or Entry(capture, "", None), capture=capture) for capture in captures]
+    return [replace(stored.get(capture.id) or Photo(capture, "", None), capture=capture) for capture in captures]

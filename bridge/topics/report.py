@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 
 from bridge.errors import CullbridgeError, PhotoError
-from bridge.pipeline.session import Session, Stage
+from bridge.library import Session, Stage
 from bridge.topics.archive import Archive
 
 MOST_TOPICS = 150

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from bridge.errors import PhotoError
-from bridge.photos.metadata.record import Record
+from bridge.photos.metadata.record import Metadata
 
 
-def describe(*paths: Path) -> list[Record | PhotoError]:
+def describe(*paths: Path) -> list[Metadata | PhotoError]:
     from bridge.photos.metadata.read import read_record  # the coordinator does without its libraries
 
-    results: list[Record | PhotoError] = []
+    results: list[Metadata | PhotoError] = []
     for path in paths:
         try:
             results.append(read_record(path))

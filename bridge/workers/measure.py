@@ -18,7 +18,7 @@ cv2.setNumThreads(0)
 
 
 @dataclass(frozen=True)
-class Order:
+class WorkOrder:
     """Which submodels to run, and the coordinator's stamp for each."""
 
     stamps: tuple[tuple[str, str], ...]
@@ -27,7 +27,7 @@ class Order:
 
 
 @cache
-def _submodels(order: Order) -> list[Submodel]:
+def _submodels(order: WorkOrder) -> list[Submodel]:
     stamps = dict(order.stamps)
     submodels = registry.chosen(stamps, order.off, order.faces)
     if registry.stamps(submodels) != stamps:
@@ -36,13 +36,13 @@ def _submodels(order: Order) -> list[Submodel]:
     return submodels
 
 
-def warm_up(order: Order) -> None:
+def warm_up(order: WorkOrder) -> None:
     for submodel in _submodels(order):
         for name in submodel.weights:
             runtime.load(name)
 
 
-def measure(path: str, order: Order, known: Mapping[str, bytes]) -> dict[str, bytes]:
+def measure(path: str, order: WorkOrder, known: Mapping[str, bytes]) -> dict[str, bytes]:
     """The features that are not `known` yet, ready to store."""
     from bridge.photos.decode import decode
 

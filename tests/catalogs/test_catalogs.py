@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bridge.catalogs import Entry, read_catalog
+from bridge.catalogs import CatalogPhoto, read_catalog
 from bridge.errors import CullbridgeError
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.settings import LabelNames
@@ -65,10 +65,10 @@ def test_darktables_flags(tmp_path):
             INSERT INTO color_labels VALUES (2, 2), (2, 4);
         """)
     assert read_catalog(tmp_path / "library.db") == [
-        Entry(Path("/shoot/a"), Marks(), False),
-        Entry(Path("/shoot/b"), Marks(4, "green"), True),
-        Entry(Path("/shoot/c"), Marks(flag=-1), False),
-        Entry(Path("/shoot/d"), Marks(flag=-1), True),
+        CatalogPhoto(Path("/shoot/a"), Marks(), False),
+        CatalogPhoto(Path("/shoot/b"), Marks(4, "green"), True),
+        CatalogPhoto(Path("/shoot/c"), Marks(flag=-1), False),
+        CatalogPhoto(Path("/shoot/d"), Marks(flag=-1), True),
     ]
 
 

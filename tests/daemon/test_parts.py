@@ -29,4 +29,4 @@ def test_watching_a_parent_spares_only_what_was_not_watched_yet(tmp_path):
         folders.add(tmp_path)
         folders.add(tmp_path, watch=False)
         assert folders.roots(watched=True) == [tmp_path]
-        assert store.spared.under(tmp_path) == {str(tmp_path / "old.jpg")}
+        assert store.ignored.under(tmp_path) == {str(tmp_path / "old.jpg")}

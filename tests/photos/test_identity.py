@@ -8,7 +8,7 @@ from PIL import Image
 
 from bridge.photos.identity import group, match_keys
 from bridge.photos.metadata.read import read_record
-from bridge.photos.metadata.record import Record
+from bridge.photos.metadata.record import Metadata
 from bridge.photos.scan import scan
 from tests.support.photo_files import exif, jpeg, raf, scene, sensor, write
 
@@ -22,7 +22,7 @@ COPY = {"digest": "same"}
 
 def records(files):
     """Unless told otherwise, every file has its own pixels and the same camera, size and instant."""
-    base = Record("", "", 6000, 4000, model="Body", serial="1", taken=100.25, subsecond=True)
+    base = Metadata("", "", 6000, 4000, model="Body", serial="1", taken=100.25, subsecond=True)
     return {
         Path(name): replace(base, **{"digest": name, "kind": KINDS[Path(name).suffix.lower()], **changes})
         for name, changes in files.items()

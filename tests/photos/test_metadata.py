@@ -9,7 +9,7 @@ from PIL import Image
 from PIL.ExifTags import Base
 
 from bridge.photos.metadata.read import read_record
-from bridge.photos.metadata.record import Record
+from bridge.photos.metadata.record import Metadata
 from tests.support import needs
 from tests.support.photo_files import exif, fuji_sensor, jpeg, padded, raf, scene, sensor, write
 
@@ -24,7 +24,7 @@ def test_a_real_raw(tmp_path):
     record = read_record(padded("preview-only-nikon-d7100.NEF", tmp_path))
     assert (record.kind, record.camera, record.series, record.edited) == ("raw", "NIKON D7100 7302381", "", False)
     assert record.taken % 1 == pytest.approx(0.4)
-    assert Record(**json.loads(json.dumps(vars(record)))) == record
+    assert Metadata(**json.loads(json.dumps(vars(record)))) == record
 
 
 def test_kind_comes_from_content():

@@ -4,7 +4,7 @@ import pytest
 
 from bridge.photos.scan import present
 from bridge.pipeline import reconcile
-from bridge.pipeline.arrivals import arrive
+from bridge.pipeline.arrivals import add_files
 from bridge.pipeline.cull import Keep
 from tests.support import needs
 from tests.support.shoots import culled, frame, shoot, snapshot
@@ -13,7 +13,7 @@ from tests.support.shoots import culled, frame, shoot, snapshot
 def test_one_at_a_time_in_any_order_ends_as_all_at_once(session, tmp_path):
     files = sorted(shoot(tmp_path).iterdir())
     for path in files[::-2] + files[1::2]:
-        list(arrive(session, tmp_path, [path]))
+        list(add_files(session, tmp_path, [path]))
     before = snapshot(tmp_path)
     culled(session, tmp_path)
     assert snapshot(tmp_path) == before
@@ -21,26 +21,26 @@ def test_one_at_a_time_in_any_order_ends_as_all_at_once(session, tmp_path):
 
 def test_a_raw_joins_the_jpeg_that_came_before_it(session, tmp_path):
     jpeg = frame(tmp_path / "a.jpg", second=None, camera="NIKON D7100")
-    (first,) = arrive(session, tmp_path, [jpeg])
+    (first,) = add_files(session, tmp_path, [jpeg])
     raw = tmp_path / "a.NEF"
     raw.write_bytes(next(needs.shared("camera/raw").glob("*preview-only*.[nN][eE][fF]")).read_bytes() + bytes(40 << 20))
-    (second,) = arrive(session, tmp_path, [raw])
+    (second,) = add_files(session, tmp_path, [raw])
     assert second.entry.capture.files == [str(raw), str(jpeg)]
     assert (second.entry.verdict, len(session.executor.measured)) == (first.entry.verdict, 1)
     assert (tmp_path / "a.xmp").exists()
 
 
 def test_a_second_camera_joins_the_shoot(session, tmp_path):
-    (first,) = arrive(session, tmp_path, [frame(tmp_path / "a.jpg")])
-    (second,) = arrive(session, tmp_path, [frame(tmp_path / "b.jpg", "rocket", 900, camera="Two")])
-    (next_week,) = arrive(session, tmp_path, [frame(tmp_path / "c.jpg", "chelsea", 7 * 86_400)])
+    (first,) = add_files(session, tmp_path, [frame(tmp_path / "a.jpg")])
+    (second,) = add_files(session, tmp_path, [frame(tmp_path / "b.jpg", "rocket", 900, camera="Two")])
+    (next_week,) = add_files(session, tmp_path, [frame(tmp_path / "c.jpg", "chelsea", 7 * 86_400)])
     assert first.entry.shoot == second.entry.shoot != next_week.entry.shoot
 
 
 def test_an_arrival_leaves_the_quota_of_other_stacks_alone(session, tmp_path):
     culled(session, shoot(tmp_path, frames=2), keep=Keep(5))
     before = snapshot(tmp_path)
-    list(arrive(session, tmp_path, [frame(tmp_path / "new.jpg", "rocket", 400)]))
+    list(add_files(session, tmp_path, [frame(tmp_path / "new.jpg", "rocket", 400)]))
     assert before.items() <= snapshot(tmp_path).items()
 
 
@@ -48,13 +48,13 @@ def test_an_arrival_leaves_the_quota_of_other_stacks_alone(session, tmp_path):
 def test_culling_a_selection_again_leaves_the_quota_as_it_was(session, tmp_path, count):
     culled(session, shoot(tmp_path, frames=2), keep=Keep(count))
     before = snapshot(tmp_path)
-    assert len(list(arrive(session, tmp_path, tmp_path.glob("*.jpg"), again=True))) == 6
+    assert len(list(add_files(session, tmp_path, tmp_path.glob("*.jpg"), again=True))) == 6
     assert snapshot(tmp_path) == before
 
 
 def test_another_picture_under_the_same_name_replaces_the_photo(session, tmp_path):
-    list(arrive(session, tmp_path, [frame(tmp_path / "a.jpg")]))
-    (outcome,) = arrive(session, tmp_path, [frame(tmp_path / "a.jpg", "rocket")])
+    list(add_files(session, tmp_path, [frame(tmp_path / "a.jpg")]))
+    (outcome,) = add_files(session, tmp_path, [frame(tmp_path / "a.jpg", "rocket")])
     assert session.store.photos.ids_under(tmp_path) == [outcome.entry.id]
 
 
@@ -70,9 +70,9 @@ def test_an_imported_copy_gets_its_verdict_and_a_stranger_does_not(session, tmp_
 
 def test_a_spared_file_stays_so_through_a_rename_until_it_is_culled(session, tmp_path):
     old = frame(tmp_path / "old.jpg")
-    session.store.spared.add(present([old]))
+    session.store.ignored.add(present([old]))
     renamed = old.rename(tmp_path / "renamed.jpg")
-    assert reconcile.not_spared(session, present([renamed])) == []
+    assert reconcile.not_ignored(session, present([renamed])) == []
     culled(session, tmp_path)
     again = present([renamed.rename(tmp_path / "again.jpg")])
-    assert reconcile.not_spared(session, again) == again
+    assert reconcile.not_ignored(session, again) == again

@@ -6,7 +6,7 @@ import pytest
 from bridge.culling.choosing import judge
 from bridge.culling.scoring import profile
 from bridge.errors import CullbridgeError
-from bridge.pipeline.cull import Keep, Request, cull
+from bridge.pipeline.cull import CullOptions, Keep, cull
 from bridge.pipeline.session import Stage
 from bridge.pipeline.undo import undo
 from bridge.sidecars.marks import Marks
@@ -156,7 +156,7 @@ def test_a_bad_file_costs_only_itself(session, folder):
     whole = (folder / "coffee0.jpg").read_bytes()
     (folder / "cut.jpg").write_bytes(whole[: len(whole) // 2])
     (folder / "empty.CR3").touch()
-    results = list(cull(session, [folder], Request()))
+    results = list(cull(session, [folder], CullOptions()))
     assert {result.path for result in results[:2]} == {str(folder / "cut.jpg"), str(folder / "empty.CR3")}
     assert [bool(result.entry.verdict) for result in results[2:]] == [True] * 6
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from bridge.pipeline.cull import Request, cull
+from bridge.pipeline.cull import CullOptions, cull
 from bridge.pipeline.session import Failure, Stage
 from tests.support.kills import Ordeal
 from tests.support.shoots import command, cullbridge, culled, frame, rate, rows, shoot, snapshot
@@ -36,7 +36,7 @@ def test_a_folder_that_vanishes_is_reported_and_finished_when_it_returns(session
         if now is stage and folder.exists():
             folder.rename(away)
 
-    results = list(cull(replace(session, progress=unplug), [folder], Request()))
+    results = list(cull(replace(session, progress=unplug), [folder], CullOptions()))
     assert len(results) == 3 and all(isinstance(result, Failure) or result.failures for result in results)
     assert not folder.exists()
     assert len(culled(session, away.rename(folder))) == len(list(folder.glob("*.xmp"))) == 3
@@ -50,7 +50,7 @@ def test_another_card_with_the_same_names_is_not_taken_for_the_first(session, tm
         if stage is Stage.ANALYSING and path.read_bytes() == first:
             frame(path, "astronaut", blur=8)
 
-    (failure,) = cull(replace(session, progress=swap), [tmp_path], Request())
+    (failure,) = cull(replace(session, progress=swap), [tmp_path], CullOptions())
     assert "replaced" in failure.cause and not list(tmp_path.glob("*.xmp"))
     path.write_bytes(first)
     assert culled(session, tmp_path)["DSC_0001"].bucket != "reject"

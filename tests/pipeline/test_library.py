@@ -11,12 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bridge.culling.grouping.chapters import ChapterSettings
-from bridge.photos.metadata.record import Record
+from bridge.photos.metadata.record import Metadata
 from bridge.photos.scan import present
 from bridge.pipeline import batches
 from bridge.pipeline.cull import Keep
 from bridge.pipeline.gather import file_state, gather
-from bridge.pipeline.judging import into_shoots
+from bridge.pipeline.shoots import into_shoots
 from bridge.pipeline.undo import undo
 from bridge.settings import Settings
 from bridge.store.files import KnownFile
@@ -47,7 +47,7 @@ def test_parts_hold_the_photos_and_shoots_of_the_whole(session, tmp_path_factory
         path = root / folder / f"{name}.{ending}"
         path.parent.mkdir(exist_ok=True)
         path.touch()
-        record = Record(str(digest), "raw" if ending == "nef" else "jpeg", model=camera, taken=(100 + hour) * HOUR)
+        record = Metadata(str(digest), "raw" if ending == "nef" else "jpeg", model=camera, taken=(100 + hour) * HOUR)
         session.store.files.put([(KnownFile(str(path), file_state(*present([path])), record), [])])
     (whole,) = batches.parts(session, [root])
     with patch.object(batches, "FILES_A_PART", 1):

@@ -2,7 +2,7 @@ import pytest
 
 from bridge.errors import CullbridgeError
 from bridge.pipeline import restack
-from bridge.pipeline.arrivals import arrive
+from bridge.pipeline.arrivals import add_files
 from tests.support.shoots import culled, frame, shoot, snapshot
 
 
@@ -18,8 +18,8 @@ def stacks(verdicts):
 
 def test_a_split_outlasts_reruns_and_arrivals(session, folder):
     first = culled(session, folder)
-    restack.split(session, [first["coffee2"].photo])
-    list(arrive(session, folder, [frame(folder / "coffee3.jpg", second=3, shift=3)]))
+    restack.split_stack(session, [first["coffee2"].photo])
+    list(add_files(session, folder, [frame(folder / "coffee3.jpg", second=3, shift=3)]))
     before = snapshot(folder)
     after = culled(session, folder, recull=True)
     assert stacks(after)[1:] == [["coffee0", "coffee1"], ["coffee2", "coffee3"]]
@@ -29,7 +29,7 @@ def test_a_split_outlasts_reruns_and_arrivals(session, folder):
 
 def test_a_merge_and_a_chosen_leader_outlast_reruns(session, folder):
     first = culled(session, folder)
-    restack.merge(session, [first["coffee0"].photo, first["chelsea0"].photo])
+    restack.merge_stacks(session, [first["coffee0"].photo, first["chelsea0"].photo])
     restack.choose_leader(session, first["coffee2"].photo)
     after = culled(session, folder)
     assert len(stacks(after)) == 1
@@ -38,9 +38,12 @@ def test_a_merge_and_a_chosen_leader_outlast_reruns(session, folder):
 
 def test_each_change_can_be_taken_back(session, folder):
     first = culled(session, folder)
-    changes = [restack.split(session, [first["coffee0"].photo]), restack.choose_leader(session, first["coffee2"].photo)]
+    changes = [
+        restack.split_stack(session, [first["coffee0"].photo]),
+        restack.choose_leader(session, first["coffee2"].photo),
+    ]
     for change in reversed(changes):
-        restack.restore(session, change.before)
+        restack.restore_stacks(session, change.before)
     restored = snapshot(folder)
     assert culled(session, folder, recull=True) == first
     assert snapshot(folder) == restored
@@ -48,4 +51,4 @@ def test_each_change_can_be_taken_back(session, folder):
 
 def test_an_unknown_photo_is_refused(session):
     with pytest.raises(CullbridgeError):
-        restack.merge(session, ["nothing"])
+        restack.merge_stacks(session, ["nothing"])

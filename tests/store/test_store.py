@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from bridge.errors import CullbridgeError
 from bridge.store import database
 from bridge.store.errors import describe
-from bridge.store.photos import Capture, Entry
+from bridge.store.photos import Capture, Photo
 from bridge.store.store import Store
 
 
 def entry(id, path):
-    return Entry(Capture(id, [str(path)], [], "", False, "", None, None, None, ""), "shoot", None)
+    return Photo(Capture(id, [str(path)], [], "", False, "", None, None, None, ""), "shoot", None)
 
 
 def fill(folder):
@@ -70,7 +70,7 @@ def test_a_database_of_the_first_format_opens_whole(tmp_path, monkeypatch):
             store.photos.put([entry("a", "/a.jpg")])
     with Store(tmp_path) as store:
         assert store.features.get("a", {"eyes": "1"}) == {"a": {"eyes": b"measured"}}
-        assert store.drafts.get("stacks", "a") == {"basis": b"[]"}
+        assert store.results.get("stacks", "a") == {"basis": b"[]"}
         assert (store.profiles.get("mine"), store.photos.get("a")) == ({"bias": 1}, {"a": entry("a", "/a.jpg")})
 
 
@@ -78,14 +78,14 @@ def test_a_database_of_the_first_format_opens_whole(tmp_path, monkeypatch):
 def test_one_changed_bit_in_a_stored_value_counts_as_damage(tmp_path, table):
     with Store(tmp_path) as store:
         store.features.put("a", {"eyes": b"features 0"}, {"eyes": "1"})
-        store.drafts.put("step", [("a", "basis", b"drafts 0")])
+        store.results.put("step", [("a", "basis", b"drafts 0")])
         store.photos.put([entry("a", "/a.jpg")])
         store.photos.put_memos({"a": {"stars": "photos 0"}})
     path = store.database.path
     path.write_bytes(path.read_bytes().replace(f"{table} 0".encode(), f"{table} 8".encode()))
 
     def read():
-        return store.features.get("a", {"eyes": "1"}), store.drafts.get("step", "a"), store.photos.get("a")
+        return store.features.get("a", {"eyes": "1"}), store.results.get("step", "a"), store.photos.get("a")
 
     with Store(tmp_path) as store:
         assert (store.repairing(read), store.repairs) == (({}, {}, {}), 1)
@@ -126,8 +126,8 @@ def test_a_folder_holds_its_own_paths_and_no_lookalike(tmp_path_factory, names):
     base = tmp_path_factory.mktemp("store")
     paths = {base / f"a{name}" for name in names}
     with Store(base) as store:
-        store.spared.add((path, 0, 0) for path in paths)
-        assert store.spared.under(base / "a") == {str(path) for path in paths if path.is_relative_to(base / "a")}
+        store.ignored.add((path, 0, 0) for path in paths)
+        assert store.ignored.under(base / "a") == {str(path) for path in paths if path.is_relative_to(base / "a")}
 
 
 def test_a_garbled_value_counts_as_damage(tmp_path):

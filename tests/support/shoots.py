@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PIL import ExifTags, Image, ImageFilter
 
-from bridge.pipeline.cull import Request, cull
+from bridge.pipeline.cull import CullOptions, cull
 from bridge.pipeline.session import Failure
 from tests.support import needs
 
@@ -66,7 +66,7 @@ def rows(result):
 
 def culled(session, *roots, **request):
     """The verdicts by file stem."""
-    results = list(cull(session, roots, Request(**request)))
+    results = list(cull(session, roots, CullOptions(**request)))
     assert not [result for result in results if isinstance(result, Failure) or result.failures]
     return {Path(result.entry.capture.path).stem: result.entry.verdict for result in results}
 

@@ -11,10 +11,10 @@ from flask import abort, current_app, request
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from bridge.daemon.service import Daemon
+from bridge.library import photo_row
 from bridge.photos.scan import true_path
-from bridge.pipeline.rows import photo_row
 from bridge.store.notes import read_notes
-from bridge.store.photos import Entry
+from bridge.store.photos import Photo
 
 API = "/api/v1"
 MAX_PHOTOS = 20_000  # in one request
@@ -62,19 +62,19 @@ def real_paths(paths: Iterable[str]) -> list[Path]:
     ]
 
 
-def visible(entries: Iterable[Entry]) -> list[Entry]:
+def visible(entries: Iterable[Photo]) -> list[Photo]:
     """Those with a file in a folder that the user added."""
     prefixes = daemon().folders.prefixes()
     return [entry for entry in entries if any(file.startswith(prefixes) for file in entry.capture.files)]
 
 
-def photo(id: str) -> Entry:
+def photo(id: str) -> Photo:
     """The culled photo with this id, or 404."""
     entries = [entry for entry in visible(daemon().store.photos.get([id]).values()) if entry.verdict and not entry.gone]
     return entries[0] if entries else abort(404, "There is no such photo in the folders that were added.")
 
 
-def rows(entries: list[Entry]) -> list[dict[str, Any]]:
+def rows(entries: list[Photo]) -> list[dict[str, Any]]:
     settings, notes = daemon().session.settings.sidecars, read_notes(daemon().store, (entry.id for entry in entries))
     return [
         photo_row(entry, settings)

@@ -7,9 +7,7 @@ from contextlib import suppress
 
 from bridge.culling.choosing import judge
 from bridge.culling.grouping.clocks import clock_offsets
-from bridge.pipeline.analyse import Analyser, bare_shot
-from bridge.pipeline.session import Session
-from bridge.pipeline.stable_ids import fingerprint
+from bridge.library import Analyser, Session, bare_shot, fingerprint
 from bridge.store.photos import Capture
 
 
@@ -21,12 +19,12 @@ def clocks(session: Session, shoot: str, captures: Sequence[Capture]) -> dict[st
         return {}
     analyser = Analyser(session, only=["embedding"])
     basis = fingerprint(judge.VERSION, analyser.stamps, given, [(capture.digest, capture.taken) for capture in timed])
-    if draft := store.drafts.get("clocks", [shoot]).get(basis):
+    if draft := store.results.get("clocks", [shoot]).get(basis):
         return json.loads(draft)
     complete = store.features.complete({capture.digest for capture in timed}, analyser.stamps)
     shots = analyser.shots([capture for capture in timed if capture.digest in complete]) or list(map(bare_shot, timed))
     offsets = {camera: offset for camera, offset in clock_offsets(shots, given).items() if offset}
     if len(complete) == len(timed):
         with suppress(sqlite3.OperationalError):  # a full disk must not hide the shoot
-            store.drafts.put("clocks", [(shoot, basis, json.dumps(offsets).encode())])
+            store.results.put("clocks", [(shoot, basis, json.dumps(offsets).encode())])
     return offsets

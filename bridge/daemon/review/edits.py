@@ -4,19 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from bridge import library
 from bridge.culling.verdict import Bucket
 from bridge.daemon.review.tiles import Tiles
-from bridge.pipeline import restack
-from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.cull import Keep, Request, cull_shoots
-from bridge.pipeline.session import Session
-from bridge.pipeline.write import Outcome, write_sidecars
+from bridge.library import Analyser, CullOptions, Keep, Outcome, Session, cull_shoots, write_sidecars
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.ownership.buckets import for_bucket
 from bridge.sidecars.ownership.journal import recalled
 from bridge.sidecars.settings import SidecarSettings
 from bridge.store.notes import read_shoot
-from bridge.store.photos import Entry
+from bridge.store.photos import Photo
 
 # From the marks that an editor shows and the photographer's own, the marks to write.
 Choice = Callable[[Marks, Marks, SidecarSettings], Marks]
@@ -29,7 +26,7 @@ class Edit:
     undo: Undo
 
 
-def decide(session: Session, entries: Sequence[Entry], choice: Choice | None) -> Edit:
+def decide(session: Session, entries: Sequence[Photo], choice: Choice | None) -> Edit:
     """No choice withdraws the page's decisions, and our verdict shows again."""
     settings = session.settings.sidecars
     tiles = Tiles(settings)
@@ -55,13 +52,13 @@ def decide(session: Session, entries: Sequence[Entry], choice: Choice | None) ->
     return Edit(outcomes, undo)
 
 
-def restacked(done: restack.Restacked) -> Edit:
-    return Edit(done.outcomes, lambda session: restack.restore(session, done.before))
+def restacked(done: library.Restacked) -> Edit:
+    return Edit(done.outcomes, lambda session: library.restore_stacks(session, done.before))
 
 
-def choose_best(session: Session, entry: Entry) -> Edit:
+def choose_best(session: Session, entry: Photo) -> Edit:
     """The best frame is a keeper, even one that they had marked down before."""
-    leading = restacked(restack.choose_leader(session, entry.id))
+    leading = restacked(library.choose_leader(session, entry.id))
     entry = session.store.photos.get([entry.id])[entry.id]
     if Tiles(session.settings.sidecars).standing(entry)[0] is Bucket.KEEP:
         return leading
@@ -69,7 +66,7 @@ def choose_best(session: Session, entry: Entry) -> Edit:
     return Edit(leading.outcomes + kept.outcomes, lambda session: kept.undo(session) + leading.undo(session))
 
 
-def keep(session: Session, entries: Sequence[Entry], count: int | None) -> Edit:
+def keep(session: Session, entries: Sequence[Photo], count: int | None) -> Edit:
     """Bring the keepers among a shoot's photos to this number. None judges every photo on its merits again."""
     shoot = entries[0].shoot
     before = read_shoot(session.store, shoot).keep
@@ -87,5 +84,5 @@ def _set_quota(session: Session, shoot: str, count: int | None) -> list[Outcome]
     captures, _ = Analyser(session).analyse([entry.capture for entry in photos.in_shoot(shoot)])
     if count is not None:
         count = max(0, count - len(photos.keepers(shoot) - {capture.id for capture in captures}))
-    outcomes = cull_shoots(session, {shoot: captures}, Request(keep=Keep(count)))
+    outcomes = cull_shoots(session, {shoot: captures}, CullOptions(keep=Keep(count)))
     return [outcome for outcome in outcomes if outcome.changes or outcome.failures]

@@ -8,7 +8,7 @@ from bridge.sidecars.marks import Marks
 from bridge.sidecars.ownership.buckets import bucket_meant
 from bridge.sidecars.ownership.journal import recalled
 from bridge.sidecars.settings import SidecarSettings
-from bridge.store.photos import Entry
+from bridge.store.photos import Photo
 
 
 class Tiles:
@@ -16,7 +16,7 @@ class Tiles:
         self._settings = settings
         self._standings: dict[object, tuple[Bucket, Marks]] = {}  # a shoot has thousands of photos, but few of these
 
-    def standing(self, entry: Entry) -> tuple[Bucket, Marks, Marks]:
+    def standing(self, entry: Photo) -> tuple[Bucket, Marks, Marks]:
         """A culled photo's bucket, the marks that an editor shows, and the photographer's own among them."""
         assert entry.verdict
         tier, own = entry.verdict.tier, recalled(entry.memo)[0].marks
@@ -25,7 +25,7 @@ class Tiles:
             self._standings[tier, own] = bucket, own.over(self._settings.marks(tier))
         return *self._standings[tier, own], own
 
-    def tile(self, entry: Entry) -> dict[str, Any]:
+    def tile(self, entry: Photo) -> dict[str, Any]:
         assert entry.verdict
         bucket, shown, own = self.standing(entry)
         return {

@@ -8,14 +8,14 @@ from pathlib import Path
 QUIET_SECONDS = 0.3
 CLOSED_SECONDS = 0.05  # long enough for a rename that follows, or for the other half of RAW+JPEG
 
-State = tuple[int, int] | None
+Stamp = tuple[int, int] | None
 
 
 class Inbox:
     """A writer may only be pausing. Then the file fails to read, and comes back with its next change."""
 
     def __init__(self) -> None:
-        self._waiting: dict[Path, tuple[float, State]] = {}
+        self._waiting: dict[Path, tuple[float, Stamp]] = {}
         self._changed = threading.Condition()
         self._closed = False
 
@@ -54,7 +54,7 @@ class Inbox:
         return False
 
 
-def _state(path: Path) -> State:
+def _state(path: Path) -> Stamp:
     try:
         status = os.stat(path)
     except OSError:

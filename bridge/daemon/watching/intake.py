@@ -10,16 +10,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from bridge import library
 from bridge.daemon.folders import Folders
 from bridge.daemon.jobs import Cancelled, Job, Jobs
 from bridge.daemon.watching.inbox import Inbox
+from bridge.library import Failure, Outcome, Session, Tally, add_files
 from bridge.photos.formats import PHOTO_SUFFIXES
-from bridge.photos.scan import Found, present, scan
-from bridge.pipeline import reconcile
-from bridge.pipeline.arrivals import arrive
-from bridge.pipeline.session import Failure, Session
-from bridge.pipeline.tally import Tally
-from bridge.pipeline.write import Outcome
+from bridge.photos.scan import PhotoFile, present, scan
 
 log = logging.getLogger(__name__)
 
@@ -62,10 +59,10 @@ class Intake:
 
     def catch_up(self, root: Path) -> None:
         def work(session: Session, job: Job) -> str:
-            if not session.store.spared.has_baseline(root):
+            if not session.store.ignored.has_baseline(root):
                 self._folders.take_stock(root)
             changed = 0
-            for result in reconcile.catch_up(session, root):
+            for result in library.catch_up(session, root):
                 if isinstance(result, Path):
                     self.inbox.put(result)
                     changed += 1
@@ -110,29 +107,29 @@ class Intake:
         folders = {path for path in others - missing if path.is_dir()}
         for path in missing:
             self.failures.pop(str(path), None)
-        left_behind = reconcile.depart(session, missing)
+        left_behind = library.depart(session, missing)
         # A folder that was moved in may bring no events of its own, and its files may still be growing.
         for file in scan(folder for folder in folders if folders.isdisjoint(folder.parents)).files:
             if file.path not in others:
                 self.inbox.put(file.path)
         named = (path for path in (others - missing - folders) | left_behind if path.suffix.lower() in PHOTO_SUFFIXES)
-        files = reconcile.not_spared(session, present(named))
+        files = library.not_ignored(session, present(named))
         now = _most_urgent(files)
         self._put_off({file.path for file in files} - now)
         for result in self._arrive(session, now):
             self.note(result)
-        for outcome in reconcile.revisit(session, sidecars):
+        for outcome in library.revisit(session, sidecars):
             self.note(outcome)
 
     def _arrive(self, session: Session, paths: set[Path]) -> Iterator[Outcome | Failure]:
         live = [folder.path for folder in self._folders.all() if folder.live]
         # After a rebuild, old files cannot be told from new until the catch-up has taken stock again.
-        for root in filter(session.store.spared.has_baseline, self._folders.roots(watched=True)):
+        for root in filter(session.store.ignored.has_baseline, self._folders.roots(watched=True)):
             mine = {path for path in paths if path.is_relative_to(root)}
             from_camera = {path for path in mine if any(map(path.is_relative_to, live))}
             for files, notes in ((from_camera, {"live": True}), (mine - from_camera, {})):
                 if files:
-                    yield from arrive(session, root, files, notes)
+                    yield from add_files(session, root, files, notes)
 
     def _put_off(self, paths: set[Path]) -> None:
         with self._changed:
@@ -145,13 +142,13 @@ class Intake:
             paths, self._backlog = self._backlog, set()
         tally = Tally(session.settings.sidecars)
         try:
-            for result in self._arrive(session, {file.path for file in reconcile.not_spared(session, present(paths))}):
+            for result in self._arrive(session, {file.path for file in library.not_ignored(session, present(paths))}):
                 self.note(result)
                 job.failures += tally.add(result)
         except Cancelled:
             if job.cancelled:  # or the next catch-up would start it again
                 culled = session.store.files.photo_ids(paths)
-                session.store.spared.add(present(path for path in paths if str(path) not in culled))
+                session.store.ignored.add(present(path for path in paths if str(path) not in culled))
             raise
         except (OSError, sqlite3.Error):
             self._unfinished = True
@@ -177,7 +174,7 @@ class Intake:
             raise Cancelled
 
 
-def _most_urgent(files: Iterable[Found]) -> set[Path]:
+def _most_urgent(files: Iterable[PhotoFile]) -> set[Path]:
     """A frame that comes alone is probably awaited. One of many in its folder is part of a card being copied."""
     paths = [file.path for file in files]
     chosen: set[Path] = set()

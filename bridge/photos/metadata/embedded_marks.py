@@ -53,7 +53,7 @@ def held(image: "exiv2.Image") -> Inside:
 
 
 def noted(seen: Stamp, inside: Inside) -> str:
-    """For a Record: what the file held when it had this stamp. Empty if that is too much to keep."""
+    """For a Metadata record: what the file held when it had this stamp. Empty if that is too much to keep."""
     return json.dumps([seen, inside]) if inside.is_small else ""
 
 

@@ -1,4 +1,4 @@
-"""Read one file's Record, without decoding it."""
+"""Read one file's Metadata, without decoding it."""
 
 import calendar
 import math
@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 from bridge.photos.containers.digest import image_digest, whole_digest
 from bridge.photos.containers.layout import read_layout
 from bridge.photos.metadata.embedded_marks import held, noted
-from bridge.photos.metadata.record import Record
+from bridge.photos.metadata.record import Metadata
 from bridge.photos.metadata.tags import EXIV2_ERRORS, Tags, opened
 from bridge.photos.stamps import Stamp, lasting, stamp
 
@@ -40,14 +40,14 @@ _EDITORS = re.compile(
 )
 
 
-def read_record(path: Path) -> Record:
+def read_record(path: Path) -> Metadata:
     seen = lasting(stamp(path))
     with opened(path, whole=False) as image, path.open("rb") as file:
         tags = Tags(image)
         kind = tags.kind(path)
         layout = read_layout(file, tags, kind)
         taken, subsecond = _capture_time(tags)
-        return Record(
+        return Metadata(
             digest=image_digest(file, layout.spans, tags, kind),
             kind=kind,
             width=layout.width,

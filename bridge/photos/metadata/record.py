@@ -7,7 +7,7 @@ VERSION = 1
 
 
 @dataclass(frozen=True)
-class Record:
+class Metadata:
     digest: str  # of the image data alone, so that it outlasts edits to the metadata
     kind: str  # "jpeg", "heif", "tiff", "png", "dng" or "raw", by content and not by name
     width: int = 0  # as stored, before the orientation; 0 when a RAW does not say

@@ -28,7 +28,7 @@ def folders() -> dict:
                 "path": str(folder.path),
                 "state": next((w.state for w in watches if folder.path.is_relative_to(w.root)), "added"),
                 "live": folder.live,
-                "waiting": service.store.spared.count(folder.path),
+                "waiting": service.store.ignored.count(folder.path),
             }
             for folder in service.folders.all()
         ]

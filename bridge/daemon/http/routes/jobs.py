@@ -9,24 +9,18 @@ from typing import Literal
 from flask import Blueprint, abort
 from pydantic import Field
 
+from bridge import library
 from bridge.daemon.folders import Folders
 from bridge.daemon.http.context import API, MAX_PHOTOS, AbsolutePath, Body, body, daemon, real_paths
 from bridge.daemon.jobs import Job
+from bridge.library import CullOptions, Failure, Keep, Outcome, Session, Tally, add_files, cull, undo, with_namesakes
 from bridge.photos.scan import true_path
-from bridge.pipeline import reconcile
-from bridge.pipeline.arrivals import arrive
-from bridge.pipeline.cull import Keep, Request, cull
-from bridge.pipeline.lookup import with_namesakes
-from bridge.pipeline.session import Failure, Session
-from bridge.pipeline.tally import Tally
-from bridge.pipeline.undo import undo
-from bridge.pipeline.write import Outcome
 from bridge.store.profiles import load_profile
 
 blueprint = Blueprint("jobs", __name__, url_prefix=API)
 
 
-class Order(Body):
+class JobBody(Body):
     kind: Literal["cull", "undo", "follow"] = "cull"
     paths: list[AbsolutePath] = Field(min_length=1, max_length=MAX_PHOTOS)
     recull: bool = False
@@ -36,7 +30,7 @@ class Order(Body):
 
 @blueprint.post("/jobs")
 def start() -> tuple[dict, int]:
-    order, added = body(Order), daemon().folders
+    order, added = body(JobBody), daemon().folders
     paths = set(real_paths(order.paths))
     folders = sorted(true_path(path) for path in paths if os.path.isdir(path))
     files = sorted(path for path in paths if os.path.isfile(path))
@@ -47,7 +41,9 @@ def start() -> tuple[dict, int]:
         abort(400, "keep and profile are for whole folders.")
     if order.profile:
         load_profile(daemon().store, order.profile)
-    request = Request(False, order.recull, None if order.keep is None else Keep.parse(str(order.keep)), order.profile)
+    request = CullOptions(
+        False, order.recull, None if order.keep is None else Keep.parse(str(order.keep)), order.profile
+    )
 
     def results(session: Session) -> Iterator[Outcome | Failure]:
         yield from missing
@@ -88,22 +84,22 @@ def _job(id: str) -> Job:
 
 
 def _cull(
-    session: Session, added: Folders, folders: list[Path], files: list[Path], request: Request
+    session: Session, added: Folders, folders: list[Path], files: list[Path], request: CullOptions
 ) -> Iterator[Outcome | Failure]:
     """A selection is judged beside the culled frames around it, so that its stacks stay whole."""
     added.add_culled([*folders, *files])
     if folders:
         yield from cull(session, folders, request)
-    session.store.spared.release(files)
+    session.store.ignored.release(files)
     by_root, roots = defaultdict(list), added.roots()
     for file in files:
         by_root[next(root for root in roots if file.is_relative_to(root))].append(file)
     for root, selection in by_root.items():
-        yield from arrive(session, root, selection, again=True, recull=request.recull)
+        yield from add_files(session, root, selection, again=True, recull=request.recull)
 
 
 def _follow(session: Session, added: Folders, files: list[Path]) -> list[Outcome]:
-    outcomes = reconcile.adopt(session, files)
+    outcomes = library.adopt(session, files)
     joined = {Path(file) for outcome in outcomes for file in outcome.entry.capture.files}
     added.add_culled(joined.intersection(files))
     # Only now may a plugin be shown these photos, so they are announced again.

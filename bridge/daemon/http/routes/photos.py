@@ -17,7 +17,7 @@ from bridge.daemon.http.context import (
     rows,
     visible,
 )
-from bridge.pipeline.write import write_sidecars
+from bridge.library import write_sidecars
 from bridge.sidecars.marks import Marks
 from bridge.store.corrections import all_corrections, keep_reports
 from bridge.store.notes import set_notes

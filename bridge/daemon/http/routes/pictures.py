@@ -11,7 +11,7 @@ from bridge.daemon.http.context import API, daemon, photo
 from bridge.daemon.review import pictures
 from bridge.daemon.review.cache import PictureCache
 from bridge.errors import PhotoError
-from bridge.pipeline.stable_ids import fingerprint
+from bridge.library import fingerprint
 from bridge.store.photos import Capture
 
 blueprint = Blueprint("pictures", __name__, url_prefix=API)

@@ -12,18 +12,17 @@ from typing import Literal
 from flask import Blueprint, abort, request
 from pydantic import BaseModel, Field
 
+from bridge import library
 from bridge.culling.verdict import Bucket
 from bridge.daemon.http.context import API, MAX_PHOTOS, Body, body, daemon, rows, visible
 from bridge.daemon.review import edits
 from bridge.daemon.review.clocks import clocks
 from bridge.daemon.review.tiles import Tiles
 from bridge.errors import CullbridgeError
-from bridge.pipeline import restack
-from bridge.pipeline.session import Session, Stage
-from bridge.pipeline.write import Outcome
+from bridge.library import Outcome, Session, Stage
 from bridge.sidecars.ownership import buckets
 from bridge.store.notes import read_shoot
-from bridge.store.photos import Entry
+from bridge.store.photos import Photo
 
 blueprint = Blueprint("review", __name__, url_prefix=API)
 
@@ -41,7 +40,7 @@ class Since(BaseModel):
     since: int | None = Field(default=None, ge=0, lt=2**63)
 
 
-class Change(Body):
+class EditBody(Body):
     action: Literal["bucket", "stars", "label", "withdraw", "best", "split", "merge"]
     photos: list[str] = Field(min_length=1, max_length=MAX_PHOTOS)
     bucket: Bucket | None = None
@@ -87,7 +86,7 @@ def progress() -> dict:
 
 @blueprint.post("/edits")
 def edit() -> dict:
-    change = body(Change)
+    change = body(EditBody)
     with _editing() as session:
         entries = _shown(list(session.store.photos.get(change.photos).values()))
         if len(entries) < len(set(change.photos)):
@@ -134,24 +133,24 @@ def _editing() -> Iterator[Session]:
             _progress.clear()
 
 
-def _carry_out(session: Session, change: Change, entries: list[Entry]) -> edits.Edit:
+def _carry_out(session: Session, change: EditBody, entries: list[Photo]) -> edits.Edit:
     match change:
-        case Change(action="bucket", bucket=Bucket() as bucket):
+        case EditBody(action="bucket", bucket=Bucket() as bucket):
             return edits.decide(session, entries, partial(buckets.for_bucket, bucket))
-        case Change(action="stars", stars=int(stars)):
+        case EditBody(action="stars", stars=int(stars)):
             return edits.decide(session, entries, partial(buckets.for_stars, stars))
-        case Change(action="label", label=str(label)):
+        case EditBody(action="label", label=str(label)):
             return edits.decide(session, entries, partial(buckets.for_label, label))
-        case Change(action="withdraw"):
+        case EditBody(action="withdraw"):
             return edits.decide(session, entries, None)
-        case Change(action="best", photos=[_]):
+        case EditBody(action="best", photos=[_]):
             return edits.choose_best(session, entries[0])
-        case Change(action="split"):
+        case EditBody(action="split"):
             _require_small(len(entries))
-            return edits.restacked(restack.split(session, change.photos))
-        case Change(action="merge"):
+            return edits.restacked(library.split_stack(session, change.photos))
+        case EditBody(action="merge"):
             _require_small(sum({one.verdict.stack: one.verdict.stack_size for one in entries if one.verdict}.values()))
-            return edits.restacked(restack.merge(session, change.photos))
+            return edits.restacked(library.merge_stacks(session, change.photos))
     raise CullbridgeError("best takes one photo." if change.action == "best" else f"{change.action}: Field required")
 
 
@@ -160,7 +159,7 @@ def _require_small(photos: int) -> None:
         raise CullbridgeError(f"That would make a stack of {photos:,} photos, and the most is {LARGEST_STACK}.")
 
 
-def _folders(entries: Iterable[Entry]) -> set[str]:
+def _folders(entries: Iterable[Photo]) -> set[str]:
     return {os.path.dirname(entry.capture.path) for entry in entries}
 
 
@@ -183,13 +182,13 @@ def _result(outcomes: Sequence[Outcome]) -> dict:
     return {"tiles": _tiles(list(now.values())), "failures": failures}
 
 
-def _shoot(shoot: str) -> list[Entry]:
+def _shoot(shoot: str) -> list[Photo]:
     return visible(daemon().store.photos.in_shoot(shoot)) or abort(404, "There is no such shoot.")
 
 
-def _shown(entries: list[Entry]) -> list[Entry]:
+def _shown(entries: list[Photo]) -> list[Photo]:
     return [entry for entry in visible(entries) if entry.verdict and not entry.gone]
 
 
-def _tiles(entries: list[Entry]) -> list[dict]:
+def _tiles(entries: list[Photo]) -> list[dict]:
     return list(map(Tiles(daemon().session.settings.sidecars).tile, _shown(entries)))

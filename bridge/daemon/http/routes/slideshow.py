@@ -16,14 +16,14 @@ from bridge.daemon.http.guard import allow
 from bridge.daemon.http.routes.pictures import send_picture
 from bridge.daemon.service import Daemon
 from bridge.errors import PhotoError
-from bridge.store.photos import Entry
+from bridge.store.photos import Photo
 
 blueprint = Blueprint("slideshow", __name__, url_prefix=API)
 BURSTS = 10
 
 
 class Slide(NamedTuple):
-    entry: Entry
+    entry: Photo
     crop: list[float] | None
 
 

@@ -8,8 +8,8 @@ from pydantic import Field
 from bridge.daemon.http.context import API, AbsolutePath, body, daemon, real_paths
 from bridge.daemon.http.routes.photos import Report
 from bridge.daemon.jobs import Job
+from bridge.library import Session
 from bridge.photos.scan import true_path
-from bridge.pipeline.session import Session
 from bridge.store.profiles import profile_names
 
 blueprint = Blueprint("taste", __name__, url_prefix=API)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from bridge.daemon.http.context import API, daemon, visible
 from bridge.daemon.http.routes.pictures import send_picture
 from bridge.daemon.jobs import Job
-from bridge.pipeline.session import Session
+from bridge.library import Session
 from bridge.topics.archive import Archive, read_archive
 from bridge.words import counted
 

@@ -1,0 +1,18 @@
+"""The one way into Cullbridge, for the command line, the daemon and your own programs. See docs/python.md."""
+
+# ruff: noqa: F401
+from bridge.pipeline.analyse import Analyser, bare_shot
+from bridge.pipeline.arrivals import add_files
+from bridge.pipeline.cull import CullOptions, Keep, cull, cull_shoots
+from bridge.pipeline.gather import file_state, resolved
+from bridge.pipeline.lookup import explain, follow, stacked_shots, with_namesakes
+from bridge.pipeline.reconcile import adopt, catch_up, depart, not_ignored, revisit
+from bridge.pipeline.restack import Restacked, choose_leader, merge_stacks, restore_stacks, split_stack
+from bridge.pipeline.rows import photo_row, result_row
+from bridge.pipeline.session import Failure, Session, Stage, open_session
+from bridge.pipeline.shoots import into_shoots, named_shoots
+from bridge.pipeline.stable_ids import fingerprint
+from bridge.pipeline.tally import Tally
+from bridge.pipeline.undo import undo
+from bridge.pipeline.write import PHOTOS_A_TURN, Outcome, carry_out, outcome, write_sidecars
+from bridge.store.photos import Capture, Photo
