@@ -2,16 +2,36 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from bridge.errors import CullbridgeError
 from bridge.folders import weights_folder
-from bridge.inference.accelerators import PROVIDERS, Model, Racing
 from bridge.inference.manifest import SHIPPED, manifest
+
+Model = Callable[..., list[np.ndarray]]
+
+# The values of the setting `analysis.provider`, and ONNX Runtime's names for them.
+PROVIDERS = {
+    "cpu": "CPUExecutionProvider",
+    "cuda": "CUDAExecutionProvider",
+    "directml": "DmlExecutionProvider",
+    "coreml": "CoreMLExecutionProvider",
+    "openvino": "OpenVINOExecutionProvider",
+}
+_provider = "cpu"
+
+
+def use(provider: str) -> None:
+    """Run the downloaded ONNX networks of this process on `provider` from now on."""
+    global _provider
+    if provider != _provider:
+        _provider = provider
+        load.cache_clear()
 
 
 @cache
@@ -20,25 +40,27 @@ def load(name: str) -> Model:
     weights = manifest().get(name)
     if weights is None:
         return onnx_model(SHIPPED / f"{name}.onnx")  # too small to gain from an accelerator
-    return _accelerated(SHIPPED / weights.graph) if weights.graph else _tflite_model(weights.path)
+    if not weights.graph:
+        return _tflite_model(weights.path)
+    return onnx_model(SHIPPED / weights.graph, _provider, weights.shared)
 
 
-def _accelerated(path: Path) -> Model:
-    import onnxruntime
-
-    installed = [provider for provider in PROVIDERS if provider in onnxruntime.get_available_providers()]
-    return Racing(onnx_model(path), [partial(onnx_model, path, provider) for provider in installed])
-
-
-def onnx_model(path: Path, provider: str = "CPUExecutionProvider") -> Model:
+def onnx_model(path: Path, provider: str = "cpu", shared: bool = False) -> Model:
+    """`shared` weights are read where the system maps their file, so that all workers together hold one copy."""
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
+    if PROVIDERS[provider] not in onnxruntime.get_available_providers():
+        raise CullbridgeError(
+            f'the setting analysis.provider is "{provider}", which this ONNX Runtime lacks; '
+            'install the onnxruntime package that is built for it, or choose "cpu"'
+        )
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(weights_folder()))
-    session = onnxruntime.InferenceSession(path.read_bytes(), options, providers=[provider])
+    options.add_session_config_entry("session.disable_prepacking", str(int(shared)))
+    session = onnxruntime.InferenceSession(path.read_bytes(), options, providers=[PROVIDERS[provider]])
     names = [given.name for given in session.get_inputs()]
     return lambda *inputs: session.run(None, dict(zip(names, inputs, strict=True)))
 

@@ -21,6 +21,7 @@ CULLING = {
     "framing": "scene.framing",
     "face_quality": "papers.face_quality",
     "picture_quality": "papers.picture_quality",
+    "scene": "scene.scene",
 }
 
 # These run only when they are asked for by name.
@@ -38,6 +39,8 @@ def chosen(only: Iterable[str] | None = None, off: Collection[str] = (), faces: 
 
     order = list(modules)
     wanted = set(CULLING) - set(off) if only is None else set(only)
+    if only is None:  # until the pipeline has its second pass
+        wanted = {name for name in wanted if not load(name).on_demand}
     if only is not None:
         for name in reversed(order):
             if name in wanted:

@@ -14,6 +14,7 @@ class AnalysisSettings(BaseModel):
 
     off: tuple[str, ...] = ()
     faces: Literal["mediapipe", "papers"] = "mediapipe"
+    provider: Literal["cpu", "cuda", "directml", "coreml", "openvino"] = "cpu"
 
     @field_validator("off")
     @classmethod

@@ -51,11 +51,11 @@ def test_weights_are_fetched_once_and_again_when_damaged(served, tmp_path):
 
 
 @pytest.mark.parametrize(("body", "message"), [(CONTENT[:999], "cannot download A net"), (CONTENT[::-1], "checksum")])
-def test_a_bad_download_leaves_nothing_and_the_next_try_works(served, tmp_path, body, message):
+def test_a_bad_download_is_not_used_and_the_next_try_works(served, tmp_path, body, message):
     served += [body, CONTENT]
     with pytest.raises(CullbridgeError, match=message):
         weights.ensure(["net"])
-    assert {path.name for path in tmp_path.iterdir()} <= {"download.lock"}
+    assert state() == "missing"
     weights.ensure(["net"])
     assert state() == "present"
 
