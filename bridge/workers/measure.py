@@ -24,6 +24,7 @@ class WorkOrder:
     stamps: tuple[tuple[str, str], ...]
     off: tuple[str, ...]
     faces: str
+    provider: str = "cpu"
 
 
 @cache
@@ -32,6 +33,7 @@ def _submodels(order: WorkOrder) -> list[Submodel]:
     submodels = registry.chosen(stamps, order.off, order.faces)
     if registry.stamps(submodels) != stamps:
         raise CullbridgeError("a worker runs another version of Cullbridge; install the same one and restart it")
+    runtime.use(order.provider)
     weights.ensure(name for submodel in submodels for name in submodel.weights)
     return submodels
 
