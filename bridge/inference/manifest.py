@@ -32,6 +32,8 @@ class Weights:
 
     @property
     def source(self) -> str:
+        if self.url.endswith(".bz2"):
+            return f"the file packed in {self.url}"
         return self.url or f"{self.member} in the wheel {self.wheel}"
 
 
