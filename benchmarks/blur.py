@@ -9,8 +9,7 @@ from PIL import Image
 from scipy.signal import fftconvolve
 
 from bridge.culling.people.people import casts
-from bridge.culling.scoring.defects import defects
-from bridge.culling.scoring.traits import key_blur
+from bridge.culling.scoring.defects import defects, key_blur
 from bridge.culling.shot import Shot
 from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
@@ -53,10 +52,11 @@ def main() -> None:
     def called(frame: Frame) -> tuple[float, bool, bool, bool]:
         """The blur where it matters; and whether that is any fault, one that rejects, and shake."""
         analysis = analyse(frame)
-        (cast,) = casts([Shot("", "", analysis)])
-        found = defects(analysis, cast)
+        shot = Shot("", "", analysis)
+        (cast,) = casts([shot])
+        found = defects(shot.features, cast)
         shaken = any(defect.fault == "shake" for defect in found)
-        return key_blur(analysis, cast).estimate, bool(found), any(defect.fatal for defect in found), shaken
+        return key_blur(shot.features, cast).estimate, bool(found), any(defect.fatal for defect in found), shaken
 
     def show(name: str, rows: list[tuple[float, bool, bool, bool]], more: str = "") -> None:
         blur, *counts = np.array(rows).T

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from bridge.culling.people.people import casts
-from bridge.culling.people.people_changes import SAME_PERSON
+from bridge.culling.rules import RULES
 from bridge.culling.shot import Shot
 from bridge.features import Analysis
 from bridge.photos.decode import decode
@@ -67,8 +67,8 @@ def sitters() -> None:
     for (one, mine), (other, theirs) in itertools.combinations(looks, 2):
         if one == other or one // 2 != other // 2:  # each person sat twice, in other clothes
             (same if one == other else different).append(mine @ theirs)
-    print(f"  one sitting taken for two people: {np.mean(np.array(same) < SAME_PERSON):.1%}")
-    print(f"  two people taken for one: {np.mean(np.array(different) >= SAME_PERSON):.1%}")
+    print(f"  one sitting taken for two people: {np.mean(np.array(same) < RULES.matching.same_person):.1%}")
+    print(f"  two people taken for one: {np.mean(np.array(different) >= RULES.matching.same_person):.1%}")
 
 
 def main() -> None:

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from bridge.culling.grouping.likeness import Looks
+from bridge.culling.rules import RULES
 from bridge.culling.shot import Shot
-
-_SAME_PICTURE = 0.2
 
 
 def wanted(stack: Sequence[Shot]) -> dict[str, set[str]]:
@@ -19,7 +18,7 @@ def stand_ins(stack: Sequence[Shot]) -> dict[str, str]:
     distinct: list[int] = []
     found = {}
     for place, shot in enumerate(stack):
-        twin = next((other for other in distinct if distances[place, other] < _SAME_PICTURE), place)
+        twin = next((other for other in distinct if distances[place, other] < RULES.choice.same_picture), place)
         if twin == place:
             distinct.append(place)
         found[shot.id] = stack[twin].id

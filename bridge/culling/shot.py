@@ -1,7 +1,9 @@
 """A photo as culling sees it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+from bridge.culling.photo_features import PhotoFeatures
 from bridge.features import Analysis
 
 
@@ -18,3 +20,7 @@ class Shot:
     burst: str = ""  # frames that arrived as one burst share this
     identities: tuple[str | None, ...] = ()  # for each face, who it is; empty until recognition is on
     key_people: tuple[str, ...] = ()  # those of them who matter most, such as the couple
+
+    @cached_property
+    def features(self) -> PhotoFeatures:
+        return PhotoFeatures(self.analysis)

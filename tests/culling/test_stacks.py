@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist, squareform
 
-from bridge.culling.grouping import stacks
 from bridge.culling.grouping.shoots import sequences, split_shoots
+from bridge.culling.rules import RULES
 from tests.support.shots import face, shot, stacked
 
 
@@ -83,7 +83,7 @@ def test_a_meter_that_wanders_is_no_bracket():
 def test_a_time_lapse_is_cut_into_stacks_of_bounded_size():
     sizes = [len(stack) for stack in stacked([shot(str(index), taken=index) for index in range(700)])]
     assert sum(sizes) == 700
-    assert stacks.LARGEST / 4 <= min(sizes) <= max(sizes) <= stacks.LARGEST
+    assert RULES.stacks.largest / 4 <= min(sizes) <= max(sizes) <= RULES.stacks.largest
 
 
 def test_without_the_embedding_every_photo_stands_alone():

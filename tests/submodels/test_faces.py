@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bridge.culling.people.people import casts
-from bridge.culling.people.people_changes import SAME_PERSON
+from bridge.culling.rules import RULES
 from bridge.culling.shot import Shot
 from bridge.photos.decode import decode
 from models.training import cew, degrade
@@ -93,4 +93,4 @@ def test_most_portraits_look_at_the_camera():
 def test_each_person_is_matched_with_themselves_in_a_dimmer_closer_frame():
     photo = group_photo()
     before, after = (analysed(one, "people")["people"]["looks"] for one in (photo, degrade.expose(photo[10:, 10:], -1)))
-    assert np.array_equal(before @ after.T > SAME_PERSON, np.eye(len(before), dtype=bool))
+    assert np.array_equal(before @ after.T > RULES.matching.same_person, np.eye(len(before), dtype=bool))

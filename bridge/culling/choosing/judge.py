@@ -10,7 +10,8 @@ from bridge.culling.choosing import reasons
 from bridge.culling.grouping.likeness import Looks
 from bridge.culling.grouping.series import find_series
 from bridge.culling.people import faces
-from bridge.culling.people.people import OPEN, Cast, casts
+from bridge.culling.people.people import Cast, casts
+from bridge.culling.rules import RULES
 from bridge.culling.scoring import ensemble, traits
 from bridge.culling.scoring.defects import Defect, defects
 from bridge.culling.scoring.profile import Profile
@@ -61,7 +62,7 @@ def judge_stack(shots: Sequence[Shot], stack_id: str, profile: Profile, leader: 
     table = traits.table(shots, people)
     numbers = zip(table, ensemble.logits(table, profile), ensemble.scores(table, profile), strict=True)
     frames = [
-        _Frame(place, shot, cast, row, float(logit), float(score), defects(shot.analysis, cast))
+        _Frame(place, shot, cast, row, float(logit), float(score), defects(shot.features, cast))
         for place, (shot, cast, (row, logit, score)) in enumerate(zip(shots, people, numbers, strict=True))
     ]
     ranked = sorted(frames, key=lambda frame: (frame.shot.id != leader, frame.fatal, -frame.logit, frame.place))
@@ -160,7 +161,7 @@ class _Ranking:
         """Whether `other` is clearly better, and free of what is wrong with `frame`."""
         if frame.flawless or other.logit - frame.logit < _BEHIND or other.defects:
             return False
-        open_eyed = set(other.cast.person[other.cast.closed < OPEN].tolist())
+        open_eyed = set(other.cast.person[other.cast.closed < RULES.people.open].tolist())
         blinkers = set(frame.cast.person[frame.cast.blinking].tolist())
         if blinkers and blinkers <= open_eyed and not other.cast.blinking.any():
             return True
@@ -173,9 +174,8 @@ class _Ranking:
         if frame.cast.people:
             return sum(other.cast.moment == frame.cast.moment for other in better) >= _ENOUGH_TWINS
         # A robot's burst sweeps on past the people whom it stopped for.
-        subject = frame.shot.analysis.get("subject")
         return bool(
-            frame.shot.burst and subject and not subject["people"][0] and any(one.cast.people for one in better)
+            frame.shot.burst and frame.shot.features.subject.people == 0 and any(one.cast.people for one in better)
         )
 
     def _against(self, frame: _Frame, better: _Frame) -> list[str]:
@@ -197,7 +197,7 @@ def _is_clearly_behind(frame: _Frame, twin: _Frame, distance: float, twins: int)
 
 
 def _verdict(frame: _Frame, call: _Call, stack_id: str, rank: int, size: int) -> Verdict:
-    analysis = frame.shot.analysis
+    features = frame.shot.features
     return Verdict(
         photo=frame.shot.id,
         tier=call.tier,
@@ -207,7 +207,7 @@ def _verdict(frame: _Frame, call: _Call, stack_id: str, rank: int, size: int) ->
         stack_size=size,
         reasons=call.reasons,
         faults=call.faults,
-        subject_area=round(float(analysis["subject"]["area"][0]), 4) if "subject" in analysis else None,
-        emotion=faces.mood(analysis, frame.cast),
-        faces=faces.describe(analysis, frame.cast, frame.shot.identities),
+        subject_area=None if np.isnan(features.subject.area) else round(features.subject.area, 4),
+        emotion=faces.mood(features, frame.cast),
+        faces=faces.describe(features, frame.cast, frame.shot.identities),
     )

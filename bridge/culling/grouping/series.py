@@ -5,12 +5,8 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from bridge.culling.rules import RULES
 from bridge.culling.shot import Shot
-
-_PAUSE = 5.0  # seconds between two frames of a bracket that the camera does not declare
-_DECLARED_PAUSE = 30.0
-_LONGEST = 9
-_UNEVEN = 0.25  # stops; cameras round shutter speeds
 
 
 def find_series(shots: Sequence[Shot]) -> list[tuple[str, range]]:
@@ -29,7 +25,9 @@ def _unbroken(shots: Sequence[Shot], run: range) -> list[range]:
     def is_pause(before: Shot, after: Shot) -> bool:
         if before.taken is None or after.taken is None:
             return True
-        return after.taken - before.taken > (_DECLARED_PAUSE if before.series and after.series else _PAUSE)
+        return after.taken - before.taken > (
+            RULES.series.declared_pause if before.series and after.series else RULES.series.pause
+        )
 
     breaks = [place for place in run[1:] if is_pause(shots[place - 1], shots[place])]
     return [range(*ends) for ends in pairwise([run.start, *breaks, run.stop])]
@@ -39,7 +37,7 @@ def _brackets(shots: Sequence[Shot], run: range) -> list[range]:
     found: list[range] = []
     start = run.start
     while start + 3 <= run.stop:
-        lengths = range(min(_LONGEST, run.stop - start), 2, -1)
+        lengths = range(min(RULES.series.longest, run.stop - start), 2, -1)
         length = next((length for length in lengths if _is_bracket(shots[start : start + length])), None)
         if length:
             found.append(range(start, start + length))
@@ -52,6 +50,10 @@ def _is_bracket(shots: Sequence[Shot]) -> bool:
     for stops in ([shot.light for shot in shots], [shot.bias for shot in shots]):
         if None not in stops and len(set(stops)) == len(stops):
             steps = np.diff(np.sort(np.array(stops, float)))
-            if steps.sum() >= 0.95 and steps.min() > _UNEVEN and np.ptp(steps) <= _UNEVEN:
+            if (
+                steps.sum() >= RULES.series.least_span
+                and steps.min() > RULES.series.uneven
+                and np.ptp(steps) <= RULES.series.uneven
+            ):
                 return True
     return False

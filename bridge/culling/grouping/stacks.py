@@ -8,16 +8,11 @@ from bridge.culling.grouping.likeness import Looks, reframing
 from bridge.culling.grouping.series import find_series
 from bridge.culling.grouping.shoots import sequences
 from bridge.culling.people import people_changes
+from bridge.culling.rules import RULES
 from bridge.culling.settings import CullSettings
 from bridge.culling.shot import Shot
 
-LARGEST = 200
-_NEIGHBOURS = 40  # each frame is compared with this many after it, which keeps the work linear
-_UNTIMED_NEIGHBOURS = 500  # without times, the order says little
 _BLOCK = 128
-_TIME_WEIGHT = 0.2
-_PAUSE = 45.0  # seconds; past this, only the pictures tell whether it is the same pose
-_UNKNOWN_PAUSE = 12.0  # between frames that have no time and follow each other by name
 _APART = 2.0
 
 
@@ -45,10 +40,10 @@ class _Sequence:
 
     def distances(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         seconds = np.abs(self._times[rows, None] - self._times[columns])
-        seconds = np.where(np.isnan(seconds), _UNKNOWN_PAUSE * np.abs(rows[:, None] - columns), seconds)
+        seconds = np.where(np.isnan(seconds), RULES.stacks.unknown_pause * np.abs(rows[:, None] - columns), seconds)
         # Two frames with the very same time may be a clock that stood still, so that counts as no hurry.
-        seconds = np.where(seconds == 0, 3, seconds.clip(1, _PAUSE))
-        distances = self._looks.distances(rows, columns) + _TIME_WEIGHT * np.log10(1 + seconds)
+        seconds = np.where(seconds == 0, RULES.stacks.stopped_clock, seconds.clip(1, RULES.stacks.pause))
+        distances = self._looks.distances(rows, columns) + RULES.stacks.time_weight * np.log10(1 + seconds)
         mine, theirs = self._bursts[rows, None], self._bursts[columns]
         return np.where(mine != theirs, _APART, np.where(mine > 0, 0, distances))
 
@@ -59,7 +54,7 @@ class _Sequence:
         for start in range(0, count, _BLOCK):
             rows = np.arange(start, min(count, start + _BLOCK))
             timed = (np.diff(self._times[rows]) > 0).mean() > 0.05 if len(rows) > 1 else True
-            window = _NEIGHBOURS if timed else _UNTIMED_NEIGHBOURS
+            window = RULES.stacks.neighbours if timed else RULES.stacks.untimed_neighbours
             columns = np.arange(start, min(count, rows[-1] + 1 + window))
             ahead = columns - rows[:, None]
             near = (self.distances(rows, columns) < reach) & (ahead > 0) & (ahead <= window)
@@ -75,7 +70,7 @@ class _Sequence:
     def stacks(self, places: np.ndarray, reach: float) -> list[np.ndarray]:
         if len(places) == 1:
             return [places]
-        if len(places) > LARGEST:
+        if len(places) > RULES.stacks.largest:
             # Cut at the longest pause in the middle half.
             quarter = len(places) // 4
             cut = quarter + 1 + int(np.argmax(np.nan_to_num(np.diff(self._times[places[quarter:-quarter]]))))

@@ -1,27 +1,28 @@
 """What a verdict says about each face."""
 
-import math
-
 import numpy as np
 
-from bridge.culling.people.people import LOOKING, Cast
-from bridge.culling.scoring.defects import PLAINLY_BLURRED
+from bridge.culling.people.people import Cast
+from bridge.culling.photo_features import PhotoFeatures
+from bridge.culling.rules import RULES
 from bridge.culling.verdict import Eyes, Face
-from bridge.features import EMOTIONS, Analysis, Blur
+from bridge.features import EMOTIONS
 
 
-def describe(analysis: Analysis, cast: Cast, identities: tuple[str | None, ...]) -> list[Face]:
+def describe(features: PhotoFeatures, cast: Cast, identities: tuple[str | None, ...]) -> list[Face]:
+    # From 1 at a third of the blur that is plain to see, to 0 at twice that blur.
+    focus = (np.log(2 * RULES.faults.blurred / features.sharpness.faces.likely) / np.log(6)).clip(0, 1)
     return [
         Face(
-            box=_rounded(analysis["faces"]["box"][index].clip(0, 1), 4),
+            box=_rounded(features.faces.box[index].clip(0, 1), 4),
             eyes=eyes,
-            emotion=_named(analysis["emotion"]["faces"][index]) if "emotion" in analysis else {},
-            quality=_quality(analysis, index),
-            focus=_focus(analysis, index),
+            emotion=_named(features.emotions[index]),
+            quality=_known(features.face_quality[index]),
+            focus=_known(focus[index]),
             person=int(cast.person[index]),
             bystander=not cast.counts[index],
-            pose=_rounded(analysis["faces"]["pose"][index], 1),
-            looking=eyes is Eyes.OPEN and bool(analysis["eyes"]["gaze"][index] < LOOKING)
+            pose=_rounded(features.faces.pose[index], 1),
+            looking=eyes is Eyes.OPEN and bool(features.eyes.gaze[index] < RULES.people.looking)
             if eyes is not Eyes.UNKNOWN
             else None,
             identity=identities[index] if identities else None,
@@ -31,26 +32,16 @@ def describe(analysis: Analysis, cast: Cast, identities: tuple[str | None, ...])
     ]
 
 
-def mood(analysis: Analysis, cast: Cast) -> dict[str, float]:
-    if "emotion" not in analysis or not cast.counts.any():
-        return {}
-    return _named(analysis["emotion"]["faces"][cast.counts].mean(axis=0))
+def mood(features: PhotoFeatures, cast: Cast) -> dict[str, float]:
+    return _named(features.emotions[cast.counts].mean(axis=0)) if cast.counts.any() else {}
 
 
-def _quality(analysis: Analysis, index: int) -> float | None:
-    return round(float(analysis["face_quality"]["quality"][index]), 3) if "face_quality" in analysis else None
-
-
-def _focus(analysis: Analysis, index: int) -> float | None:
-    """From 1 at a third of the blur that is plain to see, to 0 at twice that blur."""
-    if "sharpness" not in analysis:
-        return None
-    blur = float(Blur(*analysis["sharpness"]["faces"][index]).likely)
-    return round(min(1.0, max(0.0, math.log(2 * PLAINLY_BLURRED / blur, 6))), 3)
+def _known(value: float) -> float | None:
+    return None if np.isnan(value) else round(float(value), 3)
 
 
 def _named(chances: np.ndarray) -> dict[str, float]:
-    return dict(zip(EMOTIONS, _rounded(chances, 3), strict=True))
+    return {} if np.isnan(chances).any() else dict(zip(EMOTIONS, _rounded(chances, 3), strict=True))
 
 
 def _rounded(values: np.ndarray, digits: int) -> list[float]:

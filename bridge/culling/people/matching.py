@@ -2,26 +2,25 @@
 
 import numpy as np
 
-from bridge.culling.people.people_changes import SAME_PERSON
-from bridge.features import Analysis
+from bridge.culling.photo_features import PhotoFeatures
+from bridge.culling.rules import RULES
 
 
-def persons(analyses: list[Analysis]) -> list[np.ndarray]:
+def persons(frames: list[PhotoFeatures]) -> list[np.ndarray]:
     """Number the faces of each frame by person: the best matches first, each person at most once a frame."""
     known_looks: list[np.ndarray] = []
     known_places: list[np.ndarray] = []
     rows = []
-    for analysis in analyses:
-        boxes = analysis["faces"]["box"]
-        places = (boxes[:, :2] + boxes[:, 2:]) / 2
-        looks = analysis["people"]["looks"].astype(np.float32) if "people" in analysis else np.zeros((len(boxes), 1))
+    for frame in frames:
+        boxes, places = frame.faces.box, frame.faces.middles
+        described, looks = np.isfinite(frame.appearance).all(), np.nan_to_num(frame.appearance)
         row = np.full(len(boxes), -1)
         if known_looks:
             # Staying in place speaks for being the same person, which carries a match through blur or a turned head.
             moved = np.linalg.norm(places[:, None] - np.array(known_places), axis=2) / (boxes[:, 2:3] - boxes[:, :1])
-            stayed = (0.35 if "people" in analysis else 1.2) * np.exp(-(moved**2) / 8)
+            stayed = (0.35 if described else 1.2) * np.exp(-(moved**2) / 8)
             match = looks @ np.array(known_looks).T + stayed
-            while match.max() > SAME_PERSON:
+            while match.max() > RULES.matching.same_person:
                 face, person = divmod(int(match.argmax()), match.shape[1])
                 row[face] = person
                 match[face] = match[:, person] = -1

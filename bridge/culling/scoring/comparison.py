@@ -30,9 +30,9 @@ def _compare_eyes(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict
     for shot, cast in zip(stack, people, strict=True):
         opening = {}
         for face in np.flatnonzero(cast.counts & ~np.isnan(cast.closed)):
-            eyes = shot.analysis["eyes"]
+            eyes = shot.features.eyes
             person = int(cast.person[face])
-            ratio = float(eyes["ratio"][face, eyes["readable"][face]].mean())
+            ratio = float(eyes.ratio[face, eyes.readable[face]].mean())
             widest[person] = max(ratio, widest.get(person, 0.01))
             if not cast.excuse[face]:
                 opening[person] = ratio
@@ -45,7 +45,7 @@ def _compare_eyes(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict
 def _compare_counts(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
     """A frame must not gain by having less to find fault with, as when a face is lost or smeared."""
     most = max(
-        int((shot.analysis["faces"]["confidence"][cast.counts] > _SURE).sum()) if cast.people else 0
+        int((shot.features.faces.confidence[cast.counts] > _SURE).sum()) if cast.people else 0
         for shot, cast in zip(stack, people, strict=True)
     )
     legible = [int((cast.counts & ~cast.smeared).sum()) for cast in people]
@@ -60,9 +60,7 @@ def _compare_counts(stack: Sequence[Shot], people: Sequence[Cast], rows: list[di
 
 def _compare_light(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:
     """Within a stack the scene is the same, so the best exposure fills the range and burns out least."""
-    if "exposure" not in stack[0].analysis:
-        return
-    levels = Levels(*np.transpose([shot.analysis["exposure"]["frame"] for shot in stack]))
+    levels = Levels(*np.transpose([shot.features.exposure.frame for shot in stack]))
     stops = exposure_stops(levels)
     unused = np.maximum(0, 2.2 * np.log2(0.92 / (levels.brightest + 0.01)))  # stops left above the highlights
     best = np.argmin(unused + 7 * levels.white + 0.1 * np.abs(np.log2(levels.middle / 0.45 + 0.05)))

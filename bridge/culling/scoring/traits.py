@@ -10,10 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bridge.culling.people.people import LOOKING, Cast, casts
+from bridge.culling.people.people import Cast, casts
+from bridge.culling.photo_features import PhotoFeatures
+from bridge.culling.rules import RULES
 from bridge.culling.scoring.comparison import compare
+from bridge.culling.scoring.defects import key_blur, least_blur
 from bridge.culling.shot import Shot
-from bridge.features import EMOTIONS, Analysis, Blur, Levels
+from bridge.features import EMOTIONS
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ def table(stack: Sequence[Shot], people: Sequence[Cast] | None = None) -> np.nda
     """A row for each frame of one stack and a column for each of TRAITS. `people` is `casts(stack)`, if at hand."""
     people = people or casts(stack)
     rows = [
-        _focus(shot.analysis, cast) | _faces(shot.analysis, cast) | _light(shot.analysis) | _look(shot.analysis)
+        _known(_focus(shot.features, cast) | _faces(shot.features, cast) | _light(shot.features) | _look(shot.features))
         for shot, cast in zip(stack, people, strict=True)
     ]
     if len(stack) > 1:
@@ -75,36 +78,20 @@ def table(stack: Sequence[Shot], people: Sequence[Cast] | None = None) -> np.nda
     return np.array([[row.get(name, 0.0) for name in NAMES] for row in rows], np.float64)
 
 
-def key_blur(analysis: Analysis, cast: Cast) -> Blur:
-    """Where focus matters: the eyes, else the subject, else anywhere."""
-    sharpness = analysis["sharpness"]
-    if cast.counts.any():
-        # In a couple one face is often a little out of the plane, so the sharper ones speak louder.
-        faces = Blur(*sharpness["faces"].T)
-        estimate, at_least = ((cast.weight @ column**-2) ** -0.5 for column in (faces.estimate, faces.at_least))
-        return Blur(estimate, at_least, cast.weight @ faces.shake)
-    return Blur(*sharpness.get("subject", sharpness["sharpest"]))
+def _known(row: dict[str, float]) -> dict[str, float]:
+    return {name: float(value) for name, value in row.items() if not math.isnan(value)}
 
 
-def least_blur(analysis: Analysis) -> Blur:
-    """Of the sharpest thing found. In a pan that is a face, though the streaks have more contrast."""
-    sharpness = analysis["sharpness"]
-    regions = np.vstack([sharpness[name] for name in ("sharpest", "subject", "faces") if name in sharpness])
-    return Blur(*regions[Blur(*regions.T).estimate.argmin()])
-
-
-def _focus(analysis: Analysis, cast: Cast) -> dict[str, float]:
-    if "sharpness" not in analysis:
-        return {}
-    sharpness = analysis["sharpness"]
-    key = key_blur(analysis, cast).likely
-    softest = Blur(*sharpness["faces"][cast.counts].T).likely.max() if cast.counts.any() else key
+def _focus(features: PhotoFeatures, cast: Cast) -> dict[str, float]:
+    sharpness = features.sharpness
+    key = key_blur(features, cast).likely
+    softest = sharpness.faces.likely[cast.counts].max() if cast.counts.any() else key
     # Brightening lifts noise too.
-    white = max(0.3, float(Levels(*analysis["exposure"]["frame"]).brightest)) if "exposure" in analysis else 1
+    white = max(0.3, np.fmin(features.exposure.frame.brightest, 1))
     return {
         "blur": _doublings(math.sqrt(key * softest)),
-        "overall_blur": _doublings(float(least_blur(analysis).estimate)),
-        "noise": math.log2(math.hypot(1, (sharpness["noise"][0] - 1) / (3.5 * white))),
+        "overall_blur": _doublings(float(least_blur(features).estimate)),
+        "noise": math.log2(math.hypot(1, (sharpness.noise - 1) / (3.5 * white))),
     }
 
 
@@ -113,63 +100,56 @@ def _doublings(blur: float) -> float:
     return math.log2(math.hypot(blur, _FLAT) / math.hypot(_SHARP, _FLAT))
 
 
-def _faces(analysis: Analysis, cast: Cast) -> dict[str, float]:
+def _faces(features: PhotoFeatures, cast: Cast) -> dict[str, float]:
     if not cast.counts.any():
-        return {"people": -1.0 if "faces" in analysis else 0.0}
+        return {"people": -float(np.isfinite(features.faces.frame[0]))}
     shut = np.nan_to_num(cast.closed) ** 2 * np.where(cast.excuse == "", 1, 0.2) * cast.counts
-    row = {"blink": shut.max(), "blinks": shut @ cast.weight, "group": math.log2(cast.counts.sum() / 2)}
-    if "eyes" in analysis and "kiss" not in cast.excuse:
-        away = ((analysis["eyes"]["gaze"] - LOOKING) / 20).clip(0, 1)
+    away = ((features.eyes.gaze[cast.counts] - RULES.people.looking) / 20).clip(0, 1)
+    mood = dict(zip(EMOTIONS, cast.weight @ features.emotions, strict=True))
+    return {
+        "blink": shut.max(),
+        "blinks": shut @ cast.weight,
+        "group": math.log2(cast.counts.sum() / 2),
         # One guest who looks aside spoils a posed group; when all look aside, it is a candid.
-        row["looking_away"] = away[cast.counts].max() - 0.6 * away[cast.counts].min() - 0.2
-    if "emotion" in analysis:
-        mood = dict(zip(EMOTIONS, cast.weight @ analysis["emotion"]["faces"], strict=True))
-        row["smile"] = 2 * (mood["happy"] - 0.5)
-        row["grimace"] = 2 * (mood["angry"] + mood["disgusted"] + mood["fearful"])
-    if "face_quality" in analysis:
-        row["face_quality"] = 2 * (cast.weight @ analysis["face_quality"]["quality"] - 0.3)
-    if "picture_quality" in analysis:
-        row["picture_quality"] = 2 * (analysis["picture_quality"]["layout"][0] - 0.4)
-    if "framing" in analysis:
-        row["face_cut"] = 3 * analysis["framing"]["faces_cut"][cast.counts].max()
-    return row
+        "looking_away": 0 if "kiss" in cast.excuse else away.max() - 0.6 * away.min() - 0.2,
+        "smile": 2 * (mood["happy"] - 0.5),
+        "grimace": 2 * (mood["angry"] + mood["disgusted"] + mood["fearful"]),
+        "face_quality": 2 * (cast.weight @ features.face_quality - 0.3),
+        "picture_quality": 2 * (features.face_layout - 0.4),
+        "face_cut": 3 * features.framing.faces_cut[cast.counts].max(),
+    }
 
 
-def _light(analysis: Analysis) -> dict[str, float]:
+def _light(features: PhotoFeatures) -> dict[str, float]:
     """Low key still has highlights, and high key still has a subject."""
-    if "exposure" not in analysis:
-        return {}
-    exposure = analysis["exposure"]
-    frame = Levels(*exposure["frame"])
-    white = everywhere = float(frame.white)
-    if len(exposure.get("faces", ())):
-        white = Levels(*exposure["faces"].T).white.mean()
-    elif "subject" in exposure:
-        white = max(0.0, float(Levels(*exposure["subject"]).white) - 0.1)
-    dark = max(0.0, 2.2 * math.log2(0.85 / max(float(frame.brightest), 0.03)))
-    return {"dark": dark, "blown": 4 * max(white, everywhere - 0.4)}
+    exposure = features.exposure
+    frame = exposure.frame
+    if len(features.faces):
+        white = exposure.faces.white.mean()
+    else:
+        white = frame.white if np.isnan(exposure.subject.white) else max(0.0, exposure.subject.white - 0.1)
+    dark = np.maximum(0.0, 2.2 * np.log2(0.85 / np.maximum(frame.brightest, 0.03)))
+    return {"dark": dark, "blown": 4 * np.maximum(white, frame.white - 0.4)}
 
 
-def _look(analysis: Analysis) -> dict[str, float]:
-    row = {}
-    if "subject" in analysis and (area := analysis["subject"]["area"][0]) > 0:
-        row["closeness"] = (math.sqrt(area) - 0.5) / 0.2
-        if framing := analysis.get("framing"):
-            row["subject_cut"] = 2 * framing["cut"][:3].sum() - 0.3
-            row["centred"] = (framing["centring"][0] - 0.8) / 0.12
-            row["thirds"] = (framing["thirds"][0] - 0.3) / 0.3
-            row["balance"] = (framing["balance"][0] - 0.65) / 0.3
-    if style := analysis.get("style"):
-        red, _, red_blue, _, _, blue = style["colour_gram"]
-        coloured = 1 - style["monochrome"][0]  # black-and-white is a choice of its own, not cool or muted colour
-        angle = math.acos(min(1.0, red_blue / max(math.sqrt(red * blue), 1e-9)))
-        row |= {
-            "brightness": (style["brightness"][0] - 0.48) / 0.15,
-            "contrast": (style["contrast"][0] - 0.5) / 0.12,
-            "saturation": coloured * (style["saturation"][0] - 0.25) / 0.13,
-            "warmth": coloured * (style["warmth"][0] - 0.1) / 0.12,
-            "monochrome": 2 * style["monochrome"][0],
-            "colour_harmony": coloured * (0.25 - angle) / 0.12,
-            "texture": math.log2(max(float(np.abs(style["texture_gram"]).mean()), 0.1) / 1.5) / 0.15,
-        }
-    return row
+def _look(features: PhotoFeatures) -> dict[str, float]:
+    style, framing, area = features.style, features.framing, features.subject.area
+    red, _, red_blue, _, _, blue = style.colour_gram
+    coloured = 1 - style.monochrome  # black-and-white is a choice of its own, not cool or muted colour
+    angle = np.arccos(np.minimum(1.0, red_blue / np.maximum(np.sqrt(red * blue), 1e-9)))
+    placing = {
+        "closeness": (math.sqrt(area) - 0.5) / 0.2,
+        "subject_cut": 2 * framing.cut[:3].sum() - 0.3,
+        "centred": (framing.centring - 0.8) / 0.12,
+        "thirds": (framing.thirds - 0.3) / 0.3,
+        "balance": (framing.balance - 0.65) / 0.3,
+    }
+    return (placing if area > 0 else {}) | {
+        "brightness": (style.brightness - 0.48) / 0.15,
+        "contrast": (style.contrast - 0.5) / 0.12,
+        "saturation": coloured * (style.saturation - 0.25) / 0.13,
+        "warmth": coloured * (style.warmth - 0.1) / 0.12,
+        "monochrome": 2 * style.monochrome,
+        "colour_harmony": coloured * (0.25 - angle) / 0.12,
+        "texture": np.log2(np.maximum(np.abs(style.texture_gram).mean(), 0.1) / 1.5) / 0.15,
+    }
