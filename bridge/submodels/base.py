@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, Literal
 
 from bridge.features import Analysis, Features
-from bridge.photos.frame import Frame
 
 
 @dataclass(frozen=True)
 class Submodel:
     name: str
     version: int  # raise it when results change, and stored ones are measured again
-    measure: Callable[[Frame, Analysis], Features]
+    measure: Callable[[Any, Analysis], Features]
     needs: tuple[str, ...] = ()  # submodels without which this one cannot run
     uses: tuple[str, ...] = ()  # submodels that it reads when they are on
     weights: tuple[str, ...] = ()  # names in models/manifest.toml
     on_demand: bool = False  # measured after stacking, and only for the frames that culling/closer_look.py names
+    # What `measure` is given: the working `Frame`, a `Frame` of the saved thumbnail, or the file's `Path`.
+    view: Literal["picture", "thumbnail", "file"] = "picture"
     variant: str = ""  # tells apart alternatives that give the same features under one name
