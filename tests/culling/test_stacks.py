@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist, squareform
 
+from bridge.culling.grouping import stacks
 from bridge.culling.grouping.shoots import sequences, split_shoots
 from bridge.culling.rules import RULES
 from tests.support.shots import face, shot, stacked
