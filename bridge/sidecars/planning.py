@@ -122,7 +122,7 @@ def _wish(sources: Sources, request: Request, state: State) -> editing.Wish:
     if summary is None or (state.settled and not request.recull):
         held = (read_summary(source.document) for source in sources.all if source.document and source.ledger)
         summary = next(filter(None, held), summary)
-    ours = sources.settings.marks(summary.tier) if summary else Marks()
+    ours = sources.settings.marks(summary.tier, summary.spare) if summary else Marks()
     if state.marks.stars is not None or state.marks.flag is not None:
         ours = replace(ours, flag=None)  # our reject flag must never get a photo deleted that they rated
     keywords = [f"Cullbridge|{summary.tier.bucket.capitalize()}"] if summary and sources.settings.keywords else []

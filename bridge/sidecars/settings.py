@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
-from bridge.culling.verdict import Bucket, Tier
+from bridge.culling.verdict import Bucket, Tier, Verdict
 from bridge.sidecars.marks import PICK, REJECT, Marks
 
 
@@ -26,13 +26,14 @@ class Stars(_Table):
     outstanding: StarCount = 5
     keep: StarCount = 4
     likely: StarCount = 3
-    unlikely: StarCount = 2
+    unlikely: StarCount = 2  # spares
     reject: StarCount = 1
 
 
 class Labels(_Table):
     keep: Colour = "green"
     maybe: Colour = "yellow"
+    spare: Colour = "none"
     reject: Colour = "red"
 
 
@@ -55,7 +56,9 @@ class SidecarSettings(_Table):
     labels: Labels = Labels()
     label_names: LabelNames = LabelNames()
 
-    def marks(self, tier: Tier) -> Marks:
-        label = getattr(self.labels, tier.bucket)
+    def marks(self, verdict: Verdict | Tier, spare: bool = False) -> Marks:
+        """The marks that show a verdict, or a tier."""
+        tier, spare = (verdict, spare) if isinstance(verdict, Tier) else (verdict.tier, verdict.spare)
+        label = self.labels.spare if spare and tier.bucket is Bucket.MAYBE else getattr(self.labels, tier.bucket)
         flag = {Bucket.KEEP: PICK, Bucket.REJECT: REJECT}.get(tier.bucket) if self.flags else None
         return Marks(getattr(self.stars, tier), None if label == "none" else label, flag)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bridge.culling.verdict import Tier
 from bridge.sidecars.marks import Marks, State
+from bridge.sidecars.ownership.journal import recalled
 from bridge.store.photos import Photo
 from bridge.store.store import Store
 
@@ -15,6 +16,11 @@ class Correction:
     path: str  # where it was when they made it
     marks: Marks  # their own
     ours: Tier  # our verdict at the time
+
+
+def entry_state(entry: Entry) -> State:
+    """The photographer's work on a stored photo, as of the last look at its sidecars."""
+    return recalled(entry.memo)[0]
 
 
 def all_corrections(store: Store) -> list[Correction]:

@@ -68,6 +68,7 @@ class Summary:
     """The part of a verdict that a sidecar holds, as text in the order of _SUMMARY."""
 
     texts: tuple[str, ...]
+    spare: bool = False
 
     @classmethod
     def of(cls, verdict: Verdict | None) -> "Summary | None":
@@ -75,7 +76,7 @@ class Summary:
             return None
         reasons = xml_safe("; ".join(verdict.reasons)).strip()
         values = (verdict.bucket, verdict.tier, f"{verdict.score:.3f}", verdict.stack, verdict.rank, verdict.stack_size)
-        return cls((*map(str, values), verdict.photo, reasons))
+        return cls((*map(str, values), verdict.photo, reasons), verdict.spare)
 
     @property
     def tier(self) -> Tier:
