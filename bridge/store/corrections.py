@@ -18,7 +18,7 @@ class Correction:
     ours: Tier  # our verdict at the time
 
 
-def entry_state(entry: Entry) -> State:
+def entry_state(entry: Photo) -> State:
     """The photographer's work on a stored photo, as of the last look at its sidecars."""
     return recalled(entry.memo)[0]
 
