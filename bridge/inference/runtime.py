@@ -1,11 +1,14 @@
 """Run a model by name, whichever runtime its file needs. One thread each: the parallel work is across photos."""
 
 import os
+import shutil
 import threading
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -42,11 +45,44 @@ def load(name: str) -> Model:
         return onnx_model(SHIPPED / f"{name}.onnx")  # too small to gain from an accelerator
     if not weights.graph:
         return _tflite_model(weights.path)
+    if weights.plan and _provider == "cpu":
+        with suppress(Exception):  # the folder is read-only, say; the model then runs a third slower
+            return _callable(_session(str(_packed(SHIPPED / weights.graph))))
     return onnx_model(SHIPPED / weights.graph, _provider, weights.shared)
 
 
 def onnx_model(path: Path, provider: str = "cpu", shared: bool = False) -> Model:
     """`shared` weights are read where the system maps their file, so that all workers together hold one copy."""
+    return _callable(_session(path.read_bytes(), provider, disable_prepacking=str(int(shared))))
+
+
+def _packed(graph: Path) -> Path:
+    """A copy of a model with its matrices rearranged for this processor, which each worker would else do privately."""
+    import onnxruntime
+    from filelock import FileLock
+
+    source = graph.read_bytes()
+    folder = weights_folder() / "packed" / graph.stem
+    model = folder / f"{onnxruntime.__version__}-{zlib.crc32(source):x}.onnx"
+    data, draft = model.with_suffix(".data"), model.with_suffix(".draft")
+    if not (model.exists() and data.exists()):
+        with FileLock(weights_folder() / "packing.lock"):
+            if not (model.exists() and data.exists()):
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir(parents=True, exist_ok=True)
+                _session(
+                    source,
+                    save_as=draft,
+                    optimized_model_external_initializers_file_name=data.name,
+                    save_external_prepacked_constant_initializers="1",
+                )
+                with data.open("ab") as file:
+                    os.fsync(file.fileno())
+                draft.replace(model)
+    return model
+
+
+def _session(model: bytes | str, provider: str = "cpu", save_as: Path | None = None, **config: str) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
@@ -58,9 +94,16 @@ def onnx_model(path: Path, provider: str = "cpu", shared: bool = False) -> Model
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
-    options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(weights_folder()))
-    options.add_session_config_entry("session.disable_prepacking", str(int(shared)))
-    session = onnxruntime.InferenceSession(path.read_bytes(), options, providers=[PROVIDERS[provider]])
+    if save_as:
+        options.optimized_model_filepath = str(save_as)
+    if isinstance(model, bytes):
+        config["model_external_initializers_file_folder_path"] = str(weights_folder())
+    for key, value in config.items():
+        options.add_session_config_entry(f"session.{key}", value)
+    return onnxruntime.InferenceSession(model, options, providers=[PROVIDERS[provider]])
+
+
+def _callable(session: Any) -> Model:
     names = [given.name for given in session.get_inputs()]
     return lambda *inputs: session.run(None, dict(zip(names, inputs, strict=True)))
 

@@ -20,7 +20,9 @@ WIDTH, HEADS, LAYERS = 768, 12, 12
 PICTURE_FILE, TEXT_FILE = "siglip_picture.int8", "siglip_text.float32"
 
 # How many of the 196 tokens are merged into their likes, after the attention of each layer.
-MERGES: Mapping[int, int] = {}
+# Layers 0, 1 and 6 bear it worst.
+MERGES: Mapping[int, int] = {2: 32, 4: 28, 5: 30, 7: 24, 9: 16}
+SPIKY_LAYERS = 6  # in the first ones, a few tokens have values so large that one scale would round the rest away
 
 
 class Half:
@@ -57,9 +59,14 @@ class Half:
         self.plan[names[0]] = {"shape": shape, "offsets": offsets, "int8": int8}
         return names[0]
 
-    def linear(self, x: str, *names: str) -> str:
+    def linear(self, x: str, *names: str, scale_each_token: bool = False) -> str:
         matrix = self.weight(*(f"{name}.weight" for name in names), int8=self.int8)
         bias = self.weight(*(f"{name}.bias" for name in names))
+        if self.int8 and scale_each_token:
+            top = self.Max(self.ReduceMax(x, axes=[1]), 1.0)
+            x = self.Mul(x, self.Reciprocal(top))
+            product = self.DynamicQuantizeMatMul(x, matrix, f"{matrix}.scales", domain="com.microsoft")
+            return self.Add(self.Mul(product, top), bias)
         if self.int8:
             return self.DynamicQuantizeMatMul(x, matrix, f"{matrix}.scales", "", bias, domain="com.microsoft")
         return self.Gemm(x, matrix, bias, transB=1)
@@ -67,9 +74,26 @@ class Half:
     def norm(self, x: str, name: str) -> str:
         return self.LayerNormalization(x, self.weight(f"{name}.weight"), self.weight(f"{name}.bias"), epsilon=1e-6)
 
-    def mlp(self, x: str, norm: str, name: str) -> str:
+    def mlp(self, x: str, norm: str, name: str, spiky: bool = False) -> str:
         hidden = self.FastGelu(self.linear(self.norm(x, norm), f"{name}.fc1"), domain="com.microsoft")
-        return self.Add(x, self.linear(hidden, f"{name}.fc2"))
+        return self.Add(x, self.linear(hidden, f"{name}.fc2", scale_each_token=spiky))
+
+    def merge(self, x: str, sizes: str, keys: str, attention: str, tokens: int, count: int) -> tuple[str, str]:
+        """Token merging (Bolya et al. 2023). Here the tokens to go are the least attended that have a close match."""
+        keys = self.LpNormalization(keys)
+        weights = self.Reshape(self.ReduceMean(attention, axes=[0, 1]), [tokens, 1])
+        likeness = self.Gemm(keys, keys, transB=1)
+        lighter = self.Cast(self.GreaterOrEqual(weights, self.Transpose(weights)), to=TensorProto.FLOAT)
+        best = self.ReduceMax(self.Sub(likeness, self.Mul(lighter, 1000.0)), axes=[1])
+        costs = self.Reshape(self.Mul(self.Sub(1.0, best), weights), [tokens])
+        order = self.TopK(costs, [tokens], largest=0, outputs=2)[1]
+        going, staying = self.Slice(order, [0], [count]), self.Slice(order, [count], [tokens])
+        into = self.ArgMax(self.Gather(self.Gather(likeness, going), staying, axis=1), axis=1)
+
+        def summed(rows: str) -> str:
+            return self.ScatterND(self.Gather(rows, staying), into, self.Gather(rows, going), reduction="add")
+
+        return self.Div(summed(self.Mul(x, weights)), summed(weights)), summed(sizes)
 
     def encoder(self, x: str, tokens: int, merges: Mapping[int, int]) -> tuple[str, str]:
         """The tokens after the last layer, and how many of the first ones each stands for."""
@@ -86,10 +110,14 @@ class Half:
             scores = self.Mul(scores, (WIDTH / HEADS) ** -0.5)
             if any(earlier < layer for earlier in merges):
                 scores = self.Add(scores, self.Log(self.Transpose(sizes)))
-            mixed = self.MatMul(self.Softmax(scores), self.Transpose(v, perm=[1, 0, 2]))
+            attention = self.Softmax(scores)
+            mixed = self.MatMul(attention, self.Transpose(v, perm=[1, 0, 2]))
             mixed = self.Reshape(self.Transpose(mixed, perm=[1, 0, 2]), [tokens, WIDTH])
             x = self.Add(x, self.linear(mixed, f"{at}.self_attn.out_proj"))
-            x = self.mlp(x, f"{at}.layer_norm2", f"{at}.mlp")
+            if layer in merges:
+                x, sizes = self.merge(x, sizes, parts[1], attention, tokens, merges[layer])
+                tokens -= merges[layer]
+            x = self.mlp(x, f"{at}.layer_norm2", f"{at}.mlp", spiky=layer < SPIKY_LAYERS)
         return x, sizes
 
     def save(self, path: Path, given: onnx.ValueInfoProto, vector: str, file: str, places) -> None:
