@@ -1,7 +1,6 @@
 import contextlib
 import io
 import os
-import struct
 import subprocess
 import sys
 
@@ -22,6 +21,7 @@ from tests.support.photo_files import exif, jpeg, orf, padded, raf, rw2, scene, 
 
 GOOD = jpeg(scene())
 SCAN = GOOD.index(b"\xff\xda")
+VIDEO = b"\0\0\0\x18ftypmp42" + bytes(2000) + sensor(1, 300_000) + b"SEFT"
 
 
 def difference(path, expected):
@@ -122,6 +122,9 @@ QUIRKS = {
     "zeros for the scan's range": lambda data: data[: SCAN + 12] + b"\0" + data[SCAN + 13 :],
     "unknown JFIF version": lambda data: data[:11] + b"\3" + data[12:],
     "no end marker": lambda data: data[:-2],
+    "a video in place of the end marker": lambda data: data[:-2] + VIDEO,
+    "a second picture in place of the end marker": lambda data: data[:-2] + b"Image_UTC_Data" + GOOD,
+    "words in place of the end marker": lambda data: data[:-2] + b"no marker at all" * 99,
     "damaged profile": lambda data: data[:2] + b"\xff\xe2\0\x1aICC_PROFILE\0\1\1" + bytes(10) + data[2:],
 }
 DAMAGE = {
@@ -129,6 +132,7 @@ DAMAGE = {
     "nearly whole": lambda data: data[:-200],
     "zero-filled": lambda data: data[:30_000].ljust(len(data), b"\0"),
     "zero-filled up to the end marker": lambda data: data[:30_000].ljust(len(data) - 2, b"\0") + data[-2:],
+    "halved before a video": lambda data: data[: len(data) // 2] + VIDEO,
     "holed": lambda data: data[:30_000] + bytes(8192) + data[38_192:],
     "a piece missing": lambda data: data[:30_000] + data[38_192:],
 }
@@ -148,6 +152,13 @@ def test_damage_is_an_error_even_behind_a_quirk(tmp_path, damage, quality, quirk
     data = jpeg(scene(size=(1500, 1000)), quality=quality)
     with pytest.raises(PhotoError, match=r"ends early|damaged"):
         decode(write(tmp_path / "a.jpg", DAMAGE[damage](QUIRKS[quirk](data) if quirk else data)))
+
+
+def test_a_progressive_jpeg_needs_all_its_scans(tmp_path):
+    data = jpeg(scene(), progressive=True)
+    assert difference(write(tmp_path / "a.jpg", data[:-2] + VIDEO), scene()) < 2
+    with pytest.raises(PhotoError, match="ends early"):
+        decode(write(tmp_path / "a.jpg", data[: data.rindex(b"\xff\xc4")]))
 
 
 def test_unusual_subsampling(tmp_path):
@@ -204,7 +215,7 @@ RAWS = {
     "jpeg-named-as-raw.nef": 2000,
     "preview-only-canon-1ds3.CR2": 2784,
     "preview-only-canon-r6.cr3": 1620,
-    "preview-only-nikon-d7100.NEF": 3000,
+    "preview-only-nikon-d7100.NEF": 1620,
     "preview-only-pentax-k3-ø.pef": 720,
     "preview-only-sony-a55.ARW": 1616,
 }
@@ -224,20 +235,6 @@ def test_other_sizes_for_the_screen(tmp_path):
     assert [decode(nef, edge).width for edge in (400, 2000, 100_000)] == [405, 3000, 6000]
     assert decode(arw, 100_000).width == 1616  # its sensor data is blank
     assert decode(write(tmp_path / "a.jpg", GOOD), 400).width == 480
-
-
-@pytest.mark.parametrize(
-    ("kind", "size", "used"), [(2, (600, 400), True), (2, (400, 600), False), (0, (600, 400), False)]
-)
-def test_a_thumbnail_comes_from_the_cameras_small_copy(tmp_path, kind, size, used):
-    path, copy = tmp_path / "a.jpg", Image.fromarray(scene(1, size))
-    Image.fromarray(scene()).save(path, "MPO", save_all=True, append_images=[copy])
-    with Image.open(path) as image:
-        entry = struct.pack("<II", 0, image.mpinfo[0xB002][1]["Size"])
-    write(path, path.read_bytes().replace(entry, struct.pack("<I", kind and 0x10000 + kind) + entry[4:], 1))
-    assert [decode(path, edge).width for edge in (500, 700, 1600)] == [600 if used else 960, 960, 960]
-    os.truncate(path, path.stat().st_size - 5000)
-    assert decode(path, 500).width == 960
 
 
 def test_a_raw_cut_short_is_an_error_even_with_a_good_preview():

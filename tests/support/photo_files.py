@@ -35,6 +35,32 @@ def jpeg(pixels, **options):
     return buffer.getvalue()
 
 
+def with_copy(picture, copy, kind=0x010002):
+    """Two JPEGs as one file of the multi-picture format. This `kind` is a camera's small copy."""
+
+    def index(length):
+        entries = struct.pack("<III4xIII4x", 0x030000, length, 0, kind, len(copy), max(0, length - 10))
+        body = b"MPF\0II*\0\x08\0\0\0" + _directory(8, {0xB001: 2, 0xB002: entries})
+        return b"\xff\xe2" + (len(body) + 2).to_bytes(2) + body
+
+    return picture[:2] + index(len(picture) + len(index(0))) + picture[2:] + copy
+
+
+def nef(previews, data):
+    """As Nikon lays it out: a directory for each preview, then the previews, then the sensor data."""
+    directories, at = [], 4096
+    for preview in previews:
+        directories.append({0xFE: 1, 0x103: 6, 0x201: at, 0x202: len(preview)})
+        at += len(preview)
+    width, height = Image.open(io.BytesIO(previews[-1])).size
+    directories.append({0xFE: 0, 0x100: width, 0x101: height, 0x111: at, 0x117: len(data)})
+    places = [512 + 128 * number for number in range(len(directories))]
+    head = b"II*\0\x08\0\0\0" + _directory(8, {0xFE: 1, 0x14A: places, 0x9003: "2024:06:01 12:00:00"})
+    for place, directory in zip(places, directories, strict=True):
+        head = head.ljust(place, b"\0") + _directory(place, directory)
+    return head.ljust(4096, b"\0") + b"".join(previews) + data
+
+
 def write(path, data):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(data)
@@ -96,6 +122,9 @@ def _directory(start, entries):
     for tag, value in entries.items():
         if isinstance(value, int):
             table += struct.pack("<HHII", tag, 4, 1, value)
+        elif isinstance(value, list):
+            table += struct.pack("<HHII", tag, 4, len(value), start + 6 + 12 * len(entries) + len(values))
+            values += struct.pack(f"<{len(value)}I", *value)
         else:
             kind, data = (2, value.encode() + b"\0") if isinstance(value, str) else (7, value)
             table += struct.pack("<HHII", tag, kind, len(data), start + 6 + 12 * len(entries) + len(values))

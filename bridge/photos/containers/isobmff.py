@@ -10,6 +10,7 @@ from bridge.photos.formats import CUT_SHORT, NOT_A_PICTURE
 Span = tuple[int, int]  # offset and length
 
 _CODED_PICTURES = (b"hvc1", b"av01", b"jpeg")
+_CANON_PREVIEW = bytes.fromhex("eaf42b5e1c984b88b9fbb7dc406e4d16")
 _MAX_ENTRIES = 65_536
 
 
@@ -41,6 +42,21 @@ def picture_spans(file: BinaryIO, size: int) -> list[Span]:
         if len(extents) > _MAX_ENTRIES:
             raise PhotoError(NOT_A_PICTURE)
     return [(offset, length) for item, offset, length in sorted(extents) if item in pictures]
+
+
+def cr3_jpegs(file: BinaryIO, size: int) -> Iterator[Span]:
+    """A CR3's preview, which has a box of its own, and its full-size JPEG, which is the first track."""
+    for name, start, end in _boxes(file, 0, size):
+        file.seek(start)
+        if name == b"uuid" and file.read(16) == _CANON_PREVIEW:
+            yield start + 48, end - start - 48
+    table = 0, size
+    for name in (b"moov", b"trak", b"mdia", b"minf", b"stbl"):
+        table = _child(file, name, *table)
+    file.seek(_child(file, b"stsz", *table)[0] + 4)
+    length, _, first_length = (_integer(file, 4) for _ in range(3))
+    file.seek(_child(file, b"co64", *table)[0] + 8)
+    yield _integer(file, 8), length or first_length
 
 
 def _picture_items(file: BinaryIO, start: int, end: int) -> set[int]:

@@ -6,7 +6,7 @@ from typing import BinaryIO, NamedTuple
 from bridge.errors import PhotoError
 from bridge.photos.formats import CUT_SHORT, MAX_PIXELS, MAX_UNPACKED_PIXELS, NOT_A_PICTURE, check_size
 
-END_OF_IMAGE = b"\xff\xd9"
+START_OF_IMAGE, END_OF_IMAGE = b"\xff\xd8", b"\xff\xd9"
 START_OF_SCAN = 0xDA
 _START_OF_FRAME = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _MAX_STEPS = 100_000  # segments and stray bytes; a camera writes about ten
@@ -25,12 +25,17 @@ class Header(NamedTuple):
     progressive: bool
     segments: list[Segment]  # the last one opens the first scan
 
+    @property
+    def frame(self) -> Segment:
+        """The segment that gives the size and the kind of coding."""
+        return next(part for part in self.segments if part.marker in _START_OF_FRAME)
 
-def read_header(file: BinaryIO) -> Header:
+
+def read_header(file: BinaryIO, start: int = 0) -> Header:
     """Raises PhotoError for a header that is incomplete or declares too many pixels."""
     segments = []
     frame = None
-    at = 2
+    at = start + 2
     for _ in range(_MAX_STEPS):
         file.seek(at)
         head = file.read(10)

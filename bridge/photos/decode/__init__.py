@@ -6,20 +6,23 @@ import cv2
 from PIL import Image
 
 from bridge.errors import PhotoError
+from bridge.photos.containers.embedded import embedded_jpegs
 from bridge.photos.containers.layout import read_layout
 from bridge.photos.decode import colour
 from bridge.photos.decode.bitmaps import as_rgb, decode_bitmap, decode_heif
-from bridge.photos.decode.jpeg import camera_copy, decode_jpeg
+from bridge.photos.decode.camera_copy import looks_whole, small_copy
+from bridge.photos.decode.jpeg import decode_jpeg
 from bridge.photos.decode.raw import decode_raw
 from bridge.photos.formats import WORKING_EDGE
 from bridge.photos.frame import Frame
+from bridge.photos.metadata.read import is_edited
 from bridge.photos.metadata.tags import Tags, opened
 
 _DECODER_ERRORS = (OSError, EOFError, SyntaxError, ValueError, RuntimeError, cv2.error, Image.DecompressionBombError)
 
 
 def decode(path: Path, edge: int = WORKING_EDGE) -> Frame:
-    """The picture, reduced by 2, 4 or 8 as far as leaves this long edge. Any failure is a PhotoError."""
+    """The picture with about this long edge or more, as cheaply as it can be had. Any failure is a PhotoError."""
     with opened(path, whole=False) as image:
         tags = Tags(image)
         kind = tags.kind(path)
@@ -40,10 +43,13 @@ def decode(path: Path, edge: int = WORKING_EDGE) -> Frame:
 
 
 def _decode_jpeg(path: Path, tags: Tags, edge: int) -> Frame:
-    # Only for the screen: what is judged must be the picture itself.
-    pixels = camera_copy(path, edge) if edge < WORKING_EDGE else None
-    if pixels is None:
-        pixels = decode_jpeg(path.read_bytes(), edge)
+    with path.open("rb") as file:
+        jpegs = embedded_jpegs(file)
+        pixels = None if is_edited(tags) else small_copy(file, jpegs, edge)
+        # A thumbnail need not wait for the whole file, but a verdict must not go to a damaged one.
+        if pixels is None or (edge >= WORKING_EDGE and not looks_whole(file, jpegs[-1])):
+            file.seek(0)
+            pixels = decode_jpeg(file.read(), edge)
     profile = bytes(tags.image.iccProfile().data()) if tags.image.iccProfileDefined() else None
     if pixels.shape[2] == 4:
         inks = Image.frombytes("CMYK", (pixels.shape[1], pixels.shape[0]), (~pixels).tobytes())

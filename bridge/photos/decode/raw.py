@@ -2,7 +2,7 @@
 
 import contextlib
 import io
-import math
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,19 +10,20 @@ from PIL import Image
 from PIL.ExifTags import Base as Tiff
 
 from bridge.errors import PhotoError
+from bridge.photos.containers.embedded import embedded_jpegs
+from bridge.photos.containers.jpeg_segments import START_OF_IMAGE
 from bridge.photos.containers.previews import MIN_EDGE, preview_data
 from bridge.photos.decode import colour
 from bridge.photos.decode.bitmaps import as_rgb, reduced
+from bridge.photos.decode.camera_copy import small_copy, without_bars
 from bridge.photos.decode.jpeg import decode_jpeg
 from bridge.photos.formats import CUT_SHORT, MAX_UNPACKED_PIXELS, WORKING_EDGE, check_size
 from bridge.photos.frame import Frame
 from bridge.photos.metadata.tags import Tags
 
-_JPEG_START = b"\xff\xd8"
-
 
 def decode_raw(path: Path, tags: Tags, kind: str, edge: int) -> Frame:
-    preview = _from_preview(tags, kind, edge)
+    preview = _from_preview(path, tags, kind, edge)
     if preview is None:
         return _demosaic(path, edge)
     # Only a close look on screen is worth the seconds that the sensor data takes.
@@ -33,17 +34,26 @@ def decode_raw(path: Path, tags: Tags, kind: str, edge: int) -> Frame:
     return preview
 
 
-def _from_preview(tags: Tags, kind: str, edge: int) -> Frame | None:
-    # For judging we take the largest, which shows what the JPEG beside the RAW would show.
-    for data in preview_data(tags.image, edge if edge < WORKING_EDGE else math.inf):
-        try:
-            pixels = decode_jpeg(data, edge) if data.startswith(_JPEG_START) else _unwrap(data, edge)
-        except (PhotoError, OSError, ValueError):  # a file can list a preview that is not there
-            continue
+def _from_preview(path: Path, tags: Tags, kind: str, edge: int) -> Frame | None:
+    for pixels in _previews(path, tags, edge):
         if max(pixels.shape[:2]) >= min(MIN_EDGE, edge):
-            to_srgb = colour.from_exif(tags) if kind == "raw" else None
-            return Frame(pixels, _orientation(pixels, tags), to_srgb)
+            pixels = without_bars(pixels, tags.image.pixelWidth(), tags.image.pixelHeight())
+            return Frame(pixels, _orientation(pixels, tags), colour.from_exif(tags) if kind == "raw" else None)
     return None
+
+
+def _previews(path: Path, tags: Tags, edge: int) -> Iterator[np.ndarray]:
+    """Those that decode, cheapest first. Exiv2 knows of more than we do, but reads them all just to list them."""
+    with path.open("rb") as file:
+        jpegs = embedded_jpegs(file)
+        if (copy := small_copy(file, jpegs, edge)) is not None:
+            yield copy
+        if jpegs and jpegs[-1].is_enough_for(min(edge, WORKING_EDGE)):
+            with contextlib.suppress(PhotoError):
+                yield decode_jpeg(jpegs[-1].read(file), edge)
+    for data in preview_data(tags.image, edge):
+        with contextlib.suppress(PhotoError, OSError, ValueError):  # a file can list a preview that is not there
+            yield decode_jpeg(data, edge) if data.startswith(START_OF_IMAGE) else _unwrap(data, edge)
 
 
 def _unwrap(data: bytes, edge: int) -> np.ndarray:
@@ -51,7 +61,7 @@ def _unwrap(data: bytes, edge: int) -> np.ndarray:
     image = Image.open(io.BytesIO(data), formats=("TIFF",))
     check_size(*image.size, MAX_UNPACKED_PIXELS)
     strips = image.getexif().get(Tiff.StripOffsets)
-    if isinstance(strips, int) and data.startswith(_JPEG_START, strips):
+    if isinstance(strips, int) and data.startswith(START_OF_IMAGE, strips):
         return decode_jpeg(data[strips:], edge)
     return as_rgb(image, edge)
 

@@ -60,7 +60,7 @@ def read_record(path: Path) -> Metadata:
             light=_light(tags),
             bias=tags.number("Exif.Photo.ExposureBiasValue", "Exif.Image.ExposureBiasValue"),
             series=_series(tags),
-            edited=kind not in ("raw", "dng") and _is_edited(tags),
+            edited=kind not in ("raw", "dng") and is_edited(tags),
             made_from=_made_from(tags),
             whole=whole_digest(file, layout.spans, kind),
             inside=_inside(seen, tags),
@@ -120,7 +120,7 @@ def _series(tags: Tags) -> str:
     return ""
 
 
-def _is_edited(tags: Tags) -> bool:
+def is_edited(tags: Tags) -> bool:
     # Lightroom sets AlreadyApplied to False when it only saves its settings into a camera's file.
     if applied := tags.text("Xmp.crs.AlreadyApplied"):
         return applied == "True"

@@ -1,0 +1,37 @@
+"""Decode only the top of a JPEG, by declaring it less tall than it is."""
+
+from typing import BinaryIO
+
+import numpy as np
+import simplejpeg
+
+from bridge.photos.containers.embedded import Embedded
+from bridge.photos.containers.jpeg_segments import END_OF_IMAGE
+from bridge.photos.decode.jpeg import plain_header
+
+_ROW_STEP = 16  # the tallest of the usual blocks
+_SPARE = 1.3  # times the rows' share of the file; too much costs a little, and too little a second try
+
+
+def top_rows(file: BinaryIO, jpeg: Embedded, rows: int, factor: int = 1) -> np.ndarray | None:
+    """The first `rows` or a few more in RGB, `factor` times smaller. None for a JPEG that only decodes whole."""
+    header = jpeg.header
+    if header.progressive or header.channels == 4:
+        return None
+    rows = min(header.height, -(-rows // _ROW_STEP) * _ROW_STEP)
+    head, start = plain_header(file, header, rows), header.segments[-1].end
+    length = jpeg.offset + jpeg.length - start
+    pixels = np.zeros((-(-rows // factor), -(-header.width // factor), 3), np.uint8)
+    for spare in (_SPARE, 3 * _SPARE, header.height / rows):
+        file.seek(start)
+        data = head + file.read(min(length, round(spare * length * rows / header.height))) + END_OF_IMAGE
+        try:
+            simplejpeg.decode_jpeg(
+                data, fastupsample=True, min_height=len(pixels), min_width=pixels.shape[1], buffer=pixels
+            )
+        except ValueError as error:
+            # libjpeg objects to the data that is left over only after it has filled in every row.
+            if "extraneous" not in str(error):
+                continue
+        return pixels
+    return None
