@@ -62,6 +62,13 @@ class Studio:
                     lambda status: log.info("camera: %s", status),
                 )
 
+    def tend(self) -> None:
+        """Removing the tethered folder lets go of its camera."""
+        with self._switching:
+            orphaned = self.tether and self.folder is None
+        if orphaned:
+            self.release_camera()
+
     def release_camera(self) -> None:
         with self._switching:
             if self.tether:
