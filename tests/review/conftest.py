@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 
 from tests.support import shoots
-from tests.support.browser import chromium, opened
+from tests.support.browser import FIREFOX, chromium, firefox, opened
 from tests.support.daemon import serve
 from tests.support.review import Shoot, expect
 
@@ -22,7 +22,7 @@ def daemon(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    with chromium() as running:
+    with firefox() if FIREFOX else chromium() as running:
         yield running
 
 

@@ -138,12 +138,12 @@ def test_changes_made_while_the_daemon_is_away_are_saved_when_it_is_back(page, s
     stem = page.locator(".grid .name").first.inner_text()
     page.context.set_offline(True)
     press(page, "x")
-    expect(page.locator(".trouble")).to_contain_text("1 change will be saved")
+    expect(page.locator("#trouble")).to_contain_text("1 change will be saved")
     assert shoot.stars(stem) != 1
     page.context.set_offline(False)
     saved(page)
     assert shoot.stars(stem) == 1
-    expect(page.locator(".trouble")).to_be_empty()
+    expect(page.locator("#trouble")).to_be_empty()
 
 
 def test_a_change_that_cannot_be_saved_says_so_and_is_not_shown(page, shoot):

@@ -41,7 +41,7 @@ def test_a_first_time_user_gets_from_the_link_to_a_culled_shoot(browser, daemon,
         expect(page.get_by_role("dialog")).to_contain_text("broken.jpg")
         press(page, "Escape")
         page.get_by_text("Dismiss").click()
-        expect(page.locator(".trouble")).to_be_empty()
+        expect(page.locator("#trouble")).to_be_empty()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="gphoto2 does not run on Windows")

@@ -1,5 +1,7 @@
-"""Real Chromium, for the tests and benchmarks of the page."""
+"""A real browser, for the tests and benchmarks of the page: Chromium, or Firefox if CULLBRIDGE_TEST_BROWSER says so."""
 
+import os
+import shutil
 from contextlib import contextmanager
 
 from tests.support import needs
@@ -13,6 +15,9 @@ FLAGS = (
     "--disable-component-update",
     "--disable-sync",
 )
+FIREFOX = os.environ.get("CULLBRIDGE_TEST_BROWSER") == "firefox"
+# Firefox cannot pretend to other settings of the system.
+UNEMULATED = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
 LAPTOP = {"viewport": {"width": 1440, "height": 900}}
 TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True, "is_mobile": True}
 
@@ -29,10 +34,22 @@ def chromium():
 
 
 @contextmanager
+def firefox():
+    """The system's own Firefox, through WebDriver BiDi."""
+    program = shutil.which("firefox") or needs.program("firefox-esr")
+    with needs.module("playwright.sync_api").sync_playwright() as playwright:
+        browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+@contextmanager
 def opened(browser, address, device=LAPTOP):
     """A page in a new profile. A script error, a breach of its policy or a request to another origin fails."""
     origin, faults = "/".join(address.split("/")[:3]) + "/", []
-    with browser.new_context(**device) as context:
+    with browser.new_context(**device, **UNEMULATED) as context:
         context.on("weberror", lambda fault: faults.append(fault.error.stack))
         context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         context.on("request", lambda sent: sent.url.removeprefix("blob:").startswith(origin) or faults.append(sent.url))

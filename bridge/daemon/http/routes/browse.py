@@ -3,9 +3,11 @@
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Annotated
 
 import psutil
 from flask import Blueprint
+from pydantic import BeforeValidator
 
 from bridge.daemon.http.context import API, AbsolutePath, Body, body
 
@@ -15,16 +17,20 @@ FOLDERS_SHOWN = 200
 _MOUNTED_UNDER = ("/Volumes/", "/media/", "/run/media/", "/mnt/")
 
 
+def _expanded(path: object) -> object:
+    return os.path.expanduser(path) if isinstance(path, str) and "\0" not in path else path
+
+
 class Typed(Body):
-    path: AbsolutePath = None
+    path: Annotated[AbsolutePath, BeforeValidator(_expanded)] = None
 
 
 @blueprint.post("/folders/browse")
 def browse() -> dict:
-    """The folders whose paths start with `path`, or without one the places to start from."""
+    """The folders whose paths start with `path`, or without one the places to start from. `~` is the home folder."""
     typed = body(Typed).path
     found = _places() if typed is None else _completions(*os.path.split(typed))
-    return {"folders": [os.path.join(path, "") for path in found[:FOLDERS_SHOWN]]}
+    return {"path": typed, "folders": [os.path.join(path, "") for path in found[:FOLDERS_SHOWN]]}
 
 
 def _places() -> list[str]:

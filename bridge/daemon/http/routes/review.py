@@ -70,7 +70,14 @@ def tiles(shoot: str) -> dict:
     listed = _tiles(entries)
     left = [] if whole else sorted({entry.id for entry in visible(changed)} - {tile["id"] for tile in listed})
     answer = {"cursor": cursor, "whole": whole, "tiles": listed, "left": left, "quota": read_shoot(store, shoot).keep}
+    answer["meanings"] = Tiles(daemon().session.settings.sidecars).meanings()
     return answer | ({"clocks": clocks(daemon().session, shoot, [entry.capture for entry in entries])} if whole else {})
+
+
+@blueprint.get("/shoots/<shoot>/coverage")
+def coverage(shoot: str) -> dict:
+    _shoot(shoot)
+    return {"coverage": library.coverage(daemon().session, shoot)}
 
 
 @blueprint.get("/stacks/<stack>")

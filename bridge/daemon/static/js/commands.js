@@ -3,7 +3,7 @@
 import { clamp, fullScreen } from "./dom.js";
 import * as edits from "./edits.js";
 import { dismissErrors } from "./notices.js";
-import { goTo, selectAll, selectNone, step, stepStack } from "./selection.js";
+import { goTo, selectAll, selectNone, step, stepStack, stepUndecided } from "./selection.js";
 import { setFilters } from "./shoot.js";
 import { current, isReviewing, state, update } from "./state.js";
 import { exportCrop } from "./views/crop.js";
@@ -16,11 +16,13 @@ import { openIngest } from "./views/ingest.js";
 import { keys as liveKeys } from "./views/live.js";
 import { keys as peopleKeys } from "./views/people.js";
 import { amount } from "./views/quota.js";
+import { node as search } from "./views/search.js";
+import { openSettings } from "./views/settings.js";
 import { keys as topicKeys, showLike } from "./views/topics.js";
 import { openSlideshow, setView, toggleCrop, toggleZoom } from "./viewing.js";
 import { LABEL_KEYS } from "./words.js";
 
-const FILTERS = ["", "keep", "maybe", "reject"];
+const FILTERS = ["", "keep", "maybe", "spare", "reject", "highlight"];
 const PAN = 0.05;
 const back = (key) => (["Left", "Up", "PageUp", "Home", "[", "-"].includes(key) ? -1 : 1);
 
@@ -39,7 +41,7 @@ export const COMMANDS = {
       shift,
       advances: true,
     }),
-    command("[ ]", "A star less, or more", (key) => edits.setStars(clamp(current()?.stars + back(key), 0, 5))),
+    command("[ ]", "A star less, or more", (key) => edits.addStars(back(key))),
     command("Backspace", "Back to Cullbridge's verdict", edits.withdraw),
     command("Ctrl+Z", "Undo", edits.undo),
     command("Ctrl+Shift+Z Ctrl+Y", "Redo", edits.redo),
@@ -57,6 +59,7 @@ export const COMMANDS = {
       repeats,
     }),
     command("Up Down", "A row in the grid, else a stack", vertical, { shift, repeats }),
+    command("J", "Next photo left to decide; Shift goes back", (_, on) => stepUndecided(on ? -1 : 1), { shift }),
     command("PageUp PageDown", "A screen", (key, range) => step(back(key) * gridShape.page, { range }), {
       shift,
       repeats,
@@ -69,9 +72,10 @@ export const COMMANDS = {
     ),
     command("Ctrl+A", "Select all", selectAll),
     command("Ctrl+D", "Select none", selectNone),
-    command("\\", "Next filter: all, keep, maybe, reject", nextFilter),
+    command("\\", "Next bucket", nextFilter),
     command("Ctrl+L", "Filter by reason or camera", () => fields.reasons.focus()),
-    command("Ctrl+F", "Find by name", () => fields.find.select()),
+    command("Shift+M", "Filter by moment", () => fields.moments.focus()),
+    command("Ctrl+F", "Search by name or content", () => search.select()),
     command("K", "How many to keep", () => amount.select()),
   ],
   Look: [
@@ -97,6 +101,7 @@ export const COMMANDS = {
     command("O", "Folders", openFolders, { anywhere }),
     command("Shift+I", "Copy cards", openIngest, { anywhere }),
     command("Shift+E", "Export", openExport),
+    command(",", "Settings", openSettings, { anywhere }),
     command("?", "These keys", () => openHelp(COMMANDS), { anywhere }),
   ],
 };
@@ -138,11 +143,12 @@ function keyName({ key, code, altKey }) {
   return { " ": "Space", "+": "=" }[key] ?? key.replace("Arrow", "");
 }
 
-function belongsToControl({ target, key }) {
+function belongsToControl({ target, key, ctrlKey, metaKey }) {
   if (target.closest("dialog")) return false; // it has just closed, and the focus has not left it yet
-  if (target.matches("select, [type=range]")) return /^(Arrow|Page|Home|End|Enter| )/.test(key);
-  if (target.matches("input")) return key !== "Escape";
-  return target.matches("button, a") && ["Enter", " "].includes(key);
+  if (target.matches("[type=range]")) return /^(Arrow|Page|Home|End|Enter| )/.test(key);
+  if (target.matches("select")) return key !== "Escape" && !ctrlKey && !metaKey;
+  if (target.matches("input, textarea")) return key !== "Escape";
+  return target.matches("button, a, summary") && ["Enter", " "].includes(key);
 }
 
 function vertical(key, range) {
@@ -160,7 +166,7 @@ function nextFilter() {
 }
 
 function escape() {
-  const field = document.querySelector("input:focus, select:focus");
+  const field = document.querySelector(":is(input, select, textarea):focus");
   if (field instanceof HTMLElement) return field.blur();
   if (dismissErrors()) return;
   if (state.zoom || state.cropping) update({ zoom: null, cropping: false });

@@ -1,9 +1,12 @@
 // The photographer's changes. They go to the daemon one at a time, in order, and wait while it is away.
+// A key names its photos when it is pressed. Whatever depends on their stars, bucket or stack is worked out when the
+// change's turn comes, since an earlier one may still alter them.
 
-import { Offline, pause, post } from "./api.js";
+import { Offline, get, pause, post } from "./api.js";
+import { clamp } from "./dom.js";
 import { complain, say } from "./notices.js";
-import { goTo, leaveIfHidden, selection, step, stepStack, targets } from "./selection.js";
-import { guess, isShown, keepers, receive, refreshShoot } from "./shoot.js";
+import { goTo, leaveIfHidden, moveOn, selection, stepStack, targets } from "./selection.js";
+import { guess, isShown, keepers, receive, refreshShoot, saved } from "./shoot.js";
 import { current, state, update } from "./state.js";
 import { BUCKETS, counted, lastPart, number } from "./words.js";
 
@@ -16,76 +19,98 @@ addEventListener("beforeunload", (event) => state.unsaved && event.preventDefaul
 addEventListener("pagehide", () => sessionStorage.setItem("done", JSON.stringify(done.slice(-UNDO_DEPTH))));
 
 export const canUndo = () => done.length > 0;
+export const whenSaved = () => queue;
+
+/** What a mark makes of a photo, as far as the page can tell before the daemon answers. */
+const decided = (bucket) => (bucket ? { bucket, yours: true } : {});
+const latest = (photo) => saved(photo.id) ?? photo; // another shoot may have been opened meanwhile
 
 export const setBucket = (bucket, advance) =>
-  mark({ action: "bucket", bucket }, BUCKETS[bucket], { bucket, yours: true }, advance);
+  mark(() => [{ action: "bucket", bucket }, BUCKETS[bucket]], decided(bucket), advance);
+
+const starring = (stars) => [{ action: "stars", stars }, counted(stars, "star")];
 
 export const setStars = (stars, advance) =>
-  mark({ action: "stars", stars }, counted(stars, "star"), { stars, yours: true }, advance);
+  mark(() => starring(stars), { stars, ...decided(state.meanings.stars[stars]) }, advance);
+
+export function addStars(more) {
+  const photo = current();
+  if (photo) mark(() => starring(clamp(latest(photo).stars + more, 0, 5)), {});
+}
 
 export function setLabel(colour, advance) {
+  const photo = current();
+  if (!photo) return;
   // A second press clears a label, as in Lightroom. Our own label is confirmed instead.
-  const label = current()?.yours && current().label === colour ? "" : colour;
-  mark({ action: "label", label }, label ? `${label} label` : "no label", { label }, advance);
+  const after = ({ label, yours }) => (label === colour && (yours || !state.meanings.label[colour]) ? "" : colour);
+  function labelling() {
+    const label = after(latest(photo));
+    return [{ action: "label", label }, label ? `${label} label` : "no label"];
+  }
+  mark(labelling, { label: after(photo), ...decided(state.meanings.label[after(photo)]) }, advance);
 }
 
-/** Reject the maybes that are left in the current stack, and go to the next. */
+/** Reject the frames of this stack that are shown as maybes, if they still are by then, and go to the next stack. */
 export function finishStack() {
-  const maybes = state.stacks.get(current()?.stack)?.filter(({ bucket }) => bucket === "maybe") ?? [];
-  if (!state.shown.length) return;
-  const stack = current().stack;
-  mark(
-    { action: "bucket", bucket: "reject" },
-    BUCKETS.reject,
-    { bucket: "reject", yours: true },
-    false,
-    maybes.map(({ id }) => id),
-  );
-  if (current().stack === stack) stepStack(1);
+  const photo = current();
+  if (!photo || !state.shown.length) return;
+  const maybes = state.stacks.get(photo.stack).filter(({ bucket }) => bucket === "maybe");
+  function rejecting() {
+    const left = maybes.map(latest).filter(({ bucket, stack }) => bucket === "maybe" && stack === latest(photo).stack);
+    return [{ action: "bucket", bucket: "reject" }, BUCKETS.reject, left];
+  }
+  mark(rejecting, decided("reject"), false, maybes);
+  if (current().stack === photo.stack) stepStack(1);
 }
 
-export const withdraw = () => mark({ action: "withdraw" }, "Cullbridge's verdict", {});
+export const withdraw = () => mark(() => [{ action: "withdraw" }, "Cullbridge's verdict"], {});
 
 export function chooseBest() {
-  if (current()) restack("best", [state.current], `${current().name} as best frame`);
+  const photo = current();
+  if (!photo) return;
+  restack("best", () => [[photo], `${photo.name} as best frame`], guess([photo.id], { rank: 0, bucket: "keep" }));
 }
 
 /** The selection becomes a stack of its own. With none, the stack is cut before the current frame, in time. */
 export function split() {
-  const photo = current();
+  const [photo, selected] = [current(), selection()];
   if (!photo) return;
-  const stack = state.stacks.get(photo.stack);
-  if (state.selected.size < 2 && stack.length < 2) return say("This photo is already on its own.");
-  const inTime = [...state.photos.values()].filter((other) => other.stack === photo.stack);
-  const later = inTime[0] === photo ? [photo] : inTime.slice(inTime.indexOf(photo));
-  const ids = (state.selected.size > 1 ? selection() : later).map(({ id }) => id);
-  restack("split", ids, `a new stack of ${counted(ids.length, "frame")}`);
+  restack("split", () => {
+    const inTime = [...(state.photos?.values() ?? [])].filter(({ stack }) => stack === latest(photo).stack);
+    if (selected.length < 2 && inTime.length < 2) return say("This photo is already on its own.");
+    const cut = inTime.findIndex(({ id }) => id === photo.id);
+    const photos = selected.length > 1 ? selected : cut ? inTime.slice(cut) : [photo];
+    return [photos, `a new stack of ${counted(photos.length, "frame")}`];
+  });
 }
 
 /** The stacks of the selection. With none, the current stack and the one before it. */
 export function merge() {
-  if (!current()) return;
-  const before = state.order[state.stacks.get(current().stack)[0].place - 1];
-  const photos = state.selected.size > 1 ? selection() : [before ?? current(), current()];
-  const stacks = new Set(photos.map(({ stack }) => stack));
-  if (stacks.size < 2) return say("Select photos of two or more stacks to merge them.");
-  restack(
-    "merge",
-    [...stacks].map((stack) => state.stacks.get(stack)[0].id),
-    `${stacks.size} stacks merged`,
-  );
+  const [photo, selected] = [current(), selection()];
+  if (!photo) return;
+  restack("merge", () => {
+    const before = state.order[state.stacks.get(latest(photo).stack)?.[0].place - 1];
+    const photos = selected.length > 1 ? selected : [before ?? photo, photo];
+    const stacks = new Map(photos.map((one) => [latest(one).stack, one]));
+    if (stacks.size < 2) return say("Select photos of two or more stacks to merge them.");
+    return [[...stacks.values()], `${stacks.size} stacks merged`];
+  });
 }
 
 export function setQuota(count, shoot = state.shoot) {
   const words = count === null ? "each photo on its merits" : `keep ${number(count)}`;
-  return perform({ route: `shoots/${shoot}/keep`, body: { count }, words, shoot }, async () => {
-    if (shoot !== state.shoot) return;
-    await refreshShoot();
-    const kept = keepers();
-    const missed = count !== null && kept !== count;
-    const why = kept < count ? "The rest have faults, or you have decided them." : "Your own decisions stand.";
-    say(`Keeping ${number(kept)}. ${missed ? why : ""}`);
-  });
+  return perform(
+    () => ({ route: `shoots/${shoot}/keep`, body: { count }, words, shoot }),
+    async () => {
+      if (shoot !== state.shoot) return;
+      await refreshShoot();
+      const kept = keepers();
+      const missed = count !== null && kept !== count;
+      const why = kept < count ? "The rest have faults, or you have decided them." : "Your own decisions stand.";
+      const { coverage } = await get(`shoots/${shoot}/coverage`).catch(() => ({ coverage: [] }));
+      say([`Keeping ${number(kept)}.`, missed && why, ...coverage].filter(Boolean).join(" "));
+    },
+  );
 }
 
 export function undo() {
@@ -97,8 +122,10 @@ export function undo() {
       throw error;
     });
     take(change, answer);
-    undone.push(change);
     returnTo(change);
+    if (!answer.tiles.length && change.body.photos)
+      return say(`Nothing to take back for “${change.words}”. It was already so, or has been changed since.`);
+    undone.push(change);
     say(`Undid: ${change.words}`);
   });
 }
@@ -113,39 +140,55 @@ export function redo() {
   });
 }
 
-function mark(body, words, fields, advance = false, photos = targets()) {
+/** `plan()` gives the request, its words, and perhaps fewer photos. `fields` are shown until it has been answered. */
+function mark(plan, fields, advance = false, photos = targets().map((id) => state.photos.get(id))) {
   if (!photos.length) return;
-  const subject = photos.length > 1 ? counted(photos.length, "photo") : state.photos.get(photos[0]).name;
-  const change = { route: "edits", body: { ...body, photos }, words: `${subject}, ${words}` };
-  const wasShown = isShown(current());
-  perform(change, () => wasShown && leaveIfHidden(photos), guess(photos, fields));
-  if (advance) step(1);
-  else if (wasShown) leaveIfHidden(photos);
-  if (photos.length > 1) say(change.words);
+  const [ids, wasShown] = [idsOf(photos), isShown(current())];
+  function change() {
+    const [body, what, these = photos] = plan();
+    const words = `${these.length > 1 ? counted(these.length, "photo") : these[0]?.name}, ${what}`;
+    if (these.length > 1) say(words);
+    return these.length && { route: "edits", body: { ...body, photos: idsOf(these) }, words };
+  }
+  perform(change, () => wasShown && leaveIfHidden(ids), guess(ids, fields));
+  if (advance) moveOn();
+  else if (wasShown) leaveIfHidden(ids);
 }
+
+const idsOf = (photos) => photos.map(({ id }) => id);
 
 /** For the live view, whose frame need not be in the open shoot. */
 export function markFrame({ id, shoot, tile }, body, words) {
   const change = { route: "edits", body: { ...body, photos: [id] }, words: `${tile.name}, ${words}`, shoot, from: id };
-  perform(change, () => say(change.words));
+  return perform(
+    () => change,
+    () => say(change.words),
+  );
 }
 
-function restack(action, photos, words) {
-  perform({ route: "edits", body: { action, photos }, words }, () => say(`Done: ${words}`));
+/** `plan()` gives the photos and the words, or nothing. */
+function restack(action, plan, settle) {
+  function change() {
+    const [photos, words] = plan() ?? [];
+    return photos && { route: "edits", body: { action, photos: idsOf(photos) }, words };
+  }
+  perform(change, ({ words }) => say(`Done: ${words}`), settle);
 }
 
-function perform(asked, then, settle) {
-  const change = { shoot: state.shoot, from: state.current, ...asked };
+function perform(plan, then, settle) {
+  const change = { shoot: state.shoot, from: state.current };
   return enqueue(async () => {
     let answer = { tiles: [], failures: [] };
     try {
-      answer = await record(change);
+      const planned = plan();
+      if (!planned) return;
+      answer = await record(Object.assign(change, planned));
       undone.length = 0;
     } finally {
       settle?.();
       take(change, answer);
     }
-    await then();
+    await then(change);
   });
 }
 

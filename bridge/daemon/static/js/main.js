@@ -66,13 +66,18 @@ addEventListener("keydown", onKey);
 // After a click the keys belong to the photos again, not to the control that was clicked.
 let clicked = null;
 addEventListener("pointerdown", ({ target }) => {
-  if (target instanceof Element) clicked = target.closest("button, select, [type=range]");
+  if (target instanceof Element)
+    clicked = target.closest("dialog") ? null : target.closest("button, select, [type=range]");
 });
 addEventListener("click", () => clicked?.matches("select") || clicked?.blur());
 addEventListener("change", () => clicked?.blur());
-addEventListener("keyup", ({ key, target }) => {
-  clicked = null;
-  if (key === "Enter" && target instanceof HTMLElement && target.matches(".filters input")) target.blur();
+addEventListener("keyup", () => (clicked = null));
+addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (key !== "Enter" || !(target instanceof HTMLElement && target.matches(":is(.filters, .top) :is(input, select)")))
+    return;
+  event.preventDefault();
+  target.blur();
 });
 addEventListener("unhandledrejection", ({ reason }) => notices.complain(reason));
 

@@ -3,13 +3,14 @@
 import { el } from "./dom.js";
 
 const SECONDS = 4;
+const LETTERS_A_SECOND = 20; // that are read
 const MOST = 3;
 export const node = el("div.notices", { role: "status" });
 
 export function say(text) {
-  node.querySelector(".notice:not(.error)")?.remove();
+  node.querySelector(".notice:not(.error, .offer)")?.remove();
   const notice = node.appendChild(el("p.notice", {}, text));
-  setTimeout(() => notice.remove(), SECONDS * 1000);
+  setTimeout(() => notice.remove(), Math.max(SECONDS, text.length / LETTERS_A_SECOND) * 1000);
 }
 
 export function complain({ message }) {
@@ -20,9 +21,19 @@ export function complain({ message }) {
   node.append(el("p.notice.error", { role: "alert" }, el("span", {}, message), dismiss));
 }
 
+/** Stays until it is taken up or dismissed. */
+export function offer(text, action, run) {
+  const close = (then) => () => (notice.remove(), then?.());
+  const buttons = [
+    el("button.primary", { onclick: close(run) }, action),
+    el("button.quiet", { onclick: close() }, "Dismiss"),
+  ];
+  const notice = node.appendChild(el("p.notice.offer", {}, el("span", {}, text), buttons));
+}
+
 /** Whether there was any. */
 export function dismissErrors() {
-  const errors = node.querySelectorAll(".error");
+  const errors = node.querySelectorAll(".error, .offer");
   errors.forEach((notice) => notice.remove());
   return errors.length > 0;
 }

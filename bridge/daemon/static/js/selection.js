@@ -1,5 +1,7 @@
 // The current photo, and the photos that a command acts on.
 
+import { activeFilters } from "./filtering.js";
+import { say } from "./notices.js";
 import { isShown, neighbour } from "./shoot.js";
 import { current, state, update } from "./state.js";
 
@@ -24,7 +26,23 @@ export function goTo(photo, { range = false, toggle = false, keepSelection = fal
   update({ current: photo.id, selected, zoom });
 }
 
+/** The arrows. Compare and Survey show a whole stack whatever the filters, so there they go through that stack. */
 export function step(steps, options) {
+  const stack = state.stacks.get(current()?.stack) ?? [];
+  const inStack = ["compare", "survey"].includes(state.view) && stack.length > 1 && state.selected.size < 2;
+  if (!inStack || Math.abs(steps) > 1 || !(activeFilters() || state.collapsed)) return moveOn(steps, options);
+  const next = stack[stack.indexOf(current()) + steps];
+  if (next) goTo(next);
+  else
+    say(
+      steps > 0
+        ? "The last frame of this stack. ↓ goes to the next."
+        : "The best frame of this stack. ↑ goes back one.",
+    );
+}
+
+/** To another of the photos that pass the filters. */
+export function moveOn(steps = 1, options = {}) {
   if (!current()) return;
   if (state.view === "grid" || state.selected.size < 2) return goTo(neighbour(current(), steps), options);
   const chosen = selection();
@@ -38,6 +56,14 @@ export function stepStack(direction) {
   const found =
     direction > 0 ? others.find((o) => o.place > photo.place) : others.findLast((o) => o.place < photo.place);
   if (found) goTo(state.stacks.get(found.stack).find(isShown));
+}
+
+/** To the next maybe that the photographer has not marked, round the end. Spares need no decision. */
+export function stepUndecided(direction) {
+  const left = state.shown.filter(({ bucket, yours }) => bucket === "maybe" && !yours);
+  if (!left.length) return say("Nothing here is left to decide.");
+  if (direction < 0) left.reverse();
+  goTo(left.find(({ place }) => (place - current().place) * direction > 0) ?? left[0]);
 }
 
 export const selection = () => state.order.filter(({ id }) => state.selected.has(id));

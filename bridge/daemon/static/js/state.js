@@ -3,7 +3,7 @@
 export const state = {
   link: "starting", // then "online", "offline" or "signed out"
   status: { jobs: [], failures: [], problem: null },
-  missed: [], // the files that a cull from this page failed on
+  starting: false, // a cull has been asked for, and the daemon has not listed it yet
   folders: [],
   shoots: null,
 
@@ -12,6 +12,9 @@ export const state = {
   stacks: new Map(), // each stack's tiles, best first
   order: [], // every tile, stack after stack
   shown: [], // those that pass the filters
+  cameras: [],
+  moments: [], // the kinds that its photos show
+  meanings: { stars: [], label: {} }, // the bucket that each mark puts a photo in
   clocks: {}, // seconds that are added to a camera's clock
   quota: null,
   unsaved: 0, // changes that the daemon has not confirmed
@@ -22,7 +25,10 @@ export const state = {
   selected: new Set(),
   bucket: "", // the filters
   reason: "",
-  name: "",
+  moment: "",
+  name: "", // what is typed in the search box
+  found: null, // the ids of the photos that show it, once they have been searched
+  searching: null,
   subsets: {}, // by who asked: `{label, ids}`, the only photos to show
   collapsed: false,
   zoom: null, // at 100%: how far the view is from the main face, in fractions of the picture

@@ -1,10 +1,14 @@
 // Keeping up with the daemon: its jobs, folders and shoots, and changes made elsewhere.
 
 import { Offline, get, pause, post } from "./api.js";
-import { complain, say } from "./notices.js";
+import { NO_FILTERS } from "./filtering.js";
+import { complain, offer, say } from "./notices.js";
 import { openShoot, refreshShoot, sizeOf } from "./shoot.js";
 import { state, update } from "./state.js";
+import { isWithin, lastPart } from "./words.js";
 
+const LOOKS_A_FOLDER_CHECK = 3;
+let looks = 0;
 let seen = null; // the daemon's state at the last full look
 
 export async function keepUp() {
@@ -23,6 +27,7 @@ export async function look(everything = false) {
     const saving = state.unsaved ? await get("edits/progress") : {};
     update({ status, saving, link: "online" });
     if (now !== seen || everything) await catchUp();
+    else if (++looks % LOOKS_A_FOLDER_CHECK === 0) update(await get("folders")); // one may have gone, or come back
     seen = now;
   } catch (error) {
     seen = null;
@@ -51,14 +56,26 @@ export async function runJob(route, body) {
   return job;
 }
 
+export const isCulling = () => state.starting || state.status.jobs.some(({ kind }) => kind === "cull");
+
 export async function cull(path) {
-  const wasEmpty = !state.shoot;
-  const job = await runJob("jobs", { paths: [path] });
+  if (isCulling()) return;
+  update({ starting: true });
+  const before = state.current;
+  let busy = false; // with other photos, which must not be swapped under their keys
+  const watching = new AbortController();
+  addEventListener("keydown", () => (busy ||= state.order.length > 0), { signal: watching.signal });
+  const job = await runJob("jobs", { paths: [path] }).finally(() => {
+    watching.abort();
+    update({ starting: false });
+  });
   if (job.state === "failed") return complain(job);
-  say(job.message.split("\n")[0]);
-  update({ missed: job.failures });
-  // The page has opened whichever shoot was finished first, which may be one stray photo.
-  const [largest] = state.shoots.toSorted((a, b) => sizeOf(b) - sizeOf(a));
-  if (wasEmpty && largest && !state.order.some(({ yours }) => yours) && largest.id !== state.shoot)
-    await openShoot(largest.id);
+  const summary = job.message.split("\n")[0];
+  // A folder may hold several shoots, of which some are one stray photo.
+  const [largest] = state.shoots.filter(({ folder }) => isWithin(folder, path)).sort((a, b) => sizeOf(b) - sizeOf(a));
+  if (!largest || largest.id === state.shoot) return say(summary);
+  const open = () => (update({ ...NO_FILTERS, view: "grid" }), openShoot(largest.id));
+  if (busy || (before && before !== state.current)) return offer(summary, `Open ${lastPart(path)}`, open);
+  say(summary);
+  await open();
 }

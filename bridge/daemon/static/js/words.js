@@ -1,7 +1,9 @@
 // How the page names things.
 
-export const BUCKETS = { keep: "Keep", maybe: "Maybe", reject: "Reject" };
+export const BUCKETS = { keep: "Keep", maybe: "Maybe", spare: "Spare", reject: "Reject" };
+export const TABS = { "": "All", highlight: "Highlights", ...BUCKETS };
 export const BUCKET_KEYS = { reject: "X", maybe: "U", keep: "P" };
+export const COLOURS = ["red", "yellow", "green", "blue", "purple"];
 export const LABEL_KEYS = { 6: "red", 7: "yellow", 8: "green", 9: "blue" };
 export const FAULTS = {
   eyes: "Closed eyes",
@@ -16,6 +18,8 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const stem = (name) => name.replace(/\.\w+$/, "");
 export const lastPart = (path) => path.split(/[\\/]/).findLast(Boolean) ?? path;
+const partsOf = (path) => path.split(/[\\/]/).filter(Boolean);
+export const isWithin = (path, folder) => partsOf(folder).every((part, index) => partsOf(path)[index] === part);
 
 // A camera's clock has no time zone, and the daemon counts it as UTC.
 const clock = (options) => (seconds) =>

@@ -1,9 +1,13 @@
 // What the page says when it has no photo to show.
 
 import { el, redraw } from "../dom.js";
+import { NO_FILTERS, activeFilters } from "../filtering.js";
 import { setFilters } from "../shoot.js";
 import { state } from "../state.js";
-import { folderForm, folderRow, isCulling } from "./folders.js";
+import { isCulling } from "../sync.js";
+import { folderForm, folderRow } from "./folders.js";
+import { openIngest } from "./ingest.js";
+import { searchPictures } from "./search.js";
 
 export const node = el("div.blank");
 
@@ -15,7 +19,8 @@ const STEPS = [
 
 export function draw() {
   const message = choose();
-  redraw(node, [message.name, state.bucket, state.reason, state.name, message === waiting && state.folders], message);
+  const about = message === filteredOut ? [activeFilters(), state.searching, !state.found] : [];
+  redraw(node, [message.name, about, message === waiting && state.folders], message);
 }
 
 function choose() {
@@ -52,6 +57,7 @@ const welcome = () => [
     STEPS.map(([step, more]) => el("li", {}, el("b", {}, step), more)),
   ),
   folderForm(),
+  el("p.row", {}, "Are the photos still on their cards?", el("button", { onclick: openIngest }, "Copy cards")),
 ];
 
 function waiting() {
@@ -67,16 +73,32 @@ function waiting() {
 }
 
 function filteredOut() {
-  const finished = state.bucket === "maybe" && !state.reason && !state.name;
-  const show = (bucket) => () => setFilters({ bucket, reason: "", name: "", subsets: {} });
+  const finished = activeFilters() === "maybe" && state.bucket;
+  const unsearched = state.name.trim() && !state.found;
+  const show = (bucket) => () => setFilters({ ...NO_FILTERS, bucket });
+  if (unsearched && state.searching?.name === state.name) return searching(state.searching);
   return [
-    el("h2", {}, finished ? "No maybes left" : "No photo passes these filters"),
-    finished && el("p", {}, "Every photo is a keeper or a reject, and your editor will show them so."),
+    el(
+      "h2",
+      {},
+      finished ? "No maybes left" : unsearched ? "No file here has that name" : "No photo passes these filters",
+    ),
+    finished && el("p", {}, "Every photo is a keeper, a spare or a reject, and your editor will show them so."),
+    unsearched && el("p", {}, "Press Enter to look for photos that show it."),
     el(
       "div.row",
       {},
       finished && el("button.primary", { onclick: show("keep") }, "Show the keepers"),
+      unsearched && el("button.primary", { onclick: searchPictures }, "Search the pictures"),
       el("button", { onclick: show("") }, "Show all"),
     ),
   ];
 }
+
+const searching = ({ downloaded }) => [
+  el("h2", {}, "Searching the pictures"),
+  downloaded !== undefined && [
+    el("p", {}, "The first search downloads the model that reads your words. After that it works offline."),
+    el("progress", { value: downloaded, "aria-label": "Download" }),
+  ],
+];

@@ -6,6 +6,8 @@ import { lastPart } from "../words.js";
 
 const EXAMPLE = navigator.userAgent.includes("Windows") ? "D:\\Photos\\Wedding" : "/Photos/Wedding";
 
+const browse = (path) => post("folders/browse", path ? { path } : {});
+
 /** `chosen(path)` may throw, and the form then shows why. `action` is the text of its button. */
 export function chooser(chosen, action = "Watch folder") {
   const placeholder = `Choose below, or type a path such as ${EXAMPLE}`;
@@ -18,6 +20,7 @@ export function chooser(chosen, action = "Watch folder") {
     ...plain,
     oninput: suggest,
   });
+  const button = el("button.primary", {}, action);
   const choices = el("div.choices");
   const fault = el("p.fault", { role: "alert" });
   // Windows' "Copy as path" adds quotes.
@@ -26,7 +29,7 @@ export function chooser(chosen, action = "Watch folder") {
 
   async function suggest() {
     const path = typed();
-    const { folders } = await post("folders/browse", path ? { path } : {}).catch(() => ({ folders: [] }));
+    const { folders } = await browse(path).catch(() => ({ folders: [] }));
     if (path !== typed()) return;
     const up = path ? [choice(path.replace(/[^\\/]*[\\/]?$/, ""), "↑ Up")] : [];
     choices.replaceChildren(...up, ...folders.map((folder) => choice(folder, el("bdi.name", {}, lastPart(folder)))));
@@ -40,14 +43,17 @@ export function chooser(chosen, action = "Watch folder") {
 
   async function onsubmit(event) {
     event.preventDefault();
+    if (button.disabled) return;
+    button.disabled = true; // a double click asks once
     try {
-      await chosen(typed());
+      await chosen((await browse(typed())).path);
       enter("");
     } catch (error) {
       fault.textContent = error.message.replace(/^path: .*/, `Give the full path, such as ${EXAMPLE}.`);
     }
+    button.disabled = false;
   }
 
   suggest();
-  return el("form.add", { onsubmit }, field, el("button.primary", {}, action), fault, choices);
+  return el("form.add", { onsubmit }, field, button, fault, choices);
 }

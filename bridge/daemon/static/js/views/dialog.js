@@ -1,6 +1,7 @@
 // A modal sheet. The browser keeps the focus inside it, and closes it on Escape.
 
 import { el } from "../dom.js";
+import { enterDialog } from "../place.js";
 
 export function openDialog(title, ...content) {
   const close = el("button.quiet", { onclick: () => dialog.close() }, "Close");
@@ -15,5 +16,6 @@ export function openDialog(title, ...content) {
   );
   document.body.append(dialog);
   dialog.showModal();
+  enterDialog();
   return dialog;
 }

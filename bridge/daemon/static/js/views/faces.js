@@ -1,7 +1,7 @@
 // Face close-ups: a row for each person and a column for each frame of the stack, with eye and focus marks.
 
 import { detailsOf, eyesOf, focusPoint } from "../details.js";
-import { el, redraw } from "../dom.js";
+import { clamp, el, redraw } from "../dom.js";
 import { icon } from "../icons.js";
 import { show } from "../pictures.js";
 import { goTo } from "../selection.js";
@@ -15,12 +15,17 @@ const FOCUS = [
   [0.22, "doubtful", "a little soft"],
   [0, "bad", "blurred"],
 ];
-const EYES = { open: ["open", "good"], closed: ["eyes", "bad"], unknown: ["maybe", "unknown"] };
+const EYES = { open: ["open", "good"], closed: ["eyes", "unknown"], unknown: ["maybe", "unknown"] };
+const EYES_IN_WORDS = {
+  open: "Eyes open",
+  closed: "Eyes lowered or closed, which is no fault here",
+  unknown: "Eyes not clear",
+};
 const SMALL_GROUP = 4;
 const FRAMES_AT_ONCE = 12; // a burst can be hundreds long
 
-const table = el("div.faces");
-export const node = el("section.people", {}, el("h3", {}, "Faces"), table);
+const table = el("div.faces", { tabindex: 0, role: "group", "aria-label": "Faces in each frame" });
+export const node = el("section.people", { tabindex: 0, "aria-label": "Faces" }, el("h3", {}, "Faces"), table);
 
 let followed = null;
 
@@ -47,15 +52,19 @@ export function draw() {
   });
   const shown = table.querySelector(".current");
   // The first column stays in view, and the current one comes to lie beside it.
-  if (followed !== shown) table.scrollLeft = ([...table.children].indexOf(shown) - 1) * shown.offsetWidth;
+  if (followed === shown) return;
   followed = shown;
+  table.scrollLeft = ([...table.children].indexOf(shown) - 1) * shown.offsetWidth;
+  const named = shown.querySelector(".named")?.getBoundingClientRect();
+  const room = node.getBoundingClientRect();
+  if (named) node.scrollTop += clamp(0, named.bottom - room.bottom + 4, named.top - room.top - 4);
 }
 
 /** Those who count, from left to right. A large group does not fit, so whoever closes their eyes comes first. */
 function peopleOf(frames) {
   const faces = frames.flatMap(({ row }) => row?.faces ?? []).filter(({ bystander }) => !bystander);
   const everyone = faces.map(({ person }) => person);
-  const blinkers = faces.filter(({ eyes }) => eyes === "closed").map(({ person }) => person);
+  const blinkers = faces.filter(({ blinking }) => blinking).map(({ person }) => person);
   return [...new Set(new Set(everyone).size > SMALL_GROUP ? [...blinkers, ...everyone] : everyone)];
 }
 
@@ -74,8 +83,8 @@ function column({ photo, row }, people) {
 
 function closeUp(photo, row, index) {
   const face = row.faces[index];
-  // Closed eyes are no fault in a kiss or a laugh.
-  const [eyes, seen] = face.eyes === "closed" && !row.faults.includes("eyes") ? ["eyes", "doubtful"] : EYES[face.eyes];
+  // Closed eyes are no fault in a kiss or a laugh, so only those that the reason names are marked as one.
+  const [eyes, seen] = face.blinking ? ["eyes", "bad"] : EYES[face.eyes];
   const [, grade, focus] = face.focus === null ? [] : FOCUS.find(([least]) => face.focus >= least);
   const picture = show(el("img", { alt: "", draggable: "false" }), photo, "faces");
   picture.style.objectPosition = `${(100 * index) / Math.max(1, row.faces.length - 1)}% 0`;
@@ -85,7 +94,7 @@ function closeUp(photo, row, index) {
     goTo(state.photos.get(photo.id));
     if (zooms) zoomTo({ x: point.x - main.x, y: point.y - main.y });
   }
-  const title = [`Eyes ${face.eyes}`, focus].filter(Boolean).join(", ");
+  const title = [face.blinking ? "Eyes closed" : EYES_IN_WORDS[face.eyes], focus].filter(Boolean).join(", ");
   const marks = el(
     "span.signs",
     {},
@@ -93,7 +102,7 @@ function closeUp(photo, row, index) {
     focus && el(`span.${grade}`, {}, icon("focus")),
   );
   return el(
-    "button.face",
+    face.blinking ? "button.face.named" : "button.face",
     { title, "aria-label": `${photo.name}: ${title}`, "data-person": face.person, tabindex: -1, onclick },
     picture,
     marks,

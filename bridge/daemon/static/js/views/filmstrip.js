@@ -10,7 +10,11 @@ const WIDTH = 104; // of a tile, in pixels
 const list = el("div.tiles", { role: "listbox", "aria-label": "Photos", "aria-orientation": "horizontal" });
 const length = el("div", {}, list);
 const onwheel = ({ deltaY }) => (node.scrollLeft += deltaY);
-export const node = el("div.filmstrip", { onscroll: draw, onwheel, tabindex: -1 }, length);
+export const node = el(
+  "div.filmstrip",
+  { onscroll: draw, onwheel, tabindex: 0, role: "group", "aria-label": "Filmstrip" },
+  length,
+);
 
 let followed = null;
 

@@ -1,76 +1,90 @@
 // The bar of filters.
 
 import { el, redraw } from "../dom.js";
+import { counts } from "../filtering.js";
 import { icon } from "../icons.js";
-import { cameras, passes, setFilters, setSubset } from "../shoot.js";
+import { setFilters, setSubset } from "../shoot.js";
 import { state } from "../state.js";
-import { BUCKETS, FAULTS, number } from "../words.js";
+import { FAULTS, TABS, capital, number } from "../words.js";
 import * as people from "./people.js";
 import * as quota from "./quota.js";
+import * as search from "./search.js";
 
 const REASONS = { "": "Any reason", ...FAULTS, yours: "Decided by you", undecided: "Not decided by you" };
+const ABOUT = {
+  highlight: "The best of the keepers, to show first",
+  maybe: "Left for you to decide",
+  spare: "A keeper shows the same moment at least as well, so you need not look at these",
+};
 
 const buckets = el("div.tabs", { role: "group", "aria-label": "Bucket" });
 const reasons = el("select", { "aria-label": "Reason", onchange: () => setFilters({ reason: reasons.value }) });
-const find = el("input.find", {
-  type: "search",
-  placeholder: "Find name",
-  "aria-label": "Find by name",
-  oninput: () => setFilters({ name: find.value }),
-});
-const collapse = el(
-  "button.quiet",
-  { title: "Collapse the stacks (S)", onclick: () => setFilters({ collapsed: !state.collapsed }) },
-  icon("stack"),
-  "Best only",
+const moments = el("select", { "aria-label": "Moment", onchange: () => setFilters({ moment: moments.value }) });
+const subsets = el("div.row.subsets");
+
+export const node = el(
+  "section.filters",
+  { "aria-label": "Filters" },
+  buckets,
+  moments,
+  reasons,
+  people.filter.node,
+  search.node,
+  subsets,
+  quota.node,
 );
 
-const subsets = el("div.row");
-
-export const node = el("div.filters", {}, buckets, reasons, people.filter.node, find, subsets, collapse, quota.node);
-
-export const fields = { reasons, find };
+export const fields = { reasons, moments };
 
 let counted = null;
 
 export function draw() {
   if (counted !== state.order) recount();
-  if (find.value !== state.name) find.value = state.name;
-  collapse.ariaPressed = state.collapsed;
+  counted = state.order;
   const labels = Object.entries(state.subsets).map(([owner, { label }]) => [owner, label]);
-  redraw(subsets, labels, () =>
-    labels.map(([owner, label]) =>
-      el("button", { title: "Remove this filter", onclick: () => setSubset(owner, null) }, label, icon("reject")),
-    ),
-  );
+  redraw(subsets, labels, () => labels.map(chip));
   people.filter.draw();
+  search.draw();
   quota.draw();
 }
 
 function recount() {
-  const bodies = cameras().map((name) => [name, name]);
-  const count = (bucket, reason) => state.order.filter((photo) => passes(photo, bucket, reason)).length;
-  const tabs = Object.entries({ "": "All", ...BUCKETS }).map(([bucket, name]) => [
-    bucket,
-    name,
-    count(bucket, state.reason),
-  ]);
-  redraw(buckets, [tabs, state.bucket], () =>
-    tabs.map(([bucket, name, photos]) =>
-      el(
-        "button",
-        { "data-bucket": bucket, "aria-pressed": bucket === state.bucket, onclick: () => setFilters({ bucket }) },
-        bucket && icon(bucket),
-        name,
-        el("small", {}, number(photos)),
-      ),
-    ),
-  );
-  const options = [...Object.entries(REASONS), ...(bodies.length > 1 ? bodies : [])].map(([value, name]) => [
-    value,
-    value ? `${name} (${number(count(state.bucket, value))})` : name,
-  ]);
-  redraw(reasons, options, () => options.map(([value, name]) => el("option", { value }, name)));
-  reasons.value = state.reason;
-  counted = state.order;
+  const inBucket = counts("bucket");
+  const tabs = Object.entries(TABS).map(([bucket, name]) => [bucket, name, inBucket.get(bucket) ?? 0]);
+  redraw(buckets, [tabs, state.bucket], () => tabs.map(tab));
+  const bodies = state.cameras.length > 1 ? state.cameras.map((name) => [name, name]) : [];
+  drawList(reasons, "reason", [...Object.entries(REASONS), ...bodies]);
+  const seen = new Set([...state.moments, state.moment].filter(Boolean));
+  drawList(moments, "moment", [["", "Any moment"], ...[...seen].sort().map((name) => [name, capital(name)])]);
+  moments.hidden = !seen.size;
 }
+
+function drawList(list, facet, choices) {
+  const photos = counts(facet);
+  const options = choices.map(([value, name]) => [value, value ? `${name} (${number(photos.get(value) ?? 0)})` : name]);
+  redraw(list, options, () => options.map(([value, name]) => el("option", { value }, name)));
+  list.value = state[facet];
+  list.classList.toggle("on", Boolean(state[facet]));
+}
+
+const tab = ([bucket, name, photos]) =>
+  el(
+    "button",
+    {
+      "data-bucket": bucket,
+      "aria-pressed": bucket === state.bucket,
+      title: ABOUT[bucket],
+      onclick: () => setFilters({ bucket }),
+    },
+    bucket && icon(bucket),
+    name,
+    el("small", {}, number(photos)),
+  );
+
+const chip = ([owner, label]) =>
+  el(
+    "button",
+    { title: `Remove the filter: ${label}`, onclick: () => setSubset(owner, null) },
+    el("bdi.name", {}, label),
+    icon("reject"),
+  );

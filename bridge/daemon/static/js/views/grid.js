@@ -1,6 +1,7 @@
 // The shoot as a grid. Only the rows on screen exist, so its size costs nothing.
 
 import { clamp, el } from "../dom.js";
+import { activeFilters } from "../filtering.js";
 import { prefetch, prepare } from "../pictures.js";
 import { isShown } from "../shoot.js";
 import { current, state } from "../state.js";
@@ -11,7 +12,7 @@ const ROWS_AHEAD = 6;
 
 const list = el("div.tiles", { role: "listbox", "aria-label": "Photos", "aria-multiselectable": true });
 const length = el("div", {}, list);
-export const node = el("div.grid", { onscroll: draw, tabindex: -1 }, length);
+export const node = el("div.grid", { onscroll: draw, tabindex: 0, role: "group", "aria-label": "Grid" }, length);
 export const gridShape = { columns: 1, page: 1 };
 
 let followed = null; // what the scroll position was last made to show
@@ -57,7 +58,7 @@ function follow(columns, height) {
   const photo = current();
   if (!isShown(photo)) return;
   const top = Math.floor(photo.index / columns) * height;
-  const layout = [state.shoot, state.bucket, state.reason, state.name, state.collapsed, columns].join();
+  const layout = [state.shoot, activeFilters(), state.found?.size, state.collapsed, columns].join();
   if (followed?.layout !== layout) node.scrollTop = top - Math.floor(node.clientHeight / height / 2) * height;
   else if (followed.id !== photo.id) node.scrollTop = clamp(node.scrollTop, top + height + 16 - node.clientHeight, top);
   else if (placed !== top) node.scrollTop += top - placed;

@@ -2,6 +2,7 @@
 
 import { post } from "../api.js";
 import { el, redraw } from "../dom.js";
+import { icon } from "../icons.js";
 import { openShoot, sizeOf } from "../shoot.js";
 import { state } from "../state.js";
 import { setView } from "../viewing.js";
@@ -10,6 +11,7 @@ import { openExport } from "./export.js";
 import { openFolders } from "./folders.js";
 import { openIngest } from "./ingest.js";
 import { openLearn } from "./learn.js";
+import { openSettings } from "./settings.js";
 import { openShoots } from "./shoots.js";
 
 export const VIEWS = { grid: "G", loupe: "E", compare: "C", survey: "N", people: "W", topics: "T", live: "L" };
@@ -18,10 +20,14 @@ const shoots = el("select.shoots", { "aria-label": "Shoot", onchange: () => open
 const tabs = Object.entries(VIEWS).map(([view, key]) =>
   el("button", { value: view, title: `${capital(view)} (${key})`, onclick: () => setView(view) }, capital(view)),
 );
-const editShoot = el("button.quiet", { onclick: openShoots, title: "Rename, merge, split or set a clock" }, "Edit shoot");
+const editShoot = el(
+  "button.quiet",
+  { onclick: openShoots, title: "Rename, merge, split or set a clock" },
+  "Edit shoot",
+);
 const exporting = el("button.quiet", { onclick: openExport, title: "Copy photos to a folder (Shift+E)" }, "Export");
 const progress = el("div.progress");
-export const keys = el("button.quiet", { title: "The keys (?)" }, "Keys");
+export const keys = el("button.quiet", { title: "The keys (?)", "aria-label": "Keys" }, "?");
 
 export const node = el(
   "header.top",
@@ -36,6 +42,7 @@ export const node = el(
     exporting,
     el("button.quiet", { onclick: openFolders, title: "Watched folders (O)" }, "Folders"),
     el("button.quiet", { onclick: openLearn, title: "Learn from my choices" }, "Learn"),
+    el("button.quiet", { onclick: openSettings, title: "Settings (,)", "aria-label": "Settings" }, icon("settings")),
     keys,
   ),
 );
@@ -43,7 +50,9 @@ export const node = el(
 export function draw() {
   const names = (state.shoots ?? []).map((shoot) => [
     shoot.id,
-    [shoot.name || lastPart(shoot.folder), day(shoot.start), counted(sizeOf(shoot), "photo")].filter(Boolean).join(" · "),
+    [shoot.name || lastPart(shoot.folder), day(shoot.start), counted(sizeOf(shoot), "photo")]
+      .filter(Boolean)
+      .join(" · "),
   ]);
   redraw(shoots, names, () => names.map(([value, name]) => el("option", { value }, name)));
   shoots.value = state.shoot;
@@ -60,7 +69,7 @@ function jobProgress({ id, stage, done, total }, others) {
   const says = total ? `${capital(stage)} ${number(done)} of ${number(total)}` : "Working";
   return [
     el("span", { title: others > 0 && `${counted(others, "more job")} under way` }, says),
-    el("progress", total ? { max: total, value: done } : {}),
+    el("progress", { "aria-label": says, ...(total && { max: total, value: done }) }),
     el("button.quiet", { onclick: () => post(`jobs/${id}/cancel`) }, "Stop"),
   ];
 }

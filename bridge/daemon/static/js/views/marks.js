@@ -2,7 +2,8 @@
 
 import { el } from "../dom.js";
 import { icon } from "../icons.js";
-import { BUCKETS, FAULTS, counted, stem } from "../words.js";
+import { state } from "../state.js";
+import { BUCKETS, COLOURS, FAULTS, counted, stem } from "../words.js";
 
 /** Filled when the photographer chose it, plain when we did. */
 export function bucketMark({ bucket, yours }) {
@@ -14,10 +15,22 @@ export function bucketMark({ bucket, yours }) {
   );
 }
 
+/** A label that only repeats the bucket is left out. */
 export function starMarks({ stars, label }) {
-  const other = ["blue", "purple"].includes(label) && el(`i.${label}`, { title: `${label} label` });
-  return el("span.stars", { role: "img", "aria-label": counted(stars, "star") }, other, "★".repeat(stars));
+  const other = COLOURS.includes(label) && !state.meanings.label[label] && `${label} label`;
+  const says = [counted(stars, "star"), other].filter(Boolean).join(", ");
+  return el(
+    "span.stars",
+    { role: "img", "aria-label": says, title: says },
+    other && el(`i.${label}`),
+    "★".repeat(stars),
+  );
 }
+
+export const highlightMark = ({ highlight, bucket }) =>
+  highlight &&
+  bucket === "keep" &&
+  el("span.highlight", { role: "img", "aria-label": "Highlight", title: "Highlight" }, icon("highlight"));
 
 /** A long name loses its start, since its end is what tells frames apart. */
 export const shortName = ({ name }, text = stem(name)) => el("span.name.tail", { title: name }, el("bdi", {}, text));

@@ -3,7 +3,7 @@
 import { detailsOf } from "../details.js";
 import { el, redraw } from "../dom.js";
 import { chooseBest, finishStack, merge, split, withdraw } from "../edits.js";
-import { cameras, takenAt } from "../shoot.js";
+import { setFilters, takenAt } from "../shoot.js";
 import { current, state } from "../state.js";
 import { BUCKETS, capital, counted, lastPart, offset, time } from "../words.js";
 import * as crop from "./crop.js";
@@ -20,7 +20,7 @@ export function draw() {
   const [size, several] = [state.stacks.get(photo.stack).length, state.selected.size > 1];
   const maybes = state.stacks.get(photo.stack).filter(({ bucket }) => bucket === "maybe").length;
   const details = detailsOf(photo);
-  redraw(verdict, [photo, details?.files, state.clocks], () => drawVerdict(photo, details));
+  redraw(verdict, [photo, details?.files, state.clocks, state.meanings], () => drawVerdict(photo, details));
   redraw(stack, [photo.rank, size, several, maybes], () => drawStack(photo, size, several, maybes));
   faces.draw();
   crop.draw();
@@ -36,28 +36,38 @@ function drawVerdict(photo, details) {
       el("bdi", {}, photo.name),
       el("small", {}, [...partners, time(takenAt(photo))].filter(Boolean).join(" · ")),
     ),
-    cameras().length > 1 && el("small", {}, photo.camera, moved ? `, its clock moved by ${offset(moved)}` : ""),
+    state.cameras.length > 1 && el("small", {}, photo.camera, moved ? `, its clock moved by ${offset(moved)}` : ""),
     el(
       "p.standing",
       { "data-bucket": photo.bucket },
       bucketMark(photo),
-      el("b", {}, BUCKETS[photo.bucket]),
+      el("b", {}, BUCKETS[photo.bucket], photo.highlight && photo.bucket === "keep" && ", a highlight"),
       starMarks(photo),
     ),
-    photo.yours &&
+    (photo.yours || photo.marked) &&
       el(
         "p.whose",
         {},
-        photo.ours === photo.bucket ? "You agreed with Cullbridge." : `Your choice. Cullbridge said ${photo.ours}.`,
-        el("button.quiet", { onclick: withdraw, title: "Take back what you chose on this page (Backspace)" }, "Reset"),
+        whose(photo),
+        el("button.quiet", { onclick: withdraw, title: "Take back your marks (Backspace)" }, "Reset"),
       ),
+    photo.bucket === "spare" && el("p.dim", {}, "A keeper shows the same moment. You need not decide on this one."),
     el(
       "ul.reasons",
       {},
       photo.reasons.map((reason) => el("li", {}, capital(reason))),
     ),
+    el("p.moments", {}, photo.moments.map(momentButton)),
   ];
 }
+
+function whose({ yours, ours, bucket }) {
+  if (!yours) return "Marked by you.";
+  return ours === bucket ? "You agreed with Cullbridge." : `Your choice. Cullbridge said ${ours}.`;
+}
+
+const momentButton = (moment) =>
+  el("button", { title: "Show all photos of this moment", onclick: () => setFilters({ moment }) }, capital(moment));
 
 function drawStack({ rank }, size, several, maybes) {
   const button = (text, title, onclick, disabled) => el("button", { title, onclick, disabled }, text);
@@ -65,12 +75,12 @@ function drawStack({ rank }, size, several, maybes) {
     el(
       "h3",
       {},
-      size === 1 ? "On its own" : rank === 1 ? `Best of a stack of ${size}` : `Number ${rank} in a stack of ${size}`,
+      size === 1 ? "On its own" : rank <= 1 ? `Best of a stack of ${size}` : `Number ${rank} in a stack of ${size}`,
     ),
     el(
       "div.actions",
       {},
-      button("Make best frame", "Shift+S", chooseBest, rank === 1),
+      button("Make best frame", "Shift+S", chooseBest, rank <= 1),
       button(
         several ? "Split these off" : "Split here",
         "This frame and the later ones, or the selection, become a stack (Ctrl+Shift+G)",

@@ -8,7 +8,7 @@ import { neighbour } from "../shoot.js";
 import { current, state, update } from "../state.js";
 import { zoomTo } from "../viewing.js";
 import { capital } from "../words.js";
-import { bucketMark, faultMarks, shortName, starMarks } from "./marks.js";
+import { bucketMark, faultMarks, highlightMark, shortName, starMarks } from "./marks.js";
 import { Viewer } from "./viewer.js";
 
 const MOST_IN_SURVEY = 12;
@@ -84,12 +84,13 @@ function drawPane(pane, photo) {
   const centre = state.zoom && { x: focus.x + state.zoom.x, y: focus.y + state.zoom.y };
   pane.viewer.show(photo, centre, state.cropping && cropOf(photo)?.box);
   pane.node.classList.toggle("current", photo.id === state.current);
-  const best = photo.rank === 1 && state.stacks.get(photo.stack).length > 1;
-  const { name, bucket, yours, stars, label, reasons } = photo;
-  redraw(pane.caption, [name, bucket, yours, stars, label, reasons, best], () => [
+  const best = photo.rank <= 1 && state.stacks.get(photo.stack).length > 1;
+  const { name, bucket, yours, stars, label, reasons, highlight } = photo;
+  redraw(pane.caption, [name, bucket, yours, stars, label, reasons, highlight, best], () => [
     bucketMark(photo),
     shortName(photo, name),
     faultMarks(photo),
+    highlightMark(photo),
     starMarks(photo),
     best && el("span.badge", {}, "Best"),
     el("span.why", {}, capital(reasons.join("; "))),

@@ -4,6 +4,7 @@ import { clamp, el } from "../dom.js";
 import { setQuota } from "../edits.js";
 import { keepers } from "../shoot.js";
 import { state, update } from "../state.js";
+import { openCoverage } from "./coverage.js";
 
 const SECONDS_OF_REST = 0.5; // each arrow key on the slider is a change, and only the last is meant
 
@@ -16,10 +17,18 @@ export const amount = el("input", {
   onchange: ask,
 });
 const auto = el("button.quiet", { title: "Judge each photo on its merits", onclick: () => setQuota(null) }, "Auto");
+const covered = el("button.quiet", { title: "What the keepers cover", onclick: openCoverage }, "Covers");
 const share = el("span.share");
-export const node = el("div.row.end.quota", {}, el("span", {}, "Keep"), slider, amount, share, auto);
+export const node = el("div.row.end.quota", {}, el("span", {}, "Keep"), slider, amount, share, auto, covered);
 
-let [wanted, timer] = [null, null];
+let [wanted, timer, due] = [null, null, null];
+
+// Any other key comes after the change, so that Undo takes back this one.
+addEventListener(
+  "keydown",
+  ({ target, ctrlKey, metaKey }) => (ctrlKey || metaKey || !node.contains(target)) && due?.(),
+  true,
+);
 
 export function draw() {
   auto.ariaPressed = state.quota === null;
@@ -31,6 +40,7 @@ export function draw() {
 
 function slide({ target }) {
   clearTimeout(timer);
+  due = null;
   wanted = target.value;
   update();
 }
@@ -41,11 +51,15 @@ function ask({ target }) {
   update();
   if (wanted === null) return;
   const { shoot } = state;
-  timer = setTimeout(async () => {
+  due = async () => {
+    clearTimeout(timer);
+    due = null;
     slider.ariaBusy = true;
     await setQuota(count, shoot);
     slider.ariaBusy = null;
     if (wanted === count) wanted = null;
     update();
-  }, SECONDS_OF_REST * 1000);
+  };
+  clearTimeout(timer);
+  timer = setTimeout(due, SECONDS_OF_REST * 1000);
 }

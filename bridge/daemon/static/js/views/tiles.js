@@ -7,7 +7,7 @@ import { goTo } from "../selection.js";
 import { state } from "../state.js";
 import { setView } from "../viewing.js";
 import { capital } from "../words.js";
-import { bucketMark, faultMarks, shortName, starMarks } from "./marks.js";
+import { bucketMark, faultMarks, highlightMark, shortName, starMarks } from "./marks.js";
 
 export function drawTiles(list, photos) {
   const old = new Map([...list.children].map((tile) => [tile.dataset.id, tile]));
@@ -41,11 +41,15 @@ function drawTile(tile, photo) {
   tile.dataset.bucket = photo.bucket;
   tile.ariaSelected = state.selected.has(photo.id);
   show(tile.querySelector("img"), photo, "thumbnail");
-  const { bucket, yours, stars, label, rank, name, reasons } = photo;
-  redraw(tile.querySelector(".caption"), [bucket, yours, stars, label, rank, name, reasons, size], () => [
-    size > 1 &&
-      el(rank === 1 ? "span.rank.best" : "span.rank", {}, rank === 1 ? [icon("stack"), size] : `${rank}/${size}`),
-    el("p", {}, bucketMark(photo), shortName(photo), faultMarks(photo), starMarks(photo)),
-    el("p.why", {}, capital(reasons[0] ?? "")),
-  ]);
+  const { bucket, yours, stars, label, rank, name, reasons, highlight, moments } = photo;
+  redraw(
+    tile.querySelector(".caption"),
+    [bucket, yours, stars, label, rank, name, reasons, size, highlight, moments],
+    () => [
+      size > 1 &&
+        el(rank <= 1 ? "span.rank.best" : "span.rank", {}, rank <= 1 ? [icon("stack"), size] : `${rank}/${size}`),
+      el("p", {}, bucketMark(photo), shortName(photo), faultMarks(photo), highlightMark(photo), starMarks(photo)),
+      el("p.why", {}, capital(reasons[0] ?? moments[0] ?? "")),
+    ],
+  );
 }

@@ -4,7 +4,7 @@ import { el } from "../dom.js";
 import { canUndo, setBucket, setStars, undo } from "../edits.js";
 import { icon } from "../icons.js";
 import { step, targets } from "../selection.js";
-import { isShown } from "../shoot.js";
+import { isShown, setFilters } from "../shoot.js";
 import { current, state, update } from "../state.js";
 import { toggleZoom } from "../viewing.js";
 import { BUCKET_KEYS, BUCKETS, capital, counted, number } from "../words.js";
@@ -28,6 +28,16 @@ const place = el("span.place");
 const saving = el("span.late");
 const back = iconButton("undo", "Undo", undo);
 const zoom = el("button.quiet", { title: "100% (Z)", onclick: toggleZoom }, "100%");
+const collapse = el(
+  "button.quiet",
+  {
+    title: "Collapse the stacks (S)",
+    "aria-label": "Best only",
+    onclick: () => setFilters({ collapsed: !state.collapsed }),
+  },
+  icon("stack"),
+  el("span.roomy", {}, "Best only"),
+);
 const panel = iconButton("panel", "Side panel", () => update({ panel: !state.panel }));
 
 export const node = el(
@@ -41,13 +51,16 @@ export const node = el(
     place,
   ),
   el("div.row", {}, el("div.tabs.decide", {}, buckets), el("div.rate", {}, stars)),
-  el("div.row.end", {}, saving, back, zoom, panel),
+  el("div.row.end", {}, saving, back, collapse, zoom, panel),
 );
 
 export function draw() {
   const photo = targets().length ? current() : null;
   for (const button of buckets) button.ariaPressed = button.dataset.bucket === photo?.bucket;
-  stars.forEach((star, index) => (star.ariaPressed = index < photo?.stars));
+  stars.forEach((star, index) => {
+    star.ariaPressed = index < photo?.stars;
+    star.textContent = index < photo?.stars ? "★" : "☆";
+  });
   for (const button of [...buckets, ...stars]) button.disabled = !photo;
   const position = photo && isShown(photo) ? `${number(photo.index + 1)} of ${number(state.shown.length)}` : "";
   place.textContent = state.selected.size > 1 ? `${number(state.selected.size)} selected` : position;
@@ -56,5 +69,6 @@ export function draw() {
   saving.hidden = !state.unsaved;
   back.disabled = !canUndo();
   zoom.ariaPressed = Boolean(state.zoom);
+  collapse.ariaPressed = state.collapsed;
   panel.ariaPressed = state.panel;
 }
