@@ -1,11 +1,13 @@
 """The one way into Cullbridge, for the command line, the daemon and your own programs. See docs/python.md."""
 
 # ruff: noqa: F401
-from bridge.pipeline.analyse import Analyser, bare_shot
+from bridge.pipeline.analyse import Analyser, bare_shot, saved_thumbnail
 from bridge.pipeline.arrivals import add_files
-from bridge.pipeline.cull import CullOptions, Keep, cull, cull_shoots
+from bridge.pipeline.cull import cull, cull_shoots, quota_of, rejudge, set_quota
 from bridge.pipeline.gather import file_state, resolved
-from bridge.pipeline.lookup import explain, follow, stacked_shots, with_namesakes
+from bridge.pipeline.judging import culling_digest
+from bridge.pipeline.lookup import explain, follow, scene_features, stacked_shots, with_namesakes
+from bridge.pipeline.options import CullOptions, Keep
 from bridge.pipeline.reconcile import adopt, catch_up, depart, not_ignored, revisit
 from bridge.pipeline.restack import Restacked, choose_leader, merge_stacks, restore_stacks, split_stack
 from bridge.pipeline.rows import photo_row, result_row

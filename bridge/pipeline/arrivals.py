@@ -1,21 +1,24 @@
 """New files among culled ones: each is judged beside its neighbours, and only its own stack changes."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from bridge.photos.scan import PhotoFile, present
-from bridge.pipeline import apply_verdicts, batches
+from bridge.pipeline import batches
 from bridge.pipeline.analyse import Analyser
+from bridge.pipeline.cull import with_failures
 from bridge.pipeline.gather import read_records, relatives
+from bridge.pipeline.judge import Scope, judge
 from bridge.pipeline.judging import Judging
+from bridge.pipeline.options import CullOptions
 from bridge.pipeline.reconcile import not_ignored
 from bridge.pipeline.session import Failure, Session
 from bridge.pipeline.shoots import into_shoots, named_shoots
 from bridge.pipeline.write import Outcome, write_sidecars
-from bridge.sidecars.reading import Reader
-from bridge.store.notes import read_shoot, set_notes
-from bridge.store.photos import Capture, Photo
+from bridge.store.notes import set_notes
+from bridge.store.photos import Capture
 
 NEIGHBOURS = 40  # frames on each side, with the rest of their stacks
 
@@ -51,11 +54,14 @@ def _arrive(
         set_notes(store, new, **notes)
     # Stored features may be from before an upgrade, and then the neighbours are measured again too.
     neighbours, _ = analyser.analyse(_neighbours(session, root, new))
-    reader, entries = Reader(session.settings.sidecars), []
+    scopes = []
     for id, shoot in named_shoots(session, [*neighbours, *new.values()]).items():
         if arrived := {capture.id for capture in shoot if capture.id in new}:
-            entries += _settle(session, shoot, _adopted(session, root, shoot, id), arrived, again, recull, reader)
-    yield from write_sidecars(session, entries, recull=recull)
+            stacks, options = partial(_due_stacks, arrived, again), CullOptions(recull=recull)
+            scopes.append(Scope(_adopted(session, root, shoot, id), shoot, options, stacks, present=arrived))
+    results, failures = judge(session, scopes)
+    photos = [photo for judged in results for photo in judged.photos]
+    yield from with_failures(write_sidecars(session, photos, recull=recull), failures)
 
 
 def _with_partners(session: Session, root: Path, files: list[PhotoFile]) -> list[PhotoFile]:
@@ -89,32 +95,10 @@ def _adopted(session: Session, root: Path, captures: Sequence[Capture], shoot: s
     return shoot
 
 
-def _settle(
-    session: Session,
-    captures: Sequence[Capture],
-    shoot: str,
-    arrived: set[str],
-    again: bool,
-    recull: bool,
-    reader: Reader,
-) -> list[Photo]:
-    store = session.store
-    while True:
-        judging = Judging(session, captures)
-        had = {id: entry.verdict for id, entry in judging.previous.items() if entry.verdict}
-        due = arrived if again else arrived - had.keys()
-        stacks = touched(judging.stacks(), {id: verdict.stack for id, verdict in had.items()}, due) if due else []
-        notes = read_shoot(store, shoot)
-        verdicts = judging.verdicts(stacks, notes.profile or session.settings.profile)
-        if notes.keep is not None:
-            verdicts = apply_verdicts.within_quota(verdicts, had)
-        verdicts = apply_verdicts.standing(judging, verdicts, None, recull, reader)
-        verdicts += [had[id] for id in (arrived & had.keys()).difference(*stacks)]
-        entries = apply_verdicts.entries_for(judging, verdicts, shoot)
-        with store.transaction():
-            if not apply_verdicts.is_stale(judging):
-                apply_verdicts.publish(judging, entries)
-                return entries
+def _due_stacks(arrived: set[str], again: bool, judging: Judging) -> list[list[str]]:
+    was = {id: photo.verdict.stack for id, photo in judging.previous.items() if photo.verdict}
+    due = arrived if again else arrived - was.keys()
+    return touched(judging.stacks(), was, due) if due else []
 
 
 def touched(stacks: Sequence[list[str]], was: Mapping[str, str], due: set[str]) -> list[list[str]]:

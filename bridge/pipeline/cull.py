@@ -1,106 +1,99 @@
-"""The main job, for the command line and the daemon alike."""
+"""A cull of whole folders or shoots: the stages in order."""
 
-import math
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
 from bridge.culling.choosing import quota
-from bridge.errors import CullbridgeError
-from bridge.pipeline import apply_verdicts
 from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.judging import Judging
+from bridge.pipeline.judge import Scope, judge, keepers_elsewhere, prepare
+from bridge.pipeline.options import CullOptions, Keep
+from bridge.pipeline.selection import Selection
 from bridge.pipeline.session import Failure, Session
 from bridge.pipeline.shoots import Shoots, named_shoots
 from bridge.pipeline.write import Outcome, for_editor, sweep, write_sidecars
 from bridge.sidecars.reading import Reader
-from bridge.store.notes import ShootNotes, read_shoot, set_shoot
-from bridge.store.photos import Capture, Photo
+from bridge.store.notes import read_shoot
+from bridge.store.photos import Photo
 from bridge.store.profiles import load_profile
-
-ATTEMPTS = 3
 
 Part = tuple[Shoots, list[Failure]]
 
 
-@dataclass(frozen=True)
-class Keep:
-    """How many to keep. No amount asks for no quota: every photo on its merits."""
-
-    amount: float | None
-    percent: bool = False
-
-    @classmethod
-    def parse(cls, text: str) -> "Keep":
-        text = text.strip().lower()
-        if text == "auto":
-            return cls(None)
-        try:
-            keep = cls(float(text[:-1].replace(",", ".")), True) if text.endswith("%") else cls(int(text))
-            if keep.amount is not None and 0 <= keep.amount <= (100 if keep.percent else math.inf):
-                return keep
-        except ValueError:
-            pass
-        raise CullbridgeError(f"cannot keep {text!r}: give a number of photos, a share from 0% to 100%, or auto")
-
-    def of(self, photos: int) -> int | None:
-        if self.amount is None:
-            return None
-        if not self.percent:
-            return int(min(self.amount, photos))
-        return max(int(self.amount > 0), math.floor(photos * self.amount / 100 + 0.5))
-
-
-@dataclass(frozen=True)
-class CullOptions:
-    """`keep`, `profile` and `editor` are stored with each shoot. None goes on with what is stored."""
-
-    dry_run: bool = False
-    recull: bool = False  # also judge again the photos that were reviewed, edited or exported
-    keep: Keep | None = None
-    profile: str | None = None  # "" for the one in the settings
-    editor: str | None = None  # likewise
-
-
-def cull(session: Session, roots: Sequence[Path], request: CullOptions) -> Iterator[Outcome | Failure]:
+def cull(session: Session, roots: Sequence[Path], options: CullOptions) -> Iterator[Outcome | Failure]:
     """Cull all that is under these resolved folders or files."""
-    load_profile(session.store, request.profile or session.settings.profile)  # a wrong name must not cost an analysis
+    load_profile(session.store, options.profile or session.settings.profile)  # a wrong name must not cost an analysis
     store, parts, shares = session.store, _parts(session, roots), {}
     missing = {id for root in roots for id in store.photos.ids_under(root)}
-    if request.keep and request.keep.amount is not None:
+    if options.keep and options.keep.amount is not None:
         ahead = deque(islice(parts, 2))
         several = sum(len(shoots) for shoots, _ in ahead) > 1
         parts = chain((ahead.popleft() for _ in range(len(ahead))), parts)  # each is let go once it is used
         if several:
-            shares, parts = _shares(session, parts, request, request.keep), _parts(session, roots)
-            request = replace(request, keep=None)
-    if not request.dry_run:
-        for root in roots:
-            store.ignored.release_under(root)
+            shares, parts = _shares(session, parts, options, options.keep), _parts(session, roots)
     for shoots, failures in parts:
         missing.difference_update(capture.id for captures in shoots.values() for capture in captures)
         yield from failures
-        yield from cull_shoots(session, shoots, request, shares)
-    if not request.dry_run:
+        yield from cull_shoots(session, shoots, options, shares)
+    if not options.dry_run:
+        # Only now: after a cull that was stopped, the daemon must still leave the old files of a watched folder alone.
+        for root in roots:
+            store.ignored.release_under(root)
         store.photos.mark_gone(missing)  # they leave the page and the API; all about them is kept, for their return
 
 
 def cull_shoots(
-    session: Session, shoots: Shoots, request: CullOptions, shares: Mapping[str, Keep] | None = None
+    session: Session, shoots: Shoots, options: CullOptions, shares: Mapping[str, Keep] | None = None
 ) -> list[Outcome]:
     """`shares` are quotas for single shoots. They are read and written together, as one folder may hold thousands."""
-    reader, outcomes = Reader(session.settings.sidecars), []
+    scopes = [
+        Scope(id, captures, replace(options, keep=shares.get(id)) if shares else options)
+        for id, captures in shoots.items()
+        if captures
+    ]
+    results, failures = judge(session, scopes)
     by_editor: dict[str | None, list[Photo]] = defaultdict(list)
-    for id, captures in shoots.items():
-        own = replace(request, keep=(shares or {}).get(id, request.keep))
-        by_editor[_notes(session, id, own).editor] += _decide(session, captures, id, own, reader)
-    if not request.dry_run:
+    for judged in results:
+        by_editor[judged.shoot.editor] += judged.photos
+    if not options.dry_run:
         sweep(session, chain.from_iterable(by_editor.values()))
-    for editor, entries in by_editor.items():  # a dry run has not stored the editor with its shoot
-        outcomes += write_sidecars(for_editor(session, editor), entries, request.dry_run, request.recull)
-    return outcomes
+    outcomes = []
+    for editor, photos in by_editor.items():  # a dry run has not stored the editor with its shoot
+        outcomes += write_sidecars(for_editor(session, editor), photos, options.dry_run, options.recull)
+    return with_failures(outcomes, failures)
+
+
+def with_failures(outcomes: list[Outcome], failures: Sequence[Failure]) -> list[Outcome]:
+    """Add to each photo's outcome what failed in its files."""
+    by_path = {failure.path: failure for failure in failures}
+    return [
+        replace(one, failures=failed + one.failures)
+        if (failed := [by_path[path] for path in one.entry.capture.files if path in by_path])
+        else one
+        for one in outcomes
+    ]
+
+
+def rejudge(session: Session, shoot: str, keep: Keep | None = None) -> list[Outcome]:
+    """Judge a culled shoot again from the store, with its own quota or a new one. Gives the photos that changed."""
+    photos = session.store.photos.in_shoot(shoot)
+    captures, _ = Analyser(session).analyse([photo.capture for photo in photos])
+    had = {photo.id: photo.verdict for photo in photos}
+    outcomes = cull_shoots(session, {shoot: captures}, CullOptions(keep=keep))
+    return [one for one in outcomes if one.changes or one.failures or one.entry.verdict != had[one.entry.id]]
+
+
+def set_quota(session: Session, shoot: str, count: int | None) -> list[Outcome]:
+    """Keep this many of the photos that the shoot now has. The photographer's own keepers count."""
+    return rejudge(session, shoot, Keep(count))
+
+
+def quota_of(session: Session, shoot: str) -> int | None:
+    """As `set_quota` takes it."""
+    keep = read_shoot(session.store, shoot).keep
+    return keep and max(0, keep - keepers_elsewhere(session, shoot, session.store.photos.ids_in_shoot(shoot)))
 
 
 def _parts(session: Session, roots: Sequence[Path]) -> Iterator[Part]:
@@ -108,42 +101,13 @@ def _parts(session: Session, roots: Sequence[Path]) -> Iterator[Part]:
         yield named_shoots(session, captures), failures
 
 
-def _decide(
-    session: Session, captures: Sequence[Capture], shoot: str, request: CullOptions, reader: Reader
-) -> list[Photo]:
-    store = session.store
-    for attempts_left in reversed(range(ATTEMPTS)):
-        judging, notes = Judging(session, captures), _notes(session, shoot, request)
-        keep = request.keep.of(len(captures)) if request.keep else apply_verdicts.stored_quota(judging, shoot)
-        verdicts = judging.verdicts(judging.stacks(), notes.profile or session.settings.profile)
-        entries = apply_verdicts.entries_for(
-            judging, apply_verdicts.standing(judging, verdicts, keep, request.recull, reader), shoot
-        )
-        notes = replace(notes, keep=None if keep is None else keep + apply_verdicts.keepers_elsewhere(judging, shoot))
-        if request.dry_run or (notes == read_shoot(store, shoot) and not apply_verdicts.changed(judging, entries)):
-            break
-        # Judging takes too long to hold the lock, so check afterwards that nobody came between.
-        with store.transaction():
-            if not (attempts_left and apply_verdicts.is_stale(judging)):
-                apply_verdicts.publish(judging, entries)
-                set_shoot(store, shoot, notes)
-                break
-    return entries
-
-
-def _notes(session: Session, shoot: str, request: CullOptions) -> ShootNotes:
-    stored = read_shoot(session.store, shoot)
-    profile = stored.profile if request.profile is None else request.profile or None
-    return replace(stored, profile=profile, editor=stored.editor if request.editor is None else request.editor or None)
-
-
-def _shares(session: Session, parts: Iterable[Part], request: CullOptions, keep: Keep) -> dict[str, Keep]:
-    """One quota over several shoots goes to the best photos of them all."""
-    claims, photos = {}, 0
+def _shares(session: Session, parts: Iterable[Part], options: CullOptions, keep: Keep) -> dict[str, Keep]:
+    """One quota, shared among several shoots."""
+    claims, photos, reader = {}, 0, Reader(session.settings.sidecars)
     for shoots, _ in parts:
-        for id, captures in shoots.items():
-            judging, profile = Judging(session, captures), _notes(session, id, request).profile
-            claims[id] = quota.claims(judging.verdicts(judging.stacks(), profile or session.settings.profile))
-            photos += len(captures)
+        for judging in prepare(session, [Scope(id, captures, options) for id, captures in shoots.items()])[0]:
+            profile = options.over(read_shoot(session.store, judging.shoot)).profile or session.settings.profile
+            claims[judging.shoot] = Selection(judging, reader, options.recull).claim(judging.verdicts(profile))
+            photos += len(judging.captures)
     shares = quota.share_out(list(claims.values()), keep.of(photos) or 0)
     return dict(zip(claims, map(Keep, shares), strict=True))

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate, groupby
 from pathlib import Path
 
 from bridge.culling.shot import Shot
-from bridge.errors import PhotoError
+from bridge.errors import CullbridgeError, PhotoError
+from bridge.features import Features
 from bridge.photos.scan import is_photo, present
 from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.cull import CullOptions, cull_shoots
+from bridge.pipeline.batches import FILES_A_PART
+from bridge.pipeline.cull import cull_shoots
 from bridge.pipeline.gather import identify, read_records
-from bridge.pipeline.judging import Judging
+from bridge.pipeline.judge import Scope, prepare
+from bridge.pipeline.options import CullOptions
 from bridge.pipeline.session import Session
-from bridge.pipeline.shoots import into_shoots, named_shoots
+from bridge.pipeline.shoots import named_shoots
 from bridge.store.photos import Capture, Photo
 
 NEIGHBOURS = 40  # files on each side, by name, that an unculled photo is judged beside
@@ -41,10 +45,27 @@ def with_namesakes(session: Session, paths: Sequence[Path]) -> list[Path]:
 
 
 def stacked_shots(session: Session, captures: Sequence[Capture]) -> Iterator[list[Shot]]:
-    """Analysed photos by stack, as a cull would stack them. Features are loaded one stack at a time."""
-    for shoot in into_shoots(session, captures):
-        judging = Judging(session, shoot)
-        yield from map(judging.shots, judging.stacks())
+    """Analysed photos by stack, as a cull would judge them. Features are loaded one stack at a time."""
+    scopes = [Scope(id, shoot, CullOptions()) for id, shoot in named_shoots(session, captures).items()]
+    for batch in _few_at_a_time(scopes):
+        for judging in prepare(session, batch)[0]:
+            yield from map(judging.shots, judging.chosen)
+
+
+def scene_features(session: Session, captures: Sequence[Capture]) -> Iterator[tuple[Capture, Features]]:
+    """For each analysed photo, its own scene or that of the frame that stands in for it. It measures any it lacks."""
+    if "scene" not in Analyser(session).on_demand:
+        raise CullbridgeError("the submodel scene is switched off in the settings")
+    scopes = [Scope(id, shoot, CullOptions()) for id, shoot in named_shoots(session, captures).items()]
+    for batch in _few_at_a_time(scopes):
+        for judging in prepare(session, batch, only={"scene"})[0]:
+            yield from judging.closer_features("scene")
+
+
+def _few_at_a_time(scopes: Sequence[Scope]) -> Iterator[list[Scope]]:
+    sizes = accumulate(len(scope.captures) for scope in scopes)
+    for _, batch in groupby(zip(scopes, sizes, strict=True), lambda pair: pair[1] // FILES_A_PART):
+        yield [scope for scope, _ in batch]
 
 
 def explain(session: Session, path: Path) -> tuple[Photo, list[Photo], bool]:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bridge.errors import CullbridgeError
-from bridge.pipeline import apply_verdicts
 from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.judging import Judging
+from bridge.pipeline.judge import Scope, judge
+from bridge.pipeline.options import CullOptions
 from bridge.pipeline.session import Session
 from bridge.pipeline.stable_ids import fingerprint
 from bridge.pipeline.write import Outcome, write_sidecars
-from bridge.store.notes import Notes, read_notes, read_shoot, set_notes
+from bridge.store.notes import Notes, read_notes, set_notes
 from bridge.store.photos import Photo
 
 
@@ -74,13 +74,10 @@ def _restack(session: Session, entries: list[Photo], stacks: list[list[str]], no
     captures, failures = Analyser(session).analyse([entry.capture for entry in entries])
     if len(captures) < len(entries):
         raise CullbridgeError(f"{failures[-1].path}: {failures[-1].cause}")
-    with store.transaction():
-        before = read_notes(store, notes)
-        for id, fields in notes.items():
-            set_notes(store, [id], **fields)
-        judging = Judging(session, captures)
-        verdicts = judging.verdicts(stacks, read_shoot(store, shoot).profile or session.settings.profile)
-        # They asked for these stacks to be judged again, so no photo of them keeps its old verdict.
-        judged = apply_verdicts.entries_for(judging, verdicts, shoot)
-        apply_verdicts.publish(judging, judged)
-    return Restacked(write_sidecars(session, judged, recull=True), [(entry, before[entry.id]) for entry in entries])
+    before = read_notes(store, notes)
+    # They asked for these stacks to be judged again, so no photo of them keeps its old verdict.
+    scope = Scope(shoot, captures, CullOptions(recull=True), lambda _: stacks, exact=True, notes=notes)
+    (judged,), _ = judge(session, [scope])
+    before = read_notes(store, judged.before) | before
+    outcomes = write_sidecars(session, judged.photos, recull=True)
+    return Restacked(outcomes, [(photo, before[id]) for id, photo in judged.before.items()])

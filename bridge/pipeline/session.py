@@ -17,6 +17,8 @@ from bridge.workers.pool import WorkerPool, default_count
 class Stage(StrEnum):
     READING = "reading"
     ANALYSING = "analysing"
+    STACKING = "stacking"
+    COMPARING = "comparing"  # the closer look at the frames that stacks are decided by
     JUDGING = "judging"
     WRITING = "writing"
 

@@ -14,7 +14,7 @@ from filelock import FileLock
 from bridge.errors import CullbridgeError
 
 # Script n takes the schema from version n to n + 1. Add new ones at the end, and never edit a released one.
-MIGRATIONS = ("schema.sql", "checksums.sql")
+MIGRATIONS = ("schema.sql", "checksums.sql", "faces.sql")
 BUSY_SECONDS = 120
 VALUES_A_QUERY = 500
 

@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from bridge.store.database import Database
-from bridge.store.errors import checked
 
 
 class FeatureCache:
-    """A result counts only while its stamp is the submodel's present one."""
+    """A result counts only while its stamp is the submodel's present one. A row that fails its checksum is a miss."""
 
     def __init__(self, database: Database) -> None:
         self._db = database
@@ -27,11 +26,12 @@ class FeatureCache:
 
     def get(self, digests: Iterable[str], stamps: Mapping[str, str]) -> dict[str, dict[str, bytes]]:
         marks = ",".join("?" * len(stamps))
-        query = f"SELECT * FROM features WHERE +submodel IN ({marks}) AND digest IN ({{}})"
+        columns = "digest, submodel, CAST(stamp AS BLOB), CAST(data AS BLOB), checksum"
+        query = f"SELECT {columns} FROM features WHERE +submodel IN ({marks}) AND digest IN ({{}})"
         found: dict[str, dict[str, bytes]] = defaultdict(dict)
         for digest, name, stamp, data, checksum in self._db.among(query, digests, *stamps):
-            if stamps[name] == stamp:
-                found[digest][name] = checked(data, checksum)
+            if stamps[name].encode() == stamp and zlib.crc32(data) == checksum:
+                found[digest][name] = data
         return found
 
     def put(self, digest: str, results: Mapping[str, bytes], stamps: Mapping[str, str]) -> None:

@@ -87,6 +87,9 @@ class Photos:
     def in_shoot(self, shoot: str) -> list[Photo]:
         return self._where(f"shoot = ? AND {_PRESENT} ORDER BY taken, path", shoot)
 
+    def ids_in_shoot(self, shoot: str) -> list[str]:
+        return [id for (id,) in self._db.run(f"SELECT id FROM photos WHERE shoot = ? AND {_PRESENT}", shoot)]
+
     def in_stacks(self, stacks: Iterable[str]) -> list[Photo]:
         return list(map(_entry, self._db.among(f"{_SELECT} WHERE stack IN ({{}}) AND {_PRESENT}", set(stacks))))
 

@@ -19,6 +19,7 @@ from bridge.store.features import FeatureCache
 from bridge.store.files import Files
 from bridge.store.ignored import Ignored
 from bridge.store.photos import Photos
+from bridge.store.pictures import PictureCache
 from bridge.store.result_cache import ResultCache
 
 T = TypeVar("T")
@@ -36,6 +37,7 @@ class Store:
         self.files = Files(self.database)
         self.features = FeatureCache(self.database)
         self.results = ResultCache(self.database)
+        self.thumbnails = PictureCache(self.folder / "analysed")
         self.photos = Photos(self.database)
         self.ignored = Ignored(self.database)
         self._shelf = Shelf(self.database, self.folder / "backup.json")

@@ -39,8 +39,6 @@ def chosen(only: Iterable[str] | None = None, off: Collection[str] = (), faces: 
 
     order = list(modules)
     wanted = set(CULLING) - set(off) if only is None else set(only)
-    if only is None:  # until the pipeline has its second pass
-        wanted = {name for name in wanted if not load(name).on_demand}
     if only is not None:
         for name in reversed(order):
             if name in wanted:

@@ -1,20 +1,32 @@
 """The work of a worker: one file in, its features out. A cluster's workers run the same functions."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
+import simplejpeg
 from safetensors.numpy import load, save
 
 from bridge.errors import CullbridgeError, PhotoError
 from bridge.inference import runtime, weights
+from bridge.photos.frame import Frame
 from bridge.submodels import registry
 from bridge.submodels.base import Submodel
 
 cv2.setNumThreads(0)
+
+THUMBNAIL_EDGE, THUMBNAIL_QUALITY = 480, 88
+
+
+class Measured(NamedTuple):
+    features: dict[str, bytes]  # ready to store
+    thumbnail: bytes | None  # a new one
+    opened: bool  # whether the file was read
 
 
 @dataclass(frozen=True)
@@ -44,20 +56,40 @@ def warm_up(order: WorkOrder) -> None:
             runtime.load(name)
 
 
-def measure(path: str, order: WorkOrder, known: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The features that are not `known` yet, ready to store."""
-    from bridge.photos.decode import decode
+class _Views:
+    """One photo in the forms that submodels ask for. Each is made once, and only if it is asked for."""
 
-    submodels = _submodels(order)
-    if len(known) == len(submodels):  # another run got there first
-        return {}
+    def __init__(self, path: str, saved: bytes | None) -> None:
+        self.file, self.jpeg = Path(path), saved
+
+    @cached_property
+    def picture(self) -> Frame:
+        from bridge.photos.decode import decode
+
+        frame = decode(self.file)
+        pixels = np.ascontiguousarray(frame.fitted(THUMBNAIL_EDGE))
+        self.jpeg = simplejpeg.encode_jpeg(pixels, THUMBNAIL_QUALITY, colorsubsampling="420")
+        return frame
+
+    @cached_property
+    def thumbnail(self) -> Frame:
+        """Always through the JPEG, so that a result is the same whether or not one was saved."""
+        with suppress(ValueError):
+            return Frame(simplejpeg.decode_jpeg(self.jpeg or b""))
+        _ = self.picture
+        return Frame(simplejpeg.decode_jpeg(self.jpeg))
+
+
+def measure(path: str, order: WorkOrder, known: Mapping[str, bytes], thumbnail: bytes | None = None) -> Measured:
+    """The features that are not `known` yet."""
+    lacking, views = [submodel for submodel in _submodels(order) if submodel.name not in known], _Views(path, thumbnail)
     try:
-        analysis = registry.analyse(decode(Path(path)), submodels, {name: load(data) for name, data in known.items()})
-        return {
-            name: save({key: np.ascontiguousarray(array) for key, array in features.items()})
-            for name, features in analysis.items()
-            if name not in known
-        }
+        analysis, packed = {name: load(data) for name, data in known.items()}, {}
+        for submodel in lacking:
+            features = analysis[submodel.name] = submodel.measure(getattr(views, submodel.view), analysis)
+            packed[submodel.name] = save({key: np.ascontiguousarray(array) for key, array in features.items()})
+        made = None if views.jpeg is thumbnail else views.jpeg
+        return Measured(packed, made, bool(made) or any(submodel.view == "file" for submodel in lacking))
     except CullbridgeError:
         raise
     except MemoryError:

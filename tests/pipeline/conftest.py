@@ -19,7 +19,7 @@ class Counting(ThreadPoolExecutor):
         self.tasks += 1
         future = super().submit(function, *arguments)
         if function is measure.measure and not future.exception():
-            self.measured.append(set(future.result()))
+            self.measured.append(set(future.result().features))
         return future
 
 

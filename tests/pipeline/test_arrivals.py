@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
+from bridge.library import Keep
 from bridge.photos.scan import present
 from bridge.pipeline import reconcile
 from bridge.pipeline.arrivals import add_files
-from bridge.pipeline.cull import Keep
 from tests.support import needs
 from tests.support.shoots import culled, frame, shoot, snapshot
 

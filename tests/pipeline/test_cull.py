@@ -6,7 +6,7 @@ import pytest
 from bridge.culling.choosing import judge
 from bridge.culling.scoring import profile
 from bridge.errors import CullbridgeError
-from bridge.pipeline.cull import CullOptions, Keep, cull
+from bridge.library import CullOptions, Keep, cull
 from bridge.pipeline.session import Stage
 from bridge.pipeline.undo import undo
 from bridge.sidecars.marks import Marks

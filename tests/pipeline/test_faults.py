@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from bridge.pipeline.cull import CullOptions, cull
+from bridge.library import CullOptions, cull
 from bridge.pipeline.session import Failure, Stage
 from tests.support.kills import Ordeal
 from tests.support.shoots import command, cullbridge, culled, frame, rate, rows, shoot, snapshot

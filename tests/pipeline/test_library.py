@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bridge.culling.grouping.chapters import ChapterSettings
+from bridge.library import Keep
 from bridge.photos.metadata.record import Metadata
 from bridge.photos.scan import present
 from bridge.pipeline import batches
-from bridge.pipeline.cull import Keep
 from bridge.pipeline.gather import file_state, gather
 from bridge.pipeline.shoots import into_shoots
 from bridge.pipeline.undo import undo

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PIL import ExifTags, Image, ImageFilter
 
-from bridge.pipeline.cull import CullOptions, cull
+from bridge.library import CullOptions, cull
 from bridge.pipeline.session import Failure
 from tests.support import needs
 
