@@ -35,6 +35,7 @@ class Settings(BaseModel):
     chapters: ChapterSettings = ChapterSettings()
     sidecars: SidecarSettings = SidecarSettings()
     daemon: DaemonSettings = DaemonSettings()
+    ingest: dict[str, Any] = {}  # checked by bridge.transfer
     robot: dict[str, Any] = {}  # checked by the robot, so that no other verb loads it
 
     def with_sidecars(self, **changes: Any) -> "Settings":

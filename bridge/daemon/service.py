@@ -60,6 +60,7 @@ class Daemon:
                     self.watches[root] = Watch(root, self.intake.inbox, self.session.settings.daemon.poll)
                 if self.watches[root].tend():
                     self.intake.catch_up(root)
+        self.studio.tend()
 
     def start(self, folders: Iterable[Path]) -> None:
         for folder in folders:
@@ -104,7 +105,7 @@ class Daemon:
         if self.store.database.was_replaced():  # the command line has rebuilt it, or someone deleted it
             self.store.repair(self._repairs)
         self.tend()
-        self._reload_settings()
+        self.reload_settings()
         if self.intake.busy:
             self._last_busy = time.monotonic()
             return
@@ -114,7 +115,7 @@ class Daemon:
         if time.monotonic() - self._last_busy > SECONDS_BEFORE_REST and isinstance(self.session.executor, WorkerPool):
             self.session.executor.rest()
 
-    def _reload_settings(self) -> None:
+    def reload_settings(self) -> None:
         if (modified := _settings_time()) == self._settings_time:
             return
         self._settings_time = modified

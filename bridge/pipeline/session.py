@@ -15,6 +15,7 @@ from bridge.workers.pool import WorkerPool, default_count
 
 
 class Stage(StrEnum):
+    COPYING = "copying"
     READING = "reading"
     ANALYSING = "analysing"
     STACKING = "stacking"

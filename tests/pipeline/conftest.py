@@ -7,19 +7,23 @@ from bridge.settings import Settings
 from bridge.store.store import Store
 from bridge.workers import measure
 
+ON_DEMAND = {submodel.name for submodel in Settings().analysis.submodels() if submodel.on_demand}
+
 
 class Counting(ThreadPoolExecutor):
     """Runs the real models in this process, which saves starting a worker for each test."""
 
     def __init__(self):
         super().__init__(1)
-        self.tasks, self.measured = 0, []
+        self.tasks, self.decoded, self.measured, self.closer = 0, 0, [], []
 
     def submit(self, function, *arguments):
         self.tasks += 1
         future = super().submit(function, *arguments)
         if function is measure.measure and not future.exception():
-            self.measured.append(set(future.result().features))
+            result = future.result()
+            (self.closer if ON_DEMAND & set(result.features) else self.measured).append(set(result.features))
+            self.decoded += bool(result.thumbnail)
         return future
 
 

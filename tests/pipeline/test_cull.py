@@ -72,7 +72,7 @@ def test_an_interrupted_run_resumes(session, folder):
 
 def test_a_dry_run_leaves_no_trace(session, folder):
     before = snapshot(folder)
-    assert len(keepers(culled(session, folder, dry_run=True, keep=Keep(4), editor="lightroom"))) == 4
+    assert len(keepers(culled(session, folder, dry_run=True, keep=Keep(1), editor="lightroom"))) == 1
     assert snapshot(folder) == before
     assert session.store.photos.since(0, 10) == []
     assert culled(session, folder, dry_run=True) == culled(session, folder)
@@ -89,7 +89,7 @@ def test_a_new_photo_changes_only_its_own_stack(session, folder):
 
 def test_a_quota_is_stored_until_it_is_lifted(session, folder):
     free = culled(session, folder)
-    wanted = 4 if len(keepers(free)) != 4 else 2
+    wanted = len(keepers(free)) - 1
     chosen = keepers(culled(session, folder, keep=Keep(wanted)))
     assert len(chosen) == wanted
     assert keepers(culled(session, folder)) == chosen
@@ -131,9 +131,8 @@ def test_a_corrected_photo_keeps_its_verdict_until_a_recull(session, folder):
 
 
 def test_photos_that_keep_their_verdict_count_towards_a_quota(session, folder):
-    first = culled(session, folder, keep=Keep(4))
-    last = max(keepers(first), key=lambda name: first[name].rank)
-    rate(folder / f"{last}.jpg.xmp", 3)
+    last = min(keepers(culled(session, folder, keep=Keep(3))) - keepers(culled(session, folder, dry_run=True, keep=Keep(1))))
+    rate(folder / f"{last}.jpg.xmp", 5)
     assert keepers(culled(session, folder, keep=Keep(1))) == {last}
 
 
