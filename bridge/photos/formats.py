@@ -6,7 +6,16 @@ RAW_SUFFIXES = frozenset(
     {".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".erf", ".iiq", ".kdc", ".mef", ".mos"}
     | {".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srw"}
 )
-PHOTO_SUFFIXES = RAW_SUFFIXES | {".dng", ".heic", ".heif", ".hif", ".jpe", ".jpeg", ".jpg", ".png", ".tif", ".tiff"}
+PHOTO_SUFFIXES = (
+    RAW_SUFFIXES
+    | {".dng", ".heic", ".heif", ".hif", ".jfif", ".jpe", ".jpeg", ".jpg", ".png", ".tif", ".tiff"}
+    | {".avif", ".jxl", ".webp"}
+)
+# Pictures that we do not read. They are counted, so that none goes missing without a word.
+OTHER_PICTURE_SUFFIXES = frozenset(
+    {".bmp", ".exr", ".gif", ".hdr", ".j2k", ".jp2", ".jxr", ".mpo", ".pgm", ".ppm", ".psb", ".psd", ".tga", ".xcf"}
+    | {".ari", ".bay", ".cap", ".dcs", ".eip", ".fff", ".gpr", ".insp", ".k25", ".mdc", ".ori", ".raw", ".srf", ".x3f"}
+)
 
 # The least long edge that shows whether the eyes of a group are open and in focus.
 WORKING_EDGE = 1600

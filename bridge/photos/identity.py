@@ -145,7 +145,11 @@ def _are_namesakes(picture: _Picture, senior: _Picture) -> bool:
         return False
     if picture.record.taken is None or senior.record.taken is None:
         # With nothing but the name to go by, a.jpg belongs to a.NEF but not to a.png.
-        return senior.rank <= DNG < picture.rank or picture.has_edit_name > senior.has_edit_name
+        if not picture.has_edit_name:
+            return senior.rank <= DNG < picture.rank
+        # "Smith edit 1" can be the first of a series as well as an edit of "Smith".
+        proven = bool(picture.camera_names) or names.stem(picture.record.made_from) == senior.stem
+        return proven and not senior.has_edit_name
     if picture.looks_made_from(senior) or picture.is_smaller_than(senior):
         return True
     return picture.record.kind != senior.record.kind and not picture.stems.isdisjoint(senior.stems)
@@ -157,7 +161,11 @@ def _agree(one: Metadata, other: Metadata) -> bool:
         both_exact = one.subsecond and other.subsecond
         if one.taken // 1 != other.taken // 1 or (both_exact and abs(one.taken - other.taken) > 0.0095):
             return False
-    stated = ((one.model.casefold(), other.model.casefold()), (one.serial, other.serial))
+    stated = (
+        (one.model.casefold(), other.model.casefold()),
+        (one.serial, other.serial),
+        (one.internal_serial, other.internal_serial),
+    )
     return all(mine == theirs for mine, theirs in stated if mine and theirs)
 
 

@@ -8,16 +8,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from bridge.photos.formats import PHOTO_SUFFIXES
+from bridge.photos.formats import OTHER_PICTURE_SUFFIXES, PHOTO_SUFFIXES
 from bridge.photos.names import folded
 
 # Thumbnails, caches and bins that systems, file servers and editors keep among the photos.
 _SKIPPED_FOLDERS = frozenset(
     {"@eadir", "@recycle", "@recently-snapshot", "#recycle", "#snapshot", "$recycle.bin", "__macosx"}
     | {"captureone", "lost+found", "system volume information", "thmbnl"}
+    | {"darktable_exported", "untitled export"}  # where darktable and Lightroom put exports unless told otherwise
 )
 _SKIPPED_BUNDLES = (".lrdata", ".lrcat-data", ".lrlibrary", ".photoslibrary", ".aplibrary", ".cocatalog")
-_SUFFIXES = tuple(PHOTO_SUFFIXES)
+_SUFFIXES, _OTHER_SUFFIXES = tuple(PHOTO_SUFFIXES), tuple(OTHER_PICTURE_SUFFIXES)
 
 
 class PhotoFile(NamedTuple):
@@ -30,13 +31,16 @@ class PhotoFile(NamedTuple):
 class Scan:
     files: list[PhotoFile] = field(default_factory=list)
     unreadable: list[tuple[Path, str]] = field(default_factory=list)
+    left_out: list[Path] = field(default_factory=list)  # pictures of kinds that we do not read
 
 
 def scan(roots: Iterable[Path]) -> Scan:
     """Every photo under `roots`, in order of path."""
     folders = list(walk(roots))
     by_name = {str(found.path): found for folder in folders for found in folder.files}
-    return Scan([by_name[name] for name in sorted(by_name)], [one for folder in folders for one in folder.unreadable])
+    unreadable = [one for folder in folders for one in folder.unreadable]
+    left_out = sorted({path for folder in folders for path in folder.left_out})
+    return Scan([by_name[name] for name in sorted(by_name)], unreadable, left_out)
 
 
 def walk(roots: Iterable[Path]) -> Iterator[Scan]:
@@ -57,6 +61,8 @@ def walk(roots: Iterable[Path]) -> Iterator[Scan]:
                     (linked if entry.is_symlink() else pending).append(path / entry.name)
             elif _is_photo_name(path.name):
                 result.files.append(_found(path, path.stat()))
+            elif _is_photo_name(path.name, _OTHER_SUFFIXES):
+                result.left_out.append(path)
         except OSError as error:
             result.unreadable.append((path, _cause(error)))
         yield result
@@ -104,6 +110,8 @@ def _list_folder(folder: Path, result: Scan) -> list[os.DirEntry[str]]:
                     status = entry.stat()
                     if entry.is_file():  # opening a pipe would wait for ever
                         result.files.append(_found(folder / entry.name, status))
+                elif _is_photo_name(entry.name, _OTHER_SUFFIXES):
+                    result.left_out.append(folder / entry.name)
             except OSError as error:
                 if _is_photo_name(entry.name):
                     result.unreadable.append((folder / entry.name, _cause(error)))
@@ -118,8 +126,8 @@ def _cause(error: OSError) -> str:
     return f"it cannot be read: {error.strerror}"
 
 
-def _is_photo_name(name: str) -> bool:
-    return name.lower().endswith(_SUFFIXES) and not name.startswith(".")
+def _is_photo_name(name: str, suffixes: tuple[str, ...] = _SUFFIXES) -> bool:
+    return name.lower().endswith(suffixes) and not name.startswith(".")
 
 
 def _is_skipped_folder(name: str) -> bool:

@@ -8,7 +8,7 @@ from bridge.errors import PhotoError
 from bridge.photos.decode import decode
 from tests.support.photo_files import exif, jpeg, nef, scene, sensor, with_copy, write
 
-PICTURE = scene(size=(3600, 2400))
+PICTURE = cv2.resize(scene(size=(1200, 800)), (3600, 2400), interpolation=cv2.INTER_NEAREST)
 SMALL = cv2.resize(PICTURE, (1620, 1080), interpolation=cv2.INTER_AREA)
 FULL, COPY = jpeg(PICTURE), jpeg(SMALL)
 HALVED = 1800

@@ -6,6 +6,7 @@ import sys
 
 import cv2
 import numpy as np
+import pillow_jxl  # noqa: F401 - lets Pillow save JPEG XL
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -45,6 +46,20 @@ def test_upright_once(tmp_path, suffix, orientation):
     image.getexif()[0x112] = orientation
     image.save(tmp_path / f"a{suffix}", exif=image.getexif())
     assert difference(tmp_path / f"a{suffix}", ImageOps.exif_transpose(image)) < 3
+
+
+@pytest.mark.parametrize("suffix", [".webp", ".avif", ".jxl"])
+@pytest.mark.parametrize("orientation", [None, 1, 6])
+def test_newer_formats(tmp_path, suffix, orientation):
+    pixels, path = scene(size=(301, 200)), tmp_path / f"a{suffix}"
+    Image.fromarray(pixels).save(path, **{"exif": exif(orientation=orientation).tobytes()} if orientation else {})
+    record = read_record(path)
+    assert (record.kind, record.width, record.height, bool(record.taken)) == (suffix[1:], 301, 200, bool(orientation))
+    # In JPEG XL only the stream says which way is up, and Pillow's encoder leaves that alone.
+    assert difference(path, np.rot90(pixels, -1).copy() if orientation == 6 and suffix != ".jxl" else pixels) < 3
+    os.truncate(path, path.stat().st_size // 2)
+    with pytest.raises(PhotoError, match=r"ends early|damaged"):
+        decode(path)
 
 
 def test_the_orientation_samples_look_alike():

@@ -68,3 +68,12 @@ def test_a_path_takes_the_spelling_of_a_disk_that_ignores_letter_case(tmp_path, 
         assert true_path(typed) == tmp_path.resolve() / typed.relative_to(tmp_path)
         monkeypatch.setattr(Path, "exists", lambda path: True)
     assert true_path(typed) == real / "new"
+
+
+def test_other_pictures_are_counted_and_exports_are_skipped_unless_named(tmp_path):
+    for name in ("a.WebP", "b.PSD", "._b.psd", "c.mov", "darktable_exported/a.jpg"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    found = scan([tmp_path])
+    assert ([file.path.name for file in found.files], found.left_out) == (["a.WebP"], [tmp_path / "b.PSD"])
+    assert len(scan([tmp_path / "darktable_exported"]).files) == 1

@@ -39,7 +39,11 @@ ONE_PHOTO = {
     "backups": {"z/shoot/a.jpg": COPY, "Backup/a.jpg": COPY, "z/shoot/a copy.jpg": COPY, "z/shoot/a (1).jpg": COPY},
     "a backup with the clock corrected": {"a.jpg": COPY, "b/a.jpg": COPY | {"taken": 3700.25}},
     "edits": {"a.NEF": WHOLE_SECOND, "a-Edit.tif": WHOLE_SECOND, "a-Edit-2.jpg": WHOLE_SECOND},
-    "an edit without EXIF": {"a.jpg": STRIPPED, "a-edited.jpg": STRIPPED},
+    "an edit without EXIF": {"DSC_0001.jpg": STRIPPED, "DSC_0001-edited.jpg": STRIPPED},
+    "an export that spells the serial number otherwise": {
+        "a.NEF": {"serial": "", "internal_serial": "9f"},
+        "a.jpg": EXPORT,
+    },
     "an export of the same name": {"z/a.jpg": {}, "out/a.jpg": EXPORT},
     "an enlarged export": {"z.jpg": {}, "print.tif": EXPORT | {"width": 12000}},
     "a renamed export": {"DSC_0001.NEF": {}, "DSC_0001.JPG": {}, "client/best.jpg": EXPORT},
@@ -61,6 +65,10 @@ SEPARATE = {
     "a phone's burst": {"IMG_20240601_120000.jpg": {}, "IMG_20240601_120000_1.jpg": {}},
     "variants with copied EXIF": {"DSC_0001.JPG": {}, "DSC_0001_blur.JPG": {}, "dark.jpg": {}, "x/DSC_0001.JPG": {}},
     "two cameras": {"a/DSC_0001.NEF": {}, "b/DSC_0001.JPG": {"serial": "2"}},
+    "two cameras known by their maker notes": {
+        "a/DSC_0001.NEF": {"serial": "", "internal_serial": "1"},
+        "b/DSC_0001.JPG": {"serial": "", "internal_serial": "2"},
+    },
     "two makes in one folder": {"a.NEF": {}, "a.CR2": {"model": "Other"}, "a.jpg": STRIPPED},
     "the counter wrapped": {"DSC_0001.NEF": {}, "DSC_0001.JPG": {"taken": 90_000.25}},
     "one name, two instants": {"a.NEF": {}, "a.JPG": {"taken": 100.5}},
@@ -118,6 +126,16 @@ def test_real_files(tmp_path):
     assert [[path.name for path in photo.files] for photo in photos] == [
         [f"DSCF000{number}.RAF", f"DSCF000{number}.JPG", f"{number}.jpg", f"{number}.png"] for number in (1, 2)
     ]
+
+
+def test_without_exif_an_edits_name_joins_only_the_same_picture(tmp_path):
+    write(tmp_path / "Smith.jpg", jpeg(scene()))
+    for number in (1, 2, 3):
+        write(tmp_path / f"Smith edit {number}.jpg", jpeg(scene(number)))
+    Image.fromarray(scene()).point(lambda level: 0.8 * level).reduce(2).save(tmp_path / "smith-Edit.png")
+    photos = group({found.path: read_record(found.path) for found in scan([tmp_path]).files})
+    assert [len(photo.files) for photo in photos] == [1, 1, 1, 2]
+    assert [path.name for path in photos[-1].files] == ["Smith.jpg", "smith-Edit.png"]
 
 
 def test_a_small_retouch_of_a_large_uncompressed_tiff_is_no_copy(tmp_path):

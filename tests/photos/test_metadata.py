@@ -10,6 +10,7 @@ from PIL.ExifTags import Base
 
 from bridge.photos.metadata.read import read_record
 from bridge.photos.metadata.record import Metadata
+from bridge.photos.metadata.tags import Tags, opened, xmp_packet
 from tests.support import needs
 from tests.support.photo_files import exif, fuji_sensor, jpeg, padded, raf, scene, sensor, write
 
@@ -41,6 +42,10 @@ def test_kind_comes_from_content():
         ("2024:06:01 12:00:00", "   ", NOON),
         ("2024-06-01T12:00:00.25+02:00", None, NOON + 0.25),
         ("2024/06/01 12:00:00", None, NOON),
+        ("2024:06:01 24:10:00", None, NOON - 12 * 3600 + 600),
+        ("2024:06:01 11:59:60", None, NOON - 1),
+        ("2024: 6: 1 12: 0: 0", None, NOON),
+        ("2024-06-01T12:00+02:00", None, NOON),
         ("0000:00:00 00:00:00", "00", None),
         ("    :  :     :  :  ", None, None),
         (None, None, None),
@@ -48,6 +53,38 @@ def test_kind_comes_from_content():
 )
 def test_capture_time_as_cameras_spell_it(tmp_path, time, fraction, taken):
     assert record_of(tmp_path, time=time, fraction=fraction).taken == taken
+
+
+@pytest.mark.parametrize(
+    ("make", "model", "key", "value"),
+    [
+        ("FUJIFILM", "X-T3", "Fujifilm.SerialNumber", "FF02B%d     5935373131"),
+        ("SONY", "ILCE-9", "Sony1.SerialNumber", "1234560%d"),
+        ("SONY", "ILCE-7M3", "Sony1.0x9050", bytes(0x88) + b"%d"),
+        ("Panasonic", "DC-G9", "Panasonic.InternalSerialNumber", b"XEL190101000%d\0\0\0"),
+        ("Canon", "EOS", "Canon.InternalSerialNumber", "AD000%d"),
+    ],
+)
+def test_two_bodies_differ_by_their_maker_notes(tmp_path, make, model, key, value):
+    def camera(number):
+        path = write(tmp_path / "a.jpg", jpeg(scene(size=(90, 60)), exif=exif(model=model, serial="0000")))
+        image = exiv2.ImageFactory.open(str(path))
+        image.readMetadata()
+        image.exifData()["Exif.Image.Make"] = make
+        kind = exiv2.DataValue if isinstance(value, bytes) else exiv2.AsciiValue
+        image.exifData()[f"Exif.{key}"] = kind(value % number)
+        image.writeMetadata()
+        return read_record(path).camera
+
+    assert camera(1) == camera(1) != camera(2)
+
+
+def test_a_phones_heic_gives_the_xmp_of_its_main_picture(tmp_path):
+    path = shutil.copyfile(needs.shared("camera/heif/iphone-13-gain-map.heic"), tmp_path / "a.heic")
+    subprocess.run([needs.program("exiftool"), "-q", "-XMP:Rating=2", "-XMP:Subject=Zoë", path], check=True)
+    with opened(path) as image:
+        assert Tags(image).text("Xmp.xmp.Rating") == "2"
+        assert "Zoë" in xmp_packet(image) and "depthData" not in xmp_packet(image)
 
 
 def test_exposure_is_in_stops(tmp_path):

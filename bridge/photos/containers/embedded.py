@@ -81,9 +81,8 @@ def _large_thumbnails(file: BinaryIO) -> Iterator[Span]:
             base = start + 8
             length, at = next(_directories(file, base), {}).get(_PICTURE_LIST, (0, 0))
             entry = _byte_order(file, base) + "III4x"
-            for kind, size, offset in struct.iter_unpack(
-                entry, _read(file, base + at, min(length, 16 * _MAX_PICTURES))
-            ):
+            entries = _read(file, base + at, min(length, 16 * _MAX_PICTURES))
+            for kind, size, offset in struct.iter_unpack(entry, entries):
                 if kind >> 16 & 0xFF == _LARGE_THUMBNAIL:
                     yield base + offset, size
 

@@ -5,7 +5,7 @@ import struct
 from typing import BinaryIO, NamedTuple
 
 from bridge.errors import PhotoError
-from bridge.photos.containers import isobmff, jpeg_segments
+from bridge.photos.containers import isobmff, jpeg_segments, jxl
 from bridge.photos.containers.isobmff import Span
 from bridge.photos.formats import CUT_SHORT, MAX_JPEG_BYTES, MAX_PIXELS, MAX_UNPACKED_PIXELS, NOT_A_PICTURE, check_size
 from bridge.photos.metadata import exiv2_workarounds
@@ -33,6 +33,8 @@ def read_layout(file: BinaryIO, tags: Tags, kind: str) -> Layout:
     if kind == "jpeg":
         return jpeg_layout(file, size)
     width, height = tags.image.pixelWidth(), tags.image.pixelHeight()
+    if kind == "jxl":
+        width, height = jxl.picture_size(file, jxl.codestream_spans(file, size))
     check_size(width, height, MAX_PIXELS if kind in ("raw", "dng") else MAX_UNPACKED_PIXELS)
     spans = _spans(file, size, tags, kind)
     _check_present(spans, size)
@@ -60,8 +62,12 @@ def jpeg_layout(file: BinaryIO, size: int) -> Layout:
 def _spans(file: BinaryIO, size: int, tags: Tags, kind: str) -> list[Span]:
     if kind == "png":
         return _png_spans(file)
-    if kind == "heif":
+    if kind in ("heif", "avif"):
         return isobmff.picture_spans(file, size)
+    if kind == "jxl":
+        return jxl.codestream_spans(file, size)
+    if kind == "webp":
+        return _webp_spans(file)
     if kind == "tiff" and exiv2_workarounds.is_big_tiff(file):
         return exiv2_workarounds.big_tiff_spans(file)
     match tags.image.mimeType():
@@ -89,6 +95,17 @@ def _png_spans(file: BinaryIO) -> list[Span]:
             spans.append((at + 8, length))
         at = file.seek(at + 12 + length)
     raise PhotoError(CUT_SHORT)
+
+
+def _webp_spans(file: BinaryIO) -> list[Span]:
+    spans: list[Span] = []
+    at = file.seek(12)
+    while len(head := file.read(8)) == 8 and head[:3].isalnum():
+        name, length = struct.unpack("<4sI", head)
+        if name in (b"VP8 ", b"VP8L", b"ALPH", b"ANMF"):
+            spans.append((at + 8, length))
+        at = file.seek(at + 8 + length + length % 2)
+    return spans
 
 
 def _panasonic_span(size: int, tags: Tags) -> Span:

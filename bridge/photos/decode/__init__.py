@@ -9,7 +9,7 @@ from bridge.errors import PhotoError
 from bridge.photos.containers.embedded import embedded_jpegs
 from bridge.photos.containers.layout import read_layout
 from bridge.photos.decode import colour
-from bridge.photos.decode.bitmaps import as_rgb, decode_bitmap, decode_heif
+from bridge.photos.decode.bitmaps import as_rgb, decode_bitmap, decode_heif, decode_jxl
 from bridge.photos.decode.camera_copy import looks_whole, small_copy
 from bridge.photos.decode.jpeg import decode_jpeg
 from bridge.photos.decode.raw import decode_raw
@@ -33,7 +33,9 @@ def decode(path: Path, edge: int = WORKING_EDGE) -> Frame:
                 return _decode_jpeg(path, tags, edge)
             if kind in ("raw", "dng"):
                 return decode_raw(path, tags, kind, edge)
-            return decode_heif(path, tags, edge) if kind == "heif" else decode_bitmap(path, tags, edge)
+            if kind == "jxl":
+                return decode_jxl(path, tags, edge)
+            return decode_heif(path, tags, edge) if kind == "heif" else decode_bitmap(path, tags, kind, edge)
         except MemoryError as error:
             raise PhotoError("there is not enough memory to decode it") from error
         except _DECODER_ERRORS as error:

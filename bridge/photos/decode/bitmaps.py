@@ -1,11 +1,13 @@
-"""Pictures that are unpacked whole, and then reduced: HEIF, TIFF and PNG."""
+"""Pictures that are unpacked whole, and then reduced: HEIF, TIFF, PNG, WebP, AVIF and JPEG XL."""
 
+import io
 import warnings
 from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image
+from PIL.ExifTags import Base
 
 from bridge.errors import PhotoError
 from bridge.photos.decode import colour
@@ -33,16 +35,31 @@ def decode_heif(path: Path, tags: Tags, edge: int) -> Frame:
     return Frame(as_rgb(Image.fromarray(pixels), edge), to_srgb=to_srgb)
 
 
-def decode_bitmap(path: Path, tags: Tags, edge: int) -> Frame:
+def decode_jxl(path: Path, tags: Tags, edge: int) -> Frame:
+    from pillow_jxl import Decoder  # Pillow's own way in to the plugin takes every core, and fails on Pillow 13
+
+    is_jpeg, info, data, profile, _ = Decoder(num_threads=1)(path.read_bytes())
+    if is_jpeg:  # repacked without loss; any other comes upright
+        image, orientation = Image.open(io.BytesIO(data), formats=("JPEG",)), tags.orientation()
+        profile = image.info.get("icc_profile")
+    else:
+        mode = "F" if info.mode == "F;16" else info.mode
+        image, orientation = Image.frombytes(mode, (info.width, info.height), data), 1
+    return Frame(as_rgb(image, edge), orientation, colour.from_profile_or_exif(bytes(profile or b""), tags))
+
+
+def decode_bitmap(path: Path, tags: Tags, kind: str, edge: int) -> Frame:
     with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
         try:
-            image = Image.open(file, formats=("PNG", "TIFF"))
+            image = Image.open(file, formats=(kind.upper(),))
         except Image.UnidentifiedImageError:
             return _decode_deep_tiff(path, edge)
         check_size(*image.size, MAX_UNPACKED_PIXELS)
         image.load()
+        # An AVIF's container overrules its EXIF, and Pillow passes that on. It turns a TIFF as it loads it.
+        orientation = image.getexif().get(Base.Orientation, 1) if kind == "avif" else tags.orientation()
+        orientation = 1 if kind == "tiff" else orientation
     profile = image.info.get("icc_profile")
-    orientation = 1 if image.format == "TIFF" else tags.orientation()  # Pillow turns a TIFF as it loads it
     if image.mode in ("CMYK", "LAB"):
         return Frame(as_rgb(colour.print_to_srgb(image, profile), edge), orientation)
     return Frame(as_rgb(image, edge), orientation, colour.from_profile_or_exif(profile, tags))

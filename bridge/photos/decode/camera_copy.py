@@ -40,10 +40,8 @@ def without_bars(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
     rows, columns = pixels.shape[:2]
     if not width or not height:
         return pixels
-    left, top = (
-        max(0, round((columns - rows * width / height) / 2)),
-        max(0, round((rows - columns * height / width) / 2)),
-    )
+    left = max(0, round((columns - rows * width / height) / 2))
+    top = max(0, round((rows - columns * height / width) / 2))
     # The picture bleeds a little into its bars.
     along, bar = (pixels.swapaxes(0, 1), left - 3) if left else (pixels, top - 3)
     if bar < 1 or max(along[:bar, ::8].max(), along[-bar:, ::8].max()) > _BAR_LEVEL:

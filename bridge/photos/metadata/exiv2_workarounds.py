@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, BinaryIO
 
 from bridge.errors import PhotoError
+from bridge.photos.containers import jxl
 from bridge.photos.formats import DAMAGED_OR_SHORT, MAX_UNPACKED_PIXELS, check_size
 
 if TYPE_CHECKING:
@@ -22,7 +23,10 @@ def stand_in(file: BinaryIO) -> bytes | None:
     if is_big_tiff(file):
         return _classic_tiff(file)
     file.seek(0)
-    return _raf_without_sensor(file) if file.read(15) == b"FUJIFILMCCD-RAW" else None
+    head = file.read(15)
+    if head.startswith(jxl.CODESTREAM):  # with no container, it has no metadata
+        return jxl.EMPTY_CONTAINER
+    return _raf_without_sensor(file) if head == b"FUJIFILMCCD-RAW" else None
 
 
 def raf_sensor(file: BinaryIO) -> tuple[int, int]:

@@ -6,23 +6,15 @@ import re
 from datetime import datetime
 from pathlib import Path, PureWindowsPath
 
+from bridge.photos import names
 from bridge.photos.containers.digest import image_digest, whole_digest
 from bridge.photos.containers.layout import read_layout
 from bridge.photos.metadata.embedded_marks import held, noted
 from bridge.photos.metadata.record import Metadata
+from bridge.photos.metadata.serials import internal_serial, printed_serial
 from bridge.photos.metadata.tags import EXIV2_ERRORS, Tags, opened
 from bridge.photos.stamps import Stamp, lasting, stamp
 
-_SERIALS = (
-    "Exif.Photo.BodySerialNumber",
-    "Exif.Image.CameraSerialNumber",
-    "Exif.Nikon3.SerialNumber",
-    "Exif.Canon.SerialNumber",
-    "Exif.OlympusEq.SerialNumber",
-    "Exif.Pentax.SerialNumber",
-    "Exif.PentaxDng.SerialNumber",
-    "Xmp.aux.SerialNumber",
-)
 # A time, and the tag with its fraction of a second. The plain DateTime is left out: editors overwrite it.
 _TIMES = (
     ("Exif.Photo.DateTimeOriginal", "Exif.Photo.SubSecTimeOriginal"),
@@ -31,7 +23,7 @@ _TIMES = (
     ("Xmp.photoshop.DateCreated", ""),
     ("Exif.Photo.DateTimeDigitized", "Exif.Photo.SubSecTimeDigitized"),
 )
-_TIME = re.compile(r"(\d{4})\D(\d\d?)\D(\d\d?)\D+(\d\d?)\D(\d\d?)\D(\d\d?)(?:[.,](\d+))?")
+_TIME = re.compile(r"(\d{4})\D+(\d\d?)\D+(\d\d?)\D+(\d\d?)\D+(\d\d?)(?:[:.] ?(\d\d?)(?:[.,](\d+))?)?")
 # Programs that render pixels. Those that only copy or tag, such as Nikon Transfer, also sign the Software tag.
 _EDITORS = re.compile(
     r"photoshop|lightroom|camera raw|darktable|rawtherapee|capture one|capture nx|nx studio|dxo|gimp|affinity|luminar"
@@ -47,21 +39,23 @@ def read_record(path: Path) -> Metadata:
         kind = tags.kind(path)
         layout = read_layout(file, tags, kind)
         taken, subsecond = _capture_time(tags)
+        model = tags.text("Exif.Image.Model", "Exif.PanasonicRaw.Model", "Xmp.tiff.Model")
         return Metadata(
             digest=image_digest(file, layout.spans, tags, kind),
             kind=kind,
             width=layout.width,
             height=layout.height,
             orientation=tags.orientation(),
-            model=tags.text("Exif.Image.Model", "Exif.PanasonicRaw.Model", "Xmp.tiff.Model"),
-            serial=tags.text(*_SERIALS).lstrip("0"),
+            model=model,
+            serial=printed_serial(tags),
+            internal_serial=internal_serial(tags, model),
             taken=taken,
             subsecond=subsecond,
             light=_light(tags),
             bias=tags.number("Exif.Photo.ExposureBiasValue", "Exif.Image.ExposureBiasValue"),
             series=_series(tags),
             edited=kind not in ("raw", "dng") and is_edited(tags),
-            made_from=_made_from(tags),
+            made_from=_made_from(tags) or (_original_beside(path) if taken is None else ""),
             whole=whole_digest(file, layout.spans, kind),
             inside=_inside(seen, tags),
         )
@@ -77,7 +71,9 @@ def _inside(seen: Stamp, tags: Tags) -> str:
 def _capture_time(tags: Tags) -> tuple[float | None, bool]:
     for time_key, fraction_key in _TIMES:
         if match := _TIME.match(tags.text(time_key)):
-            year, month, day, hour, minute, second = map(int, match.groups()[:6])
+            year, month, day, hour, minute, second = (int(part or 0) for part in match.groups()[:6])
+            # Some phones count the hours from 1 to 24, and a leap second is the 60th.
+            hour, second = 0 if hour == 24 else hour, 59 if second == 60 else second
             try:
                 seconds = calendar.timegm(datetime(year, month, day, hour, minute, second).timetuple())
             except ValueError:  # a clock that was never set writes zeros
@@ -131,3 +127,12 @@ def _made_from(tags: Tags) -> str:
     source = tags.text("Xmp.crs.RawFileName", "Xmp.xmpMM.PreservedFileName", "Xmp.xmpMM.DerivedFrom")
     # darktable puts a name in DerivedFrom, where Adobe puts a structure.
     return PureWindowsPath(source).name[:255] if "." in source else ""
+
+
+def _original_beside(path: Path) -> str:
+    stem = names.stem(path.name)
+    if names.unedited(stem) == stem or names.camera_names(stem):  # a camera's name is proof enough
+        return ""
+    from bridge.photos.originals import original_of  # it brings the decoders, which few files need here
+
+    return original_of(path)

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 
 # Stored records are read again when this changes.
-VERSION = 1
+VERSION = 2
 
 
 @dataclass(frozen=True)
 class Metadata:
     digest: str  # of the image data alone, so that it outlasts edits to the metadata
-    kind: str  # "jpeg", "heif", "tiff", "png", "dng" or "raw", by content and not by name
+    kind: str  # "jpeg", "heif", "tiff", "png", "webp", "avif", "jxl", "dng" or "raw", by content and not by name
     width: int = 0  # as stored, before the orientation; 0 when a RAW does not say
     height: int = 0
     orientation: int = 1
@@ -23,6 +23,7 @@ class Metadata:
     edited: bool = False  # an editor rendered these pixels
     made_from: str = ""  # the name of the file that an editor or converter started from
     whole: str = ""  # of a large TIFF, a digest of all its image data; absent from older records
+    internal_serial: str = ""  # from the maker note; an export may give the same body another number
     inside: str = field(default="", compare=False, repr=False)  # spares the sidecars opening it again; see inside.py
 
     @property
@@ -33,4 +34,4 @@ class Metadata:
     @property
     def camera(self) -> str:
         """One body."""
-        return f"{self.model} {self.serial}".strip()
+        return f"{self.model} {self.serial or self.internal_serial}".strip()

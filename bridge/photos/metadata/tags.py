@@ -9,6 +9,7 @@ from pathlib import Path
 import exiv2
 
 from bridge.errors import PhotoError
+from bridge.photos.containers.isobmff import main_xmp
 from bridge.photos.containers.previews import preview_data
 from bridge.photos.formats import DAMAGED_OR_SHORT, NOT_A_PICTURE, RAW_SUFFIXES
 from bridge.photos.metadata.exiv2_workarounds import stand_in
@@ -18,7 +19,8 @@ exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
 # Exiv2's own range checks reach Python as built-in errors.
 EXIV2_ERRORS = (exiv2.Exiv2Error, RuntimeError, OverflowError, ValueError, IndexError)
 
-_KINDS = {"image/jpeg": "jpeg", "image/png": "png", "image/heic": "heif", "image/heif": "heif", "image/tiff": "tiff"}
+_KINDS = {f"image/{kind}": kind for kind in ("jpeg", "png", "tiff", "heif", "avif", "webp", "jxl")}
+_KINDS["image/heic"] = "heif"
 
 
 class Tags:
@@ -89,7 +91,7 @@ def xmp_packet(image: exiv2.Image) -> str:
 def opened(path: Path, whole: bool = True) -> Iterator[exiv2.Image]:
     """The file with its metadata read. Whatever fails while it is open becomes a PhotoError.
 
-    Unless `whole`, a JPEG or PNG with damaged metadata gives what could be read: its pixels may well be sound.
+    Unless `whole`, a JPEG, PNG or JPEG XL with damaged metadata gives what could be read: its pixels may be sound.
     """
     try:
         with path.open("rb") as file:
@@ -104,10 +106,18 @@ def opened(path: Path, whole: bool = True) -> Iterator[exiv2.Image]:
         try:
             image.readMetadata()
         except EXIV2_ERRORS as error:
-            if whole or image.mimeType() not in ("image/jpeg", "image/png"):
+            if whole or image.mimeType() not in ("image/jpeg", "image/png", "image/jxl"):
                 raise PhotoError(DAMAGED_OR_SHORT) from error
+        if _KINDS.get(image.mimeType()) in ("heif", "avif"):
+            _keep_main_xmp(image, path)
         yield image
     except OSError as error:
         raise PhotoError(f"it cannot be read: {error.strerror or error}") from error
     except EXIV2_ERRORS as error:
         raise PhotoError(NOT_A_PICTURE) from error
+
+
+def _keep_main_xmp(image: exiv2.Image, path: Path) -> None:
+    """Of several packets Exiv2 keeps the last, which is seldom the picture's own."""
+    with path.open("rb") as file, contextlib.suppress(PhotoError, *EXIV2_ERRORS):
+        image.setXmpPacket(main_xmp(file, path.stat().st_size).decode(errors="replace").rstrip("\0"))
