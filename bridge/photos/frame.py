@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import cv2
@@ -35,6 +36,9 @@ class Frame:
         self._results: dict[Callable[[Frame], Any], Any] = {}
         rows, columns = pixels.shape[:2]
         self.width, self.height = (rows, columns) if self._swap else (columns, rows)
+        # Where more pixels are to be had, and the long edge there.
+        self.file: Path | None = None
+        self.full_edge = max(rows, columns)
 
     def resized(self, width: int, height: int) -> np.ndarray:
         """The whole picture at exactly this size."""
@@ -88,6 +92,13 @@ class Frame:
 
     def _in_srgb(self, picture: np.ndarray) -> np.ndarray:
         return self._to_srgb(picture) if self._to_srgb else picture
+
+
+def lowest_row(points: np.ndarray, orientation: int) -> float:
+    """How far down the stored picture these points of the upright one reach. All are fractions of a side."""
+    swap, _, back_y = _AXES.get(orientation, _AXES[1])
+    rows = points[:, 0 if swap else 1]
+    return float((1 - rows if back_y else rows).max())
 
 
 def patch_to_frame(x: float, y: float, side: float, size: int, roll: float = 0.0) -> np.ndarray:

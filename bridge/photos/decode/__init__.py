@@ -6,7 +6,7 @@ import cv2
 from PIL import Image
 
 from bridge.errors import PhotoError
-from bridge.photos.containers.embedded import embedded_jpegs
+from bridge.photos.containers.embedded import Embedded, embedded_jpegs
 from bridge.photos.containers.layout import read_layout
 from bridge.photos.decode import colour
 from bridge.photos.decode.bitmaps import as_rgb, decode_bitmap, decode_heif, decode_jxl
@@ -27,26 +27,36 @@ def decode(path: Path, edge: int = WORKING_EDGE) -> Frame:
         tags = Tags(image)
         kind = tags.kind(path)
         with path.open("rb") as file:
-            read_layout(file, tags, kind)
+            layout = read_layout(file, tags, kind)
+            jpegs = embedded_jpegs(file)
         try:
-            if kind == "jpeg":
-                return _decode_jpeg(path, tags, edge)
-            if kind in ("raw", "dng"):
-                return decode_raw(path, tags, kind, edge)
-            if kind == "jxl":
-                return decode_jxl(path, tags, edge)
-            return decode_heif(path, tags, edge) if kind == "heif" else decode_bitmap(path, tags, kind, edge)
+            frame = _decode(path, tags, kind, jpegs, edge)
         except MemoryError as error:
             raise PhotoError("there is not enough memory to decode it") from error
         except _DECODER_ERRORS as error:
             if isinstance(error, OSError) and error.errno:  # the disk's fault, not the picture's
                 raise
             raise PhotoError(f"the picture is damaged ({str(error).strip()})") from error
+    stored = jpegs[-1].edge if jpegs else 0 if kind in ("raw", "dng") else max(layout.width, layout.height)
+    frame.file, frame.full_edge = path, max(frame.full_edge, stored)
+    return frame
 
 
-def _decode_jpeg(path: Path, tags: Tags, edge: int) -> Frame:
+def _decode(path: Path, tags: Tags, kind: str, jpegs: list[Embedded], edge: int) -> Frame:
+    match kind:
+        case "jpeg":
+            return _decode_jpeg(path, tags, jpegs, edge)
+        case "raw" | "dng":
+            return decode_raw(path, tags, kind, jpegs, edge)
+        case "heif":
+            return decode_heif(path, tags, edge)
+        case "jxl":
+            return decode_jxl(path, tags, edge)
+    return decode_bitmap(path, tags, kind, edge)
+
+
+def _decode_jpeg(path: Path, tags: Tags, jpegs: list[Embedded], edge: int) -> Frame:
     with path.open("rb") as file:
-        jpegs = embedded_jpegs(file)
         pixels = None if is_edited(tags) else small_copy(file, jpegs, edge)
         # A thumbnail need not wait for the whole file, but a verdict must not go to a damaged one.
         if pixels is None or (edge >= WORKING_EDGE and not looks_whole(file, jpegs[-1])):

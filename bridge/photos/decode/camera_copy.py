@@ -1,5 +1,6 @@
 """The copy of about 1,620 pixels that cameras store beside the picture, when it truly shows that picture."""
 
+import math
 from typing import BinaryIO
 
 import cv2
@@ -79,12 +80,12 @@ def _shows(copy: np.ndarray, file: BinaryIO, picture: Embedded) -> bool:
     """An editor can change the picture and leave the copy, so their top rows must agree in colour and in detail."""
     width, height, *_ = picture.header
     factor = reduction(width, height, max(copy.shape[:2]) * 9 // 10)
-    band = top_rows(file, picture, round(_BAND * height), factor)
-    if band is None:
+    rows = max(1, round(_BAND * len(copy)))
+    top = top_rows(file, picture, math.ceil(rows * height / len(copy)), factor)
+    if top is None:
         return False
-    rows = max(1, round(len(band) * factor / height * len(copy)))
+    band = cv2.resize(top[: max(1, round(rows * len(top) / len(copy)))], (copy.shape[1], rows))
     copy = copy[:rows]
-    band = cv2.resize(band, copy.shape[1::-1])
     difference = cv2.absdiff(_colours(band), _colours(copy)).mean()
     return bool(difference < _MOST_DIFFERENCE) and _detail(band) > _LEAST_DETAIL * _detail(copy)
 

@@ -10,7 +10,7 @@ from PIL import Image
 from PIL.ExifTags import Base as Tiff
 
 from bridge.errors import PhotoError
-from bridge.photos.containers.embedded import embedded_jpegs
+from bridge.photos.containers.embedded import Embedded
 from bridge.photos.containers.jpeg_segments import START_OF_IMAGE
 from bridge.photos.containers.previews import MIN_EDGE, preview_data
 from bridge.photos.decode import colour
@@ -22,8 +22,8 @@ from bridge.photos.frame import Frame
 from bridge.photos.metadata.tags import Tags
 
 
-def decode_raw(path: Path, tags: Tags, kind: str, edge: int) -> Frame:
-    preview = _from_preview(path, tags, kind, edge)
+def decode_raw(path: Path, tags: Tags, kind: str, jpegs: list[Embedded], edge: int) -> Frame:
+    preview = _from_preview(path, tags, kind, jpegs, edge)
     if preview is None:
         return _demosaic(path, edge)
     # Only a close look on screen is worth the seconds that the sensor data takes.
@@ -34,18 +34,19 @@ def decode_raw(path: Path, tags: Tags, kind: str, edge: int) -> Frame:
     return preview
 
 
-def _from_preview(path: Path, tags: Tags, kind: str, edge: int) -> Frame | None:
-    for pixels in _previews(path, tags, edge):
+def _from_preview(path: Path, tags: Tags, kind: str, jpegs: list[Embedded], edge: int) -> Frame | None:
+    for pixels in _previews(path, tags, jpegs, edge):
         if max(pixels.shape[:2]) >= min(MIN_EDGE, edge):
             pixels = without_bars(pixels, tags.image.pixelWidth(), tags.image.pixelHeight())
-            return Frame(pixels, _orientation(pixels, tags), colour.from_exif(tags) if kind == "raw" else None)
+            return Frame(
+                pixels, preview_orientation(*pixels.shape[:2], tags), colour.from_exif(tags) if kind == "raw" else None
+            )
     return None
 
 
-def _previews(path: Path, tags: Tags, edge: int) -> Iterator[np.ndarray]:
+def _previews(path: Path, tags: Tags, jpegs: list[Embedded], edge: int) -> Iterator[np.ndarray]:
     """Those that decode, cheapest first. Exiv2 knows of more than we do, but reads them all just to list them."""
     with path.open("rb") as file:
-        jpegs = embedded_jpegs(file)
         if (copy := small_copy(file, jpegs, edge)) is not None:
             yield copy
         if jpegs and jpegs[-1].is_enough_for(min(edge, WORKING_EDGE)):
@@ -66,9 +67,8 @@ def _unwrap(data: bytes, edge: int) -> np.ndarray:
     return as_rgb(image, edge)
 
 
-def _orientation(pixels: np.ndarray, tags: Tags) -> int:
+def preview_orientation(rows: int, columns: int, tags: Tags) -> int:
     """The RAW's own, unless the preview has been turned already: then it does not lie the way the sensor does."""
-    rows, columns = pixels.shape[:2]
     sensor_is_tall = tags.image.pixelHeight() > tags.image.pixelWidth()
     turned = rows != columns and (rows > columns) != sensor_is_tall
     return 1 if turned and tags.orientation() >= 5 else tags.orientation()
