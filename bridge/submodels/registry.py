@@ -25,7 +25,7 @@ CULLING = {
 }
 
 # These run only when they are asked for by name.
-ON_REQUEST = {"inception": "archive.inception", "objects": "archive.objects"}
+ON_REQUEST = {"recognition": "faces.recognition", "inception": "archive.inception", "objects": "archive.objects"}
 
 _PAPERS_FACE_STACK = {"faces": "papers.faces_mtcnn", "eyes": "papers.eyes_dlib"}
 
