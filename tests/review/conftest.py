@@ -15,8 +15,10 @@ _DAYS = count()
 @pytest.fixture(scope="module")
 def daemon(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CULLBRIDGE_HOME", str(tmp_path_factory.mktemp("home")))
+        home = tmp_path_factory.mktemp("home")
+        patch.setenv("CULLBRIDGE_HOME", str(home))
         with serve() as running:
+            running.home = home
             yield running
 
 

@@ -1,7 +1,12 @@
 """Ways to look at a shoot, through the API, on disk and on the page."""
 
 import re
+from contextlib import contextmanager
+from dataclasses import replace
 
+import psutil
+
+from bridge.store.store import Store
 from tests.support import needs
 
 
@@ -22,6 +27,14 @@ class Shoot:
     def undo(self, edit):
         return self.daemon.post(f"edits/{edit['edit']}/undo")
 
+    def overrule(self, **changes):
+        """Give photos, by stem, other fields in their verdicts: for what the sample pictures do not show."""
+        tiles = self.tiles()
+        with Store(self.daemon.home) as store:
+            for stem, fields in changes.items():
+                (photo,) = store.photos.get([tiles[stem]["id"]]).values()
+                store.photos.put([replace(photo, verdict=replace(photo.verdict, **fields))])
+
     def sidecar(self, stem):
         return self.folder / f"{stem}.jpg.xmp"
 
@@ -38,6 +51,17 @@ class Shoot:
         return sorted(sorted(stem for stem, tile in tiles.items() if tile["stack"] == stack) for stack in stacks)
 
 
+@contextmanager
+def stalled(daemon):
+    """The daemon answers nothing until the block ends."""
+    process = psutil.Process(daemon.process.pid)
+    process.suspend()
+    try:
+        yield
+    finally:
+        process.resume()
+
+
 def expect(subject):
     api = needs.module("playwright.sync_api")
     api.expect.set_options(timeout=30_000)
@@ -51,6 +75,14 @@ def press(page, *keys):
 
 def saved(page):
     expect(page.get_by_text("Saving…")).to_be_hidden()
+
+
+def names(page):
+    return page.locator(".grid .name")
+
+
+def tab(page, name):
+    return page.get_by_role("group", name="Bucket").get_by_role("button", name=name)
 
 
 def tile(page, stem):

@@ -1,0 +1,122 @@
+"""Getting to a shoot and back: folders, links and the browser's history."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.support import shoots
+from tests.support.browser import opened
+from tests.support.daemon import serve
+from tests.support.review import expect, names, press, saved, tab, tile
+
+pytestmark = pytest.mark.firefox
+
+
+def test_a_first_time_user_gets_from_the_link_to_a_culled_shoot(browser, tmp_path, monkeypatch):
+    folder = shoots.shoot(tmp_path / "Pictures/First Wedding", frames=1, start=-86400, shift=12)
+    shoots.frame(folder / "stray.jpg", "coffee", -30 * 86400, shift=3)
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    with serve() as daemon, opened(browser, f"{daemon.url}/") as page:
+        expect(page.get_by_text("Open this page with its link")).to_be_visible()
+        page.goto(daemon.page)
+        field = page.get_by_label("Folder", exact=True)
+        field.fill("First Wedding")
+        press(page, "Enter")
+        expect(page.get_by_text("Give the full path")).to_be_visible()
+        field.fill("~/Pictures/first")
+        expect(page.get_by_role("button", name="First Wedding")).to_be_visible()
+        field.fill("~/Pictures/First Wedding")
+        page.get_by_text("Watch folder").click()
+        expect(page.locator(".blank").first).to_contain_text("4 files from before")
+        assert not list(folder.glob("*.xmp"))
+        page.get_by_role("button", name="Cull them").click()
+        expect(page.locator(".grid .tile")).to_have_count(3)
+        shoots.frame(folder / "late.jpg", "rocket", -80000)
+        expect(names(page).last).to_have_text("late")
+
+
+def test_a_second_folder_is_culled_once_in_plain_view_and_then_shown(page, daemon, tmp_path):
+    second = shoots.shoot(tmp_path.resolve() / "second", ["rocket"], 2, start=-9_000_000)
+    daemon.post("folders", path=second)
+    before = len(daemon.get("jobs")["jobs"])
+    press(page, "o")
+    page.get_by_role("button", name="Cull them").dblclick()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(names(page)).to_have_text([re.compile("rocket")] * 2)
+    assert [job["kind"] for job in daemon.get("jobs")["jobs"][before:]].count("cull") == 1
+    page.go_back()
+    expect(names(page)).to_have_count(9)
+
+
+def test_a_cull_does_not_take_the_shoot_away_from_someone_deciding(page, daemon, tmp_path):
+    daemon.post("folders", path=shoots.shoot(tmp_path.resolve() / "third", ["rocket"], 3, start=-8_000_000, shift=5))
+    press(page, "o")
+    page.get_by_role("button", name="Cull them").click()
+    press(page, "ArrowRight")
+    expect(page.get_by_role("button", name="Open third")).to_be_visible()
+    expect(names(page)).to_have_count(9)
+    page.get_by_role("button", name="Open third").click()
+    expect(names(page)).to_have_count(3)
+
+
+def test_back_closes_a_dialog_and_returns_through_the_views(page):
+    tab(page, "Keep").click()
+    press(page, "e", "ArrowRight", "?")
+    stem = page.locator("figcaption .name").inner_text().removesuffix(".jpg")
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.locator(".panes")).to_be_visible()
+    page.go_back()
+    expect(page.locator(".grid .current .name")).to_have_text(stem)
+    page.go_back()
+    expect(names(page)).to_have_count(9)
+    page.go_forward()
+    expect(tab(page, "Keep")).to_have_attribute("aria-pressed", "true")
+
+
+def test_an_editors_link_opens_its_photo_whatever_the_filters(page, daemon, shoot):
+    tiles = shoot.tiles()
+    tab(page, "Keep").click()
+    for link, stem in [(f"{daemon.page}&", "coffee2"), (f"{daemon.url}/#", "chelsea2")]:
+        page.goto(f"{link}photo={tiles[stem]['id']}")
+        expect(page.locator("figcaption .name")).to_have_text(f"{stem}.jpg")
+
+
+def test_a_bad_file_is_listed_until_it_is_mended(page, daemon, shoot):
+    broken = shoots.frame(shoot.folder / "broken.jpg", "rocket", None)
+    whole = broken.read_bytes()
+    broken.write_bytes(whole[:3000])
+    daemon.cull(shoot.folder)
+    page.reload()
+    page.get_by_text("Show which").click()
+    expect(page.get_by_role("dialog")).to_contain_text("broken.jpg")
+    broken.write_bytes(whole)
+    expect(page.locator("#trouble")).to_be_empty()
+
+
+def test_a_renamed_folder_is_followed(page, daemon, shoot):
+    daemon.post("folders", path=shoot.folder)
+    shoot.folder = shoot.folder.rename(shoot.folder.with_name("renamed"))
+    expect(page.locator(".shoots option:checked")).to_contain_text("renamed")
+    tile(page, "coffee0").click()
+    press(page, "x", "z")
+    expect(page.locator('.panes .full[data-state="ready"]')).to_be_visible()
+    saved(page)
+    assert shoot.stars("coffee0") == 1
+
+
+def test_a_folder_that_was_moved_far_away_can_be_located(page, daemon, shoot, tmp_path_factory):
+    old, new = shoot.folder, Path(tmp_path_factory.mktemp("disk"), "a/b/moved").resolve()
+    new.parent.mkdir(parents=True)
+    shoot.folder = old.rename(new)
+    press(page, "z")
+    page.get_by_role("button", name="Locate it").click()
+    page.get_by_label("Folder", exact=True).fill(str(new))
+    press(page, "Enter")
+    expect(page.locator("#trouble")).to_be_empty()
+    expect(page.locator('.panes .full[data-state="ready"]')).to_be_visible()
+    expect(page.locator(".panes .note")).to_be_empty()
+    folders = {folder["path"]: folder["waiting"] for folder in daemon.get("folders")["folders"]}
+    assert (folders[str(new)], str(old) in folders) == (0, False)
