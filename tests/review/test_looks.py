@@ -15,7 +15,7 @@ pytestmark = pytest.mark.firefox
 
 AXE = Path(sys.prefix, "node_modules/axe-core/axe.min.js")
 VIEWS = {"g": ".grid", "e": ".panes", "c": ".panes", "n": ".panes", "w": ".everyone", "t": ".topics", "l": ".live"}
-DIALOGS = ("Edit shoot", "Cards", "Export", "Folders", "Learn", "Settings", "Keys", "Covers")
+DIALOGS = ("Edit shoot", "Cards", "Export", "Folders", "Learn", "Settings", "Keys", "Coverage")
 
 
 def violations(page):
@@ -64,9 +64,7 @@ def test_the_face_that_the_reason_names_is_in_view_and_nothing_overprints(browse
     faces = [replace(plain, person=person) for person in range(4)]
     blink = [*faces[:2], replace(faces[2], eyes=Eyes.CLOSED), replace(faces[3], eyes=Eyes.CLOSED, blinking=True)]
     reasons = ["eyes closed, first from right", *["a reason that is long enough to fill more than one line here"] * 3]
-    shoot.overrule(
-        astronaut0={"faces": faces}, astronaut1={"faces": blink, "faults": ["eyes"], "reasons": reasons}
-    )
+    shoot.overrule(astronaut0={"faces": faces}, astronaut1={"faces": blink, "faults": ["eyes"], "reasons": reasons})
     with opened(browser, shoot.link, {"viewport": {"width": width, "height": height}}) as page:
         tile(page, "astronaut1").click()
         press(page, "e")
@@ -76,4 +74,4 @@ def test_the_face_that_the_reason_names_is_in_view_and_nothing_overprints(browse
         reasons, stack = (page.locator(part).bounding_box() for part in (".reasons", ".stack h3"))
         assert reasons["y"] + reasons["height"] <= stack["y"]
         cut_off = "(bars) => bars.filter((bar) => bar.scrollWidth > bar.clientWidth).length"
-        assert page.locator(".top, .filters, .toolbar").evaluate_all(cut_off) == 0
+        assert page.locator(".top, .filters, .toolbar, .toolbar > *").evaluate_all(cut_off) == 0

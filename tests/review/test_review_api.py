@@ -120,13 +120,22 @@ def test_a_slip_of_select_all_cannot_merge_a_whole_wedding(daemon, tmp_path):
     assert shoot.stacks() == stacks
 
 
-def test_a_pairs_thumbnail_comes_from_the_raws_small_preview(daemon, tmp_path):
+def test_thumbnails_are_the_culls_own_and_are_made_again_when_they_have_gone(daemon, shoot):
+    first, second = (f"photos/{shoot.tiles()[stem]['id']}/thumbnail" for stem in ("coffee0", "coffee1"))
+    (shoot.folder / "coffee0.jpg").write_bytes(b"")  # so it cannot be decoded again
+    size = picture(daemon, first).size
+    shutil.rmtree(daemon.home / "analysed")
+    assert picture(daemon, second).size == size
+
+
+def test_a_pairs_missing_thumbnail_comes_from_the_raws_small_preview(daemon, tmp_path):
     tags, large = photo_files.exif("2019:06:01 10:00:00"), photo_files.scene(1, (1800, 1200))
     photo_files.write(tmp_path / "a.jpg", photo_files.jpeg(large, exif=tags))
     dim = photo_files.jpeg(photo_files.scene(1, (720, 480)) // 4, exif=tags)
     photo_files.write(tmp_path / "a.raf", photo_files.raf(dim, photo_files.sensor(1)))
     daemon.cull(tmp_path)
     (tile,) = Shoot(daemon, tmp_path.resolve()).tiles().values()
+    shutil.rmtree(daemon.home / "analysed")
     small, big = (np.mean(picture(daemon, f"photos/{tile['id']}/{size}")) for size in ("thumbnail", "preview"))
     assert small < big / 3
 

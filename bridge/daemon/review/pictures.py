@@ -54,6 +54,8 @@ def decoded(capture: Capture, edge: int, raw_first: bool = False) -> Frame:
             return decode(Path(path), edge)
         except PhotoError as error:
             causes.append(error)
+    if not any(Path(path).exists() for path, _ in capture.sources):
+        raise PhotoError("its file is no longer where it was culled")
     raise causes[0]
 
 

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from flask import Blueprint, Response, abort, request
 
+from bridge import library
 from bridge.daemon.http.context import API, daemon, photo
 from bridge.daemon.review import pictures
-from bridge.daemon.review.cache import PictureCache
 from bridge.errors import PhotoError
 from bridge.library import fingerprint
 from bridge.store.photos import Capture
+from bridge.store.pictures import PictureCache
 
 blueprint = Blueprint("pictures", __name__, url_prefix=API)
 
@@ -20,6 +21,7 @@ blueprint = Blueprint("pictures", __name__, url_prefix=API)
 _DECODERS = ThreadPoolExecutor(4, "pictures")
 # Apart, so that a pass through a wedding's previews does not push out its thumbnails.
 _FOLDERS = {"thumbnail": "thumbnails", "preview": "pictures", "faces": "pictures"}
+_CACHE_BYTES = 500_000_000  # in each
 
 
 @blueprint.get("/photos/<id>/<any(thumbnail, preview, full):size>")
@@ -37,7 +39,8 @@ def faces(id: str) -> Response:
 
 
 def send_picture(capture: Capture, size: str) -> Response:
-    return _send(size, fingerprint(capture.digest, size), partial(pictures.picture, capture, size))
+    saved = library.saved_thumbnail(daemon().session, capture) if size == "thumbnail" else None
+    return _send(size, fingerprint(capture.digest, size), partial(pictures.picture, capture, size), saved)
 
 
 def drawn(make: Callable[[], bytes]) -> bytes:
@@ -48,18 +51,25 @@ def drawn(make: Callable[[], bytes]) -> bytes:
         abort(409, f"This photo cannot be shown: {error}")
 
 
-def _send(kind: str, key: str, make: Callable[[], bytes]) -> Response:
+def _send(kind: str, key: str, make: Callable[[], bytes], saved: bytes | None = None) -> Response:
     stored = _FOLDERS.get(kind)
     if key in request.if_none_match:
         response = Response(status=304)
     else:
-        data = _cache(daemon().store.folder / stored).get(key, partial(drawn, make)) if stored else drawn(make)
+        data = saved or (_cached(stored, key, make) if stored else drawn(make))
         response = Response(data, mimetype="image/jpeg")
     response.set_etag(key)
     response.headers["Cache-Control"] = "private, no-cache" if stored else "no-store"
     return response
 
 
+def _cached(folder: str, key: str, make: Callable[[], bytes]) -> bytes:
+    kept = _cache(daemon().store.folder / folder)
+    if not (data := kept.get(key)):
+        kept.put(key, data := drawn(make))
+    return data
+
+
 @cache
 def _cache(folder: Path) -> PictureCache:
-    return PictureCache(folder)
+    return PictureCache(folder, _CACHE_BYTES)

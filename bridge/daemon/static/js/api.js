@@ -42,7 +42,6 @@ const json = (response) => response.json();
 export const get = (route) => call(route, {}, json);
 export const post = (route, body = {}) => call(route, { method: "POST", body: JSON.stringify(body) }, json);
 export const getBlob = (route) => call(route, {}, (response) => response.blob());
-export const head = (route) => call(route, { method: "HEAD" }, () => {});
 export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
 /** Ask a route again and again until `signal` aborts, and hand on each answer that differs from the last. */

@@ -1,6 +1,6 @@
 // Fetching pictures: a few at a time, the most wanted first, and none that has scrolled away meanwhile.
 
-import { Offline, getBlob, head, pause } from "./api.js";
+import { Offline, getBlob, pause } from "./api.js";
 
 // In order of urgency. A browser opens six connections, and the photographer's changes must find one free.
 const KEPT = { preview: 24, full: 4, faces: 200, thumbnail: 1500 };
@@ -12,8 +12,6 @@ const loaded = Object.fromEntries(KINDS.map((kind) => [kind, new Map()])); // by
 const waiting = new Map(); // by image element: the picture that it is to show
 const fetching = new Set();
 let [ahead, aheadTimer] = [[], null];
-const prepared = new Set(); // the ids of photos whose thumbnails the daemon has on disk
-let preparing = false;
 
 const routeOf = (photo, kind) => `${photo.source ?? "photos"}/${photo.id}/${kind}?v=${photo.digest}`;
 
@@ -53,18 +51,10 @@ export function prefetch(soon, later) {
   }, HEAD_START);
 }
 
-/** While no picture is awaited, have the daemon make thumbnails. `photos()` gives those to make, in order. */
-export async function prepare(photos) {
-  if (preparing) return;
-  preparing = true;
-  for (let photo; (photo = photos().find(({ id }) => !prepared.has(id)));) {
-    if (fetching.size || waiting.size) await pause(0.5);
-    else await head(routeOf(photo, "thumbnail")).then(() => prepared.add(photo.id), skip(photo));
-  }
-  preparing = false;
+/** Ask again for the pictures that were refused: their folder may be back. */
+export function retryFailed() {
+  for (const image of document.querySelectorAll('img[data-state="failed"]')) clear(image);
 }
-
-const skip = (photo) => (error) => (error instanceof Offline ? pause(5) : prepared.add(photo.id));
 
 function pump() {
   for (const image of waiting.keys()) if (!image.isConnected) clear(image);

@@ -3,6 +3,7 @@
 import { Offline, get, pause, post } from "./api.js";
 import { NO_FILTERS } from "./filtering.js";
 import { complain, offer, say } from "./notices.js";
+import { retryFailed } from "./pictures.js";
 import { openShoot, refreshShoot, sizeOf } from "./shoot.js";
 import { state, update } from "./state.js";
 import { isWithin, lastPart } from "./words.js";
@@ -27,7 +28,7 @@ export async function look(everything = false) {
     const saving = state.unsaved ? await get("edits/progress") : {};
     update({ status, saving, link: "online" });
     if (now !== seen || everything) await catchUp();
-    else if (++looks % LOOKS_A_FOLDER_CHECK === 0) update(await get("folders")); // one may have gone, or come back
+    else if (++looks % LOOKS_A_FOLDER_CHECK === 0) takeFolders(await get("folders")); // one may have gone, or come back
     seen = now;
   } catch (error) {
     seen = null;
@@ -38,10 +39,17 @@ export async function look(everything = false) {
 }
 
 async function catchUp() {
-  const [{ shoots }, { folders }] = await Promise.all([get("shoots"), get("folders")]);
-  update({ shoots, folders });
+  const [{ shoots }, folders] = await Promise.all([get("shoots"), get("folders")]);
+  update({ shoots });
+  takeFolders(folders);
   if (shoots.some(({ id }) => id === state.shoot)) await refreshShoot();
   else await openShoot(shoots[0]?.id ?? null);
+}
+
+function takeFolders({ folders }) {
+  const places = (list) => JSON.stringify(list.map((folder) => [folder.path, folder.state]));
+  if (places(folders) !== places(state.folders)) retryFailed();
+  update({ folders });
 }
 
 /** Start a job, and give it back when it has ended. */

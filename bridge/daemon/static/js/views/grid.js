@@ -2,7 +2,7 @@
 
 import { clamp, el } from "../dom.js";
 import { activeFilters } from "../filtering.js";
-import { prefetch, prepare } from "../pictures.js";
+import { prefetch } from "../pictures.js";
 import { isShown } from "../shoot.js";
 import { current, state } from "../state.js";
 import { drawTiles } from "./tiles.js";
@@ -16,7 +16,6 @@ export const node = el("div.grid", { onscroll: draw, tabindex: 0, role: "group",
 export const gridShape = { columns: 1, page: 1 };
 
 let followed = null; // what the scroll position was last made to show
-let onScreen = 0; // the index of the first photo there
 let placed = null; // where the current photo was then
 
 new ResizeObserver(() => node.hidden || draw()).observe(node);
@@ -38,14 +37,6 @@ export function draw() {
   drawTiles(list, state.shown.slice(first * columns, end));
   const coming = state.shown.slice(end, end + ROWS_AHEAD * columns).map((photo) => [photo, "thumbnail"]);
   prefetch([], [[current(), "preview"], ...coming]);
-  onScreen = first * columns;
-  prepare(stillToSee);
-}
-
-/** From the screen down, then what lies above it. A job would have to give way to each thumbnail, so it goes first. */
-function stillToSee() {
-  if (node.hidden || state.status.jobs.length || state.unsaved) return [];
-  return [...state.shown.slice(onScreen), ...state.shown.slice(0, onScreen)];
 }
 
 export function rest() {

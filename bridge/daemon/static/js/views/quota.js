@@ -17,7 +17,7 @@ export const amount = el("input", {
   onchange: ask,
 });
 const auto = el("button.quiet", { title: "Judge each photo on its merits", onclick: () => setQuota(null) }, "Auto");
-const covered = el("button.quiet", { title: "What the keepers cover", onclick: openCoverage }, "Covers");
+const covered = el("button.quiet", { title: "What the keepers cover", onclick: openCoverage }, "Coverage");
 const share = el("span.share");
 export const node = el("div.row.end.quota", {}, el("span", {}, "Keep"), slider, amount, share, auto, covered);
 

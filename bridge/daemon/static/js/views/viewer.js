@@ -31,13 +31,13 @@ export class Viewer {
   /** `centre` is the point in the middle at 100%, or null to fit. `box` is a crop to draw. */
   show(photo, centre = null, box = null) {
     const { thumbnail, preview, full } = this.#images;
-    if (this.node.dataset.id !== photo.id) this.#note.textContent = "";
     this.node.dataset.id = photo.id;
     preview.alt = photo.name;
     show(thumbnail, photo, "thumbnail");
     show(preview, photo, "preview");
     if (centre) show(full, photo, "full");
     else clear(full);
+    if (!this.#canvas.querySelector('[data-state="failed"]')) this.#note.textContent = "";
     this.#centre = centre;
     this.#crop.hidden = !box;
     if (box)
