@@ -22,6 +22,7 @@ CULLING = {
     "face_quality": "papers.face_quality",
     "picture_quality": "papers.picture_quality",
     "scene": "scene.scene",
+    "full_focus": "focus.full_focus",
 }
 
 # These run only when they are asked for by name.
@@ -51,10 +52,10 @@ def chosen(only: Iterable[str] | None = None, off: Collection[str] = (), faces: 
 
 
 def analyse(frame: Frame, submodels: Iterable[Submodel], known: Analysis | None = None) -> Analysis:
-    """`known`, and the features of those submodels that it lacks."""
+    """`known`, and the features of those submodels that it lacks, but for any that read the file itself."""
     analysis = dict(known or {})
     for submodel in submodels:
-        if submodel.name not in analysis:
+        if submodel.name not in analysis and submodel.view != "file":
             analysis[submodel.name] = submodel.measure(frame, analysis)
     return analysis
 

@@ -27,8 +27,9 @@ def measure(frame: Frame, found: Analysis) -> Features:
         "confidence": np.array([face.confidence for face in faces]),
         "fit": np.array([face.mesh.presence for face in faces]),  # under 0, the landmarks are a guess
         "frame": size,
+        "full_edge": np.array([frame.full_edge]),  # the most that the file can give
     }
     return {name: np.ascontiguousarray(array, np.float32) for name, array in features.items()}
 
 
-SUBMODEL = Submodel("faces", 4, measure, uses=("subject",), weights=("face_detector", "face_mesh"))
+SUBMODEL = Submodel("faces", 5, measure, uses=("subject",), weights=("face_detector", "face_mesh"))
