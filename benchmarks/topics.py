@@ -22,9 +22,8 @@ def agreement(home: Path, photos: list[Path], method: Method) -> str:
 def main() -> None:
     scenes = pictures(photo_set("scenes"))
     sets = {
-        "scenes": scenes,
-        "scenes, the half not used to choose settings": scenes[1::2],
-        "wedding-stages, used to choose settings": pictures(photo_set("wedding-stages")),
+        "scenes, a fifth that was not used to choose settings": scenes[2::5],
+        "wedding-stages, which was seen while the vocabulary was written": pictures(photo_set("wedding-stages")),
     }
     print("Adjusted mutual information")
     with tempfile.TemporaryDirectory() as home:

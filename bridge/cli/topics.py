@@ -12,6 +12,8 @@ from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
 from bridge.errors import CullbridgeError
 from bridge.library import resolved
+from bridge.store.store import Store
+from bridge.topics import renames
 from bridge.topics.archive import Archive, read_archive, row_of_file
 from bridge.topics.days import Day, days
 from bridge.topics.keywords import write_keywords
@@ -32,6 +34,9 @@ def run(
     report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also save contact sheets.")] = None,
     like: Annotated[Path | None, typer.Option(metavar="PHOTO", help="List the photos most like this one.")] = None,
     chapters: Annotated[bool, typer.Option("--chapters", help="List each shoot's chapters and clocks.")] = False,
+    rename: Annotated[
+        str | None, typer.Option(metavar="OLD=NEW", help="Rename a topic, or with --chapters a chapter.")
+    ] = None,
     keywords: Annotated[
         bool | None,
         typer.Option("--keywords/--remove-keywords", help="Put topics in the sidecars, or take them out."),
@@ -43,11 +48,20 @@ def run(
     roots, example = resolved(folders), resolved([like]) if like else []
     if like and (chapters or keywords is not None):
         raise CullbridgeError("--like cannot be combined with --chapters or keywords")
+    if rename is not None and "=" not in rename:
+        raise CullbridgeError('--rename takes the old name and the new one, as in "reception=The party"')
     if report:
         check_target(report)
     with shown_session(None, workers, cluster) as session:
         archive = session.store.repairing(lambda: read_archive(session, roots + example, method, objects))
-        failures = list(archive.failures)
+        failures, store = list(archive.failures), session.store
+        if rename and chapters:
+            parts = [part for day in days(session, archive) for part in day.chapters]
+            _rename(store, "chapter", [part.photos for part in parts], [part.name for part in parts], rename)
+        elif rename:
+            names = [topic.name for topic in archive.with_own_names(store).survey.topics]
+            _rename(store, "topic", archive.groups(), names, rename)
+        archive = archive.with_own_names(store)
         if example:
             _show_like(archive, row_of_file(archive, example[0]), as_json)
         elif chapters:
@@ -68,6 +82,16 @@ def run(
             print_row({"path": path, "error": cause})
         say(f"{path}: {cause}", error=True)
     raise typer.Exit(1 if failures else 0)
+
+
+def _rename(store: Store, kind: renames.Kind, groups: list[list[str]], names: list[str], order: str) -> None:
+    old, _, new = order.partition("=")
+    numbers = [number for number, name in enumerate(names) if name.casefold() == old.strip().casefold()]
+    if not numbers:
+        raise CullbridgeError(f'no {kind} is called "{old}"; there are: {"; ".join(names) or "none"}')
+    if len(numbers) > 1:
+        raise CullbridgeError(f'more than one {kind} is called "{old}"; give the folder of one shoot')
+    renames.rename(store, kind, groups, numbers[0], new)
 
 
 def _row(archive: Archive, row: int) -> dict[str, Any]:
@@ -118,9 +142,10 @@ def _show_chapters(archive: Archive, shoots: Iterable[Day], as_json: bool) -> No
     for shoot, day in enumerate(shoots, 1):
         if as_json:
             for number, chapter in enumerate(day.chapters, 1):
-                for row in chapter.photos:
+                for row in map(archive.captures.row_of.__getitem__, chapter.photos):
                     offset = day.offsets.get(archive.captures[row].camera, 0)
-                    print_row(_row(archive, row) | {"shoot": shoot, "chapter": number, "clock_offset": offset})
+                    place = {"shoot": shoot, "chapter": number, "chapter_name": chapter.name, "clock_offset": offset}
+                    print_row(_row(archive, row) | place)
             continue
         say(f"Shoot {shoot}")
         if len(day.offsets) > 1:

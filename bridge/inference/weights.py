@@ -31,6 +31,25 @@ def ensure(names: Iterable[str]) -> None:
             raise CullbridgeError(f"cannot save model weights in {weights_folder()}: {error.strerror}") from error
 
 
+def at_hand(names: Iterable[str]) -> bool:
+    return not _lacking([manifest()[name] for name in names])
+
+
+def share_downloaded(name: str) -> float:
+    """Of a byte range that is being fetched, by any process. It is 0 before and after."""
+    weights = manifest()[name]
+    first, end = weights.range or (0, 1)
+    try:
+        return min(1, round((_staging() / weights.file).stat().st_size / (end - first), 3))
+    except OSError:
+        return 0
+
+
+def _staging() -> Path:
+    """What a broken download leaves here, the next one continues."""
+    return weights_folder() / "downloading"
+
+
 def _fetch_missing(wanted: list[Weights]) -> None:
     import shutil
 
@@ -39,7 +58,7 @@ def _fetch_missing(wanted: list[Weights]) -> None:
     from bridge.inference.download import download
     from bridge.inference.quantise import quantise
 
-    staging = weights_folder() / "downloading"  # what a broken download leaves here, the next one continues
+    staging = _staging()
     weights_folder().mkdir(parents=True, exist_ok=True)
     with FileLock(weights_folder() / "download.lock"):
         staging.mkdir(exist_ok=True)

@@ -1,10 +1,10 @@
 """Topics of the photos in some folders, for the command line and the daemon alike."""
 
-import pickle
+import json
 import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,33 +14,40 @@ from bridge.errors import CullbridgeError
 from bridge.inference import weights
 from bridge.library import Analyser, Failure, Session, Stage
 from bridge.store.photos import Capture
+from bridge.store.store import Store
 from bridge.topics.labels import class_names
-from bridge.topics.spool import ROWS_A_CHUNK, Spool
-from bridge.topics.survey import WEIGHTS, Evidence, Method, Survey
+from bridge.topics.naming import distinct
+from bridge.topics.renames import own_names
+from bridge.topics.search import scene_vectors
+from bridge.topics.spool import Spool
+from bridge.topics.survey import Evidence, Method, Survey
 from bridge.workers.pool import WorkerPool
 
 _SECONDS_TO_SURVEY = 86_400
+_CLASS_NAMES = {"objects": "object_names", "inception": "imagenet_names"}
 
 
 class Captures:
     """A list of them, packed: as objects they take three times the memory."""
 
     def __init__(self) -> None:
-        self._packed: list[bytes] = []
+        self.packed: list[bytes] = []
+        self.ids: list[str] = []
         self.row_of: dict[str, int] = {}  # by a photo's id
 
     def append(self, capture: Capture) -> None:
-        self.row_of[capture.id] = len(self._packed)
-        self._packed.append(pickle.dumps(tuple(vars(capture).values())))
+        self.row_of[capture.id] = len(self.packed)
+        self.ids.append(capture.id)
+        self.packed.append(json.dumps(list(vars(capture).values())).encode())
 
     def __getitem__(self, row: int) -> Capture:
-        return Capture(*pickle.loads(self._packed[row]))
+        return Capture(*json.loads(self.packed[row]))
 
     def __iter__(self) -> Iterator[Capture]:
         return (self[row] for row in range(len(self)))
 
     def __len__(self) -> int:
-        return len(self._packed)
+        return len(self.packed)
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,16 @@ class Archive:
     captures: Captures
     survey: Survey
     failures: list[Failure]
+
+    def groups(self) -> list[list[str]]:
+        """Each topic's photo ids."""
+        return [[self.captures.ids[row] for row in topic.photos.tolist()] for topic in self.survey.topics]
+
+    def with_own_names(self, store: Store) -> "Archive":
+        own, topics = own_names(store, "topic", self.groups()), self.survey.topics
+        names = distinct(own.get(number, topic.name) for number, topic in enumerate(topics))
+        named = [replace(topic, name=name) for topic, name in zip(topics, names, strict=True)]
+        return replace(self, survey=replace(self.survey, topics=named))
 
 
 def read_archive(
@@ -64,23 +81,23 @@ def read_archive(
     `apart` clusters in a process of its own, which can be cancelled, and takes its libraries and memory with it.
     """
     labeller = "objects" if objects else "inception" if method is Method.LABELS else None
-    weights.ensure([*WEIGHTS, *(["object_names"] if objects else [])])
-    analyser = Analyser(session, ["embedding", *([labeller] if labeller else [])])
+    weights.ensure([_CLASS_NAMES[labeller]] if labeller else [])
     captures, failures, labels = Captures(), [], []
     bodies, cameras, taken = dict[str, int](), [], []
     with tempfile.TemporaryDirectory(prefix="cullbridge-") as folder:
-        pooled = Spool(Path(folder, "embeddings"))
-        for part, unread in analyser.parts(roots):
+        scenes = Spool(Path(folder, "scenes"))
+        for part, unread in Analyser(session).parts(roots):
+            if labeller:
+                part, unlabelled = (analyser := Analyser(session, [labeller])).analyse(part)
+                unread += unlabelled
+                labels += [_labels(shot, labeller) for shot in analyser.shots(part)]
+            scenes.extend(scene_vectors(session, part))
             failures += unread
             for capture in part:
                 captures.append(capture)
                 cameras.append(bodies.setdefault(capture.camera, len(bodies)))
                 taken.append(capture.taken)
-            for start in range(0, len(part), ROWS_A_CHUNK):
-                shots = analyser.shots(part[start : start + ROWS_A_CHUNK])
-                pooled.extend(np.array([shot.analysis["embedding"]["pooled"] for shot in shots]))
-                labels += [_labels(shot, labeller) for shot in shots] if labeller else []
-        evidence = Evidence(pooled, np.array(cameras), np.array(taken, float), labels)
+        evidence = Evidence(scenes, np.array(cameras), np.array(taken, float), labels)
         found = _survey_apart(session, evidence, method) if apart else _survey(evidence, method)
     return Archive(captures, found, failures)
 
@@ -111,5 +128,5 @@ def _survey_apart(session: Session, evidence: Evidence, method: Method) -> Surve
 
 
 def _labels(shot: Shot, labeller: str) -> list[str]:
-    names = class_names("object_names" if labeller == "objects" else "imagenet_names")
+    names = class_names(_CLASS_NAMES[labeller])
     return list(dict.fromkeys(names[number] for number in shot.analysis[labeller]["classes"].tolist()))

@@ -13,18 +13,20 @@ from bridge.topics.content import describe
 from bridge.topics.moments import find_moments
 from bridge.topics.neighbours import nearest, similarities
 from bridge.topics.propagation import propagate
+from bridge.topics.spool import Rows
 from bridge.topics.survey import Evidence, Method, Survey, Topic, first_of_each
+from bridge.topics.vocabulary import group_name, main_topic, mean_chances
 
 _RARITY_NEIGHBOURS = 3
 
 
 def survey(evidence: Evidence, method: Method) -> Survey:
-    if not len(evidence.pooled):
+    if not len(evidence.scenes):
         nothing = np.empty(0, int)
         return Survey([], [], nothing, nothing, np.empty(0), np.empty((0, 0)))
-    moment_of = find_moments(evidence.pooled, evidence.cameras, evidence.taken)
+    moment_of = find_moments(evidence.scenes, evidence.cameras, evidence.taken)
     firsts = np.unique(moment_of, return_index=True)[1]
-    vectors, labels = describe(evidence.pooled, firsts)
+    vectors, labels = describe(evidence.scenes, firsts)
     near = nearest(vectors[firsts], neighbour_count(len(firsts)))
     if method is Method.LABELS:
         labels = evidence.labels
@@ -32,8 +34,8 @@ def survey(evidence: Evidence, method: Method) -> Survey:
     else:
         if evidence.labels:
             labels = [list(dict.fromkeys(found + own)) for found, own in zip(evidence.labels, labels, strict=True)]
-        cluster_of = find_communities(vectors[firsts], near)[moment_of]
-    topics = _topics(cluster_of, moment_of, vectors, labels, method)
+        cluster_of = _joined(find_communities(vectors[firsts], near), firsts, evidence.scenes)[moment_of]
+    topics = _topics(cluster_of, moment_of, vectors, labels, evidence.scenes, method)
     topic_of = np.empty(len(vectors), int)
     for number, topic in enumerate(topics):
         topic_of[topic.photos] = number
@@ -41,22 +43,42 @@ def survey(evidence: Evidence, method: Method) -> Survey:
     return Survey(labels, topics, topic_of, moment_of, rarity, vectors)
 
 
+def _joined(community_of: np.ndarray, rows: np.ndarray, scenes: Rows) -> np.ndarray:
+    """Communities that the vocabulary gives one topic, such as the ceremonies of several weddings, become one."""
+    first_with: dict[str, int] = {}
+    joined = community_of.copy()
+    for members in _groups(community_of):
+        if topic := main_topic(mean_chances(scenes, rows[members])):
+            joined[members] = first_with.setdefault(topic, community_of[members[0]])
+    return joined
+
+
+def _groups(group_of: np.ndarray) -> list[np.ndarray]:
+    order = np.argsort(group_of, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(group_of[order])) + 1)
+
+
 def _topics(
-    cluster_of: np.ndarray, moment_of: np.ndarray, vectors: np.ndarray, labels: Sequence[list[str]], method: Method
+    cluster_of: np.ndarray,
+    moment_of: np.ndarray,
+    vectors: np.ndarray,
+    labels: Sequence[list[str]],
+    scenes: Rows,
+    method: Method,
 ) -> list[Topic]:
-    order = np.argsort(cluster_of, kind="stable")
-    clusters = np.split(order, np.flatnonzero(np.diff(cluster_of[order])) + 1)
-    arranged = [_typical_first(photos, moment_of, vectors) for photos in clusters]
+    arranged = [_typical_first(photos, moment_of, vectors) for photos in _groups(cluster_of)]
     # Howard counts every photo. We count moments, and limit what size earns, or any large topic would be perfect.
     counted = [photos if method is Method.LABELS else photos[:moments] for photos, moments in arranged]
     size_points = naming.BEST_QUALITY if method is Method.LABELS else naming.BEST_QUALITY // 2
     counts = [Counter(chain.from_iterable(labels[photo] for photo in photos)) for photos in counted]
     sizes = [len(photos) for photos in counted]
+    if method is Method.LABELS:
+        names = naming.names(counts, sizes)
+    else:
+        names = [group_name(mean_chances(scenes, photos)) for photos in counted]
     topics = [
         Topic(name, naming.quality(count, size, size_points), photos, moments)
-        for name, count, size, (photos, moments) in zip(
-            naming.names(counts, sizes), counts, sizes, arranged, strict=True
-        )
+        for name, count, size, (photos, moments) in zip(naming.distinct(names), counts, sizes, arranged, strict=True)
     ]
     return sorted(topics, key=lambda topic: (-topic.quality, -topic.moments, topic.name))
 

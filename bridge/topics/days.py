@@ -1,22 +1,25 @@
-"""An archive's shoots, told as named chapters."""
+"""Shoots, told as named chapters."""
 
-from collections import Counter
-from collections.abc import Iterator
-from itertools import chain, groupby
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
+
+import numpy as np
 
 from bridge.culling.grouping.chapters import find_chapters
 from bridge.culling.grouping.clocks import clock_offsets
-from bridge.culling.grouping.shoots import split_shoots
-from bridge.library import Analyser, Session, bare_shot
-from bridge.topics import naming
+from bridge.library import Analyser, Capture, Session, named_shoots
 from bridge.topics.archive import Archive
+from bridge.topics.naming import distinct
+from bridge.topics.renames import own_names
+from bridge.topics.search import scene_vectors
+from bridge.topics.vocabulary import group_name, mean_chances
 
 
 class Chapter(NamedTuple):
     name: str
     start: float | None  # on the corrected clock
-    photos: list[int]  # rows of the archive, in the order of the day
+    photos: list[str]  # ids, in the order of the day
 
 
 class Day(NamedTuple):
@@ -25,15 +28,21 @@ class Day(NamedTuple):
 
 
 def days(session: Session, archive: Archive) -> Iterator[Day]:
-    settings, analyser, row_of = session.settings.chapters, Analyser(session, ["embedding"]), archive.captures.row_of
-    shots = [bare_shot(capture) for capture in archive.captures]
-    for bare in split_shoots(shots):
-        shoot = analyser.shots([archive.captures[row_of[shot.id]] for shot in bare])
-        offsets, chapter_of = clock_offsets(shoot, settings.clock_offsets), find_chapters(shoot, settings)
-        parts = [[row_of[id] for id in ids] for _, ids in groupby(chapter_of, chapter_of.get)]
-        counts = [Counter(chain.from_iterable(archive.survey.labels[row] for row in rows)) for rows in parts]
-        chapters = []
-        for name, rows in zip(naming.names(counts, [len(rows) for rows in parts]), parts, strict=True):
-            times = (shot.taken + offsets[shot.camera] for row in rows if (shot := shots[row]).taken is not None)
-            chapters.append(Chapter(name, min(times, default=None), rows))
-        yield Day(offsets, chapters)
+    return (day(session, shoot) for shoot in named_shoots(session, list(archive.captures)).values())
+
+
+def day(session: Session, captures: Sequence[Capture]) -> Day:
+    """Of one shoot's analysed photos."""
+    settings, scenes = session.settings.chapters, scene_vectors(session, captures)
+    shots = Analyser(session, ["embedding"]).shots(captures)
+    offsets, chapter_of = clock_offsets(shots, settings.clock_offsets), find_chapters(shots, settings)
+    row_of = {shot.id: row for row, shot in enumerate(shots)}
+    parts = [list(ids) for _, ids in groupby(chapter_of, chapter_of.get)]
+    own = own_names(session.store, "chapter", parts)
+    names = distinct(
+        own.get(number) or group_name(mean_chances(scenes, np.array([row_of[id] for id in ids])))
+        for number, ids in enumerate(parts)
+    )
+    times = {shot.id: shot.taken + offsets[shot.camera] for shot in shots if shot.taken is not None}
+    starts = (min((times[id] for id in ids if id in times), default=None) for ids in parts)
+    return Day(offsets, list(map(Chapter, names, starts, parts)))

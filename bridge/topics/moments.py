@@ -9,25 +9,25 @@ from bridge.topics.content import main_axes
 from bridge.topics.neighbours import nearest, similarities
 from bridge.topics.spool import Rows, chunks
 
-# Cosines of the embedding. Frames of a burst reach 0.93 in the median; different scenes of one kind rarely do.
-_NEAR_COPY = 0.93
-_NEXT_FRAME = 0.75
+# Cosines of scene vectors. Different poses in one place reach 0.93 once in a thousand times, and 0.88 once in fifty.
+_NEAR_COPY = 0.95
+_NEXT_FRAME = 0.88
 _BURST_SECONDS = 3
 _CANDIDATES = 5
 
 
-def find_moments(pooled: Rows, cameras: np.ndarray, taken: np.ndarray) -> np.ndarray:
+def find_moments(scenes: Rows, cameras: np.ndarray, taken: np.ndarray) -> np.ndarray:
     """A number for each photo, from 0. `taken` is NaN where unknown, and pixels alone then decide."""
-    count = len(pooled)
+    count = len(scenes)
     rows = np.arange(count)
-    axes = main_axes(unit_rows(pooled[rows[:: 1 + count // 1000]].astype(np.float32)), 64)
-    sketches = np.concatenate([unit_rows(pooled[part] @ axes) for part in chunks(rows)])
+    axes = main_axes(unit_rows(scenes[rows[:: 1 + count // 1000]].astype(np.float32)), 64)
+    sketches = np.concatenate([unit_rows(scenes[part] @ axes) for part in chunks(rows)])
     order = np.lexsort((taken, cameras))
     quick = (np.diff(taken[order]) <= _BURST_SECONDS) & (cameras[order][1:] == cameras[order][:-1])
-    links = [_alike(pooled, order[:-1][quick], order[1:][quick], _NEXT_FRAME)]
+    links = [_alike(scenes, order[:-1][quick], order[1:][quick], _NEXT_FRAME)]
     while True:
         near = rows[nearest(sketches[rows], _CANDIDATES)]
-        links.append(_alike(pooled, np.repeat(rows, near.shape[1]), near.ravel(), _NEAR_COPY))
+        links.append(_alike(scenes, np.repeat(rows, near.shape[1]), near.ravel(), _NEAR_COPY))
         firsts, seconds = np.hstack(links)
         graph = sparse.coo_array((np.ones(len(firsts)), (firsts, seconds)), shape=(count, count))
         moment_of = connected_components(graph, directed=False)[1]
@@ -39,6 +39,6 @@ def find_moments(pooled: Rows, cameras: np.ndarray, taken: np.ndarray) -> np.nda
         rows = pieces
 
 
-def _alike(pooled: Rows, firsts: np.ndarray, seconds: np.ndarray, least: float) -> np.ndarray:
+def _alike(scenes: Rows, firsts: np.ndarray, seconds: np.ndarray, least: float) -> np.ndarray:
     pairs = np.stack([firsts, seconds])[:, firsts != seconds]
-    return pairs[:, similarities(pooled, *pairs) >= least]
+    return pairs[:, similarities(scenes, *pairs) >= least]

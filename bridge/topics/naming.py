@@ -1,8 +1,9 @@
 """Names and quality scores for groups of photos."""
 
+import itertools
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 BEST_QUALITY = 30
 _LEAST_PHOTOS = 8
@@ -18,17 +19,23 @@ def quality(counts: Counter[str], photos: int, size_points: int = BEST_QUALITY) 
 
 
 def names(counts: Sequence[Counter[str]], sizes: Sequence[int]) -> list[str]:
-    """A different name for each group, from the labels that are common in it and rarer elsewhere."""
+    """A name for each group, from the labels that are common in it and rarer elsewhere."""
     everywhere: Counter[str] = Counter()
     for group in counts:
         everywhere.update(group)
     total = sum(sizes)
-    used: Counter[str] = Counter()
     result = []
     for group, size in zip(counts, sizes, strict=True):
         weight = {word: count * math.log1p(count / size * total / everywhere[word]) for word, count in group.items()}
         best = sorted(weight, key=lambda word: (-weight[word], word))[:_WORDS]
-        name = ", ".join(word for word in best if weight[word] >= weight[best[0]] / 2) or "no labels"
-        used[name] += 1
-        result.append(name if used[name] == 1 else f"{name} {used[name]}")
+        result.append(", ".join(word for word in best if weight[word] >= weight[best[0]] / 2) or "no labels")
     return result
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """A name that is taken gets a number."""
+    given: dict[str, None] = {}
+    for name in names:
+        numbered = (f"{name} {number}" if number > 1 else name for number in itertools.count(1))
+        given[next(one for one in numbered if one not in given)] = None
+    return list(given)

@@ -1,13 +1,14 @@
-"""An archive's embeddings in a file. At 2 KB a photo, they would be most of the memory that topics take."""
+"""An archive's scene vectors in a file. At 1.5 KB a photo, they would be most of the memory that topics take."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-EMBEDDING_LENGTH = 960
-ROWS_A_CHUNK = 256  # what is computed from a row takes some 40 KB
-_ROW_BYTES = 2 * EMBEDDING_LENGTH
+from bridge.inference.siglip import WIDTH
+
+ROWS_A_CHUNK = 256  # what is computed from a row takes some 10 KB
+_ROW_BYTES = 2 * WIDTH
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Spool:
 
     def __getitem__(self, numbers: np.ndarray) -> np.ndarray:
         distinct, places = np.unique(numbers, return_inverse=True)
-        rows = np.empty((len(distinct), EMBEDDING_LENGTH), np.float16)
+        rows = np.empty((len(distinct), WIDTH), np.float16)
         with self.path.open("rb", buffering=0) as file:
             for number, row in zip(distinct.tolist(), rows, strict=True):
                 file.seek(number * _ROW_BYTES)

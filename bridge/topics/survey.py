@@ -9,8 +9,6 @@ import numpy as np
 
 from bridge.topics.spool import Rows
 
-WEIGHTS = ("backbone", "imagenet_names")
-
 
 class Method(StrEnum):
     EMBEDDING = "embedding"
@@ -21,7 +19,7 @@ class Method(StrEnum):
 class Evidence:
     """A row a photo."""
 
-    pooled: Rows
+    scenes: Rows
     cameras: np.ndarray  # a number for each body
     taken: np.ndarray  # NaN where unknown
     labels: list[list[str]]  # from InceptionV3 or the object detector; empty when neither ran

@@ -8,14 +8,21 @@ from bridge.inference.siglip import text_vectors
 from models.training.sets import MODELS
 
 
-def captions() -> dict[str, str]:
-    sections = tomllib.loads((MODELS / "topics.toml").read_text(encoding="utf-8"))
-    return {name: caption for section in sections.values() for name, caption in section.items()}
+def entries() -> list[tuple[str, str, str]]:
+    """Each word, its topic and its caption."""
+    sections = tomllib.loads((MODELS / "topics.toml").read_text(encoding="utf-8")).values()
+    return [
+        (word, topic, caption)
+        for section in sections
+        for topic, value in section.items()
+        for word, caption in (value if isinstance(value, dict) else {topic: value}).items()
+    ]
 
 
 def main() -> None:
-    names, texts = zip(*captions().items(), strict=True)
-    np.savez_compressed(MODELS / "topics.npz", names=names, captions=texts, vectors=text_vectors(texts).astype("f2"))
+    words, topics, captions = zip(*entries(), strict=True)
+    vectors = text_vectors(captions).astype(np.float16)
+    np.savez_compressed(MODELS / "topics.npz", words=words, topics=topics, captions=captions, vectors=vectors)
 
 
 if __name__ == "__main__":

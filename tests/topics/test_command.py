@@ -32,7 +32,7 @@ def test_rows_labels_and_a_bad_file(folder):
     found = by_name(result)
     assert result.returncode == 1 and "error" in found.pop("bad.jpg")
     assert len(found) == 8 and all({"path", "topic", "labels"} <= row.keys() for row in found.values())
-    assert (found["chelsea0.jpg"]["labels"][0], found["coffee0.jpg"]["labels"][0]) == ("cat", "cup")
+    assert (found["chelsea0.jpg"]["labels"][0], found["coffee0.jpg"]["labels"][0]) == ("cats", "cafés")
     assert found["chelsea0.jpg"]["topic"] == found["chelsea1.jpg"]["topic"]
     assert snapshot(folder) == before
 
@@ -107,6 +107,16 @@ def test_chapters_and_a_clock_set_by_hand(tmp_path):
     settings_file().write_text('[chapters]\nclock_offsets = { "X-T5" = -3590 }\n')
     output = topics(tmp_path, "--chapters").stdout
     assert "X-T5: -3590 seconds" in output and "2 photos" in output
+
+
+def test_a_renamed_topic_and_chapter_keep_their_names(folder):
+    old = by_name(topics(folder, "--json"))["chelsea0.jpg"]["topic"]
+    refused = topics(folder, "--rename", "no such=Pets")
+    assert refused.returncode == 2 and old in refused.stderr
+    assert "Pets" in topics(folder, "--rename", f"{old.upper()}=Pets").stdout
+    row = by_name(topics(folder, "--json", "--chapters"))["chelsea0.jpg"]
+    assert row["topic"] == "Pets"
+    assert "Noon" in topics(folder, "--chapters", "--rename", f"{row['chapter_name']}=Noon").stdout
 
 
 def test_an_empty_folder(tmp_path):

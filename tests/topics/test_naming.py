@@ -3,11 +3,15 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from bridge.inference import weights
+from bridge.errors import CullbridgeError
+from bridge.inference.manifest import SHIPPED
+from bridge.inference.siglip import text_vectors
+from bridge.store.store import Store
 from bridge.topics import propagation
-from bridge.topics.labels import class_names, merged_labels
-from bridge.topics.naming import names, quality
-from bridge.topics.synonyms import GROUPS
+from bridge.topics.naming import distinct, names, quality
+from bridge.topics.renames import own_names, rename
+from bridge.topics.vocabulary import group_name, vocabulary
+from models.training.topics import entries
 
 
 @pytest.mark.parametrize(
@@ -27,37 +31,41 @@ def test_howards_worked_examples_and_the_ends_of_the_scale(photos, counts, score
 
 def test_names_are_distinctive_and_unique():
     groups = [Counter(suit=10, cake=9), Counter(suit=10, church=9), Counter(suit=10), Counter(suit=10), Counter()]
-    assert names(groups, [10] * 5) == ["cake, suit", "church, suit", "suit", "suit 2", "no labels"]
+    assert distinct(names(groups, [10] * 5)) == ["cake, suit", "church, suit", "suit", "suit 2", "no labels"]
+    assert distinct(["a", "a 2", "a"]) == ["a", "a 2", "a 3"]
 
 
-@pytest.fixture
-def labels_for():
-    weights.ensure(["imagenet_names"])
-    number = {name: number for number, name in class_names("imagenet_names").items()}
-
-    def labels(chances):
-        row = np.full(1000, (1 - sum(chances.values())) / 1000)
-        for name, chance in chances.items():
-            row[number[name]] = chance
-        return merged_labels(np.log(row[None] + 1e-9))[0]
-
-    return labels
+def test_the_stored_vectors_are_those_of_the_vocabulary():
+    stored = np.load(SHIPPED / "topics.npz")
+    assert list(zip(stored["words"], stored["topics"], stored["captions"], strict=True)) == entries()
+    assert len(set(stored["words"])) == len(stored["words"])
+    assert text_vectors([stored["captions"][7]])[0] @ stored["vectors"][7] > 0.999
 
 
-def test_near_synonyms_count_as_one(labels_for):
-    assert labels_for({"Pomeranian": 0.68, "chow": 0.05, "keeshond": 0.03, "Samoyed": 0.03}) == ["dog"]
-    assert labels_for({"groom": 0.4, "gown": 0.3, "hoopskirt": 0.25}) == ["gown", "groom"]
+@pytest.mark.parametrize(
+    ("chances", "name"),
+    [
+        ({"toasts": 0.3, "guests": 0.3, "speeches": 0.3, "dogs": 0.1}, "reception"),
+        ({"first dance": 0.7, "guests": 0.3}, "reception, first dance"),
+        ({"coast": 0.5, "boats": 0.4, "dogs": 0.1}, "coast, boats"),
+        ({"dogs": 0.8, "cats": 0.2}, "dogs"),
+    ],
+)
+def test_a_group_is_named_as_narrowly_as_is_true(chances, name):
+    assert group_name(np.array([chances.get(word, 0) for word in vocabulary().words])) == name
 
 
-def test_a_guess_at_an_animal_is_no_label(labels_for):
-    assert labels_for({"suit": 0.1, "gorilla": 0.4}) == ["suit"]
-    assert "dog" not in labels_for({"suit": 0.1})  # 118 breeds with no chance each
-
-
-def test_every_synonym_is_a_class_and_in_one_group(labels_for):
-    members = [member for group in GROUPS.values() for member in group.split(", ")]
-    assert len(members) == len(set(members))
-    assert set(members) <= set(class_names("imagenet_names").values())
+def test_a_name_follows_most_of_its_photos_and_can_be_taken_back():
+    ids = [str(number) for number in range(300)]
+    with Store() as store:
+        rename(store, "topic", [ids[:200], ids[200:]], 0, "  The  party ")
+        regrouped = [ids[:30], ids[220:], ids[30:220]]
+        assert own_names(store, "topic", regrouped) == {2: "The party"}
+        assert own_names(store, "chapter", regrouped) == own_names(store, "topic", [ids[195:]]) == {}
+        with pytest.raises(CullbridgeError, match="a name can have"):
+            rename(store, "topic", regrouped, 2, "a|b")
+        rename(store, "topic", regrouped, 2, "")
+        assert own_names(store, "topic", regrouped) == {}
 
 
 def test_photos_that_share_labels_cluster_and_a_large_archive_goes_in_parts(monkeypatch):

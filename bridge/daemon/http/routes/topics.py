@@ -1,15 +1,17 @@
-"""The topics of the folders that were added, their rare photos, and photos like a chosen one."""
+"""The topics of the folders that were added, their rare photos, photos like a chosen one, and a shoot's chapters."""
 
 from typing import Any
 
 from flask import Blueprint, Response, abort, current_app, request
 from pydantic import BaseModel, Field
 
-from bridge.daemon.http.context import API, daemon, visible
+from bridge.daemon.http.context import API, Body, body, daemon, visible
 from bridge.daemon.http.routes.pictures import send_picture
 from bridge.daemon.jobs import Job
-from bridge.library import Session
+from bridge.library import Analyser, Session
+from bridge.topics import renames, saved
 from bridge.topics.archive import Archive, read_archive
+from bridge.topics.days import Chapter, day
 from bridge.words import counted
 
 blueprint = Blueprint("topics", __name__, url_prefix=API)
@@ -24,6 +26,10 @@ class Page(BaseModel):
     start: int = Field(default=0, ge=0, lt=2**31)
 
 
+class Name(Body):
+    name: str
+
+
 @blueprint.post("/topics")
 def find() -> tuple[dict, int]:
     roots, kept = daemon().folders.roots(), current_app.extensions
@@ -31,6 +37,7 @@ def find() -> tuple[dict, int]:
     def work(session: Session, job: Job) -> str:
         archive = read_archive(session, roots, apart=True)
         kept["topics"] = roots, archive
+        saved.save(roots, archive)
         job.failures += archive.failures
         return f"{counted(len(archive.survey.topics), 'topic')} in {counted(len(archive.captures), 'photo')}."
 
@@ -41,7 +48,7 @@ def find() -> tuple[dict, int]:
 def overview() -> dict:
     if not (archive := _last_found()):
         return {"archive": None}
-    survey = archive.survey
+    survey = archive.with_own_names(daemon().store).survey
     topics = [
         {"number": number, "name": topic.name, "quality": topic.quality, "photos": len(topic.photos)}
         | {"cover": [_photo(archive, row) for row in topic.photos[:PHOTOS_A_COVER]]}
@@ -61,6 +68,23 @@ def topic(number: int) -> dict:
     return {"photos": [_photo(archive, row) for row in rest[:PHOTOS_A_PAGE]], "more": len(rest) > PHOTOS_A_PAGE}
 
 
+@blueprint.post("/topics/<int:number>")
+def rename_topic(number: int) -> dict:
+    _rename("topic", _archive().groups(), number)
+    return overview()
+
+
+@blueprint.get("/shoots/<shoot>/chapters")
+def chapters(shoot: str) -> dict:
+    return {"chapters": [chapter._asdict() for chapter in _chapters(shoot)]}
+
+
+@blueprint.post("/shoots/<shoot>/chapters/<int:number>")
+def rename_chapter(shoot: str, number: int) -> dict:
+    _rename("chapter", [chapter.photos for chapter in _chapters(shoot)], number)
+    return chapters(shoot)
+
+
 @blueprint.get("/topics/photos/<id>/like")
 def like(id: str) -> dict:
     archive, row = _locate(id)
@@ -77,9 +101,25 @@ def picture(id: str, size: str) -> Response:
     return send_picture(archive.captures[row], size)
 
 
+def _chapters(shoot: str) -> list[Chapter]:
+    photos = visible(daemon().store.photos.in_shoot(shoot)) or abort(404, "There is no such shoot.")
+    digests = {photo.capture.digest for photo in photos}
+    if daemon().store.features.complete(digests, Analyser(daemon().session).stamps) != digests:
+        return []  # it was culled by another version, and analysing it again is too long for a request
+    return day(daemon().session, [photo.capture for photo in photos]).chapters
+
+
+def _rename(kind: renames.Kind, groups: list[list[str]], number: int) -> None:
+    if number >= len(groups):
+        abort(404, f"There is no such {kind}.")
+    renames.rename(daemon().store, kind, groups, number, body(Name).name)
+
+
 def _last_found() -> Archive | None:
     """None too when one of its folders has been removed since."""
-    roots, archive = current_app.extensions.get("topics", ([], None))
+    if "topics" not in current_app.extensions:
+        current_app.extensions.setdefault("topics", saved.load())
+    roots, archive = current_app.extensions["topics"]
     return archive if all(map(daemon().folders.root_of, roots)) else None
 
 

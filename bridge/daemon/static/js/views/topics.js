@@ -1,13 +1,14 @@
-// What an archive is about: its topics, its rare photos, and photos like a chosen one.
+// What an archive is about: its topics, its rare photos, photos like a chosen one, and the open shoot's chapters.
 
-import { get } from "../api.js";
+import { get, post } from "../api.js";
 import { el, redraw } from "../dom.js";
 import { show } from "../pictures.js";
-import { openShoot } from "../shoot.js";
+import { openShoot, setSubset } from "../shoot.js";
 import { state, update } from "../state.js";
 import { runJob } from "../sync.js";
 import { setView } from "../viewing.js";
 import { capital, counted, lastPart, number } from "../words.js";
+import { openDialog } from "./dialog.js";
 
 const content = el("div");
 export const node = el("div.topics", {}, content);
@@ -16,6 +17,7 @@ let archive; // the daemon's survey: undefined until asked for, and null while t
 let searching = false;
 let fault = "";
 let trail = []; // the lists of photos that were opened, one from another
+let day = { shoot: null, size: 0, chapters: [] };
 let turn = 0; // counts the changes to all of these
 
 export const keys = {
@@ -28,9 +30,62 @@ export const keys = {
 
 export function draw() {
   if (archive === undefined && !searching) attempt(load);
+  if (day.shoot !== state.shoot || day.size !== state.order.length) loadChapters();
   redraw(content, [turn, state.folders.length], () =>
-    trail.length ? sheet(trail.at(-1)) : archive ? overview() : invitation(),
+    trail.length ? sheet(trail.at(-1)) : [chapters(), archive ? overview() : invitation()],
   );
+}
+
+async function loadChapters() {
+  const asked = (day = { shoot: state.shoot, size: state.order.length, chapters: [] });
+  // Without the scene model there are no names, and the view does without chapters.
+  if (asked.size) Object.assign(asked, await get(`shoots/${asked.shoot}/chapters`).catch(() => ({})));
+  changed();
+}
+
+function chapters() {
+  const row = ({ name, photos }, place) => {
+    const open = () => {
+      setSubset("chapter", { label: capital(name), ids: photos });
+      setView("grid");
+    };
+    const save = async (name) => Object.assign(day, await post(`shoots/${day.shoot}/chapters/${place}`, { name }));
+    return el(
+      "span",
+      {},
+      el("button", { onclick: open }, el("bdi", {}, capital(name)), el("small", {}, number(photos.length))),
+      renameButton(name, save),
+    );
+  };
+  return (
+    day.chapters.length > 1 && [
+      el("header", {}, el("h2", {}, "Chapters of this shoot")),
+      el("div.chapters", {}, day.chapters.map(row)),
+    ]
+  );
+}
+
+function renameButton(name, save) {
+  function ask() {
+    const input = el("input", { value: capital(name), maxlength: 100, "aria-label": "Name" });
+    const refusal = el("p.fault");
+    const onsubmit = (event) => {
+      event.preventDefault();
+      save(input.value).then(
+        () => (dialog.close(), changed()),
+        (error) => (refusal.textContent = error.message),
+      );
+    };
+    const dialog = openDialog(
+      "Rename",
+      el("form.row", { onsubmit }, input, el("button.primary", {}, "Save")),
+      el("p.dim", {}, "Leave it empty to get the automatic name back."),
+      refusal,
+    );
+    input.focus();
+    input.select();
+  }
+  return el("button.quiet", { onclick: ask, "aria-label": `Rename ${name}` }, "Rename");
 }
 
 export function showLike(photo) {
@@ -85,8 +140,12 @@ function enter(list) {
 async function openTopic({ number: place, name }, earlier = []) {
   const { photos, more } = await get(`topics/${place}?start=${earlier.length}`);
   const all = [...earlier, ...photos];
-  const list = { title: capital(name), photos: all, more: more && (() => openTopic({ number: place, name }, all)) };
-  if (!earlier.length) return enter(list);
+  const list = { photos: all, more: more && (() => openTopic({ number: place, name }, all)) };
+  async function rename(name) {
+    ({ archive } = await post(`topics/${place}`, { name }));
+    trail.at(-1).title = capital(archive.topics[place].name);
+  }
+  if (!earlier.length) return enter({ ...list, title: capital(name), rename });
   Object.assign(trail.at(-1), list);
   changed();
 }
@@ -149,12 +208,12 @@ function overview() {
   ];
 }
 
-function sheet({ title, lead, photos, more }) {
+function sheet({ title, lead, photos, more, rename }) {
   const review =
     lead?.shoot &&
     el("button", { onclick: () => openShoot(lead.shoot, lead.id).then(() => setView("loupe")) }, "Open in its shoot");
   return [
-    el("header", {}, el("button", { onclick: back }, "Back"), el("h2", {}, el("bdi", {}, title))),
+    el("header", {}, el("button", { onclick: back }, "Back"), el("h2", {}, el("bdi", {}, title)), rename && renameButton(title, rename)),
     lead &&
       el(
         "div.lead",
@@ -197,7 +256,7 @@ function thumbnail(photo) {
 
 /** To the nearest button in that direction. */
 function moveFocus(across, down) {
-  const buttons = [...content.querySelectorAll(".cards button, .sheet button, .blank button, .more")];
+  const buttons = [...content.querySelectorAll(".chapters button, .cards button, .sheet button, .blank button, .more")];
   if (!buttons.includes(document.activeElement)) return buttons[0]?.focus();
   if (across) return buttons[buttons.indexOf(document.activeElement) + across]?.focus();
   const from = document.activeElement.getBoundingClientRect();
