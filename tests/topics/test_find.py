@@ -49,7 +49,7 @@ def test_the_daemon_finds_new_photos_too_and_remembers_topics(folder):
         daemon.post("folders", path=folder)
         daemon.cull(folder)
         id = daemon.get("shoots")["shoots"][0]["id"]
-        assert found("a rocket", shoot=id) == ["rocket"] * 2 and found("a snowman on a bicycle") == []
+        assert found("coffee", shoot=id) == ["coffee"] * 2 and found("a snowman on a bicycle") == []
         frame(folder / "later" / "chelsea9.jpg", "chelsea", 3600, shift=9)
         daemon.cull(folder)
         assert found("a cat") == ["chelsea"] * 3 and len(found("a cat", folder=str(folder / "later"))) == 1
