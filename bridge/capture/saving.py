@@ -46,7 +46,7 @@ def save_new(
             names = (wanted.with_stem(f"{wanted.stem}-{number}") if number > 1 else wanted for number in count(1))
             paired = partner and partner.with_suffix(wanted.suffix)
             path = next(path for path in chain([paired] if paired else [], names) if _take(path, new, path == paired))
-    _flush_folder(path.parent)
+    flush_folder(path.parent)
     return path
 
 
@@ -62,7 +62,7 @@ def _take(path: Path, new: Path, paired: bool) -> bool:
     return path.is_file() and filecmp.cmp(path, new, shallow=False)
 
 
-def _flush_folder(folder: Path) -> None:
+def flush_folder(folder: Path) -> None:
     """A sender drops its copy once we say that we have it, so the name must outlast a power cut too."""
     with suppress(OSError):  # Windows and some shares cannot open a folder
         handle = os.open(folder, os.O_RDONLY)

@@ -1,0 +1,1 @@
+"""Getting photos in from cards, and out to a folder."""

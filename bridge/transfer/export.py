@@ -1,0 +1,104 @@
+"""Copy chosen photos to a folder, each with all its files and sidecars. Nothing is overwritten, moved or deleted."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from bridge.capture.saving import made_folder
+from bridge.library import Capture, Failure, Session, Stage
+from bridge.photos.formats import PHOTO_SUFFIXES
+from bridge.photos.names import folded
+from bridge.photos.scan import present
+from bridge.sidecars.handover import for_export
+from bridge.transfer.copying import Copier, Group, Source, State
+from bridge.transfer.disk import Disk, split_name
+from bridge.words import counted
+
+# Sidecars of Adobe's programs, darktable, RawTherapee, DxO and Apple, and a camera's sound notes.
+_COMPANIONS = (".xmp", ".acr", ".pp3", ".dop", ".aae", ".wav")
+_THREADS = 4
+
+
+@dataclass
+class Exported:
+    folder: Path
+    copies: dict[str, list[Path]] = field(default_factory=dict)  # by photo id, of those that arrived whole
+    states: Counter[State] = field(default_factory=Counter)  # of the files
+    failures: list[Failure] = field(default_factory=list)
+
+    def lines(self) -> Iterator[str]:
+        copied, there = self.states[State.COPIED], self.states[State.PRESENT]
+        how = f"{counted(copied, 'file')} copied" + (f", {there:,} there already" if there else "")
+        yield f"Exported {counted(len(self.copies), 'photo')} to {self.folder} ({how})."
+        if changed := self.states[State.CHANGED]:
+            yield f"Left as they are: {counted(changed, 'sidecar')} that the folder has in another version."
+        if self.failures:
+            yield f"{counted(len(self.failures), 'file')} could not be exported."
+
+
+def export(session: Session, captures: Sequence[Capture], to: Path) -> Exported:
+    """Repeating it copies only what is missing. Equal names from two folders become NAME and NAME-2."""
+    disk = Disk(made_folder(to), subfolders=False)
+    done, copier, listing = Exported(disk.root), Copier([disk]), cache(_by_stem)
+
+    def copy(groups: list[Group]) -> None:
+        for group in groups:
+            copier.copy(group)
+
+    groups, places = {}, Counter[str]()
+    for capture in captures:
+        groups[capture.id] = [_group(files, listing) for files in _files(capture, disk.root)]
+        for group in groups[capture.id]:
+            places[folded(group.stem)] += 1
+            group.number = places[folded(group.stem)]
+    pool = ThreadPoolExecutor(_THREADS, "export")
+    try:
+        for number, _ in enumerate(pool.map(copy, groups.values()), 1):
+            session.progress(Stage.COPYING, number, len(groups))
+    finally:
+        pool.shutdown(cancel_futures=True)
+        copier.flush()
+    for capture in captures:
+        copies = {source.path: source.copies[disk] for group in groups[capture.id] for source in group.sources}
+        done.states.update(one.state for one in copies.values())
+        failures = [Failure(str(path), one.cause) for path, one in copies.items() if one.state is State.FAILED]
+        done.failures += failures if copies else [Failure(capture.path, "it is no longer there")]
+        if copies and not failures:
+            done.copies[capture.id] = [one.path for one in copies.values() if one.path]
+    return done
+
+
+def _files(capture: Capture, to: Path) -> list[list[Source]]:
+    """By name, since an edit has its own. Of identical copies, such as a backup or an earlier export, only one."""
+    contents, seen, by_stem = {path: content for path, content in capture.sources}, set(), defaultdict(list)
+    for path, size, mtime_ns in sorted(present(map(Path, capture.files)), key=lambda file: file.path.parent == to):
+        name, content = folded(path.name), (contents.get(str(path), path), path.suffix.lower())
+        if seen.isdisjoint((name, content)):
+            by_stem[folded(path.stem)].append(Source(path, size, mtime_ns))
+        seen |= {name, content}
+    return list(by_stem.values())
+
+
+def _group(photos: list[Source], listing: Callable[[Path], dict[str, list[Path]]]) -> Group:
+    endings = {photo.ending.lower() for photo in photos}
+    wanted = (*_COMPANIONS, ".mov") if ".heic" in endings else _COMPANIONS  # a Live Photo's moving half
+    sources = {photo.ending.lower(): photo for photo in photos}
+    for photo in photos:
+        for path, size, mtime_ns in present(listing(photo.path.parent)[folded(photo.path.stem)]):
+            ending = split_name(path.name)[1].lower()
+            of_another = (owner := os.path.splitext(ending)[0]) in PHOTO_SUFFIXES and owner not in endings
+            if ending.endswith(wanted) and not of_another:
+                rewrite = for_export if ending.endswith(".xmp") else None
+                sources.setdefault(ending, Source(path, size, mtime_ns, rewrite=rewrite))
+    return Group(list(sources.values()), photos[0].path.stem)
+
+
+def _by_stem(folder: Path) -> dict[str, list[Path]]:
+    files = defaultdict(list)
+    for name in sorted(os.listdir(folder)):
+        files[folded(split_name(name)[0])].append(folder / name)
+    return files

@@ -1,0 +1,183 @@
+"""Copy cards to a folder and a backup disk, and cull the photos while they are being copied."""
+
+import logging
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from bridge.capture.saving import made_folder
+from bridge.errors import CullbridgeError
+from bridge.folders import state_folder
+from bridge.library import CullOptions, Failure, Outcome, Session, Stage, add_files, cull, fingerprint, resolved
+from bridge.photos.scan import is_photo, scan, true_path
+from bridge.store.profiles import load_profile
+from bridge.transfer import report
+from bridge.transfer.cards import Card, read_card
+from bridge.transfer.copying import Copier, Group, Source
+from bridge.transfer.disk import Disk
+from bridge.transfer.plan import plan
+from bridge.transfer.settings import ingest_settings
+from bridge.transfer.template import Template
+
+MAX_CARDS = 16
+_THREADS_A_CARD = 4  # one reads the card while the others wait for the disks
+_GROUPS_A_TURN = 150  # culled together while the copying goes on
+_LOOK_SECONDS = 0.1
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class IngestOptions:
+    backup: Path | None = None
+    rename: str | None = None  # None for the template in the settings, and "" for the camera's names
+    job: str = ""  # for the template; the folder's name by default
+    cull: CullOptions | None = field(default_factory=CullOptions)  # None only copies
+
+
+class Ingest:
+    """Making one checks the request and lists the cards. `run` does the work, and `rows` tells how far it has come."""
+
+    def __init__(self, session: Session, cards: Iterable[Path], to: Path, options: IngestOptions) -> None:
+        self._options, self._settings = options, ingest_settings(session.settings)
+        paths, folders = resolved(cards), [true_path(path) for path in (to, options.backup) if path]
+        _check(paths, folders)
+        rename = self._settings.rename if options.rename is None else options.rename
+        self._template = Template(rename, options.job.strip() or folders[0].name) if rename.strip() else None
+        if options.cull:
+            load_profile(session.store, options.cull.profile or session.settings.profile)
+        self._cards = [read_card(path, number) for number, path in enumerate(paths)]
+        if empty := [card.path for card in self._cards if not card.sources and not card.unlisted]:
+            raise CullbridgeError(f"{empty[0]} holds no files. Is the card in the reader?")
+        self._folders = list(map(made_folder, folders))
+        self.folder = self._folders[0]
+        self._disks: list[Disk] = []
+        self._finished: set[int] = set()
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each card. Until it is `finished`, a card is needed in its reader and is not called safe."""
+        rows = [report.card_row(card, self._disks) for card in self._cards] if self._disks else []
+        return [
+            row | {"finished": number in self._finished, "safe": row["safe"] and number in self._finished}
+            for number, row in enumerate(rows)
+        ]
+
+    def failures(self) -> list[Failure]:
+        return [failure for card in self._cards for failure in report.failures(card)]
+
+    def run(self, session: Session, on_copied: Callable[[], object] = lambda: None) -> Iterator[Outcome | Failure]:
+        """Gives the results of the cull. `on_copied` is called as soon as the cards can be taken out."""
+        if len(self._finished) < len(self._cards):  # a job starts over when the database is rebuilt
+            with _only_ingest(session, self._folders):
+                self._disks = list(map(Disk, self._folders))
+                self._copy(session, plan(session, self._cards, self._disks, self._template))
+            on_copied()
+        if self._options.cull and (photos := self._photos(source for card in self._cards for source in card.sources)):
+            yield from cull(session, self._to_cull(session, photos), self._options.cull)
+
+    def _copy(self, session: Session, groups: list[Group]) -> None:
+        stop = threading.Event()
+        copier = Copier(self._disks, stop)
+        with ExitStack() as stack:
+            stack.callback(self._finished.update, range(len(self._cards)))
+            stack.callback(copier.flush)
+            tasks: dict[Future[None], tuple[Group, int]] = {}
+            for number in range(len(self._cards)):
+                pool = ThreadPoolExecutor(_THREADS_A_CARD, "ingest")
+                stack.callback(pool.shutdown, cancel_futures=True)
+                mine = (group for group in groups if any(source.card == number for source in group.sources))
+                tasks |= {pool.submit(copier.copy, group, number): (group, number) for group in mine}
+            stack.callback(stop.set)
+            self._cull_meanwhile(session, tasks, copier)
+
+    def _cull_meanwhile(self, session: Session, tasks: dict[Future[None], tuple[Group, int]], copier: Copier) -> None:
+        """Until the copying ends. The last pass over the whole shoot then finds most of its work done."""
+        pending, culling, looked = set(tasks), self._options.cull is not None, 0.0
+        copied: list[Group] = []
+
+        def look(*_: object, seconds: float = 0) -> None:
+            nonlocal looked
+            if not seconds and time.monotonic() < looked + _LOOK_SECONDS:
+                return
+            looked = time.monotonic()
+            done, _rest = wait(pending, seconds)
+            pending.difference_update(done)
+            for task in done:
+                task.result()
+                copied.append(tasks[task][0])
+            if ended := {tasks[task][1] for task in done} - {tasks[task][1] for task in pending}:
+                copier.flush()
+                self._finished |= ended
+            session.progress(Stage.COPYING, len(tasks) - len(pending), len(tasks))
+            if not pending:
+                raise _Copied
+
+        try:
+            while True:
+                look(seconds=_LOOK_SECONDS)
+                turn, copied[:] = copied[:_GROUPS_A_TURN], copied[_GROUPS_A_TURN:]
+                if culling and (photos := self._photos(source for group in turn for source in group.sources)):
+                    culling = self._add(replace(session, progress=look), photos)
+        except _Copied:
+            pass
+
+    def _add(self, session: Session, photos: Sequence[Path]) -> bool:
+        """False if culling cannot work now. That must not stop the copying, and the last pass reports it."""
+        try:
+            for _ in add_files(session, self.folder, photos):
+                pass
+        except (CullbridgeError, OSError, sqlite3.Error) as error:
+            log.info("culling waits for the end of the copying: %s", error)
+            return False
+        return True
+
+    def _photos(self, sources: Iterable[Source]) -> list[Path]:
+        paths = (copy.path for source in sources if (copy := source.copies.get(self._disks[0])) and copy.path)
+        return sorted({path for path in paths if is_photo(path, self.folder)})
+
+    def _to_cull(self, session: Session, photos: list[Path]) -> list[Path]:
+        """The new photos and the rest of their shoots. Whatever else the folder holds was not asked for."""
+        if {file.path for file in scan([self.folder]).files} <= set(photos):
+            return [self.folder]
+        results = add_files(session, self.folder, photos)
+        shoots = {result.entry.shoot for result in results if isinstance(result, Outcome)}
+        files = (file for id in shoots for photo in session.store.photos.in_shoot(id) for file in photo.capture.files)
+        return sorted({*photos, *(path for path in map(Path, files) if is_photo(path, self.folder) and path.exists())})
+
+
+class _Copied(Exception):
+    """It ends the culling of a part, since the whole can now be culled."""
+
+
+def _check(cards: list[Path], folders: list[Path]) -> None:
+    if not 0 < len(cards) <= MAX_CARDS:
+        raise CullbridgeError(f"name from 1 to {MAX_CARDS} cards")
+    for card in cards:
+        if not card.is_dir():
+            raise CullbridgeError(f"{card} is not a card or a folder")
+    for one, other in combinations([*cards, *folders], 2):
+        if one.is_relative_to(other) or other.is_relative_to(one):
+            raise CullbridgeError(f"{one} and {other} overlap: the cards, the folder and the backup must lie apart")
+
+
+@contextmanager
+def _only_ingest(session: Session, folders: Sequence[Path]) -> Iterator[None]:
+    """A second ingest into the same folder waits, or both would copy the same files."""
+    with ExitStack() as stack:
+        for folder in sorted(folders):
+            lock = FileLock(state_folder() / f"ingest-{fingerprint(str(folder))}.lock")
+            while not lock.is_locked:
+                try:
+                    stack.enter_context(lock.acquire(timeout=_LOOK_SECONDS))
+                except Timeout:
+                    session.progress(Stage.COPYING, 0, 1)
+        yield

@@ -1,0 +1,142 @@
+"""Which files of some cards belong together, and the name that each group should get.
+
+Metadata is read only where a name is in doubt, so that plain copying starts at once.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from bridge.library import Session, read_records
+from bridge.photos import identity
+from bridge.photos.formats import PHOTO_SUFFIXES
+from bridge.photos.metadata.record import Metadata
+from bridge.photos.names import folded
+from bridge.photos.scan import PhotoFile, present
+from bridge.transfer.cards import Card
+from bridge.transfer.copying import Group, Source
+from bridge.transfer.disk import Disk, head_of, split_name
+from bridge.transfer.template import Template
+
+
+def plan(session: Session, cards: Sequence[Card], disks: Sequence[Disk], template: Template | None) -> list[Group]:
+    disk = disks[0]
+    groups = [Group(files, split_name(files[0].path.name)[0]) for card in cards for files in card.by_name()]
+    earlier = {one: path for group in groups for one in group.leading() if (path := _likely_copy(one, disk))}
+    uses = Counter(folded(group.stem) for group in groups)
+    doubtful = [
+        source
+        for group in groups
+        if template or uses[folded(group.stem)] > 1 or not disk.is_free(group.stem)
+        for source in group.sources
+        if source.is_photo and (template or source not in earlier)
+    ]
+    records = _metadata(session, doubtful, disk, renamed=template is not None)
+    groups = _joined(groups, records, disks, earlier)
+    if template:
+        _rename(groups, records, template, disk, earlier)
+    namesakes: dict[str, dict[object, int]] = defaultdict(dict)
+    for group in groups:  # by the order of the cards, so that one camera's files all get the same addition
+        seen, lead = namesakes[folded(group.stem)], group.leading()[0]
+        group.number = seen.setdefault(group if lead.is_photo else lead.size, len(seen) + 1)
+    # What is new goes first: it matters most if the card is pulled again.
+    return sorted(groups, key=lambda group: all(source in earlier for source in group.leading()))
+
+
+def _likely_copy(source: Source, disk: Disk) -> Path | None:
+    if disk.has_size(source.size):
+        with suppress(OSError), source.path.open("rb") as file:
+            return min(disk.alike(source.size, head_of(file)), key=lambda at: at.name != source.path.name, default=None)
+    return None
+
+
+def _metadata(session: Session, sources: Sequence[Source], disk: Disk, renamed: bool) -> dict[Path, Metadata]:
+    """Of these files, and of the disk's photos that may be their other halves or their edited copies."""
+    stems = {folded(source.path.stem) for source in sources}
+    there = [
+        path
+        for path in (disk.files if sources else [])
+        if path.suffix.lower() in PHOTO_SUFFIXES
+        and (renamed or not stems.isdisjoint((folded(path.stem), folded(path.stem.rpartition("-")[0]))))
+    ]
+    files = [PhotoFile(source.path, source.size, source.mtime_ns) for source in sources]
+    return read_records(session, [*files, *present(there)])[0]
+
+
+def _joined(
+    groups: list[Group], records: dict[Path, Metadata], disks: Sequence[Disk], earlier: dict[Source, Path]
+) -> list[Group]:
+    """A camera with two slots may put the RAW on one card and the JPEG on the other, which may have come first."""
+    group_of = {source.path: group for group in groups for source in group.sources}
+    for photo in identity.group(records):
+        on_cards = list(dict.fromkeys(group_of[path] for path in sorted(photo.files) if path in group_of))
+        on_disk = [path for path in photo.files if path not in group_of]
+        for place, group in enumerate(on_cards):
+            namesakes = (one for one in on_cards[:place] if one.sources and folded(one.stem) == folded(group.stem))
+            if (first := next(namesakes, None)) and _fit(first, group):
+                first.sources += group.sources
+                group_of.update((source.path, first) for source in group.sources)
+                group.sources = []
+        on_cards = [group for group in on_cards if group.sources]
+        for group in on_cards:
+            for source in (one for one in group.sources if one.path in records and one not in earlier):
+                source.edited = next((path for path in on_disk if _is_edited(path, source, records)), None)
+            endings = {source.ending.lower() for source in group.sources if source not in earlier}
+            halves = [path for path in on_disk if path.suffix.lower() not in endings and not records[path].edited]
+            if halves and len(on_cards) == 1 and not any(source in earlier for source in group.leading()):
+                _name_after(group, halves[0], disks)
+    return [group for group in groups if group.sources]
+
+
+def _name_after(group: Group, half: Path, disks: Sequence[Disk]) -> None:
+    for disk in disks:
+        with suppress(OSError):
+            if (disk.root / half.relative_to(disks[0].root)).stat().st_size == half.stat().st_size:
+                group.stems[disk] = disks[0].stem_of(half)
+
+
+def _fit(one: Group, other: Group) -> bool:
+    """Whether no card would have two files of one ending in the joined group."""
+    files = [(source.card, source.ending.lower()) for source in (*one.sources, *other.sources)]
+    return len(set(files)) == len(files)
+
+
+def _is_edited(path: Path, source: Source, records: dict[Path, Metadata]) -> bool:
+    """Lightroom saves its ratings inside a JPEG or DNG. The picture is the same, and must not be copied again."""
+    mine, theirs = records[source.path], records[path]
+    if (mine.content, mine.taken, source.path.suffix.lower()) != (theirs.content, theirs.taken, path.suffix.lower()):
+        return False
+    return any(file.size > source.size and file.mtime_ns != source.mtime_ns for file in present([path]))
+
+
+def _rename(
+    groups: list[Group], records: dict[Path, Metadata], template: Template, disk: Disk, earlier: dict[Source, Path]
+) -> None:
+    """Numbers follow the time of taking across all the cards, and go on from the highest that the folder has."""
+    facts = {group: _facts(group, records) for group in groups}
+    groups.sort(key=lambda group: (facts[group][0], folded(group.stem)))
+    used = template.sequences(map(disk.stem_of, disk.files))
+    there = {group: group.stems[disk] for group in groups if disk in group.stems}
+    for group in groups:
+        copies = (path for source in group.sources if (path := earlier.get(source) or source.edited))
+        there.update((group, disk.stem_of(path)) for path in copies)
+    ours = set(there.values())
+    numbers = dict(zip(groups, count(1 + max((used[stem] for stem in used.keys() - ours), default=0))))
+    if any(used.get(stem) != numbers[group] for group, stem in there.items()):  # it is not the same ingest, resumed
+        new = (group for group in groups if group not in there)
+        numbers = dict(zip(new, count(1 + max(used.values(), default=0))))
+    for group in groups:
+        group.stem = template.stem(group.stem, *facts[group], numbers[group]) if group in numbers else there[group]
+
+
+def _facts(group: Group, records: dict[Path, Metadata]) -> tuple[datetime, str]:
+    """Its time on the camera's clock, and the camera. A video goes by its file's time, which the camera set."""
+    known = [records[source.path] for source in group.sources if source.path in records]
+    camera = next((record.model for record in known if record.model), "")
+    with suppress(StopIteration, OSError, OverflowError, ValueError):
+        taken = next(record.taken for record in known if record.taken is not None)
+        return datetime.fromtimestamp(taken, UTC).replace(tzinfo=None), camera
+    return datetime.fromtimestamp(max(0, group.leading()[0].mtime_ns) / 1e9), camera
