@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from bridge.capture.saving import made_folder, save_new
+from bridge.capture.saving import made_folder
 from bridge.capture.selection import Candidate, select, shortlist
 from bridge.capture.slideshow import candidates
 from bridge.cli.options import AsJson, Workers
@@ -15,6 +15,7 @@ from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
 from bridge.library import CullOptions, Failure, Session, cull, photo_row, resolved, result_row
 from bridge.store.photos import Photo
+from bridge.transfer.export import export
 from bridge.words import counted
 
 _BATCH = 500
@@ -24,7 +25,7 @@ _CLASSES = {1: "one face", 2: "two faces", 3: "three or more", 0: "no face"}
 def run(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to choose from, with its subfolders.")],
     count: Annotated[int, typer.Option(min=1, metavar="N", help="How many pictures to choose.")] = 24,
-    copy: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Copy the chosen pictures here.")] = None,
+    copy: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Copy them here, as `export` does.")] = None,
     as_json: AsJson = False,
     workers: Workers = None,
 ) -> None:
@@ -34,12 +35,13 @@ def run(
         copy = made_folder(copy)
     with shown_session(workers=workers) as session:
         chosen, photos, failures = session.store.repairing(lambda: _choose(session, roots, count))
+        if copy:
+            failures += export(session, [entry.capture for entry in chosen.values()], copy).failures
     for one, entry in chosen.items():
         if as_json:
             print_row(photo_row(entry, session.settings.sidecars))
         else:
             say(f"{counted(one.faces, 'face'):9}{entry.capture.path}")
-        failures += _copy(entry, copy) if copy else []
     for failure in failures:
         say(f"{failure.path}: {failure.cause}", error=True)
         if as_json:
@@ -62,18 +64,6 @@ def _choose(session: Session, roots: list[Path], count: int) -> tuple[dict[Candi
         hopeful |= new
         hopeful = {one: hopeful[one] for one in shortlist(hopeful, count)}
     return {one: hopeful[one] for one in select(usable, count)}, photos, failures
-
-
-def _copy(entry: Photo, folder: Path) -> list[Failure]:
-    failures = []
-    copies: dict[str, Path] = {}
-    for path in map(Path, entry.capture.files):
-        try:
-            with path.open("rb") as file:
-                copies[path.stem] = save_new(file, folder / path.name, copies.get(path.stem))
-        except OSError as error:
-            failures.append(Failure(str(path), f"it could not be copied: {error.strerror}"))
-    return failures
 
 
 def _summary(chosen: list[Candidate], count: int, photos: int) -> str:

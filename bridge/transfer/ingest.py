@@ -21,7 +21,7 @@ from bridge.library import CullOptions, Failure, Outcome, Session, Stage, add_fi
 from bridge.photos.scan import is_photo, scan, true_path
 from bridge.store.profiles import load_profile
 from bridge.transfer import report
-from bridge.transfer.cards import Card, read_card
+from bridge.transfer.cards import read_card
 from bridge.transfer.copying import Copier, Group, Source
 from bridge.transfer.disk import Disk
 from bridge.transfer.plan import plan

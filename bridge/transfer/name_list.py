@@ -134,7 +134,7 @@ def _names_in(cell: str, index: _Index) -> list[str]:
     words = [word.strip(_WRAPPING) for word in bare.split()]
     if all(map(_COUNTER.fullmatch, words)):
         return words
-    picked = [word for word in words if _looks_like_name(word) and not word[0].isdecimal() or index.find(word, False)]
+    picked = [word for word in words if (_looks_like_name(word) and not word[0].isdecimal()) or index.find(word, False)]
     if len(words) > 1 and _has_ending(bare) and picked == words[-1:] and not index.find(picked[0]):
         return [bare]  # one name with spaces in it
     if not picked and (len(words) > 3 or cell.endswith(":")):

@@ -6,14 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from bridge.culling.grouping.likeness import unit_rows
+from bridge.culling.grouping.shoots import RULES
 from bridge.culling.shot import Shot
 
-_STEP = 20  # seconds
-_LONGEST = 36 * 3600  # a longer shoot is no day's work by two shooters
 _BLUR = np.array([1, 2, 3, 2, 1]) / 3  # steps within which two frames count as the same instant
-_LEAST_FRAMES = 8
-_LEAST_LIKENESS = 0.15  # mean cosine, about the shoot's own mean, of the frames that an offset brings together
-_CLEARLY_BETTER = 1.25
 
 
 def clock_offsets(shots: Sequence[Shot], given: Mapping[str, float]) -> dict[str, float]:
@@ -29,6 +25,17 @@ def clock_offsets(shots: Sequence[Shot], given: Mapping[str, float]) -> dict[str
         can_compare = place > 0 and all("embedding" in shot.analysis for shot in shots)
         offsets[camera] = _estimate(settled, offsets, frames[camera]) if can_compare else 0.0
     return offsets
+
+
+def same_moment(ones: Sequence[Shot], others: Sequence[Shot]) -> tuple[str, str]:
+    """The ids of the two frames that look most alike, among those taken together if the two days can be lined up."""
+    mine, theirs = (np.array([shot.taken or 0 for shot in side]) for side in (ones, others))
+    likeness = looks(ones) @ looks(others).T
+    start = float(theirs.min() - mine.min())  # so that a clock that is years out is compared too
+    if offset := _estimate(list(ones), {ones[0].camera: start}, list(others)):
+        likeness += np.abs(mine[:, None] + start - theirs - offset) <= 2 * RULES.clock_step
+    one, other = np.unravel_index(likeness.argmax(), likeness.shape)
+    return ones[one].id, others[other].id
 
 
 def given_offset(camera: str, given: Mapping[str, float]) -> float | None:
@@ -51,7 +58,7 @@ def _estimate(settled: list[Shot], offsets: Mapping[str, float], frames: list[Sh
     their_steps, theirs = _timeline(settled, offsets)
     my_steps, mine = _timeline(frames, {})
     span = max(their_steps[-1], my_steps[-1]) - min(their_steps[0], my_steps[0])
-    if min(len(theirs), len(mine)) < _LEAST_FRAMES or span * _STEP > _LONGEST:
+    if min(len(theirs), len(mine)) < RULES.least_frames or span * RULES.clock_step > RULES.longest_compared:
         return 0.0
     centre = np.vstack([theirs, mine]).mean(axis=0)
     likeness = unit_rows(theirs - centre) @ unit_rows(mine - centre).T
@@ -60,14 +67,18 @@ def _estimate(settled: list[Shot], offsets: Mapping[str, float], frames: list[Sh
         np.convolve(np.bincount(lags, weights, 2 * span + 1), _BLUR, "same") for weights in (likeness.ravel(), None)
     )
     best = int(agreement.argmax())
-    clear = pairs[best] >= _LEAST_FRAMES and agreement[best] >= _LEAST_LIKENESS * pairs[best]
-    return float((best - span) * _STEP) if clear and agreement[best] > _CLEARLY_BETTER * agreement[span] else 0.0
+    clear = pairs[best] >= RULES.least_frames and agreement[best] >= RULES.least_likeness * pairs[best]
+    return (
+        float((best - span) * RULES.clock_step)
+        if clear and agreement[best] > RULES.clearly_better * agreement[span]
+        else 0.0
+    )
 
 
 def _timeline(shots: list[Shot], offsets: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
     """The steps of time in which there are frames, and one look for each, so that a burst has one vote."""
     times = np.array([(shot.taken or 0) + offsets.get(shot.camera, 0) for shot in shots])
-    steps, which = np.unique((times // _STEP).astype(np.int64), return_inverse=True)
+    steps, which = np.unique((times // RULES.clock_step).astype(np.int64), return_inverse=True)
     each = looks(shots)
     sums = np.zeros((len(steps), each.shape[1]), np.float32)
     np.add.at(sums, which, each)

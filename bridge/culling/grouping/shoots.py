@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
+from bridge.culling.rules.shoots import ShootRules
 from bridge.culling.shot import Shot
 
-# Longer than any pause in a wedding day and than two cameras' clocks usually differ; shorter than a night.
-SHOOT_GAP = 6 * 3600
+RULES = ShootRules()
+SHOOT_GAP = RULES.gap
 
 _NUMBER = re.compile(r"\d+")
 

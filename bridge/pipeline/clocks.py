@@ -1,0 +1,62 @@
+"""The photographer's fixes to cameras' clocks. No file is changed: they apply as photos are read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bridge.store.photos import Capture
+from bridge.store.store import Store
+
+KIND = "clock fix"
+
+
+@dataclass(frozen=True)
+class ClockFix:
+    """It holds for one camera during one job. A camera that has lost its date gives the same times on every job."""
+
+    camera: str
+    first: float  # on the camera's clock, after any earlier fixes
+    last: float
+    seconds: int  # to add
+    folder: str  # the job's
+    photo: str  # the frame that the photographer picked, which tells the shoot that the fix belongs to
+
+    def covers(self, path: str, camera: str, taken: float) -> bool:
+        if camera != self.camera or not self.first <= taken <= self.last:
+            return False
+        return Path(path).is_relative_to(self.folder) or not Path(self.folder).exists()  # renamed or moved
+
+
+def read_fixes(store: Store) -> list[ClockFix]:
+    """Oldest first."""
+    return [ClockFix(**body) for body in store.documents(KIND).get("all") or []]
+
+
+def save_fixes(store: Store, fixes: Sequence[ClockFix]) -> None:
+    store.documents(KIND).put("all", list(map(vars, fixes)))
+
+
+def fixed_time(fixes: Sequence[ClockFix], path: str, camera: str, taken: float) -> float:
+    for fix in fixes:
+        if fix.covers(path, camera, taken):
+            taken += fix.seconds
+    return taken
+
+
+def with_fixes(fixes: Sequence[ClockFix], capture: Capture) -> Capture:
+    if not fixes or capture.taken is None:
+        return capture
+    return replace(capture, taken=fixed_time(fixes, capture.path, capture.camera, capture.taken))
+
+
+def without_fixes(fixes: Sequence[ClockFix], capture: Capture) -> Capture:
+    for fix in reversed(fixes):
+        if capture.taken is not None and fix.covers(capture.path, capture.camera, capture.taken - fix.seconds):
+            capture = replace(capture, taken=capture.taken - fix.seconds)
+    return capture
+
+
+def corrected(store: Store, captures: list[Capture]) -> list[Capture]:
+    """Photos as their files tell them, with the times that the photographer has fixed."""
+    fixes = read_fixes(store)
+    return [with_fixes(fixes, capture) for capture in captures]

@@ -1,0 +1,164 @@
+"""The photographer's changes to shoots: merge, split, rename, and fix a camera's clock. The number of keepers stays."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from bridge.culling.grouping.clocks import given_offset
+from bridge.culling.grouping.shoots import SHOOT_GAP
+from bridge.culling.verdict import Bucket
+from bridge.errors import CullbridgeError
+from bridge.pipeline.clocks import ClockFix, read_fixes, save_fixes, with_fixes, without_fixes
+from bridge.pipeline.cull import rejudge
+from bridge.pipeline.session import Session
+from bridge.pipeline.shoot_names import NAMES
+from bridge.pipeline.shoots import FOLDER_PINS, PINS, Shoots, by_time, named_shoots, new_ids
+from bridge.pipeline.write import Outcome
+from bridge.sidecars.ownership.buckets import placement
+from bridge.store.corrections import entry_state
+from bridge.store.notes import read_shoot, set_shoot
+from bridge.store.photos import Photo
+
+MAX_NAME = 100
+
+Regrouped = dict[str, list[Outcome]]  # by shoot, the photos whose verdicts changed; the shoot to open comes first
+
+
+def rename_shoot(session: Session, shoot: str, name: str) -> None:
+    """An empty name goes back to the folder's."""
+    _photos(session, shoot)
+    if len(name := " ".join(name.split())) > MAX_NAME:
+        raise CullbridgeError(f"a shoot's name may be at most {MAX_NAME} letters long")
+    session.store.documents(NAMES).put(shoot, name)
+
+
+def merge_shoots(session: Session, shoots: Sequence[str]) -> Regrouped:
+    """The first keeps its id, name, taste and editor."""
+    if len(shoots := list(dict.fromkeys(shoots))) < 2:
+        raise CullbridgeError("choose at least two shoots to merge")
+    store = session.store
+    with store.transaction():
+        photos = [photo for shoot in shoots for photo in _photos(session, shoot)]
+        folders = store.documents(FOLDER_PINS)
+        folders.update({key: [path, shoots[0]] for key, (path, id) in folders.all().items() if id in shoots})
+        merged = _move(session, photos, {shoots[0]: [photo.capture for photo in photos]}, pin=True)
+    return _rejudged(session, merged)
+
+
+def split_shoot(session: Session, shoot: str, at: str | None = None) -> Regrouped:
+    """The photo `at` begins a new shoot, with the whole of its stack. Without one, long pauses part the shoot again."""
+    store = session.store
+    with store.transaction():
+        photos = _photos(session, shoot)
+        parts = by_time(session, [photo.capture for photo in photos])
+        if at is not None:
+            ordered = [capture for part in parts for capture in part]
+            stacks = {photo.id: photo.verdict.stack for photo in photos if photo.verdict}
+            if at not in stacks:
+                raise CullbridgeError("that photo is not in this shoot")
+            start = next(place for place, capture in enumerate(ordered) if stacks[capture.id] == stacks[at])
+            before = {stacks[capture.id] for capture in ordered[:start]}  # no stack lies in two shoots
+            parts = [[one for one in ordered if (stacks[one.id] in before) == first] for first in (True, False)]
+            if not before:
+                raise CullbridgeError("the shoot begins with that photo; choose the first photo of the second part")
+        elif len(parts) == 1:
+            raise CullbridgeError(f"this shoot has no pause of more than {SHOOT_GAP // 3600} hours")
+        folders = store.documents(FOLDER_PINS)
+        folders.delete(*(key for key, (_, id) in folders.all().items() if id == shoot))
+        ids = [shoot, *new_ids(session, parts[1:], taken={shoot})]
+        split = _move(session, photos, dict(zip(ids, parts, strict=True)), pin=True)
+    return _rejudged(session, split)
+
+
+def fix_clock(session: Session, right: str, wrong: str) -> Regrouped:
+    """These two photos show one moment. For this job, the camera that took `wrong` is set to the other's time."""
+    store, given = session.store, session.settings.chapters.clock_offsets
+    with store.transaction():
+        if len(found := store.photos.get([right, wrong])) < 2:
+            raise CullbridgeError("choose two different photos")
+        good, bad = found[right], found[wrong]
+        if good.capture.taken is None or bad.capture.taken is None:
+            raise CullbridgeError("one of those photos does not say when it was taken")
+        if good.capture.camera == bad.capture.camera:
+            raise CullbridgeError("both photos are from the same camera; choose one from each")
+        set_for_good, set_for_bad = (given_offset(photo.capture.camera, given) or 0 for photo in (good, bad))
+        seconds = round(good.capture.taken + set_for_good - bad.capture.taken - set_for_bad)
+        photos = [photo for shoot in dict.fromkeys((good.shoot, bad.shoot)) for photo in _photos(session, shoot)]
+        times = [
+            taken - (0 if photo.capture.camera == bad.capture.camera else seconds)
+            for photo in photos
+            if (taken := photo.capture.taken) is not None
+            and photo.shoot == (bad if photo.capture.camera == bad.capture.camera else good).shoot
+        ]
+        folder = _common_folder(photos) or os.path.dirname(bad.capture.path)
+        fix = ClockFix(bad.capture.camera, min(times) - SHOOT_GAP, max(times) + SHOOT_GAP, seconds, folder, wrong)
+        fixed = _with_clock_fixes(session, [*read_fixes(store), fix], fix, right)
+    return _rejudged(session, fixed)
+
+
+def unfix_clock(session: Session, photo: str) -> Regrouped:
+    """Take back the fix that was made with this photo as the wrong one."""
+    with session.store.transaction():
+        fixes = read_fixes(session.store)
+        if not (fix := next((fix for fix in fixes if fix.photo == photo), None)):
+            raise CullbridgeError("that clock has not been changed")
+        restored = _with_clock_fixes(session, [one for one in fixes if one.photo != photo], fix, photo)
+    return _rejudged(session, restored)
+
+
+def _with_clock_fixes(session: Session, fixes: list[ClockFix], changed: ClockFix, shown: str) -> list[str]:
+    store, old = session.store, read_fixes(session.store)
+    spans = [(changed.first + shift, changed.last + shift) for shift in (0, changed.seconds)]
+    shoots = {*store.photos.shoot_ids([shown, changed.photo]).values()} | {
+        shoot.id
+        for shoot in store.photos.shoots([Path(changed.folder)])
+        if any(first <= (shoot.end or 0) and (shoot.start or 0) <= last for first, last in spans)
+    }
+    photos = [photo for shoot in sorted(shoots) for photo in store.photos.in_shoot(shoot)]
+    captures = [with_fixes(fixes, without_fixes(old, photo.capture)) for photo in photos]
+    save_fixes(store, fixes)
+    ids = _move(session, photos, named_shoots(session, captures))
+    return sorted(ids, key=lambda id: id != store.photos.shoot_ids([shown]).get(shown))
+
+
+def _move(session: Session, photos: Sequence[Photo], shoots: Shoots, pin: bool = False) -> list[str]:
+    """Store the photos in their new shoots. A quota becomes the number of keepers that its new photos have."""
+    store, before = session.store, {photo.id: photo for photo in photos}
+    notes = {shoot: read_shoot(store, shoot) for shoot in {photo.shoot for photo in photos}}
+    moved = [replace(before[one.id], capture=one, shoot=id) for id, captures in shoots.items() for one in captures]
+    store.photos.put([photo for photo in moved if photo != before[photo.id]])
+    if pin:
+        store.documents(PINS).update({photo.id: photo.shoot for photo in moved})
+    for id, captures in shoots.items():
+        members = [before[capture.id] for capture in captures]
+        origins = Counter(photo.shoot for photo in members)
+        keep = None
+        if any(notes[origin].keep is not None for origin in origins):
+            elsewhere = store.photos.keepers(id).difference(photo.id for photo in members)
+            keep = sum(_is_keeper(session, photo) for photo in members) + len(elsewhere)
+        set_shoot(store, id, replace(notes.get(id) or notes[origins.most_common(1)[0][0]], keep=keep))
+    return list(shoots)
+
+
+def _is_keeper(session: Session, photo: Photo) -> bool:
+    assert photo.verdict
+    return placement(photo.verdict, entry_state(photo).marks, session.settings.sidecars).bucket is Bucket.KEEP
+
+
+def _rejudged(session: Session, shoots: list[str]) -> Regrouped:
+    return {shoot: rejudge(session, shoot) for shoot in shoots}
+
+
+def _photos(session: Session, shoot: str) -> list[Photo]:
+    if photos := session.store.photos.in_shoot(shoot):
+        return photos
+    raise CullbridgeError("there is no such shoot")
+
+
+def _common_folder(photos: Sequence[Photo]) -> str | None:
+    try:
+        return os.path.commonpath({os.path.dirname(photo.capture.path) for photo in photos})
+    except ValueError:  # on two of Windows' drives
+        return None

@@ -1,0 +1,79 @@
+"""Which photos of a folder to export: by bucket, by stars or by name. The photographer's own marks count first."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from pathlib import Path
+
+from bridge.library import Capture, CullOptions, Failure, Photo, Session, cull, gather, write_sidecars
+from bridge.photos.scan import scan
+from bridge.sidecars.marks import REJECT
+from bridge.sidecars.ownership.buckets import placement
+from bridge.store.corrections import entry_state
+from bridge.transfer.name_list import Matches, match_names
+
+
+class Wanted(StrEnum):
+    KEEP = "keep"
+    MAYBE = "maybe"  # with the spares, which are a kind of maybe
+    SPARE = "spare"
+    REJECT = "reject"
+    ALL = "all"
+
+
+@dataclass
+class Choice:
+    captures: list[Capture]
+    matches: Matches = field(default_factory=Matches)
+    failures: list[Failure] = field(default_factory=list)
+    unculled: int = 0  # judged only for this export, so they have no stars to take along
+
+
+def choose(
+    session: Session, folder: Path, buckets: Collection[Wanted] = (), stars: int | None = None, names: str | None = None
+) -> Choice:
+    """The photos that meet every condition, or without any the keepers. Nothing is written to the folder."""
+    found = scan([folder])
+    captures, failures = gather(session, found.files)
+    choice = Choice(captures, failures=[*(Failure(str(path), cause) for path, cause in found.unreadable), *failures])
+    if names is not None:
+        choice.matches = match_names(names, {capture.id: capture.files for capture in captures})
+        named = set(choice.matches.ids)
+        choice.captures = [capture for capture in captures if capture.id in named]
+        choice.failures = choice.failures if choice.matches.missing else []  # other files are of no concern
+    elif not buckets and stars is None:
+        buckets = [Wanted.KEEP]
+    if stars or (buckets and Wanted.ALL not in buckets):
+        photos, unculled = _as_marked_now(session, folder, choice)
+        meeting = {photo.id for photo in photos if _meets(session, photo, buckets, stars or 0)}
+        choice.captures = [capture for capture in choice.captures if capture.id in meeting]
+        choice.unculled = len(meeting & unculled)
+    return choice
+
+
+def _as_marked_now(session: Session, folder: Path, choice: Choice) -> tuple[list[Photo], set[str]]:
+    """With the verdicts that their sidecars show, and whatever an editor has saved since the cull."""
+    stored = session.store.photos.get(capture.id for capture in choice.captures)
+    culled = [replace(photo, capture=replace(one, digest=photo.capture.digest))
+              for one in choice.captures if (photo := stored.get(one.id)) and photo.verdict]  # fmt: skip
+    photos = [outcome.entry for outcome in write_sidecars(session, culled, dry_run=True)]
+    if unculled := {capture.id for capture in choice.captures}.difference(photo.id for photo in culled):
+        for result in cull(session, [folder], CullOptions(dry_run=True)):
+            if isinstance(result, Failure):
+                choice.failures += [result] * (result not in choice.failures)
+            elif result.entry.id in unculled:
+                photos.append(result.entry)
+                if not any(change.action == "create" for change in result.changes):
+                    unculled.remove(result.entry.id)  # it was culled on another computer
+    return photos, unculled
+
+
+def _meets(session: Session, photo: Photo, buckets: Collection[Wanted], stars: int) -> bool:
+    assert photo.verdict
+    settings, own = session.settings.sidecars, entry_state(photo).marks
+    place = placement(photo.verdict, own, settings)
+    shown = own.over(settings.marks(photo.verdict.tier, photo.verdict.spare))
+    # A photo that the photographer flagged as rejected keeps its stars in most editors.
+    rejected_by_flag = own.flag == REJECT and Wanted.REJECT not in buckets
+    in_bucket = not buckets or not {Wanted.ALL, place.name, place.bucket.value}.isdisjoint(buckets)
+    return in_bucket and (shown.stars or 0) >= stars and not rejected_by_flag
