@@ -161,17 +161,18 @@ class Copier:
         for disk in [disk for disk in self._disks if disk not in source.copies]:
             if disk not in group.stems:
                 self._name(group)
-            stems = numbered(group.stems[disk])
-            while os.path.lexists(path := disk.root / f"{(stem := next(stems))}{source.ending}") or not (
-                stem == group.stems[disk] or disk.is_free(stem)
-            ):
-                if source not in group.leading() and path.is_file():
-                    if (same := _holds(path, checksum_of(file))) or path.suffix.lower() == ".xmp":
-                        source.copies[disk] = Copy(State.PRESENT if same else State.CHANGED, path)
-                        break
-            else:
-                disk.reserve(stem)
-                targets[disk] = path
+            for stem in numbered(group.stems[disk]):
+                path = disk.root / f"{stem}{source.ending}"
+                if not os.path.lexists(path) and (stem == group.stems[disk] or disk.is_free(stem)):
+                    disk.reserve(stem)
+                    targets[disk] = path
+                    break
+                if source in group.leading() or not path.is_file():
+                    continue
+                # Culling and editors write to a sidecar, so one that differs is not copied again.
+                if (same := _holds(path, checksum_of(file))) or path.suffix.lower() == ".xmp":
+                    source.copies[disk] = Copy(State.PRESENT if same else State.CHANGED, path)
+                    break
         return targets
 
     def _name(self, group: Group) -> None:

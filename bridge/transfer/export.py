@@ -13,7 +13,6 @@ from bridge.library import Capture, Failure, Session, Stage
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.photos.names import folded
 from bridge.photos.scan import present
-from bridge.sidecars.handover import for_export
 from bridge.transfer.copying import Copier, Group, Source, State
 from bridge.transfer.disk import Disk, split_name
 from bridge.words import counted
@@ -74,7 +73,7 @@ def export(session: Session, captures: Sequence[Capture], to: Path) -> Exported:
 
 def _files(capture: Capture, to: Path) -> list[list[Source]]:
     """By name, since an edit has its own. Of identical copies, such as a backup or an earlier export, only one."""
-    contents, seen, by_stem = {path: content for path, content in capture.sources}, set(), defaultdict(list)
+    contents, seen, by_stem = {source[0]: source[1] for source in capture.sources}, set[object](), defaultdict(list)
     for path, size, mtime_ns in sorted(present(map(Path, capture.files)), key=lambda file: file.path.parent == to):
         name, content = folded(path.name), (contents.get(str(path), path), path.suffix.lower())
         if seen.isdisjoint((name, content)):
@@ -92,7 +91,7 @@ def _group(photos: list[Source], listing: Callable[[Path], dict[str, list[Path]]
             ending = split_name(path.name)[1].lower()
             of_another = (owner := os.path.splitext(ending)[0]) in PHOTO_SUFFIXES and owner not in endings
             if ending.endswith(wanted) and not of_another:
-                rewrite = for_export if ending.endswith(".xmp") else None
+                rewrite = bytes if ending.endswith(".xmp") else None
                 sources.setdefault(ending, Source(path, size, mtime_ns, rewrite=rewrite))
     return Group(list(sources.values()), photos[0].path.stem)
 
