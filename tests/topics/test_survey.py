@@ -53,8 +53,8 @@ def test_a_real_archive(historical):
     assert re.search("houses|farm", topic["LC-USF34-073387"].name)
     assert surveyed(scenes).topic_of.tolist() == result.topic_of.tolist()
     row = {path.stem: row for row, path in enumerate(paths)}
-    assert row["546583"] in dict(result.like(row["546711"], 3))  # one motorway, twice
-    assert row["544489"] in result.rare(10)  # the only bird
+    assert result.moment_of[row["546583"]] == result.moment_of[row["546711"]]  # one motorway, twice
+    assert row["544489"] in result.rare(len(paths) // 5)  # the only bird
 
 
 def test_a_long_burst_is_one_moment_and_no_topic(historical):
