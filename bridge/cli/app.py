@@ -11,9 +11,9 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli.output import say
+from bridge.cli.output import printed, say
 from bridge.errors import CullbridgeError
-from bridge.store.errors import describe
+from bridge.store.errors import Rebuilt, describe
 
 # Each verb is a module here with either a function `run` or, for a verb with verbs of its own, a Typer `app`.
 VERBS = {
@@ -43,8 +43,14 @@ def run(arguments: Sequence[str]) -> int:
     gc.set_threshold(50_000)  # a shoot is many small objects without cycles, and sweeping them took a fifth of a rerun
     logging.basicConfig(format="%(message)s")
     try:
-        # Typer itself ends quietly on Ctrl-C and on a closed pipe.
-        _app(arguments[0] if arguments else "")(list(arguments), prog_name="cullbridge")
+        printed.clear()
+        for last_try in (False, True):
+            try:
+                # Typer itself ends quietly on Ctrl-C and on a closed pipe.
+                _app(arguments[0] if arguments else "")(list(arguments), prog_name="cullbridge")
+            except Rebuilt:
+                if last_try:
+                    raise
     except SystemExit as ending:
         return int(ending.code or 0)
     except (CullbridgeError, OSError, sqlite3.Error) as error:

@@ -10,7 +10,6 @@ from bridge.cli.options import AsJson, Cluster, Workers
 from bridge.cli.output import say
 from bridge.cli.progress import shown_session
 from bridge.cli.report import Report
-from bridge.culling.verdict import Bucket
 from bridge.daemon.folders import Folders
 from bridge.library import CullOptions, Keep, cull, resolved
 from bridge.settings import load
@@ -45,12 +44,9 @@ def run(
         pass
     with shown_session(settings, workers, cluster) as session:
         if not dry_run:  # so that the review page shows them
-            session.store.repairing(lambda: Folders(session.store).add_culled(roots))
+            Folders(session.store).add_culled(roots)
         report = Report(settings.sidecars, as_json, dry_run)
-        session.store.repairing(lambda: report.take(cull(session, roots, request)))
+        report.take(cull(session, roots, request, report.tally.overview))
     for line in report.tally.summary(dry_run):
         say(line, error=as_json)
-    kept = report.tally.buckets[Bucket.KEEP]
-    if request.keep and not request.keep.percent and request.keep.amount not in (None, kept):
-        say(f"That is as near to {keep} keepers as these photos, and your own choices, allow.", error=as_json)
     raise typer.Exit(report.status)

@@ -10,7 +10,7 @@ from bridge import library
 from bridge.cli.options import AsJson
 from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
-from bridge.culling.verdict import Face
+from bridge.culling.verdict import Face, Tier
 from bridge.errors import CullbridgeError, PhotoError
 from bridge.library import photo_row, resolved
 from bridge.sidecars.marks import PICK, REJECT, Marks
@@ -28,7 +28,7 @@ def run(
         raise CullbridgeError(f"{path} is a folder; name one photo, or use `cullbridge cull --dry-run`")
     with shown_session() as session:
         try:
-            entry, stack, culled = session.store.repairing(lambda: library.explain(session, path))
+            entry, stack, culled = library.explain(session, path)
         except PhotoError as error:
             if as_json:
                 print_row({"path": str(path), "error": str(error)})
@@ -39,7 +39,7 @@ def run(
         print_row(photo_row(entry, settings))
         return
     assert entry.verdict
-    for line in _account(entry, stack, settings.marks(entry.verdict.tier)):
+    for line in _account(entry, stack, settings.marks(entry.verdict)):
         say(line)
     if theirs := Reader(settings).state(entry.capture.files, entry.memo).marks:
         say(f"Your own marks, which stay: {_marks(theirs)}")
@@ -51,8 +51,11 @@ def _account(entry: Photo, stack: list[Photo], ours: Marks) -> Iterator[str]:
     verdict = entry.verdict
     assert verdict
     yield from entry.capture.files
-    yield f"{verdict.bucket.capitalize()}: {_marks(ours)}; score {verdict.score:.2f}"
+    kind = "Spare" if verdict.spare else "Keep, a highlight" if verdict.tier is Tier.OUTSTANDING else verdict.bucket
+    yield f"{kind.capitalize()}: {_marks(ours)}; score {verdict.score:.2f}"
     yield from (f"  - {reason}" for reason in verdict.reasons)
+    if verdict.moments:
+        yield f"It shows: {', '.join(verdict.moments)}."
     if verdict.subject_area:
         yield f"The subject fills {verdict.subject_area:.0%} of the frame."
     if verdict.faces:
@@ -64,7 +67,8 @@ def _account(entry: Photo, stack: list[Photo], ours: Marks) -> Iterator[str]:
             judged, name = stack[mate].verdict, Path(stack[mate].capture.path).name
             assert judged
             mark = ">" if stack[mate].id == entry.id else " "
-            yield f"{mark} {rank}. {name}  {judged.bucket}, {judged.score:.2f}: {'; '.join(judged.reasons)}"
+            bucket = "spare" if judged.spare else judged.bucket
+            yield f"{mark} {rank}. {name}  {bucket}, {judged.score:.2f}: {'; '.join(judged.reasons)}"
 
 
 def _face(face: Face) -> str:

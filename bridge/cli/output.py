@@ -7,6 +7,8 @@ from typing import Any
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
+printed: set[int] = set()  # what a verb that starts over, after the database was rebuilt, must not print again
+
 
 def say(line: str = "", error: bool = False) -> None:
     """Print one line. A file's name stays text, whatever it holds: nothing in it can steer the terminal."""

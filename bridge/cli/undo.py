@@ -16,7 +16,7 @@ def run(folders: Annotated[list[Path], typer.Argument(metavar="DIR", help="Folde
     roots = resolved(folders)
     with shown_session() as session:
         report = Report(session.settings.sidecars)
-        session.store.repairing(lambda: report.take(undo(session, roots)))
+        report.take(undo(session, roots))
     for line in report.tally.undo_summary():
         say(line)
     raise typer.Exit(report.status)

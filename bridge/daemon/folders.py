@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from bridge.daemon.watching.renames import inode
 from bridge.errors import CullbridgeError
 from bridge.photos.scan import walk
 from bridge.store.store import Store
@@ -16,6 +17,7 @@ class Folder:
     path: Path
     watch: bool = True  # or else it was only culled on request
     live: bool = False  # what arrives here comes straight from a camera
+    inode: int | None = None  # to find it again after a rename
 
 
 class Folders:
@@ -23,7 +25,7 @@ class Folders:
         self._store, self._documents = store, store.documents("folder")
 
     def all(self) -> list[Folder]:
-        return [Folder(Path(body["path"]), body["watch"], body["live"]) for body in self._documents.all().values()]
+        return [Folder(**body | {"path": Path(body["path"])}) for body in self._documents.all().values()]
 
     def roots(self, watched: bool = False) -> list[Path]:
         """Those that lie in no other."""
@@ -47,8 +49,19 @@ class Folders:
         if watch:
             self.take_stock(path, self.roots(watched=True))
         same = next((folder for folder in holders if folder.path == path), Folder(path, False))
-        body = {"path": str(path), "watch": watch or same.watch, "live": live or same.live}
-        self._documents.put(ascii(str(path)), body)
+        self.put(Folder(path, watch or same.watch, live or same.live, inode(path)))
+
+    def put(self, folder: Folder) -> None:
+        self._documents.put(ascii(str(folder.path)), vars(folder) | {"path": str(folder.path)})
+
+    def move(self, old: Path, new: Path) -> None:
+        """Also those that lie in it."""
+        folders = {folder.path: folder for folder in self.all()}
+        with self._store.transaction():
+            for folder in (folder for folder in folders.values() if folder.path.is_relative_to(old)):
+                same = folders.get(path := new / folder.path.relative_to(old), folder)
+                self.remove(folder.path)
+                self.put(Folder(path, folder.watch or same.watch, folder.live or same.live, inode(path)))
 
     def add_culled(self, paths: Iterable[Path]) -> None:
         """To ask for a cull of folders or files is to add their folders, unwatched."""
@@ -71,8 +84,12 @@ class Folders:
         self._store.ignored.add_baseline(root)
 
 
+def outermost(folders: Iterable[Path]) -> list[Path]:
+    paths = set(folders)
+    return sorted(path for path in paths if paths.isdisjoint(path.parents))
+
+
 @lru_cache(maxsize=2)
 def _outermost(folders: tuple[str, ...]) -> list[Path]:
     """Remembered, since every request asks, and years of culls add hundreds of folders."""
-    paths = set(map(Path, folders))
-    return sorted(path for path in paths if paths.isdisjoint(path.parents))
+    return outermost(map(Path, folders))

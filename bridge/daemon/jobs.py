@@ -34,6 +34,7 @@ class Job:
     total: int = 0
     message: str = ""
     failures: list[Failure] = field(default_factory=list)
+    request: object = None  # what was asked, to know it again
     cancelled: bool = False  # set it, and the job stops at its next safe point
 
     @property
@@ -43,6 +44,7 @@ class Job:
     def row(self) -> dict[str, Any]:
         shown = [{"path": path, "error": cause} for path, cause in self.failures[:FAILURES_SHOWN]]
         row = vars(self) | {"failures": shown, "failed": len(self.failures)}
+        del row["request"]
         if row.pop("cancelled") and self.state == "queued":
             row["state"] = "cancelled"
         return row
@@ -69,13 +71,17 @@ class Jobs:
     def get(self, id: str) -> Job | None:
         return self._jobs.get(id)
 
-    def submit(self, kind: str, work: Work, background: bool = False) -> Job:
+    def submit(self, kind: str, work: Work, background: bool = False, request: object = None) -> Job:
+        """A `request` that is already being worked on, as after a double click, gets that job."""
         with self._lock:
+            for job in self._jobs.values():
+                if request and job.request == request and job.active and not job.cancelled:
+                    return job
             if not background and sum(job.active for job in self._jobs.values()) >= MAX_WAITING:
                 raise CullbridgeError(f"{MAX_WAITING} jobs are waiting already")
             for old in [job for job in self._jobs.values() if not job.active][:-JOBS_REMEMBERED]:
                 del self._jobs[old.id]
-            job = Job(secrets.token_hex(6), kind)
+            job = Job(secrets.token_hex(6), kind, request=request)
             self._jobs[job.id] = job
             if not self.stopping:
                 self._threads[background].submit(self._run, job, work, background)
@@ -108,5 +114,5 @@ class Jobs:
         except Exception as error:
             log.exception("job %s failed", job.id)
             job.message, state = f"A fault in Cullbridge stopped it ({error!r}); the log has details.", "failed"
-        job.state = state
+        job.state, job.request = state, None
         log.info("%s %s: %s", job.kind, state, job.message)

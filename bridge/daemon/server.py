@@ -19,6 +19,7 @@ from bridge.capture.bursts import MAX_BYTES
 from bridge.daemon.http.app import create_app
 from bridge.daemon.http.bodies import guarded_channel
 from bridge.daemon.http.guard import scope_of
+from bridge.daemon.http.waiting import CONNECTIONS, WaitingRoom
 from bridge.daemon.instance import Address, announce, owner_token, sole_instance
 from bridge.daemon.service import Daemon
 from bridge.editors import mailbox
@@ -43,11 +44,12 @@ def serving(
         session = stack.enter_context(open_session(settings))
         _keep_log()
         _lower_priority()
+        _allow_open_files()
         sys.setswitchinterval(0.001)  # a request should not wait 5 ms at every turn for a busy job
         daemon = Daemon(session, Address(sockets[0].getsockname()[1], owner_token()))
         stack.callback(log.info, "stopped")
         stack.callback(daemon.close)
-        session.store.repairing(lambda: daemon.start(folders))
+        daemon.start(folders)
         # From a thread, since a handler may interrupt the very code that holds the event's lock.
         stack.enter_context(_on_signals(lambda: threading.Thread(target=daemon.stopping.set).start()))
         stack.enter_context(_answering(daemon, sockets, beyond_loopback=listen is not None))
@@ -72,16 +74,27 @@ def _answering(daemon: Daemon, sockets: list[socket.socket], beyond_loopback: bo
     app = create_app(daemon, beyond_loopback)
     channels: dict[int, Any] = {}
     server = waitress.create_server(
-        app, channels, sockets=sockets, threads=16, max_request_body_size=MAX_BYTES + 1, ident="Cullbridge"
+        app,
+        channels,
+        sockets=sockets,
+        threads=16,
+        connection_limit=CONNECTIONS,
+        asyncore_use_poll=True,
+        channel_request_lookahead=1,  # so that a caller who hangs up is noticed
+        max_request_body_size=MAX_BYTES + 1,
+        ident="Cullbridge",
     )
+    waiting = WaitingRoom(daemon, server.task_dispatcher.add_task)
     for each in sockets:
         listener = channels[each.fileno()]
+        listener.add_task = waiting.admit
         listener.channel_class = guarded_channel(lambda token: scope_of(daemon, token) is not None)
     thread = threading.Thread(target=server.run, name="http", daemon=True)
     thread.start()
     try:
         yield
     finally:
+        waiting.close()
         server.task_dispatcher.shutdown()
         listener.trigger.pull_trigger(lambda: wasyncore.close_all(channels))  # only its own thread may close them
         thread.join(5)
@@ -114,3 +127,14 @@ def _lower_priority() -> None:
     """Threads and workers started after this inherit it."""
     with suppress(psutil.Error):
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+
+
+def _allow_open_files() -> None:
+    """macOS starts a program with room for 256, and each connection is one."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < 2 * CONNECTIONS:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (2 * CONNECTIONS, hard))

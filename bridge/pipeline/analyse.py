@@ -14,6 +14,7 @@ from bridge.culling.shot import Shot
 from bridge.errors import CullbridgeError, PhotoError
 from bridge.features import Analysis, Features
 from bridge.inference import weights
+from bridge.photos.read_ahead import read_ahead
 from bridge.photos.scan import PhotoFile, present
 from bridge.pipeline import batches
 from bridge.pipeline.gather import gather, read_records
@@ -157,7 +158,12 @@ def _measure(
     def report() -> None:
         session.progress(stage, done, len(tasks))
 
-    for task, future in as_done(session, waiting, lambda task: task.analyser._start(*task.sources[0]), report):
+    def start(task: _Task) -> Future[measure.Measured]:
+        if stage is Stage.ANALYSING and waiting:  # a slow card reads the next photo while this one is measured
+            read_ahead(Path(waiting[0].sources[0][0]))
+        return task.analyser._start(*task.sources[0])
+
+    for task, future in as_done(session, waiting, start, report):
         (path, digest), *others = task.sources
         try:
             result = future.result()

@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from bridge.photos.metadata.record import Metadata
 from bridge.photos.scan import PhotoFile, present
 from bridge.pipeline import batches
 from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.cull import with_failures
-from bridge.pipeline.gather import read_records, relatives
+from bridge.pipeline.cull import remember_failures, with_failures
+from bridge.pipeline.gather import identify, read_records, relatives
 from bridge.pipeline.judge import Scope, judge
 from bridge.pipeline.judging import Judging
 from bridge.pipeline.options import CullOptions
@@ -45,8 +46,12 @@ def _arrive(
 ) -> Iterator[Outcome | Failure]:
     store = session.store
     analyser, named = Analyser(session), {str(file.path) for file in files}
-    captures, failures = analyser.files(_with_partners(session, root, files))
-    yield from (failure for failure in failures if failure.path in named)
+    records, unread = read_records(session, files)
+    files = files + _add_partners(session, root, records)
+    captures, failures = analyser.analyse(identify(store, dict(sorted(records.items()))), files)
+    failures = [failure for failure in unread + failures if failure.path in named]
+    remember_failures(session, captures, failures)
+    yield from failures
     new = {capture.id: capture for capture in captures if not named.isdisjoint(capture.files)}
     replaced = {id for capture in new.values() for path in capture.files for id in store.photos.ids_under(path)}
     store.photos.mark_gone(replaced - {capture.id for capture in captures})
@@ -64,16 +69,16 @@ def _arrive(
     yield from with_failures(write_sidecars(session, photos, recull=recull), failures)
 
 
-def _with_partners(session: Session, root: Path, files: list[PhotoFile]) -> list[PhotoFile]:
+def _add_partners(session: Session, root: Path, records: dict[Path, Metadata]) -> list[PhotoFile]:
     """Add the known files that may hold the same captures, such as the JPEG of a RAW that has just come."""
-    records, _ = read_records(session, files)
-    together = {file.path: file for file in files}
-    while records:
-        others = {Path(known.path) for known in relatives(session.store, records)} - together.keys()
+    partners, new = [], records
+    while new:
+        others = {Path(known.path) for known in relatives(session.store, new)} - records.keys()
         found = not_ignored(session, present(path for path in others if path.is_relative_to(root)))
-        together.update((file.path, file) for file in found)
-        records, _ = read_records(session, found)
-    return sorted(together.values())
+        new, _ = read_records(session, found)
+        records |= new
+        partners += found
+    return partners
 
 
 def _neighbours(session: Session, root: Path, new: dict[str, Capture]) -> list[Capture]:

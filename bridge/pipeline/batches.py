@@ -26,16 +26,17 @@ _TABLES = """
 
 
 def parts(session: Session, roots: Sequence[Path]) -> Iterator[Scan]:
-    """What cannot be listed comes with the first."""
-    unreadable: list[tuple[Path, str]] = []
+    """What cannot be listed or read comes with the first."""
+    rest = Scan()
 
     def found() -> Iterator[PhotoFile]:
         for folder in walk(roots):
-            unreadable.extend(folder.unreadable)
+            rest.unreadable += folder.unreadable
+            rest.left_out += folder.left_out
             yield from folder.files
 
     for number, files in enumerate(split(session, found())):
-        yield Scan(files, [] if number else unreadable)
+        yield Scan(files) if number else replace(rest, files=files)
 
 
 def split(session: Session, files: Iterable[PhotoFile]) -> Iterator[list[PhotoFile]]:

@@ -3,40 +3,58 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, groupby, islice
+from operator import attrgetter
 from pathlib import Path
 
 from bridge.culling.choosing import quota
+from bridge.pipeline import batches
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.judge import Scope, judge, keepers_elsewhere, prepare
 from bridge.pipeline.options import CullOptions, Keep
+from bridge.pipeline.overview import Overview
 from bridge.pipeline.selection import Selection
-from bridge.pipeline.session import Failure, Session
+from bridge.pipeline.session import Failure, Session, unreadable
 from bridge.pipeline.shoots import Shoots, named_shoots
 from bridge.pipeline.write import Outcome, for_editor, sweep, write_sidecars
 from bridge.sidecars.reading import Reader
 from bridge.store.notes import read_shoot
-from bridge.store.photos import Photo
+from bridge.store.photos import Capture, Photo
 from bridge.store.profiles import load_profile
 
-Part = tuple[Shoots, list[Failure]]
+_AS_STORED = CullOptions()
+_shoot = attrgetter("shoot")
+
+Part = tuple[Shoots, list[Failure], list[Path]]  # the last are pictures of kinds that we do not read
 
 
-def cull(session: Session, roots: Sequence[Path], options: CullOptions) -> Iterator[Outcome | Failure]:
-    """Cull all that is under these resolved folders or files."""
+def cull(
+    session: Session, roots: Sequence[Path], options: CullOptions = _AS_STORED, overview: Overview | None = None
+) -> Iterator[Outcome | Failure]:
+    """Cull all that is under these resolved folders or files. `overview` is told what the keepers cover."""
     load_profile(session.store, options.profile or session.settings.profile)  # a wrong name must not cost an analysis
     store, parts, shares = session.store, _parts(session, roots), {}
     missing = {id for root in roots for id in store.photos.ids_under(root)}
     if options.keep and options.keep.amount is not None:
         ahead = deque(islice(parts, 2))
-        several = sum(len(shoots) for shoots, _ in ahead) > 1
+        several = sum(len(shoots) for shoots, *_ in ahead) > 1
         parts = chain((ahead.popleft() for _ in range(len(ahead))), parts)  # each is let go once it is used
         if several:
             shares, parts = _shares(session, parts, options, options.keep), _parts(session, roots)
-    for shoots, failures in parts:
-        missing.difference_update(capture.id for captures in shoots.values() for capture in captures)
+    for shoots, failures, left_out in parts:
+        captures = list(chain.from_iterable(shoots.values()))
+        missing.difference_update(capture.id for capture in captures)
+        if not options.dry_run:
+            remember_failures(session, captures, failures)
         yield from failures
-        yield from cull_shoots(session, shoots, options, shares)
+        outcomes = cull_shoots(session, shoots, options, shares)
+        if overview:
+            overview.leave_out(left_out)
+            for shoot, members in groupby(sorted((one.entry for one in outcomes), key=_shoot), _shoot):
+                overview.add_shoot(session, shoot, list(members))
+        yield from outcomes
+    if overview and options.keep:
+        overview.asked(options.keep)
     if not options.dry_run:
         # Only now: after a cull that was stopped, the daemon must still leave the old files of a watched folder alone.
         for root in roots:
@@ -63,6 +81,12 @@ def cull_shoots(
     for editor, photos in by_editor.items():  # a dry run has not stored the editor with its shoot
         outcomes += write_sidecars(for_editor(session, editor), photos, options.dry_run, options.recull)
     return with_failures(outcomes, failures)
+
+
+def remember_failures(session: Session, analysed: Iterable[Capture], failures: Sequence[Failure]) -> None:
+    """For the review page's list of bad files."""
+    session.store.failures.clear(path for capture in analysed for path in capture.files)
+    session.store.failures.add(failures)
 
 
 def with_failures(outcomes: list[Outcome], failures: Sequence[Failure]) -> list[Outcome]:
@@ -97,14 +121,16 @@ def quota_of(session: Session, shoot: str) -> int | None:
 
 
 def _parts(session: Session, roots: Sequence[Path]) -> Iterator[Part]:
-    for captures, failures in Analyser(session).parts(roots):
-        yield named_shoots(session, captures), failures
+    analyser = Analyser(session)
+    for part in batches.parts(session, roots):
+        captures, failures = analyser.files(part.files)
+        yield named_shoots(session, captures), unreadable(part) + failures, part.left_out
 
 
 def _shares(session: Session, parts: Iterable[Part], options: CullOptions, keep: Keep) -> dict[str, Keep]:
     """One quota, shared among several shoots."""
     claims, photos, reader = {}, 0, Reader(session.settings.sidecars)
-    for shoots, _ in parts:
+    for shoots, *_ in parts:
         for judging in prepare(session, [Scope(id, captures, options) for id, captures in shoots.items()])[0]:
             profile = options.over(read_shoot(session.store, judging.shoot)).profile or session.settings.profile
             claims[judging.shoot] = Selection(judging, reader, options.recull).claim(judging.verdicts(profile))

@@ -1,13 +1,14 @@
 """From files to photos, opening only the files that are new or changed."""
 
-from collections import deque
+import os
+from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
+from bridge.code_digest import code_digest
 from bridge.errors import CullbridgeError, PhotoError
 from bridge.photos import identity
-from bridge.photos.metadata import record
 from bridge.photos.metadata.record import Metadata
 from bridge.photos.scan import PhotoFile, true_path
 from bridge.pipeline.session import Failure, Session, Stage
@@ -32,7 +33,7 @@ def resolved(paths: Iterable[Path]) -> list[Path]:
 
 
 def file_state(file: PhotoFile) -> str:
-    return f"{file.size} {file.mtime_ns} {record.VERSION}"
+    return f"{file.size} {file.mtime_ns} {code_digest('bridge.photos.metadata.read')}"
 
 
 def gather(session: Session, files: Sequence[PhotoFile]) -> tuple[list[Capture], list[Failure]]:
@@ -48,7 +49,31 @@ def read_records(session: Session, files: Sequence[PhotoFile]) -> tuple[dict[Pat
             if known.state == file_state(file := batch[known.path]):
                 records[file.path] = known.record
     unread = [file for file in files if file.path not in records]
+    if moved := _moved(session.store, unread):
+        _read_anew(session, [folder[0][0] for folder in moved], records)
+        same = [pair for first, *rest in moved if records.get(first[0].path) == first[1] for pair in rest]
+        records.update((file.path, record) for file, record in same)
+        session.store.files.put([_row(file, record) for file, record in same])
+        unread = [file for file in unread if file.path not in records]
     return records, _read_anew(session, unread, records) if unread else []
+
+
+def _moved(store: Store, files: Sequence[PhotoFile]) -> list[list[tuple[PhotoFile, Metadata]]]:
+    """For each folder that seems to have a new path, its files and what was read from them at the old one.
+
+    Names, sizes and times can also agree on two cards, so one file of each folder must be read to make sure.
+    """
+    wanted = {(file.path.name, file_state(file)): file for file in files}
+    folders = defaultdict(list)
+    for known in store.files.in_states({state for _, state in wanted}):
+        old, name = os.path.split(known.path)
+        if (file := wanted.get((name, known.state))) and not os.path.exists(known.path):
+            folders[old, file.path.parent].append((file, known.record))
+    return list(folders.values())
+
+
+def _row(file: PhotoFile, record: Metadata) -> tuple[KnownFile, Iterable[str]]:
+    return KnownFile(str(file.path), file_state(file), record), identity.match_keys(file.path, record)
 
 
 def _read_anew(session: Session, files: Sequence[PhotoFile], records: dict[Path, Metadata]) -> list[Failure]:
@@ -77,8 +102,7 @@ def _read_anew(session: Session, files: Sequence[PhotoFile], records: dict[Path,
                 failures.append(Failure(str(file.path), str(result)))
             else:
                 records[file.path] = result
-                keys = identity.match_keys(file.path, result)
-                fresh.append((KnownFile(str(file.path), file_state(file), result), keys))
+                fresh.append(_row(file, result))
         if len(fresh) >= BATCH:
             session.store.files.put(fresh)
             fresh = []
@@ -139,4 +163,4 @@ def known_elsewhere(store: Store, records: Mapping[Path, Metadata]) -> dict[str,
 def relatives(store: Store, records: Mapping[Path, Metadata]) -> list[KnownFile]:
     """The files seen so far that may hold the same captures."""
     keys = {key for path, read in records.items() for key in identity.match_keys(path, read)}
-    return [known for known in store.files.sharing(keys) if known.state.endswith(f" {record.VERSION}")]
+    return list(store.files.sharing(keys))

@@ -3,14 +3,15 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from bridge.photos.scan import PhotoFile, walk
-from bridge.pipeline.gather import file_state
 from bridge.pipeline.lookup import follow
 from bridge.pipeline.session import Session, Stage
 from bridge.pipeline.write import Outcome, write_sidecars
 from bridge.sidecars.names import photo_stem
+from bridge.store.corrections import entry_state
 from bridge.store.photos import Photo
 
 PHOTOS_AT_ONCE = 500
@@ -23,7 +24,7 @@ def not_ignored(session: Session, files: Sequence[PhotoFile]) -> list[PhotoFile]
         file
         for file in files
         if store.ignored.has(file.path)
-        or (store.ignored.had_elsewhere(*file) and not store.files.has_verdict(file_state(file)))
+        or (store.ignored.had_elsewhere(*file) and not store.files.has_verdict(file.size, file.mtime_ns))
     }
     store.ignored.add(spared)
     return [file for file in files if file not in spared]
@@ -44,29 +45,33 @@ def depart(session: Session, paths: Iterable[Path]) -> set[Path]:
     return set().union(*left.values())
 
 
-def revisit(session: Session, sidecars: Iterable[Path]) -> list[Outcome]:
-    """Take in what someone saved to these sidecars. Our own writes cost a `stat`."""
+def revisit(session: Session, files: Iterable[Path]) -> list[Outcome]:
+    """Take in the marks that someone saved to these sidecars or photos. Our own writes cost a `stat`."""
     # A sidecar that has gone is not written again now: its photo may be about to follow it.
-    stems = {os.path.join(path.parent, path.name[: len(photo_stem(path))]) for path in sidecars if path.exists()}
+    there = (path if path.suffix.lower() == ".xmp" else Path(f"{path}.xmp") for path in files if path.exists())
+    stems = {os.path.join(path.parent, path.name[: len(photo_stem(path))]) for path in there}
     ids = {id for stem in stems for id in session.store.files.photos_named(stem)}
-    return write_sidecars(session, [entry for entry in session.store.photos.get(ids).values() if _is_there(entry)])
+    photos = session.store.photos.get(ids).values()
+    return write_sidecars(session, [photo for photo in photos if _is_there(photo) and entry_state(photo).culled])
 
 
 def catch_up(session: Session, root: Path) -> Iterator[Path | Outcome]:
     """Gives each file that is new, changed or missing since we last looked, and checks the sidecars of the rest."""
     store, spared = session.store, session.store.ignored.under(root)
     files = (file for folder in walk([root]) for file in folder.files)
-    found = {str(file.path): file_state(file) for file in files if str(file.path) not in spared}
+    found = {str(file.path): (file.size, file.mtime_ns) for file in files if str(file.path) not in spared}
     ids = store.photos.ids_under(root)
     known: set[str] = set()
     for start in range(0, len(ids), PHOTOS_AT_ONCE):
         session.progress(Stage.READING, start, len(ids))
         entries = store.photos.get(ids[start : start + PHOTOS_AT_ONCE]).values()
         paths = [path for entry in entries for path in entry.capture.files]
-        same = {file.path for file in store.files.at(paths) if file.photo and found.get(file.path) == file.state}
+        same = {file.path for file in store.files.at(paths) if file.photo and found.get(file.path) == file.stamp}
         known |= same
         yield from (Path(path) for path in paths if path not in found and not os.path.exists(path))
-        unchanged = (e for e in entries if all(path in same or path not in found for path in e.capture.files))
+        # A cull that was stopped may have judged files that are still left alone, and it is not ours to finish.
+        asked = (e for e in entries if entry_state(e).culled or spared.isdisjoint(e.capture.files))
+        unchanged = (e for e in asked if all(path in same or path not in found for path in e.capture.files))
         yield from write_sidecars(session, list(filter(_is_there, unchanged)))
     yield from (Path(path) for path in found if path not in known)
 
@@ -88,6 +93,45 @@ def adopt(session: Session, paths: Sequence[Path]) -> list[Outcome]:
         store.files.assign({path: entry.id for path, entry in followed.items()})
         store.ignored.release(followed)
     return write_sidecars(session, list(entries.values()))
+
+
+def relocate(session: Session, old: Path, new: Path) -> bool:
+    """A folder has been renamed or moved. Its photos get their new paths, and no sidecar is written.
+
+    False if the new folder holds none of the files that are known from the old one.
+    """
+    store, ids = session.store, sorted(session.store.files.photos_under(old))
+    found = False
+
+    def moved(path: str) -> str:
+        return str(new / Path(path).relative_to(old)) if Path(path).is_relative_to(old) else path
+
+    for start in range(0, len(ids), PHOTOS_AT_ONCE):
+        session.progress(Stage.READING, start, len(ids))
+        photos = [
+            replace(
+                photo,
+                capture=replace(
+                    capture,
+                    files=list(dict.fromkeys(map(moved, capture.files))),
+                    sources=[[moved(path), digest] for path, digest in capture.sources],
+                ),
+            )
+            for photo in store.photos.get(ids[start : start + PHOTOS_AT_ONCE]).values()
+            if photo.verdict and (capture := photo.capture)
+        ]
+        paths = (Path(path) for photo in photos for path in photo.capture.files)
+        there = follow(session, (path for path in paths if path.is_relative_to(new)))
+        same = {
+            path: one.id for one in photos for path in one.capture.files if path in there and there[path].id == one.id
+        }
+        ids_found = set(same.values())
+        with store.transaction():
+            now = store.photos.get(ids_found)
+            store.photos.put([replace(now[one.id], capture=one.capture) for one in photos if one.id in ids_found])
+            store.files.assign(same)
+        found |= bool(same)
+    return found or any(os.path.exists(moved(path)) for path in islice(store.ignored.under(old), PHOTOS_AT_ONCE))
 
 
 def _is_there(entry: Photo) -> bool:

@@ -4,8 +4,8 @@ from typing import Any
 
 from bridge.pipeline.session import Failure
 from bridge.pipeline.write import Outcome
-from bridge.sidecars.ownership.journal import recalled
 from bridge.sidecars.settings import SidecarSettings
+from bridge.store.corrections import entry_state
 from bridge.store.photos import Photo
 
 
@@ -15,8 +15,8 @@ def photo_row(entry: Photo, settings: SidecarSettings) -> dict[str, Any]:
     row = {"path": capture.path, "files": capture.files, "id": capture.id, "shoot": entry.shoot, "taken": capture.taken}
     if verdict is None:
         return row | {"bucket": None}
-    state, _ = recalled(entry.memo)
-    ours = settings.marks(verdict.tier)
+    state = entry_state(entry)
+    ours = settings.marks(verdict)
     judged = {key: value for key, value in vars(verdict).items() if key != "photo"}
     return {
         **row,

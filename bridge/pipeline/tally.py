@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from bridge.culling.verdict import Bucket
+from bridge.culling.verdict import Bucket, Tier
+from bridge.pipeline.overview import Overview
 from bridge.pipeline.session import Failure
 from bridge.pipeline.write import Outcome
-from bridge.sidecars.ownership.journal import recalled
 from bridge.sidecars.settings import SidecarSettings
+from bridge.store.corrections import entry_state
 from bridge.words import counted
 
 FAULTS = {
@@ -27,7 +28,8 @@ class Tally:
         self.buckets: Counter[Bucket] = Counter()
         self.actions: Counter[str] = Counter()
         self.failed = 0
-        self._stars: dict[Bucket, set[int]] = {bucket: set() for bucket in Bucket}
+        self.overview = Overview()  # give it to `cull`, and the summary says what the keepers cover
+        self._kinds: Counter[str] = Counter()
         self._faults: Counter[str] = Counter()
         self._stacks = self._theirs = 0
         self._counted: set[int] = set()  # a photo with copies under two roots comes twice
@@ -42,9 +44,9 @@ class Tally:
         if (verdict := result.entry.verdict) and (photo := hash(result.entry.id)) not in self._counted:
             self._counted.add(photo)
             self.buckets[verdict.bucket] += 1
-            self._stars[verdict.bucket].add(self._settings.marks(verdict.tier).stars or 0)
+            self._kinds["spare" if verdict.spare else "likely" if verdict.bucket is Bucket.MAYBE else verdict.tier] += 1
             self._stacks += verdict.rank == 1
-            self._theirs += bool(recalled(result.entry.memo)[0].marks)
+            self._theirs += bool(entry_state(result.entry).marks)
             if verdict.bucket is Bucket.REJECT:
                 self._faults.update(sorted(verdict.faults, key=lambda fault: fault == "duplicate")[:1])
         return result.failures
@@ -52,10 +54,24 @@ class Tally:
     def summary(self, dry_run: bool = False) -> Iterator[str]:
         if photos := self.buckets.total():
             yield f"Culled {counted(photos, 'photo')} in {counted(self._stacks, 'stack')}."
-            for bucket in Bucket:
-                yield f"  {bucket.capitalize():7}{self.buckets[bucket]:6,}  {self._look(bucket)}".rstrip()
+            highlights = self._kinds[Tier.OUTSTANDING]
+            for name, tier, count in (
+                ("Keep", Tier.KEEP, self.buckets[Bucket.KEEP]),
+                ("Maybe", Tier.LIKELY, self._kinds[Tier.LIKELY]),
+                ("Spare", Tier.UNLIKELY, self._kinds["spare"]),
+                ("Reject", Tier.REJECT, self._kinds[Tier.REJECT]),
+            ):
+                look = self._look(tier) if count else ""
+                if tier is Tier.KEEP and highlights:
+                    look += (
+                        f"; {counted(self._settings.stars.outstanding, 'star')} for {counted(highlights, 'highlight')}"
+                    )
+                if tier is Tier.UNLIKELY and count:
+                    look += "; a keeper shows the same moment"
+                yield f"  {name:7}{count:6,}  {look}".rstrip()
             if faults := [f"{count} {FAULTS.get(fault, fault)}" for fault, count in self._faults.most_common()]:
                 yield f"Rejected: {', '.join(faults)}."
+            yield from self.overview.lines()
             if self._theirs:
                 yield f"Your own stars, labels or flags on {counted(self._theirs, 'photo')} stay as they are."
             sidecars = counted(self.actions.total(), "sidecar")
@@ -65,8 +81,10 @@ class Tally:
                 yield f"Wrote {sidecars}. Undo takes them back."
             elif not self.failed:
                 yield "The sidecars were already up to date."
-        elif not self.failed:
-            yield "Found no photos."
+        else:
+            if not self.failed:
+                yield "Found no photos."
+            yield from self.overview.lines()
         yield from self._failures()
 
     def undo_summary(self) -> Iterator[str]:
@@ -80,9 +98,6 @@ class Tally:
         if self.failed:
             yield f"{counted(self.failed, 'file')} could not be read or written."
 
-    def _look(self, bucket: Bucket) -> str:
-        stars, label = sorted(self._stars[bucket]), getattr(self._settings.labels, bucket)
-        if not stars:
-            return ""
-        rating = "".join(f"{count} or " for count in stars[:-1]) + counted(stars[-1], "star")
-        return rating if label == "none" else f"{rating}, {label}"
+    def _look(self, tier: Tier) -> str:
+        marks = self._settings.marks(tier, spare=tier is Tier.UNLIKELY)
+        return ", ".join(filter(None, (counted(marks.stars or 0, "star"), marks.label)))

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -14,17 +15,25 @@ from filelock import FileLock
 from bridge.errors import CullbridgeError
 
 # Script n takes the schema from version n to n + 1. Add new ones at the end, and never edit a released one.
-MIGRATIONS = ("schema.sql", "checksums.sql", "faces.sql")
+MIGRATIONS = ("schema.sql", "checksums.sql", "faces.sql", "failures.sql")
 BUSY_SECONDS = 120
 VALUES_A_QUERY = 500
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.opening = FileLock(f"{path}.lock")
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.opening = FileLock(folder / "cullbridge.db.lock")
         self._local = threading.local()
-        self._inode: int | None = None
+        self._opened: tuple[Path, int] | None = None  # the file and its inode
+
+    @property
+    def path(self) -> Path:
+        return max(self._folder.glob("cullbridge-*.db"), default=self._folder / "cullbridge.db")
+
+    def start_anew(self) -> None:
+        """Under a later name, for when the file in use cannot be moved out of the way."""
+        (self._folder / f"cullbridge-{time.time_ns()}.db").touch()
 
     def run(self, sql: str, *values: Any) -> sqlite3.Cursor:
         return self._connection().execute(sql, values)
@@ -54,16 +63,19 @@ class Database:
 
     def close(self) -> None:
         """The next query opens a new connection. Other threads' are let go and not closed, as they may be in use."""
-        local, self._local, self._inode = self._local, threading.local(), None
+        local, self._local, self._opened = self._local, threading.local(), None
         if hasattr(local, "connection"):
             local.connection.close()
 
     def was_replaced(self) -> bool:
         """Whether the file that we have open is no longer the one at our path."""
         try:
-            return self._inode not in (None, self.path.stat().st_ino)
+            return self._opened not in (None, self._identity())
         except FileNotFoundError:
             return True
+
+    def _identity(self) -> tuple[Path, int]:
+        return (path := self.path), path.stat().st_ino
 
     def _connection(self) -> sqlite3.Connection:
         local = self._local
@@ -76,7 +88,7 @@ class Database:
                 except BaseException:
                     vars(local).pop("connection").close()
                     raise
-                self._inode = self._inode or self.path.stat().st_ino
+                self._opened = self._opened or self._identity()
         return local.connection
 
     def _migrate(self, connection: sqlite3.Connection) -> None:

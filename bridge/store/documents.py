@@ -2,10 +2,9 @@
 
 import json
 import os
-import sqlite3
 import zlib
 from collections.abc import Iterable, Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
 from itertools import starmap
 from pathlib import Path
 from typing import Any
@@ -69,17 +68,16 @@ class Shelf:
             temporary.replace(self._backup)
             self._due.unlink(missing_ok=True)
 
-    def restore(self, damaged: Path | None = None) -> None:
-        """Add what can still be read of a damaged database, then what the backup has besides."""
+    def restore(self) -> None:
+        """Add what the backup has and the database lacks."""
         rows = []
-        if damaged:
-            with closing(sqlite3.connect(damaged)) as old, suppress(sqlite3.DatabaseError):
-                for row in old.execute("SELECT * FROM documents"):
-                    _parsed([row])
-                    rows.append(row[:3])
         with suppress(FileNotFoundError, ValueError):
-            rows += json.loads(self._backup.read_bytes())["documents"]
+            rows = json.loads(self._backup.read_bytes())["documents"]
         self.database.run_many("INSERT OR IGNORE INTO documents VALUES (?, ?, ?, ?)", starmap(_row, rows))
+
+
+def check_row(row: Mapping[str, Any]) -> None:
+    _parsed([(row["kind"], row["name"], row["body"], row.get("checksum"))])
 
 
 def _row(kind: str, name: str, body: str) -> tuple[str, str, str, int]:

@@ -4,13 +4,16 @@ import sqlite3
 import zlib
 from contextlib import ContextDecorator
 
-from safetensors import SafetensorError
-
+from bridge.errors import CullbridgeError
 from bridge.folders import state_folder
 
 
 class Garbled(sqlite3.DatabaseError):
     """A stored value makes no sense. SQLite checks its own structure, but not what the pages hold."""
+
+
+class Rebuilt(CullbridgeError):
+    """The work was cut short by damage that has been repaired since, so it is worth starting again."""
 
 
 def checked(data: bytes, checksum: int | None) -> bytes:
@@ -26,11 +29,13 @@ class reading_back(ContextDecorator):
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        if isinstance(error, ValueError | TypeError | SafetensorError):
+        if isinstance(error, ValueError | TypeError):
             raise Garbled(str(error)) from error
 
 
-def is_damage(error: sqlite3.Error) -> bool:
+def is_damage(error: BaseException | None) -> bool:
+    if not isinstance(error, sqlite3.Error):
+        return False
     is_not_text = isinstance(error, sqlite3.OperationalError) and str(error).startswith("Could not decode")
     return is_not_text or isinstance(error, Garbled) or _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from bridge.photos.metadata.record import Metadata
 from bridge.store.database import WITHIN, Database, within
-from bridge.store.errors import reading_back
 
 
 class KnownFile(NamedTuple):
@@ -16,6 +15,11 @@ class KnownFile(NamedTuple):
     state: str
     record: Metadata
     photo: str | None = None
+
+    @property
+    def stamp(self) -> tuple[int, ...]:
+        """The file's size and time."""
+        return tuple(map(int, self.state.split()[:2]))
 
 
 class Files:
@@ -25,12 +29,13 @@ class Files:
         self._db = database
 
     def at(self, paths: Iterable[Path | str]) -> Iterator[KnownFile]:
-        query = "SELECT path, state, record, photo FROM files WHERE path IN ({})"
-        return map(_known, self._db.among(query, map(os.fsencode, paths)))
+        return self._among("files WHERE path IN ({})", map(os.fsencode, paths))
+
+    def in_states(self, states: Iterable[str]) -> Iterator[KnownFile]:
+        return self._among("files WHERE state IN ({})", states)
 
     def sharing(self, keys: Iterable[str]) -> Iterator[KnownFile]:
-        query = "SELECT path, state, record, photo FROM match_keys JOIN files USING (path) WHERE key IN ({})"
-        return map(_known, self._db.among(query, keys))
+        return self._among("match_keys JOIN files USING (path) WHERE key IN ({})", keys)
 
     def put(self, files: Sequence[tuple[KnownFile, Iterable[str]]]) -> None:
         """Each file comes with its match keys. It stays the same photo as long as its image data is the same."""
@@ -52,10 +57,10 @@ class Files:
         query = "SELECT path, photo FROM files WHERE path IN ({}) AND photo IS NOT NULL"
         return {os.fsdecode(path): photo for path, photo in self._db.among(query, map(os.fsencode, paths))}
 
-    def has_verdict(self, state: str) -> bool:
-        """Whether a file in this state, under any name, belongs to a culled photo."""
-        query = "SELECT 1 FROM files JOIN photos ON photos.id = photo WHERE state = ? AND bucket IS NOT NULL"
-        return self._db.run(query, state).fetchone() is not None
+    def has_verdict(self, size: int, mtime_ns: int) -> bool:
+        """Whether a file of this size and time, under any name, belongs to a culled photo."""
+        query = "SELECT 1 FROM files JOIN photos ON photos.id = photo WHERE state > ? AND state < ? AND bucket NOTNULL"
+        return self._db.run(query, f"{size} {mtime_ns} ", f"{size} {mtime_ns}!").fetchone() is not None
 
     def photos_under(self, root: Path) -> set[str]:
         return {id for (id,) in self._db.run(f"SELECT photo FROM files WHERE {WITHIN}", *within(root)) if id}
@@ -71,7 +76,13 @@ class Files:
             "UPDATE files SET photo = ? WHERE path = ?", ((photo, os.fsencode(at)) for at, photo in photo_ids.items())
         )
 
-
-@reading_back()
-def _known(row: tuple[bytes, str, str, str | None]) -> KnownFile:
-    return KnownFile(os.fsdecode(row[0]), row[1], Metadata(**json.loads(row[2])), row[3])
+    def _among(self, source: str, keys: Iterable[object]) -> Iterator[KnownFile]:
+        """A record that makes no sense is a miss, and its file is read again."""
+        for path, state, record, photo in self._db.among(
+            f"SELECT path, state, CAST(record AS BLOB), photo FROM {source}", keys
+        ):
+            try:
+                known = KnownFile(os.fsdecode(path), state, Metadata(**json.loads(record)), photo)
+            except (ValueError, TypeError):
+                continue
+            yield known

@@ -47,6 +47,13 @@ class Ignored:
         if self.count(root):  # or a run that changes nothing would wait for the write lock
             self._db.run(f"DELETE FROM spared WHERE {WITHIN}", *within(root))
 
+    def move(self, old: Path, new: Path) -> None:
+        """A folder has a new path."""
+        moved = "CAST(? || substr(path, ?) AS BLOB)"
+        for table in ("spared", "baselines"):
+            values = os.fsencode(new), len(os.fsencode(old)) + 1, *within(old)
+            self._db.run(f"UPDATE OR REPLACE {table} SET path = {moved} WHERE {WITHIN}", *values)
+
     def vacate(self, path: Path) -> None:
         """These files have left, so a new one may take their names. They are still known by size and time."""
         moved = "CAST('moved ' || hex(randomblob(8)) AS BLOB)"

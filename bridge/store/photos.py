@@ -90,6 +90,13 @@ class Photos:
     def ids_in_shoot(self, shoot: str) -> list[str]:
         return [id for (id,) in self._db.run(f"SELECT id FROM photos WHERE shoot = ? AND {_PRESENT}", shoot)]
 
+    def folders_of(self, shoot: str) -> set[str]:
+        rows = self._db.run(f"SELECT path FROM photos WHERE shoot = ? AND {_PRESENT}", shoot)
+        return set(map(os.fsdecode, {path.rpartition(os.sep.encode())[0] + os.sep.encode() for (path,) in rows}))
+
+    def any_under(self, root: Path) -> bool:
+        return bool(self._db.run(f"SELECT 1 FROM photos WHERE {WITHIN} AND {_PRESENT}", *within(root)).fetchone())
+
     def in_stacks(self, stacks: Iterable[str]) -> list[Photo]:
         return list(map(_entry, self._db.among(f"{_SELECT} WHERE stack IN ({{}}) AND {_PRESENT}", set(stacks))))
 
@@ -208,6 +215,12 @@ class Photos:
 
     def _where(self, condition: str, *values: Any) -> list[Photo]:
         return list(map(_entry, self._db.run(f"{_SELECT} WHERE {condition}", *values).fetchall()))
+
+
+@reading_back()
+def check_row(row: Mapping[str, Any]) -> None:
+    memo = str.encode(row["memo"])
+    _entry((row["capture"], row["shoot"], row["verdict"], memo, row.get("memo_checksum"), row["gone"], row["change"]))
 
 
 @reading_back()

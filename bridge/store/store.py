@@ -1,20 +1,20 @@
 """The store as the rest of Cullbridge sees it, and its repair."""
 
-import gc
 import logging
 import sqlite3
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 from filelock import FileLock
 
 from bridge.folders import state_folder
+from bridge.store import repair
 from bridge.store.database import Database
 from bridge.store.documents import Documents, Shelf
-from bridge.store.errors import Garbled, is_damage
+from bridge.store.errors import Rebuilt, is_damage
+from bridge.store.failures import Failures
 from bridge.store.features import FeatureCache
 from bridge.store.files import Files
 from bridge.store.ignored import Ignored
@@ -32,12 +32,13 @@ class Store:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or state_folder()
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.database = Database(self.folder / "cullbridge.db")
+        self.database = Database(self.folder)
         self.transaction = self.database.transaction
         self.files = Files(self.database)
         self.features = FeatureCache(self.database)
         self.results = ResultCache(self.database)
         self.thumbnails = PictureCache(self.folder / "analysed")
+        self.failures = Failures(self.database)
         self.photos = Photos(self.database)
         self.ignored = Ignored(self.database)
         self._shelf = Shelf(self.database, self.folder / "backup.json")
@@ -51,8 +52,11 @@ class Store:
     def __enter__(self) -> "Store":
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         try:
+            if is_damage(error):
+                self.repair()
+                raise Rebuilt("the database was damaged and has been rebuilt; run again") from error
             self.repairing(self.back_up)
         finally:
             self.database.close()
@@ -69,49 +73,31 @@ class Store:
             yield
 
     def repairing(self, job: Callable[[], T]) -> T:
-        """Run a job that is safe to repeat. If it finds the database damaged, rebuild that and run the job again."""
-        seen = self.repairs
+        """Run a job that is safe to repeat. If it finds the database damaged, repair that and run the job again."""
         try:
             return job()
         except sqlite3.DatabaseError as error:
             if not is_damage(error):
                 raise
             log.info("the database seems damaged", exc_info=error)
-        self.repair(seen)
+        self.repair()
         return job()
 
-    def repair(self, seen: int) -> None:
-        """Set the database aside and start a new one with the documents, unless another thread or process was first.
-
-        `seen` is what `repairs` was before the damage showed.
-        """
-        path = self.database.path
+    def repair(self) -> None:
+        """Check the whole database, and rebuild it if it is damaged. Any thread or process may, at any time."""
         with self.database.opening:
-            if seen != self.repairs:
-                return
-            replaced = self.database.was_replaced()
-            self.database.close()
-            gc.collect()  # that closes other threads' connections, and Windows renames no open file
-            self.repairs += 1
-            if replaced:
+            if self.database.was_replaced():  # another process was first, or someone deleted it
+                self.database.close()
+                self.repairs += 1
+            if repair.is_sound(self.database):
                 self._open()
                 return
-            aside = path.with_name(f"damaged-{time.strftime('%Y%m%d-%H%M%S')}.db")
-            for ending in ("-shm", "-wal", ""):
-                with suppress(FileNotFoundError):
-                    Path(f"{path}{ending}").replace(f"{aside}{ending}")
-            self._shelf.restore(aside)
-        log.warning("The database was damaged and has been rebuilt; photos will be analysed again. It is now %s", aside)
+            damaged = repair.rebuild(self.database)
+            self._shelf.restore()
+            self.repairs += 1
+        log.warning("The database was damaged and has been rebuilt. The old one is %s", damaged)
 
-    def check(self) -> None:
-        """Read the whole database, and repair it if it is damaged."""
-
-        def read_through() -> None:
-            (finding,) = self.database.run("PRAGMA integrity_check(1)").fetchone()
-            if finding != "ok":
-                raise Garbled(finding)
-
-        self.repairing(read_through)
+    check = repair
 
     def _open(self) -> None:
         if self.database.run("SELECT 1 FROM documents LIMIT 1").fetchone() is None:

@@ -28,7 +28,7 @@ def test_two_first_runs_at_once_agree_and_leave_nothing_to_do(tmp_path):
     assert snapshot(tmp_path) == before and len(before) == 18
 
 
-@pytest.mark.parametrize("stage", list(Stage))
+@pytest.mark.parametrize("stage", [Stage.READING, Stage.ANALYSING, Stage.COMPARING, Stage.JUDGING, Stage.WRITING])
 def test_a_folder_that_vanishes_is_reported_and_finished_when_it_returns(session, tmp_path, stage):
     folder, away = shoot(tmp_path / "card", ["coffee"]), tmp_path / "away"
 

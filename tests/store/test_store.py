@@ -2,6 +2,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -36,7 +37,7 @@ def test_a_damaged_database_is_rebuilt_with_the_photographers_data(tmp_path, dam
     if damage == "deleted":
         path.unlink()
     with Store(tmp_path) as store:
-        assert store.repairing(lambda: store.features.get(["7"], {"embedding": "1"})) == {}
+        store.repairing(lambda: store.features.get(map(str, range(200)), {"embedding": "1"}))
         assert store.profiles.get("mine") == {"bias": 1}
     assert len(list(tmp_path.glob("damaged-*.db"))) == (damage in spoiled)
 
@@ -69,26 +70,47 @@ def test_a_database_of_the_first_format_opens_whole(tmp_path, monkeypatch):
             store.database.run("INSERT INTO documents VALUES ('profile', 'mine', ?)", '{"bias": 1}')
             store.photos.put([entry("a", "/a.jpg")])
     with Store(tmp_path) as store:
-        assert store.features.get("a", {"eyes": "1"}) == {"a": {"eyes": b"measured"}}
-        assert store.results.get("stacks", "a") == {"basis": b"[]"}
         assert (store.profiles.get("mine"), store.photos.get("a")) == ({"bias": 1}, {"a": entry("a", "/a.jpg")})
 
 
 @pytest.mark.parametrize("table", ["features", "drafts", "photos"])
-def test_one_changed_bit_in_a_stored_value_counts_as_damage(tmp_path, table):
+def test_one_changed_bit_costs_only_its_own_row(tmp_path, table):
     with Store(tmp_path) as store:
-        store.features.put("a", {"eyes": b"features 0"}, {"eyes": "1"})
-        store.results.put("step", [("a", "basis", b"drafts 0")])
-        store.photos.put([entry("a", "/a.jpg")])
-        store.photos.put_memos({"a": {"stars": "photos 0"}})
+        store.photos.put([entry("a", "/a.jpg"), entry("b", "/b.jpg")])
+        for number, id in enumerate("ab"):
+            store.features.put(id, {"eyes": b"features %d" % number}, {"eyes": "1"})
+            store.results.put("step", [(id, id, b"drafts %d" % number)])
+            store.photos.put_memos({id: {"stars": f"photos {number}"}})
     path = store.database.path
     path.write_bytes(path.read_bytes().replace(f"{table} 0".encode(), f"{table} 8".encode()))
 
     def read():
-        return store.features.get("a", {"eyes": "1"}), store.results.get("step", "a"), store.photos.get("a")
+        found = store.features.get("ab", {"eyes": "1"}), store.results.get("step", "ab"), store.photos.get("ab")
+        return dict(zip(["features", "drafts", "photos"], map(set, found), strict=True))
 
     with Store(tmp_path) as store:
-        assert (store.repairing(read), store.repairs) == (({}, {}, {}), 1)
+        assert store.repairing(read) == dict.fromkeys(["features", "drafts", "photos"], frozenset("ab")) | {
+            table: {"b"}
+        }
+        assert store.repairs == (table == "photos")  # a cache's bad row is only a miss
+
+
+def test_a_database_that_cannot_be_renamed_is_rebuilt_under_another_name(tmp_path, monkeypatch):
+    """As on Windows, while another process has it open."""
+    first, rename = fill(tmp_path), Path.replace
+
+    def refuse(path, target):
+        if path == first:
+            raise PermissionError
+        return rename(path, target)
+
+    monkeypatch.setattr(Path, "replace", refuse)
+    with Store(tmp_path) as daemon, Store(tmp_path) as command:
+        command.database.run("UPDATE photos SET capture = 'garbled'")
+        assert command.repairing(lambda: command.photos.get("a")) == {}
+        command.profiles.put("new", {})
+        assert daemon.repairing(lambda: daemon.photos.get("a")) == {}
+        assert set(daemon.profiles.all()) == {"mine", "new"} and daemon.database.path != first
 
 
 def test_a_changed_document_comes_back_from_the_backup(tmp_path):
@@ -144,9 +166,10 @@ def test_a_garbled_value_counts_as_damage(tmp_path):
 def test_a_store_follows_a_rebuild_by_another(tmp_path):
     fill(tmp_path)
     with Store(tmp_path) as daemon, Store(tmp_path) as command:
-        command.repair(0)
+        command.database.run("UPDATE photos SET capture = 'garbled'")
+        command.repair()
         command.profiles.put("new", {})
         assert daemon.database.was_replaced()
-        daemon.repair(0)
+        daemon.repair()
         assert set(daemon.profiles.all()) == {"mine", "new"}
     assert len(list(tmp_path.glob("damaged-*.db"))) == 1

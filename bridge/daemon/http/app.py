@@ -5,7 +5,7 @@ import pkgutil
 import sqlite3
 from importlib import import_module
 
-from flask import Flask, Response, g, jsonify
+from flask import Flask, Response, jsonify, request
 from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 
@@ -25,13 +25,18 @@ def create_app(daemon: Daemon, beyond_loopback: bool = False) -> Flask:
     app.config.update(MAX_CONTENT_LENGTH=MAX_BODY, BEYOND_LOOPBACK=beyond_loopback)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.extensions["daemon"] = daemon
-    app.before_request(lambda: setattr(g, "repairs", daemon.store.repairs))
     app.before_request(guard.check_request)
+    app.before_request(lambda: _note_open_shoot(daemon))
     app.after_request(guard.harden)
     app.register_error_handler(Exception, lambda error: _refusal(daemon, error))
     for module in pkgutil.iter_modules(routes.__path__, f"{routes.__name__}."):
         app.register_blueprint(import_module(module.name).blueprint)
     return app
+
+
+def _note_open_shoot(daemon: Daemon) -> None:
+    if shoot := (request.view_args or {}).get("shoot"):
+        daemon.open_shoots.add(shoot)
 
 
 def _refusal(daemon: Daemon, error: Exception) -> tuple[Response, int]:
@@ -44,10 +49,10 @@ def _refusal(daemon: Daemon, error: Exception) -> tuple[Response, int]:
         status, text = 400, str(error)
     elif isinstance(error, Cancelled):
         status, text = 503, "The daemon is stopping."
-    elif isinstance(error, sqlite3.Error) and is_damage(error):
+    elif is_damage(error):
         log.info("the database seems damaged", exc_info=error)
-        daemon.store.repair(g.repairs)
-        status, text = 503, "The database was damaged and has been rebuilt. Cull the folder again."
+        daemon.store.repair()
+        status, text = 503, "The database was damaged and has been rebuilt. If photos are missing, cull them again."
     elif isinstance(error, OSError | sqlite3.Error):
         log.warning("a request failed", exc_info=error)
         status, text = 503, describe(error)

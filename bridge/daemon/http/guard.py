@@ -67,11 +67,14 @@ def harden(response: Response) -> Response:
     return response
 
 
+def is_owners(service: Daemon, token: str) -> bool:
+    return hmac.compare_digest(token_name(token), token_name(service.address.token))
+
+
 def scope_of(service: Daemon, token: str) -> str | None:
-    name = token_name(token)
-    if hmac.compare_digest(name, token_name(service.address.token)):
+    if is_owners(service, token):
         return OWNER
-    scoped = service.store.documents("token").get(name)
+    scoped = service.store.documents("token").get(token_name(token))
     return scoped["scope"] if scoped else None
 
 

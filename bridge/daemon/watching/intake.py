@@ -1,6 +1,7 @@
 """What the daemon does about changes in watched folders: new photos at once, floods of them as a backlog."""
 
 import logging
+import os
 import sqlite3
 import threading
 import time
@@ -72,6 +73,17 @@ class Intake:
 
         self.jobs.submit("catch-up", work, background=True)
 
+    def catch_up_marks(self, folder: Path) -> None:
+        """For a folder that is not watched: no photo there is culled, and no missing sidecar is made."""
+
+        def work(session: Session, job: Job) -> str:
+            for place, _, names in os.walk(folder):
+                for outcome in library.revisit(session, (Path(place, name) for name in names if _is_sidecar(name))):
+                    self.note(outcome)
+            return f"Looked at the sidecars in {folder}."
+
+        self.jobs.submit("catch-up", work, background=True)
+
     def retry(self) -> None:
         """Call it now and then, when there is nothing else to do."""
         if not self._unfinished:
@@ -101,8 +113,9 @@ class Intake:
                     self.note(Failure(str(path), str(error)))
 
     def _handle(self, session: Session, paths: list[Path]) -> None:
-        sidecars = [path for path in paths if path.suffix.lower() == ".xmp"]
-        others = set(paths).difference(sidecars, self.claimed)
+        watched = self._folders.roots(watched=True)
+        marked = [path for path in paths if _is_sidecar(path.name) or not any(map(path.is_relative_to, watched))]
+        others = set(paths).difference(marked, self.claimed)
         missing = {path for path in others if not path.exists()}
         folders = {path for path in others - missing if path.is_dir()}
         for path in missing:
@@ -118,7 +131,7 @@ class Intake:
         self._put_off({file.path for file in files} - now)
         for result in self._arrive(session, now):
             self.note(result)
-        for outcome in library.revisit(session, sidecars):
+        for outcome in library.revisit(session, marked):
             self.note(outcome)
 
     def _arrive(self, session: Session, paths: set[Path]) -> Iterator[Outcome | Failure]:
@@ -172,6 +185,10 @@ class Intake:
     def _stop_if_asked(self, *_: object) -> None:
         if self.jobs.stopping:
             raise Cancelled
+
+
+def _is_sidecar(name: str) -> bool:
+    return name.lower().endswith(".xmp")
 
 
 def _most_urgent(files: Iterable[PhotoFile]) -> set[Path]:

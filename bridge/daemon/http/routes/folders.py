@@ -18,15 +18,19 @@ class Added(Named):
     live: bool = False
 
 
+class Moved(Named):
+    to: AbsolutePath
+
+
 @blueprint.get("/folders")
 def folders() -> dict:
     service = daemon()
-    watches = list(service.watches.values())
+    service.look_for_lost_folders()
     return {
         "folders": [
             {
                 "path": str(folder.path),
-                "state": next((w.state for w in watches if folder.path.is_relative_to(w.root)), "added"),
+                "state": service.state_of(folder.path),
                 "live": folder.live,
                 "waiting": service.store.ignored.count(folder.path),
             }
@@ -41,6 +45,19 @@ def add() -> dict:
     path = true_path(Path(added.path))
     daemon().watch(path, added.live)
     return folders() | {"path": str(path)}
+
+
+@blueprint.post("/folders/locate")
+def locate() -> dict:
+    moved = body(Moved)
+    old, new = Path(moved.path), true_path(Path(moved.to))
+    if not daemon().folders.root_of(old):
+        abort(404, f"{old} is not one of the folders that were added.")
+    if old.exists() or not new.is_dir():
+        abort(400, f"{old} is still there." if old.exists() else f"{new} is not a folder.")
+    with daemon().urgent() as session:
+        daemon().relocate(session, old, new)
+    return folders() | {"path": str(new)}
 
 
 @blueprint.post("/folders/remove")

@@ -13,7 +13,19 @@ from bridge import library
 from bridge.daemon.folders import Folders
 from bridge.daemon.http.context import API, MAX_PHOTOS, AbsolutePath, Body, body, daemon, real_paths
 from bridge.daemon.jobs import Job
-from bridge.library import CullOptions, Failure, Keep, Outcome, Session, Tally, add_files, cull, undo, with_namesakes
+from bridge.library import (
+    CullOptions,
+    Failure,
+    Keep,
+    Outcome,
+    Overview,
+    Session,
+    Tally,
+    add_files,
+    cull,
+    undo,
+    with_namesakes,
+)
 from bridge.photos.scan import true_path
 from bridge.store.profiles import load_profile
 
@@ -30,7 +42,7 @@ class JobBody(Body):
 
 @blueprint.post("/jobs")
 def start() -> tuple[dict, int]:
-    order, added = body(JobBody), daemon().folders
+    order, added, intake = body(JobBody), daemon().folders, daemon().intake
     paths = set(real_paths(order.paths))
     folders = sorted(true_path(path) for path in paths if os.path.isdir(path))
     files = sorted(path for path in paths if os.path.isfile(path))
@@ -45,22 +57,24 @@ def start() -> tuple[dict, int]:
         False, order.recull, None if order.keep is None else Keep.parse(str(order.keep)), order.profile
     )
 
-    def results(session: Session) -> Iterator[Outcome | Failure]:
+    def results(session: Session, overview: Overview) -> Iterator[Outcome | Failure]:
         yield from missing
         if order.kind == "undo":
             yield from undo(session, [*folders, *with_namesakes(session, files)])
         elif order.kind == "follow":
             yield from _follow(session, added, files)
         else:
-            yield from _cull(session, added, folders, with_namesakes(session, files), request)
+            yield from _cull(session, added, folders, with_namesakes(session, files), request, overview)
 
     def work(session: Session, job: Job) -> str:
         tally = Tally(session.settings.sidecars)
-        for result in results(session):
+        for result in results(session, tally.overview):
+            if order.kind == "cull" and isinstance(result, Outcome):
+                intake.note(result)
             job.failures += tally.add(result)
         return "\n".join(tally.undo_summary() if order.kind == "undo" else tally.summary())
 
-    return daemon().jobs.submit(order.kind, work).row(), 202
+    return daemon().jobs.submit(order.kind, work, request=(order.kind, folders, files, request)).row(), 202
 
 
 @blueprint.get("/jobs")
@@ -84,18 +98,18 @@ def _job(id: str) -> Job:
 
 
 def _cull(
-    session: Session, added: Folders, folders: list[Path], files: list[Path], request: CullOptions
+    session: Session, added: Folders, folders: list[Path], files: list[Path], request: CullOptions, overview: Overview
 ) -> Iterator[Outcome | Failure]:
     """A selection is judged beside the culled frames around it, so that its stacks stay whole."""
     added.add_culled([*folders, *files])
     if folders:
-        yield from cull(session, folders, request)
-    session.store.ignored.release(files)
+        yield from cull(session, folders, request, overview)
     by_root, roots = defaultdict(list), added.roots()
     for file in files:
         by_root[next(root for root in roots if file.is_relative_to(root))].append(file)
     for root, selection in by_root.items():
         yield from add_files(session, root, selection, again=True, recull=request.recull)
+        session.store.ignored.release(selection)
 
 
 def _follow(session: Session, added: Folders, files: list[Path]) -> list[Outcome]:

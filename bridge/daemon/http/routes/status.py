@@ -15,7 +15,8 @@ VERSION = version("cullbridge")
 @blueprint.get("/status")
 def status() -> dict:
     service = daemon()
-    failures = islice(service.intake.failures.copy().items(), FAILURES_SHOWN)
+    unread = service.store.failures.under(service.folders.roots())
+    failures = (dict(islice(unread, FAILURES_SHOWN)) | service.intake.failures.copy()).items()
     return {
         "api": 1,
         "version": VERSION,
@@ -23,7 +24,7 @@ def status() -> dict:
         "busy": service.intake.busy,
         "cursor": service.store.photos.cursor(),
         "jobs": [job.row() for job in service.jobs.all() if job.active],
-        "failures": [{"path": path, "error": cause} for path, cause in failures],
+        "failures": [{"path": path, "error": cause} for path, cause in islice(failures, FAILURES_SHOWN)],
         "problem": service.problem,
     }
 

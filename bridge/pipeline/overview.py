@@ -1,0 +1,89 @@
+"""What a cull's keepers cover and what they miss, in a photographer's words."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from bridge.culling.verdict import Bucket
+from bridge.pipeline.judging import last_gallery
+from bridge.pipeline.options import Keep
+from bridge.pipeline.session import Session
+from bridge.sidecars.ownership.buckets import placement
+from bridge.store.corrections import entry_state
+from bridge.store.photos import Photo
+from bridge.words import counted
+
+_NAMED = 5  # items that a sentence names before it counts the rest
+
+
+class Overview:
+    """It is told of one shoot after another, and keeps only counts. The photographer's own marks count first."""
+
+    def __init__(self) -> None:
+        self.keepers = self._photos = 0
+        self.remarks: list[str] = []
+        self._left_out: Counter[str] = Counter()
+        self._moments: Counter[str] = Counter()  # the keepers that show each; 0 if only other photos do
+        self._shoots = self._parts = self._parts_covered = 0
+        self._empty: list[str] = []
+
+    def add_shoot(self, session: Session, shoot: str, photos: Sequence[Photo]) -> None:
+        kept, usable = set(), set()
+        for photo in photos:
+            assert photo.verdict
+            bucket = placement(photo.verdict, entry_state(photo).marks, session.settings.sidecars).bucket
+            if bucket is not Bucket.REJECT:
+                usable.add(photo.id)
+                self._moments.update(dict.fromkeys(photo.verdict.moments, int(bucket is Bucket.KEEP)))
+            if bucket is Bucket.KEEP:
+                kept.add(photo.id)
+        self._shoots += 1
+        self._photos += len(photos)
+        self.keepers += len(kept)
+        chapters = last_gallery(session, shoot)[1]
+        self._parts += len({chapters[id] for id in usable & chapters.keys()})
+        self._parts_covered += len({chapters[id] for id in kept & chapters.keys()})
+        if not kept:
+            self._empty.append(_name(photos))
+        # recognition: who has no keeper
+
+    def asked(self, keep: Keep) -> None:
+        """Once all shoots are in."""
+        if self._photos and (wanted := keep.of(self._photos) if keep.percent else keep.amount) not in (
+            None,
+            self.keepers,
+        ):
+            self.remarks.append(f"That is as near to {wanted:,} keepers as these photos, and your own choices, allow.")
+
+    def leave_out(self, files: Iterable[Path]) -> None:
+        self._left_out.update(file.suffix[1:].upper() for file in files)
+
+    def lines(self) -> Iterator[str]:
+        if self.keepers and self._parts > self._shoots:
+            share = "all" if self._parts_covered == self._parts else f"{self._parts_covered} of the"
+            yield f"The keepers cover {share} {self._parts} parts of the {'day' if self._shoots == 1 else 'shoots'}."
+        if shown := [f"{moment} ({count})" for moment, count in self._moments.most_common() if count]:
+            yield f"Moments among the keepers: {', '.join(shown)}."
+        if self.keepers and (missed := sorted(moment for moment, count in self._moments.items() if not count)):
+            yield f"Moments that no keeper shows: {', '.join(missed)}."
+        yield from self.remarks
+        if self._shoots > 1 and self._empty:
+            more = f" and {len(self._empty) - _NAMED:,} more" if len(self._empty) > _NAMED else ""
+            named = ", ".join(self._empty[:_NAMED])
+            yield f"No keeper in {len(self._empty):,} of the {self._shoots:,} shoots: {named}{more}."
+        if self._left_out:
+            kinds = ", ".join(f"{count:,} {kind}" for kind, count in self._left_out.most_common())
+            yield f"Left out {counted(self._left_out.total(), 'picture')} that Cullbridge cannot read: {kinds}."
+
+
+def coverage(session: Session, shoot: str) -> list[str]:
+    """Sentences about what a culled shoot's keepers cover now."""
+    overview = Overview()
+    overview.add_shoot(session, shoot, session.store.photos.in_shoot(shoot))
+    return list(overview.lines())
+
+
+def _name(photos: Sequence[Photo]) -> str:
+    start = min((photo.capture.taken for photo in photos if photo.capture.taken is not None), default=None)
+    return "undated" if start is None else f"{datetime.fromtimestamp(max(start, 0), UTC):%Y-%m-%d %H:%M}"
