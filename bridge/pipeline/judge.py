@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from bridge.pipeline import travel
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.judging import Judging, second_pass
 from bridge.pipeline.options import CullOptions
@@ -36,6 +37,8 @@ class Judged(NamedTuple):
 def judge(session: Session, scopes: Sequence[Scope]) -> tuple[list[Judged], list[Failure]]:
     """A result for each scope. The failures are closer looks that their photos were judged without."""
     reader, store, results = Reader(session.settings.sidecars), session.store, []
+    for scope in scopes:
+        travel.restore(session, scope.shoot, scope.captures, scope.options.dry_run)
     judgings, failures = prepare(session, scopes)
     for scope, judging in zip(scopes, judgings, strict=True):
         stored = read_shoot(store, scope.shoot)

@@ -20,6 +20,7 @@ _TABLES: dict[str, Callable[[dict[str, Any]], object] | None] = {
     "files": None,
     "match_keys": None,
     "features": None,
+    "drafts": None,
     "faces": None,
 }
 
