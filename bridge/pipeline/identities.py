@@ -27,7 +27,7 @@ def is_on(store: Store, shoot: str, photos: Iterable[str] = ()) -> bool:
 def identify(
     store: Store, shoot: str, stacks: Mapping[str, Sequence[str]], load: Callable[[Sequence[str]], Sequence[Shot]]
 ) -> dict[str, Who]:
-    """For the photos of these stacks, which are keyed by their fingerprint. The shoot's other photos stay as they are."""
+    """For the photos of these stacks, keyed by their fingerprints. The shoot's other photos stay as they are."""
     people = PeopleStore(store)
     ids = [id for stack in stacks.values() for id in stack]
     known, here = people.faces(ids), {}

@@ -19,7 +19,7 @@ def frames_by_person(verdicts: Iterable[Verdict]) -> dict[str, list[Verdict]]:
 
 
 def best_of_each(verdicts: Iterable[Verdict], count: int) -> dict[str, list[str]]:
-    """For each person, the ids of at most `count` photos. Rejects are left out, and so are frames that they only pass."""
+    """For each person, the ids of at most `count` photos. None is a reject, or has them as a bystander."""
     return {
         person: [verdict.photo for verdict in frames if _shows(verdict, person)][:count]
         for person, frames in frames_by_person(verdicts).items()

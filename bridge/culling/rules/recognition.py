@@ -8,7 +8,7 @@ class RecognitionRules:
     # A face is clear, so that it can start a new person, when it is within all of these. Beyond them the recogniser
     # finds strangers alike.
     clear_width: float = 32.0  # pixels
-    clear_turn: tuple[float, float] = (45.0, 35.0)  # degrees of yaw and of pitch
+    clear_turn: tuple[float, float] = (40.0, 35.0)  # degrees of yaw and of pitch
     clear_fit: float = 6.0  # the landmark model's logit
     clear_blur: float = 3.0  # hundredths of its width
     full_width: float = 100.0  # pixels; the recogniser sees no more of a larger face
