@@ -17,8 +17,8 @@ OTHER_PICTURE_SUFFIXES = frozenset(
     | {".ari", ".bay", ".cap", ".dcs", ".eip", ".fff", ".gpr", ".insp", ".k25", ".mdc", ".ori", ".raw", ".srf", ".x3f"}
 )
 
-# The least long edge that shows whether the eyes of a group are open and in focus.
-WORKING_EDGE = 1600
+# The least long edge of a first look. A camera's small copy has this at 4:3, and about 1,620 pixels at 3:2.
+WORKING_EDGE = 1440
 
 # Pixel-shift composites reach 400 megapixels. A baseline JPEG shrinks while it is decoded, and a RAW has a preview.
 MAX_PIXELS = 500_000_000

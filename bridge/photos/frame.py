@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,14 +28,18 @@ class Frame:
     """Pixels stay as the file stores them. Only the small pictures cut from them are turned and converted."""
 
     def __init__(
-        self, pixels: np.ndarray, orientation: int = 1, to_srgb: Callable[[np.ndarray], np.ndarray] | None = None
+        self,
+        pixels: np.ndarray,
+        orientation: int = 1,
+        to_srgb: Callable[[np.ndarray], np.ndarray] | None = None,
+        rows: int = 0,
     ) -> None:
-        """`pixels` is 8-bit RGB."""
+        """`pixels` is 8-bit RGB. If it is only the top of the stored picture, `rows` is the height of the whole."""
         self._halvings = [pixels]
         self._swap, self._back_x, self._back_y = _AXES.get(orientation, _AXES[1])
         self._to_srgb = to_srgb
         self._results: dict[Callable[[Frame], Any], Any] = {}
-        rows, columns = pixels.shape[:2]
+        rows, columns = rows or len(pixels), pixels.shape[1]
         self.width, self.height = (rows, columns) if self._swap else (columns, rows)
         # Where more pixels are to be had, and the long edge there.
         self.file: Path | None = None
@@ -58,11 +63,14 @@ class Frame:
     ) -> np.ndarray:
         """The square of `side` pixels around (x, y), as `size` by `size`; `roll` is its clockwise tilt in radians."""
         source, shrink = self._halved(side / size)
-        to_source = self._to_stored() @ patch_to_frame(x, y, side, size, roll)
+        (a, b, left), (c, d, top) = (self._to_stored @ patch_to_frame(x, y, side, size, roll) / shrink).tolist()
         # OpenCV counts from the middle of the first pixel, and we count from its corner.
-        matrix = to_source[:2] / shrink
-        matrix[:, 2] += (matrix[:, 0] + matrix[:, 1] - 1) / 2
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        left, top = left + (a + b - 1) / 2, top + (c + d - 1) / 2
+        if (a, b, c, d, left % 1, top % 1) == (1, 0, 0, 1, 0, 0) and min(left, top) >= 0:
+            cut = source[int(top) : int(top) + size, int(left) : int(left) + size]
+            if cut.shape[:2] == (size, size):
+                return self._in_srgb(cut.copy())
+        matrix, flags = np.array([[a, b, left], [c, d, top]]), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return self._in_srgb(cv2.warpAffine(source, matrix, (size, size), flags=flags, borderMode=border))
 
     def once(self, compute: Callable[["Frame"], T]) -> T:
@@ -73,7 +81,7 @@ class Frame:
 
     def _halved(self, reduction: float) -> tuple[np.ndarray, int]:
         """The smallest copy that is still large enough, and how much smaller it is. It keeps resampling alias-free."""
-        level = int(math.log2(max(1.0, min(reduction, self.width, self.height))))
+        level = int(math.log2(max(1.0, min(reduction, *self._halvings[0].shape[:2]))))
         while len(self._halvings) <= level:
             last = self._halvings[-1]
             rows, columns = last.shape[0] // 2, last.shape[1] // 2
@@ -81,14 +89,15 @@ class Frame:
             self._halvings.append(cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA))
         return self._halvings[level], 1 << level
 
+    @cached_property
     def _to_stored(self) -> np.ndarray:
-        rows, columns = self._halvings[0].shape[:2]
+        rows, columns = (self.width, self.height) if self._swap else (self.height, self.width)
         matrix = np.eye(3)[[1, 0, 2]] if self._swap else np.eye(3)
         if self._back_x:
             matrix[0] = (0, 0, columns) - matrix[0]
         if self._back_y:
             matrix[1] = (0, 0, rows) - matrix[1]
-        return matrix
+        return matrix[:2]
 
     def _in_srgb(self, picture: np.ndarray) -> np.ndarray:
         return self._to_srgb(picture) if self._to_srgb else picture

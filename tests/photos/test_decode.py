@@ -33,9 +33,9 @@ def difference(path, expected):
 
 
 @pytest.mark.parametrize(
-    ("stored", "decoded"), [(1000, 1000), (3199, 3199), (3680, 1840), (6000, 3000), (8256, 2064), (13001, 1626)]
+    ("stored", "decoded"), [(1000, 1000), (2879, 2879), (3680, 1840), (6000, 1500), (8256, 2064), (13001, 1626)]
 )
-def test_the_smallest_scale_that_keeps_1600_pixels(tmp_path, stored, decoded):
+def test_the_smallest_scale_that_keeps_1440_pixels(tmp_path, stored, decoded):
     assert decode(write(tmp_path / "a.jpg", jpeg(scene(size=(stored, 64))))).width == decoded
 
 

@@ -9,6 +9,7 @@ from bridge.culling.scoring.full_focus import competing, softer
 from bridge.culling.shot import Shot
 from bridge.photos.decode import decode
 from bridge.photos.decode.close_up import close_up
+from bridge.photos.frame import Frame
 from bridge.submodels.focus.full_focus import edge_width, measure
 from models.training.analysing import analyser
 from tests.support.photo_files import exif, jpeg, nef, scene, sensor, write
@@ -32,7 +33,6 @@ def test_a_close_up_has_the_pixels_of_a_whole_decoding(tmp_path, orientation, op
     part = close_up(path, np.array([[0.2, 0.2], [0.4, 0.4]]), 10_000)
     spot = 0.3 * whole.width, 0.3 * whole.height, 64, 64
     assert np.array_equal(part.patch(*spot), whole.patch(*spot))
-    assert options.get("progressive") or part.fitted(100).mean() < 0.9 * whole.fitted(100).mean()
 
 
 @pytest.fixture(scope="module")
@@ -60,3 +60,13 @@ def test_frames_compete_only_when_they_could_win(burst):
     assert competing(burst, people, [1, 0.95, 0.9]) == {"sharp", "moved", "soft"}
     assert competing(burst, people, [0.3, 1, 0.5]) == {"moved", "soft"}
     assert competing(burst, people, [3, 1, 1]) == set()
+
+
+def test_eyes_too_small_in_the_copy_are_read_from_the_picture(tmp_path):
+    analyse = analyser(["eyes"])
+    picture = cv2.copyMakeBorder(group_photo(), 500, 1300, 1600, 1600, cv2.BORDER_CONSTANT, value=(99,) * 3)
+    copy = cv2.resize(picture, (1440, round(1440 * len(picture) / picture.shape[1])), interpolation=cv2.INTER_AREA)
+    alone = analyse(Frame(copy))["eyes"]
+    helped = analyse(decode(write(tmp_path / "a.nef", nef([jpeg(copy), jpeg(picture)], sensor(1)))))["eyes"]
+    assert alone["readable"].any(axis=1).sum() <= 2
+    assert helped["readable"].any(axis=1).sum() >= 5 and np.median(helped["closed"]) < 0.3

@@ -11,7 +11,7 @@ from PIL import ExifTags, Image
 from PIL.JpegImagePlugin import get_sampling
 
 from bridge.photos.metadata.read import read_record
-from tests.support.photo_files import raf
+from tests.support.photo_files import exif, jpeg, raf, with_copy, write
 
 
 def copied(photos: list[Path], folder: Path) -> list[Path]:
@@ -19,14 +19,21 @@ def copied(photos: list[Path], folder: Path) -> list[Path]:
     return [shutil.copyfile(path, folder / f"{number:04}{path.suffix}") for number, path in enumerate(photos)]
 
 
-def camera_sized(photos: list[Path], folder: Path) -> list[Path]:
-    """24 MP, with enough grain that a file is as large, and as slow to decode, as a camera's fine JPEG."""
-    folder.mkdir(parents=True)
+def camera_bursts(photos: list[Path], folder: Path, frames: int = 4) -> list[Path]:
+    """A hand-held burst of 24 MP JPEGs from each photo, with the small copy and the size of a camera's fine JPEG."""
     grain = np.random.default_rng(0).integers(0, 11, (4000, 6000, 1), np.uint8).repeat(3, axis=2)
-    for path in photos:
+    for minute, path in enumerate(photos):
         with Image.open(path) as photo:
-            large = cv2.add(cv2.resize(np.asarray(photo), (6000, 4000), interpolation=cv2.INTER_CUBIC), grain)
-            Image.fromarray(large).save(folder / path.name, quality=95, subsampling=1, exif=photo.getexif())
+            large = cv2.resize(
+                np.asarray(photo), (6000 + 21 * frames, 4000 + 14 * frames), interpolation=cv2.INTER_CUBIC
+            )
+            orientation = photo.getexif().get(ExifTags.Base.Orientation)
+        for frame in range(frames):
+            pixels = cv2.add(large[14 * frame :, 21 * frame :][:4000, :6000], grain)
+            tags = exif(f"2026:06:06 12:{minute:02}:00", f"{2 * frame}", orientation=orientation)
+            copy = jpeg(cv2.resize(pixels, (1620, 1080), interpolation=cv2.INTER_AREA), subsampling=1)
+            picture = jpeg(pixels, quality=95, subsampling=1, exif=tags)
+            write(folder / f"DSC_{minute * frames + frame:04}.JPG", with_copy(picture, copy))
     return sorted(folder.iterdir())
 
 
@@ -36,13 +43,13 @@ def long_day(photos: list[Path], folder: Path, count: int) -> list[Path]:
     for first, path in enumerate(photos):
         with Image.open(path) as photo:
             photo.thumbnail((480, 480))
-            exif = photo.getexif()
-            tags = exif.get_ifd(ExifTags.IFD.Exif)
+            tagged = photo.getexif()
+            tags = tagged.get_ifd(ExifTags.IFD.Exif)
             tags.pop(ExifTags.Base.MakerNote, None)
             for turn, number in enumerate(range(first, count, len(photos))):
                 taken = datetime(2026, 6, 6, 10) + timedelta(seconds=6 * number)
                 tags[ExifTags.Base.DateTimeOriginal] = f"{taken:%Y:%m:%d %H:%M:%S}"
-                photo.crop((turn, 0, *photo.size)).save(made[number], exif=exif)
+                photo.crop((turn, 0, *photo.size)).save(made[number], exif=tagged)
     return made
 
 
@@ -52,13 +59,13 @@ def two_cameras(photos: list[Path], folder: Path, count: int) -> list[Path]:
     seconds = np.diff([read_record(path).taken or 0 for path in photos], prepend=0).clip(1, 60).cumsum().round()
     for place, path in enumerate(photos):
         with Image.open(path) as photo:
-            exif = photo.getexif()
-            tags = exif.get_ifd(ExifTags.IFD.Exif)
+            tagged = photo.getexif()
+            tags = tagged.get_ifd(ExifTags.IFD.Exif)
             tags.pop(ExifTags.Base.MakerNote, None)
             taken = datetime(2026, 6, 6, 9) + timedelta(seconds=seconds[place])
             for turn in range(turns):
                 number, camera = turn // 2 * len(photos) + place, turn % 2
-                exif[ExifTags.Base.Model] = f"Body {camera}"
+                tagged[ExifTags.Base.Model] = f"Body {camera}"
                 tags[ExifTags.Base.DateTimeOriginal] = (
                     f"{taken + timedelta(seconds=turn // 2 * seconds[-1]):%Y:%m:%d %H:%M:%S}"
                 )
@@ -67,7 +74,7 @@ def two_cameras(photos: list[Path], folder: Path, count: int) -> list[Path]:
                     made[-1].parent.mkdir(parents=True, exist_ok=True)
                     # On whole blocks and with the same tables, so that it is as large and as sharp as the original.
                     cut = photo.crop((16 * (turn % 8), 16 * (turn // 8), *photo.size))
-                    cut.save(made[-1], exif=exif, qtables=photo.quantization, subsampling=get_sampling(photo))
+                    cut.save(made[-1], exif=tagged, qtables=photo.quantization, subsampling=get_sampling(photo))
                     made[-1].with_suffix(".RAF").write_bytes(raf(made[-1].read_bytes(), made[-1].name.encode() * 99))
     return made
 

@@ -17,7 +17,6 @@ _PANASONIC_PREVIEW, _PHOTOMETRIC, _SUBDIRECTORIES = 0x2E, 0x106, 0x14A
 _EXTENTS = ((0x111, 0x117), (0x201, 0x202))  # the tags with the offset and length of a strip, and of a JPEG
 _RGB, _YCBCR = 2, 6
 _MAX_DIRECTORIES, _MAX_PICTURES = 16, 16
-_NEARLY = 0.9  # the copy of a 4:3 picture has 1,440 pixels where that of a 3:2 one has 1,620
 
 
 class Embedded(NamedTuple):
@@ -28,9 +27,6 @@ class Embedded(NamedTuple):
     @property
     def edge(self) -> int:
         return max(self.header.width, self.header.height)
-
-    def is_enough_for(self, edge: int) -> bool:
-        return self.edge >= _NEARLY * edge
 
     def read(self, file: BinaryIO) -> bytes:
         file.seek(self.offset)
@@ -53,7 +49,7 @@ def embedded_jpegs(file: BinaryIO) -> list[Embedded]:
 
 
 def smallest_for(jpegs: list[Embedded], edge: int) -> Embedded | None:
-    return next((one for one in jpegs if one.is_enough_for(edge)), None)
+    return next((one for one in jpegs if one.edge >= edge), None)
 
 
 def _spans(file: BinaryIO, size: int) -> Iterator[Span]:

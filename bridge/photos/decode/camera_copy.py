@@ -84,7 +84,7 @@ def _shows(copy: np.ndarray, file: BinaryIO, picture: Embedded) -> bool:
     top = top_rows(file, picture, math.ceil(rows * height / len(copy)), factor)
     if top is None:
         return False
-    band = cv2.resize(top[: max(1, round(rows * len(top) / len(copy)))], (copy.shape[1], rows))
+    band = cv2.resize(top[: max(1, round(rows * height / factor / len(copy)))], (copy.shape[1], rows))
     copy = copy[:rows]
     difference = cv2.absdiff(_colours(band), _colours(copy)).mean()
     return bool(difference < _MOST_DIFFERENCE) and _detail(band) > _LEAST_DETAIL * _detail(copy)

@@ -16,7 +16,7 @@ from bridge.photos.metadata.tags import Tags, opened
 def close_up(path: Path, corners: np.ndarray, edge: int, grey: bool = False) -> Frame:
     """A frame with at least this long edge, if the file has it, for `Frame.patch` alone.
 
-    `corners` are those of the places wanted, as fractions of the upright picture; elsewhere it may be black. It is
+    `corners` are those of the places wanted, as fractions of the upright picture; elsewhere it may be blank. It is
     in the file's own colours, and with `grey` it may have one channel.
     """
     with opened(path, whole=False) as image, path.open("rb") as file:
@@ -25,6 +25,7 @@ def close_up(path: Path, corners: np.ndarray, edge: int, grey: bool = False) -> 
             width, height, *_ = jpeg.header
             orientation = preview_orientation(height, width, tags) if jpeg.offset else tags.orientation()
             rows = round(lowest_row(corners.reshape(-1, 2), orientation) * height)
-            if (pixels := top_rows(file, jpeg, rows, reduction(width, height, edge), grey)) is not None:
-                return Frame(pixels, orientation)
+            factor = reduction(width, height, edge)
+            if (pixels := top_rows(file, jpeg, rows, factor, grey)) is not None:
+                return Frame(pixels, orientation, rows=-(-height // factor))
     return decode(path, edge)

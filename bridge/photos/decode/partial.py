@@ -14,18 +14,15 @@ _SPARE = 1.3  # times the rows' share of the file; too much costs a little, and 
 
 
 def top_rows(file: BinaryIO, jpeg: Embedded, rows: int, factor: int = 1, grey: bool = False) -> np.ndarray | None:
-    """The picture `factor` times smaller, and black from a little below `rows`. None if it only decodes whole.
-
-    The black part is never touched, so it takes no memory.
-    """
+    """The first `rows` or a few more, `factor` times smaller. None for a JPEG that only decodes whole."""
     header = jpeg.header
     if header.progressive or header.channels == 4:
         return None
     rows = min(header.height, -(-max(rows, 1) // _ROW_STEP) * _ROW_STEP)
     head, start = plain_header(file, header, rows), header.segments[-1].end
     length = jpeg.offset + jpeg.length - start
-    pixels = np.zeros((-(-header.height // factor), -(-header.width // factor), 1 if grey else 3), np.uint8)
-    size = {"min_height": -(-rows // factor), "min_width": pixels.shape[1]}
+    pixels = np.zeros((-(-rows // factor), -(-header.width // factor), 1 if grey else 3), np.uint8)
+    size = {"min_height": len(pixels), "min_width": pixels.shape[1]}
     for spare in (_SPARE, 3 * _SPARE, header.height / rows):
         file.seek(start)
         data = head + file.read(min(length, round(spare * length * rows / header.height))) + END_OF_IMAGE
@@ -35,5 +32,5 @@ def top_rows(file: BinaryIO, jpeg: Embedded, rows: int, factor: int = 1, grey: b
             # libjpeg objects to the data that is left over only after it has filled in every row.
             if "extraneous" not in str(error):
                 continue
-        return pixels
+        return pixels[..., 0] if grey else pixels
     return None

@@ -21,6 +21,8 @@ from bridge.photos.formats import CUT_SHORT, MAX_UNPACKED_PIXELS, WORKING_EDGE, 
 from bridge.photos.frame import Frame
 from bridge.photos.metadata.tags import Tags
 
+_CLOSE_LOOK = 3200
+
 
 def decode_raw(path: Path, tags: Tags, kind: str, jpegs: list[Embedded], edge: int) -> Frame:
     preview = _from_preview(path, tags, kind, jpegs, edge)
@@ -28,7 +30,7 @@ def decode_raw(path: Path, tags: Tags, kind: str, jpegs: list[Embedded], edge: i
         return _demosaic(path, edge)
     # Only a close look on screen is worth the seconds that the sensor data takes.
     sensor = max(tags.image.pixelWidth(), tags.image.pixelHeight())
-    if edge > 2 * WORKING_EDGE and max(preview.width, preview.height) < min(edge, sensor / 2):
+    if edge > _CLOSE_LOOK and max(preview.width, preview.height) < min(edge, sensor / 2):
         with contextlib.suppress(PhotoError):
             return _demosaic(path, edge)
     return preview
@@ -49,7 +51,7 @@ def _previews(path: Path, tags: Tags, jpegs: list[Embedded], edge: int) -> Itera
     with path.open("rb") as file:
         if (copy := small_copy(file, jpegs, edge)) is not None:
             yield copy
-        if jpegs and jpegs[-1].is_enough_for(min(edge, WORKING_EDGE)):
+        if jpegs and jpegs[-1].edge >= min(edge, WORKING_EDGE):
             with contextlib.suppress(PhotoError):
                 yield decode_jpeg(jpegs[-1].read(file), edge)
     for data in preview_data(tags.image, edge):

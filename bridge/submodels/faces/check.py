@@ -25,7 +25,7 @@ class Found:
         mine, theirs = self.square, other.square
         close = math.hypot(mine.x - theirs.x, mine.y - theirs.y) < 0.8 * max(mine.side, theirs.side)
         doubtful = close and min(self.mesh.presence, other.mesh.presence) < _PLAIN_MESH
-        return mine.overlaps(theirs) or (doubtful and self.mesh.pose()[0] * other.mesh.pose()[0] > 0)
+        return mine.overlaps(theirs) or (doubtful and self.mesh.pose[0] * other.mesh.pose[0] > 0)
 
 
 def confirmed(frame: Frame, first: Sighting) -> Found | None:
@@ -45,10 +45,10 @@ def confirmed(frame: Frame, first: Sighting) -> Found | None:
         return None
     # The mesh lands well only when the face is framed as it expects, so it is fitted until it agrees with its frame.
     for _ in range(3):
-        if mesh.presence < 0 or mesh.square().matches(square):
+        if mesh.presence < 0 or mesh.square.matches(square):
             break
-        refitted = face_mesh.fit(frame, mesh.square())
+        refitted = face_mesh.fit(frame, mesh.square)
         if refitted.presence < min(mesh.presence, _PLAIN_MESH):
             break
-        square, mesh = mesh.square(), refitted
-    return Found(mesh.square() if mesh.presence > _PLAIN_MESH else square, mesh, min(1.0, evidence))
+        square, mesh = mesh.square, refitted
+    return Found(mesh.square if mesh.presence > _PLAIN_MESH else square, mesh, min(1.0, evidence))

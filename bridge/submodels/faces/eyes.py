@@ -14,6 +14,8 @@ from bridge.submodels.faces.detector import levelled
 SIZE = 64
 _MARGIN = 2.3  # the iris model's picture, in eye widths
 _NARROWEST = 7.5  # pixels from corner to corner; in fewer, a smile and a blink look alike
+_AMPLE = 9.0  # and with more than this, a larger picture would say the same
+_MAIN = 0.6  # of the largest eyes; smaller ones are those of bystanders
 _TURNED_AWAY = 55  # degrees of yaw past which neither eye can be read
 _FAR_EYE_HIDDEN = 35
 # Points of the iris model's contour that stand for p1 to p6 of the eye aspect ratio.
@@ -69,7 +71,7 @@ def in_view(faces: Features) -> np.ndarray:
 
 
 def measure(frame: Frame, found: Analysis) -> Features:
-    faces = found["faces"]
+    frame, faces = _with_larger_eyes(frame, found["faces"])
     readable = in_view(faces)
     closed, ratio = np.full(readable.shape, 0.5, np.float32), np.zeros(readable.shape, np.float32)
     offsets = np.broadcast_to(_REST, (*readable.shape, 2)).copy()
@@ -82,6 +84,21 @@ def measure(frame: Frame, found: Analysis) -> Features:
     return {"closed": closed, "ratio": ratio, "readable": readable, "gaze": _gaze(faces["pose"], offsets, readable)}
 
 
+def _with_larger_eyes(frame: Frame, faces: Features) -> tuple[Frame, Features]:
+    """Goes back to the file when the main faces are turned to the camera but have too few pixels to show a blink."""
+    if frame.file is None or not len(faces["box"]):
+        return frame, faces
+    sizes, gain = widths(faces).max(axis=1), frame.full_edge / faces["frame"].max()
+    main = (sizes > _MAIN * sizes.max()) & (np.abs(faces["pose"][:, 0]) < _FAR_EYE_HIDDEN) & (faces["fit"] > 0)
+    if gain < 1.5 or not (main & (sizes < _AMPLE) & (sizes * gain >= _AMPLE)).any():
+        return frame, faces
+    from bridge.photos.decode.close_up import close_up
+
+    edge = min(frame.full_edge, faces["frame"].max() * max(1.5, _AMPLE / sizes[main].min()))
+    larger = close_up(frame.file, faces["box"], round(edge))
+    return larger, faces | {"frame": np.array([larger.width, larger.height], np.float32)}
+
+
 def _gaze(pose: np.ndarray, offsets: np.ndarray, readable: np.ndarray) -> np.ndarray:
     """Degrees between the line of sight and the camera. Where the eyes cannot be read, the head stands in."""
     turns = (offsets - _REST) * _TURN * [[1, -1], [-1, -1]]  # undoes the mirroring, and counts upwards
@@ -90,4 +107,4 @@ def _gaze(pose: np.ndarray, offsets: np.ndarray, readable: np.ndarray) -> np.nda
     return np.linalg.norm(np.where(count, by_eyes, pose[:, :2]), axis=1).astype(np.float32)
 
 
-SUBMODEL = Submodel("eyes", 3, measure, needs=("faces",), weights=("iris",))
+SUBMODEL = Submodel("eyes", 4, measure, needs=("faces",), weights=("iris",))

@@ -23,7 +23,7 @@ def measure(frame: Frame, found: Analysis) -> Features:
         "eye_corners": corners,
         "mouth": points[:, LIPS].mean(axis=1),
         "lips": points[:, LIPS],
-        "pose": np.array([face.mesh.pose() for face in faces]).reshape(-1, 3),
+        "pose": np.array([face.mesh.pose for face in faces]).reshape(-1, 3),
         "confidence": np.array([face.confidence for face in faces]),
         "fit": np.array([face.mesh.presence for face in faces]),  # under 0, the landmarks are a guess
         "frame": size,

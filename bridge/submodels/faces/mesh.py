@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -34,6 +35,7 @@ class Mesh:
         back = right[[1, 2, 0]] * down[[2, 0, 1]] - right[[2, 0, 1]] * down[[1, 2, 0]]
         return np.array([right, down, back])
 
+    @cached_property
     def pose(self) -> tuple[float, float, float]:
         """Degrees of yaw (to image right), pitch (up) and roll (clockwise)."""
         right, down, back = self.axes()
@@ -43,10 +45,11 @@ class Mesh:
         yaw, pitch = math.atan2(-across, back[2]), math.atan2(up, math.hypot(across, back[2]))
         return math.degrees(yaw) * _YAW_GAIN, math.degrees(pitch) + _PITCH_OFFSET, math.degrees(roll)
 
+    @cached_property
     def square(self) -> Square:
         low, high = self.points[:, :2].min(axis=0), self.points[:, :2].max(axis=0)
         x, y = (low + high) / 2
-        return Square(x, y, float((high - low).max()), math.radians(self.pose()[2]))
+        return Square(x, y, float((high - low).max()), math.radians(self.pose[2]))
 
 
 def fit(frame: Frame, face: Square) -> Mesh:

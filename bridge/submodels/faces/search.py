@@ -16,6 +16,7 @@ _MOST_VIEWS = 100
 _SMALLEST_FACE = 14  # in the frame's pixels
 _FIRST_VIEW, _SECOND_VIEW, _WIDE_VIEW = 11, 7.5, 14  # in face widths
 _GROUP = 5
+_CLOSE_UP = 0.15  # of the long edge; beside a face this wide, one that the first look misses is a bystander
 _CELLS = 64  # along the long edge, for the map of where people are
 
 
@@ -27,7 +28,8 @@ def search(frame: Frame, people: np.ndarray | None) -> list[Found]:
     if not finder.faces and (people is None or people.mean() > 0.3):
         finder.look(Square(whole.x, whole.y, whole.side * 2))  # a face that fills the frame is too large to see
     finder.look_beside_faces()
-    for view in _unexplained_people(frame, people, finder.faces):
+    close_up = any(face.square.side > _CLOSE_UP * whole.side for face in finder.faces)
+    for view in () if close_up else _unexplained_people(frame, people, finder.faces):
         finder.look(view)
         finder.look_beside_faces()
     if len(finder.faces) >= _GROUP:
