@@ -31,8 +31,7 @@ RATE = """local ids = require("cb_darktable").within(...)
 for index = 1, #ids, 40 do
   require("cb_collection").expect(#ids)
   local image = dt.database.get_image(ids[index])
-  image.rating = image.rating < 4 and 5 or 2
-  require("cb_collection").settle()
+  require("cb_window").run(function() image.rating = image.rating < 4 and 5 or 2 end)
 end
 return #ids // 40"""
 WATCH = 'require("cb_actions").new(require "cb_darktable"):watch({ (...) }, select(2, ...))'
@@ -56,7 +55,7 @@ def timed(editor: Darktable, daemon: Daemon, name: str, work: Callable[[], objec
 
 def day(editor: Darktable, daemon: Daemon, library: Path, live: Path) -> None:
     def press(button: str) -> None:
-        timed(editor, daemon, button, lambda: editor.press(button, PATIENCE))
+        timed(editor, daemon, button, lambda: editor.press(button, seconds=PATIENCE))
 
     def correct() -> None:
         count = editor.run(RATE, library / "wedding 0", seconds=PATIENCE)

@@ -44,7 +44,7 @@ def day(lightroom: Lightroom, daemon: Daemon, library: Path, frames: int, others
         lightroom.add(library / f"year {number // frames}" / str(number // 1000) / f"{number}.NEF")
     lightroom.state.shown_folder = str(library)
     lightroom.start()
-    menu("Import and Cull", library / "wedding 0")
+    menu("Import and Cull", library / "wedding 0", "ok")
     rows = list(lightroom.state.rows.values())[others:]
     assert len(rows) == frames and all(row.rating for row in rows)
     timed("idle, nothing selected", lambda: lightroom.idle(IDLE_SECONDS))
@@ -53,7 +53,7 @@ def day(lightroom: Lightroom, daemon: Daemon, library: Path, frames: int, others
     menu("Apply Verdicts from Sidecars")
     menu("Undo Cull", "ok")
     menu("Cull Selection")
-    menu("Cull Folder")
+    menu("Cull Folder", "ok")
 
     def correct() -> None:
         for row in rows[::20]:

@@ -12,6 +12,7 @@ import typer
 
 from bridge import folders, settings
 from bridge.cli.output import say
+from bridge.editors import install, presence
 from bridge.errors import CullbridgeError
 from bridge.inference import weights
 from bridge.store.errors import describe
@@ -41,6 +42,7 @@ def run(
         "Database": _database,
         "Model weights": lambda: _weights(download),
         "Workers": _workers,
+        "Plugins": _plugins,
         "Optional": _optional,
     }
     problems = 0
@@ -99,6 +101,22 @@ def _load_runtimes() -> str:
     except ImportError as error:
         raise CullbridgeError(f"a library does not load ({error}); install Cullbridge again") from None
     return f"ONNX Runtime {onnxruntime.__version__} and LiteRT {version('ai-edge-litert')}"
+
+
+def _plugins() -> Iterator[Finding]:
+    for editor, name in ((presence.Editor.LIGHTROOM, "Lightroom Classic"), (presence.Editor.DARKTABLE, "darktable")):
+        command = f"`cullbridge plugin install {editor}`"
+        found, heard = install.inspect(editor), presence.last_heard(editor)
+        if not found:
+            yield ABSENT, f"{name}: not installed; if you use it, run {command}"
+            continue
+        folder, is_current = found
+        if not is_current:
+            yield PROBLEM, f"{name}: the plugin in {folder} is out of date or cannot load; run {command}"
+        elif heard:
+            yield OK, f"{name}: installed in {folder}; last heard from on {heard[0]:%Y-%m-%d %H:%M}, version {heard[1]}"
+        else:
+            yield ABSENT, f"{name}: installed in {folder}, but not heard from yet; restart {name}"
 
 
 def _optional() -> Iterator[Finding]:

@@ -1,7 +1,6 @@
 """`cullbridge plugin install`."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -9,13 +8,9 @@ import typer
 
 from bridge.cli.output import say
 from bridge.editors.install import install as install_plugin
+from bridge.editors.presence import Editor
 
 app = typer.Typer(no_args_is_help=True)
-
-
-class Editor(StrEnum):
-    LIGHTROOM = "lightroom"
-    DARKTABLE = "darktable"
 
 
 @app.callback()
@@ -32,8 +27,11 @@ def install(
     ] = None,
 ) -> None:
     """Install or update the plugin. Run it again after moving or updating Cullbridge."""
-    say(f"Installed in {install_plugin(editor, to)}")
+    folder = install_plugin(editor, to)
+    say(f"Installed in {folder}")
     if editor is Editor.DARKTABLE:
+        if (folder.parents[1] / "data.db.lock").exists():  # it writes its settings over ours as it closes
+            say("darktable seems to be open. If the panel does not appear, close darktable and run this again.")
         say('Restart darktable, and open the "cullbridge" panel on the right of the lighttable.')
     elif to is None and sys.platform in ("win32", "darwin"):
         say("Restart Lightroom Classic. The commands are under Library > Plug-in Extras.")

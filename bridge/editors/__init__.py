@@ -1,1 +1,1 @@
-"""Installing the editors' plugins, and starting the daemon for them."""
+"""Installing the editors' plugins, and what the daemon does for them."""

@@ -8,79 +8,123 @@ from importlib import resources
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
-import platformdirs
-
-from bridge.editors import launch, mailbox
+from bridge.editors import launch, mailbox, store_python
+from bridge.editors.presence import Editor, installed_in, note_installed
 from bridge.errors import CullbridgeError
 from bridge.folders import state_folder
 from bridge.photos.formats import PHOTO_SUFFIXES, RAW_SUFFIXES
 
 REQUIRE = b'require "cullbridge/cullbridge"'
+ENABLED = b"lua/script_manager/cullbridge/cullbridge="  # in darktablerc
+PRIVATE_NOTE = b"Here the Cullbridge plugin remembers which ratings and labels are yours.\n"
+
+Files = dict[Path, bytes]
 
 
-def darktable_folder() -> Path:
-    """darktable follows the XDG rule on macOS too."""
-    if sys.platform == "win32":
-        return platformdirs.user_config_path("darktable", appauthor=False)
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "darktable"
-
-
-def lightroom_folder() -> Path:
-    """Lightroom loads every plugin in this folder."""
-    return platformdirs.user_data_path("Adobe", appauthor=False, roaming=True) / "Lightroom" / "Modules"
+def default_folder(editor: str, platform: str = sys.platform) -> Path:
+    """darktable's configuration folder, or the one from which Lightroom loads every plugin."""
+    home, variable = Path.home(), os.environ.get
+    if editor == Editor.LIGHTROOM:
+        windows = Path(variable("APPDATA") or home / "AppData" / "Roaming")
+        data = {"win32": windows, "darwin": home / "Library" / "Application Support"}.get(platform)
+        return (data or state_folder()) / "Adobe" / "Lightroom" / "Modules"
+    if platform == "darwin":  # started from the Finder, it has none of this shell's variables
+        return home / ".config" / "darktable"
+    usual = (variable("LOCALAPPDATA") or home / "AppData" / "Local") if platform == "win32" else home / ".config"
+    return Path(variable("XDG_CONFIG_HOME") or usual) / "darktable"
 
 
 def install(editor: str, folder: Path | None = None) -> Path:
     """Installs or updates the plugin, and gives its folder."""
-    default, put = (darktable_folder, _darktable) if editor == "darktable" else (lightroom_folder, _lightroom)
-    folder = (folder or default()).absolute()
+    folder = (folder or default_folder(editor)).expanduser().absolute()
     try:
-        return put(folder)
+        plugin, files = _files(editor, folder)
+        for former in plugin.rglob("cb_*.lua"):
+            if former not in files:
+                former.unlink()
+        if editor == Editor.DARKTABLE:
+            if store_python.hidden_at(folder / "luarc"):
+                (folder / "luarc").unlink(missing_ok=True)  # darktable never read it, and it hides the real one
+            files |= _loaders(folder)
+        for path, data in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+        store_python.reveal(list(files))
+        note_installed(editor, folder)
     except OSError as error:
         raise CullbridgeError(f"cannot install the plugin in {folder}: {error.strerror}") from error
-
-
-def _darktable(folder: Path) -> Path:
-    plugin, private = folder / "lua" / "cullbridge", folder / "cullbridge"
-    private.mkdir(parents=True, exist_ok=True)
-    _fill(plugin, ["darktable"], {})
-    # The script manager offers every file as a script, except those in a folder named lib.
-    _fill(plugin / "lib", ["darktable/lib", "shared"], _config(private=str(private), mailbox=str(mailbox.folder())))
-    luarc = folder / "luarc"
-    lines = luarc.read_bytes() if luarc.exists() else b""
-    if not re.search(rb"^\s*" + REQUIRE, lines, re.MULTILINE):
-        with luarc.open("ab") as file:
-            file.write((b"\n" if lines and not lines.endswith(b"\n") else b"") + REQUIRE + b"\n")
     return plugin
 
 
-def _lightroom(folder: Path) -> Path:
-    plugin = folder / "cullbridge.lrplugin"
-    _fill(plugin, ["lightroom.lrplugin", "shared"], _config())
-    return plugin
+def inspect(editor: str) -> tuple[Path, bool] | None:
+    """The plugin's folder, and whether installing again would change nothing. None if it is not installed."""
+    folder = installed_in(editor) or default_folder(editor)
+    plugin, files = _files(editor, folder)
+    if not plugin.exists():
+        return None
+    is_loaded = editor == Editor.LIGHTROOM or folder / "luarc" not in _loaders(folder)
+    is_same = all(_read(path) == data and not store_python.hidden_at(path) for path, data in files.items())
+    return plugin, is_loaded and is_same
 
 
-def _fill(folder: Path, sources: list[str], generated: dict[str, bytes]) -> None:
+def _files(editor: str, folder: Path) -> tuple[Path, Files]:
+    if editor == Editor.LIGHTROOM:
+        plugin = folder / "cullbridge.lrplugin"
+        return plugin, _packaged(plugin, "lightroom.lrplugin", "shared") | _config(plugin)
+    plugin = folder / "lua" / "cullbridge"
+    lib = plugin / "lib"  # the script manager offers every file as a script, except those in a folder of this name
+    more = {
+        "private": folder / "cullbridge",
+        "mailbox": _as_others_see(state_folder()) / mailbox.folder().name,
+        "browse": shell_command([sys.executable, "-P", "-m", "webbrowser", "-t", "<url>"]),
+    }
+    files = _packaged(plugin, "darktable") | _packaged(lib, "darktable/lib", "shared") | _config(lib, **more)
+    return plugin, files | {folder / "cullbridge" / "README.txt": PRIVATE_NOTE}
+
+
+def _loaders(folder: Path) -> Files:
+    """Those of darktable's own files that have to change for it to load the plugin."""
+    luarc, settings = _read(folder / "luarc"), _read(folder / "darktablerc")
+    files = {}
+    if not re.search(rb"^\s*" + REQUIRE, luarc, re.MULTILINE):
+        files[folder / "luarc"] = _with_line(luarc, REQUIRE)
+    # darktable 5.6.0 skips luarc when the user has their own script manager, so that is told to start the plugin.
+    if settings and (folder / "lua" / "tools" / "script_manager.lua").exists() and ENABLED + b"TRUE" not in settings:
+        others = re.sub(rb"^" + ENABLED + rb".*\n?", b"", settings, flags=re.MULTILINE)
+        files[folder / "darktablerc"] = _with_line(others, ENABLED + b"TRUE")
+    return files
+
+
+def _read(path: Path) -> bytes:
+    return path.read_bytes() if path.exists() else b""
+
+
+def _with_line(text: bytes, line: bytes) -> bytes:
+    return text + (b"\n" if text and not text.endswith(b"\n") else b"") + line + b"\n"
+
+
+def _as_others_see(folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    return store_python.hidden_at(folder) or folder
+
+
+def _packaged(folder: Path, *sources: str) -> Files:
     packaged: list[Traversable] = [
         file for source in sources for file in resources.files("bridge.plugins").joinpath(*source.split("/")).iterdir()
     ]
-    files = {file.name: file.read_bytes() for file in packaged if file.name.endswith(".lua")} | generated
-    folder.mkdir(parents=True, exist_ok=True)
-    for former in folder.glob("cb_*.lua"):
-        if former.name not in files:
-            former.unlink()
-    for name, data in files.items():
-        (folder / name).write_bytes(data)
+    return {folder / file.name: file.read_bytes() for file in packaged if file.name.endswith(".lua")}
 
 
-def _config(**more: object) -> dict[str, bytes]:
+def _config(folder: Path, **more: object) -> Files:
     values = {
-        "address": str(state_folder() / "daemon.json"),
+        "address": _as_others_see(state_folder()) / "daemon.json",
         "launch": shell_command(launch.command()),
+        "windows": sys.platform == "win32",
         "ignores_case": sys.platform in ("win32", "darwin"),
         "kinds": {suffix[1:]: "raw" if suffix in RAW_SUFFIXES else "bitmap" for suffix in sorted(PHOTO_SUFFIXES)},
     }
-    return {"cb_config.lua": f"-- Written by `cullbridge plugin install`.\nreturn {_lua(values | more)}\n".encode()}
+    text = f"-- Written by `cullbridge plugin install`.\nreturn {_lua(values | more)}\n"
+    return {folder / "cb_config.lua": text.encode()}
 
 
 def shell_command(words: list[str], platform: str = sys.platform) -> str:

@@ -17,6 +17,7 @@ if dt.configuration.running_os == "windows" then os.setlocale(".UTF-8", "ctype")
 package.path = package.path .. ";" .. dt.configuration.config_dir .. "/lua/cullbridge/lib/?.lua"
 
 local Actions = require "cb_actions"
+local collapsed = require "cb_collapsed"
 local collection = require "cb_collection"
 local editor = require "cb_darktable"
 local panel = require "cb_panel"
@@ -50,6 +51,7 @@ local function start()
   dt.register_event("cullbridge selection", "selection-changed", editor.selection_changed)
   dt.register_event("cullbridge hover", "mouse-over-image-changed", function(_, image)
     if image then editor.notice(image) end
+    collapsed.point_at(image)
     panel.point_at(image)
   end)
   dt.control.dispatch(function()

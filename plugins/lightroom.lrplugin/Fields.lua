@@ -4,11 +4,12 @@ local function shown(id, title, browsable)
 end
 
 return {
-  schemaVersion = 1,
+  schemaVersion = 2,
   metadataFieldsForPhotos = {
     shown("bucket", "Cull Verdict", true),
     shown("score", "Cull Score", true),
     shown("reasons", "Cull Reasons", false),
+    shown("moments", "Cull Moments", true),
     shown("stack", "Cull Stack", true),
     shown("rank", "Rank in Stack", true),
     { id = "memory", dataType = "string" }, -- whose each mark is; without a title, Lightroom does not show it

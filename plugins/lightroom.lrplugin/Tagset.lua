@@ -10,6 +10,7 @@ return {
     "org.cullbridge.lightroom.bucket",
     "org.cullbridge.lightroom.score",
     "org.cullbridge.lightroom.rank",
+    "org.cullbridge.lightroom.moments",
     { "org.cullbridge.lightroom.reasons", height_in_lines = 3 },
     "org.cullbridge.lightroom.stack",
   },

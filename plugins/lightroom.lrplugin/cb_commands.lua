@@ -2,15 +2,14 @@
 local LrApplication = import "LrApplication"
 local LrBinding = import "LrBinding"
 local LrDialogs = import "LrDialogs"
-local LrFileUtils = import "LrFileUtils"
 local LrFunctionContext = import "LrFunctionContext"
-local LrHttp = import "LrHttp"
 local LrPathUtils = import "LrPathUtils"
 local LrPrefs = import "LrPrefs"
 local LrTasks = import "LrTasks"
 local LrView = import "LrView"
 local Actions = require "cb_actions"
 local editor = require "cb_lightroom"
+local selecting = require "cb_selecting"
 
 local actions = Actions.new(editor)
 local commands = {}
@@ -30,9 +29,57 @@ function commands.cull_again() actions:cull(targets(), true) end
 function commands.apply() actions:apply(targets()) end
 function commands.teach() actions:teach(targets()) end
 
-function commands.cull_folder()
-  local photo = LrApplication.activeCatalog():getTargetPhoto() or targets()[1]
-  actions:cull_folder(photo and LrPathUtils.parent(photo:getRawMetadata("path")))
+local function target() return LrApplication.activeCatalog():getTargetPhoto() or targets()[1] end
+
+local function is_accepted(title, contents, verb)
+  return LrDialogs.presentModalDialog { title = title, contents = contents, actionVerb = verb } == "ok"
+end
+
+-- The choices for a folder's cull, or nil if the photographer cancels.
+local function ask_how(title, context, importing)
+  actions.client:ensure()
+  local f, answers, prefs = LrView.osFactory(), LrBinding.makePropertyTable(context), LrPrefs.prefsForPlugin()
+  local profiles, imports = { { title = "As before", value = "" } }, {}
+  for index, name in ipairs(actions:profiles() or {}) do profiles[index + 1] = { title = name, value = name } end
+  for index, choice in ipairs(Actions.IMPORTS) do imports[index] = { title = choice.title, value = index } end
+  answers.keep, answers.profile, answers.import = "", "", prefs.import or #imports
+  local function bound(key) return LrView.bind { key = key, object = answers } end
+  local function row(name, ...) return f:row { f:static_text { title = name, width_in_chars = 12 }, ... } end
+  local contents = f:column {
+    spacing = 8,
+    row("Number to keep", f:edit_field { value = bound("keep"), immediate = true, width_in_chars = 8 },
+      f:static_text { title = "such as 400, 20% or auto; empty goes on as before" }),
+    row("Profile", f:popup_menu { value = bound("profile"), items = profiles }),
+    importing and row("Import", f:popup_menu { value = bound("import"), items = imports }) or nil,
+  }
+  if not is_accepted(title, contents, "Cull") then return nil end
+  prefs.import = answers.import
+  local buckets = importing and Actions.IMPORTS[answers.import].buckets
+  return { keep = answers.keep or "", profile = answers.profile, import = buckets }
+end
+
+function commands.cull_folder(_, context)
+  local photo = target()
+  local choices = ask_how("Cull Folder", context)
+  if choices then actions:cull_folder(photo and LrPathUtils.parent(photo:getRawMetadata("path")), choices) end
+end
+
+function commands.find(_, context)
+  local f, answers = LrView.osFactory(), LrBinding.makePropertyTable(context)
+  local words = LrView.bind { key = "words", object = answers }
+  local contents = f:column {
+    f:static_text { title = 'Say in English what the photos show, such as "cutting the cake".' },
+    f:edit_field { value = words, immediate = true, width_in_chars = 40 },
+  }
+  if is_accepted("Find in This Shoot", contents, "Find") then actions:find(target(), answers.words or "") end
+end
+
+function commands.name_people()
+  local photos = targets()
+  local question = string.format("Add the names from the review page to %d photos, as keywords?", #photos)
+  if LrDialogs.confirm(question, "Lightroom puts these keywords in your exports.", "Add Names") == "ok" then
+    actions:name_people(photos)
+  end
 end
 
 function commands.undo()
@@ -43,35 +90,13 @@ function commands.undo()
   end
 end
 
-function commands.import()
+function commands.import(_, context)
   local folder = choose_folder("Import and Cull: the photos stay where they are")
-  if not folder then return end
-  actions:cull_folder(folder, function(progress)
-    local paths = {}
-    for path in LrFileUtils.recursiveFiles(folder) do paths[#paths + 1] = path end
-    table.sort(paths)
-    return editor.import(paths, progress)
-  end)
+  local choices = folder and ask_how("Import and Cull", context, true)
+  if choices then actions:cull_folder(folder, choices) end
 end
 
-function commands.select_stack()
-  local catalog = LrApplication.activeCatalog()
-  local photo = catalog:getTargetPhoto()
-  local stack = photo and photo:getPropertyForPlugin(_PLUGIN, "stack")
-  if not stack then return editor.tell("Select a photo that has been culled.", true) end
-  local search = { criteria = "sdktext:" .. _PLUGIN.id .. ".stack", operation = "all", value = stack }
-  local found = catalog:findPhotos { searchDesc = search } -- also those whose stack merely contains this text
-  local fields = catalog:batchGetPropertyForPlugin(found, _PLUGIN.id, { "stack", "rank" })
-  local masters, photos, best = editor.look(found), {}, photo -- a virtual copy inherits the fields
-  for _, other in ipairs(found) do
-    if masters[other] and fields[other].stack == stack then
-      photos[#photos + 1] = other
-      if (fields[other].rank or ""):find("^1 ") then best = other end
-    end
-  end
-  catalog:setSelectedPhotos(best, photos)
-  editor.tell("Press Ctrl+G (Cmd+G on a Mac) to stack them with the best on top.")
-end
+function commands.select_stack() selecting.stack(editor) end
 
 function commands.watch(_, context)
   local f, ticked, folders = LrView.osFactory(), LrBinding.makePropertyTable(context), {}
@@ -104,7 +129,7 @@ function commands.follow()
 end
 
 function commands.describe(properties) properties.status = actions:describe() end
-function commands.review() LrHttp.openUrlInBrowser(actions.client:ensure().page) end
+function commands.review() actions:review(target()) end
 
 function commands.launch(properties)
   actions.client:ensure()

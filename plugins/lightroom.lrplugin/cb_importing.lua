@@ -3,7 +3,8 @@ local LrApplication = import "LrApplication"
 local LrFileUtils = import "LrFileUtils"
 local LrPathUtils = import "LrPathUtils"
 local LrTasks = import "LrTasks"
-local Catalog = require "cb_catalog"
+local lists = require "cb_lists"
+local ownership = require "cb_ownership"
 local sidecar = require "cb_sidecar"
 local stacks = require "cb_stacks"
 local writing = require "cb_writing"
@@ -29,22 +30,17 @@ local function has_raw_twin(path, listed)
   return (listed[folder] or {})[stem]
 end
 
-local function is_keeper(verdict)
-  local stars, flag = verdict.claims.stars, verdict.claims.flag
-  return verdict.bucket == "keep" or stars ~= nil and stars.value >= 4 or flag ~= nil and flag.value == 1
-end
-
 -- A stack cannot span folders.
 local function gather(editor, paths)
-  local catalog, members, keys, listed = LrApplication.activeCatalog(), {}, {}, {}
+  local catalog, members, keys, listed, folders = LrApplication.activeCatalog(), {}, {}, {}, {}
   for count, path in ipairs(paths) do
-    local verdict = not has_raw_twin(path, listed) and sidecar.read(editor, path)
+    local verdict = not has_raw_twin(path, listed) and sidecar.read(editor, path, folders)
     if verdict and verdict.bucket and not catalog:findPhotoByPath(path) then
       local key = LrPathUtils.parent(path) .. "\n" .. verdict.stack
       if not members[key] then members[key], keys[#keys + 1] = {}, key end
       table.insert(members[key], {
-        path = path, capture = verdict.photo, rank = verdict.rank, keeper = is_keeper(verdict),
-        raw = select(2, sidecar.split(path)) == "raw",
+        path = path, capture = verdict.photo, rank = verdict.rank, raw = select(2, sidecar.split(path)) == "raw",
+        keeper = ownership.bucket_on_import(editor, verdict) == "keep",
       })
     end
     if count % 100 == 0 then LrTasks.yield() end
@@ -100,7 +96,7 @@ function importing.add(editor, paths, progress)
   local members, keys = gather(editor, paths)
   local photos, refused = {}, {}
   for from = 1, #keys, STACKS_A_TURN do
-    add_stacks(members, Catalog.slice(keys, from, STACKS_A_TURN), photos, refused)
+    add_stacks(members, lists.slice(keys, from, STACKS_A_TURN), photos, refused)
     if progress then progress.update(from, #keys) end
     if progress and progress.cancelled() then break end
   end

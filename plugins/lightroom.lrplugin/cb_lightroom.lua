@@ -8,12 +8,13 @@ local LrProgressScope = import "LrProgressScope"
 local LrTasks = import "LrTasks"
 local Live = require "cb_live"
 local importing = require "cb_importing"
+local paths = require "cb_paths"
 local reading = require "cb_reading"
 local writing = require "cb_writing"
-local xmp = require "cb_xmp"
 
 local editor = {
   name = "lightroom",
+  version = LrApplication.versionString(),
   blank = { stars = 0, label = "", flag = 0 },
   execute = LrTasks.execute,
   sleep = LrTasks.sleep,
@@ -21,6 +22,8 @@ local editor = {
   look = reading.look,
   inspect = reading.inspect,
   commit = writing.commit,
+  add_keywords = writing.add_keywords,
+  open = LrHttp.openUrlInBrowser,
 }
 
 local FILMSTRIP_ROUNDS, LIBRARY_ROUNDS = 5, 60
@@ -39,11 +42,11 @@ function editor.set(key, text)
   if key == "followed" then prefs.followed_in = LrApplication.activeCatalog():getPath() end
 end
 
-function editor.import(paths, progress) return importing.add(editor, paths, progress) end
+function editor.import(files, progress) return importing.add(editor, files, progress) end
 
-function editor.read(path)
+function editor.read(path, max_bytes)
   local size = LrFileUtils.fileAttributes(path).fileSize
-  if not size or size > xmp.MAX_BYTES then return nil end
+  if not size or size > max_bytes then return nil end
   local ok, text = LrTasks.pcall(LrFileUtils.readFile, path)
   return ok and text or nil
 end
@@ -104,10 +107,19 @@ function editor.in_view()
   return #selected <= Live.MAX_AT_HAND and selected or { active }, on_show
 end
 
-function editor.find(paths)
+function editor.find(files)
   local catalog, found = LrApplication.activeCatalog(), {}
-  for _, path in ipairs(paths) do found[path] = catalog:findPhotoByPath(path) end
+  for _, path in ipairs(files) do found[path] = catalog:findPhotoByPath(path) end
   return found
+end
+
+function editor.roots(chosen)
+  for _, folder in ipairs(LrApplication.activeCatalog():getFolders()) do chosen[#chosen + 1] = folder:getPath() end
+  return chosen
+end
+
+function editor.show(name, photos)
+  LrApplication.activeCatalog():setActiveSources { writing.collect(name, photos) }
 end
 
 function editor.within(folder)
@@ -115,9 +127,9 @@ function editor.within(folder)
   local function search(folders)
     for _, candidate in ipairs(folders) do
       local path = candidate:getPath()
-      if Live.is_within(path .. "/", folder) then
+      if paths.is_within(path .. "/", folder) then
         for _, photo in ipairs(candidate:getPhotos(true)) do photos[#photos + 1] = photo end
-      elseif Live.is_within(folder, path) then
+      elseif paths.is_within(folder, path) then
         search(candidate:getChildren())
       end
     end

@@ -1,6 +1,7 @@
 -- Reads marks from Lightroom's catalog, many photos to a call.
 local LrApplication = import "LrApplication"
-local sidecar = require "cb_sidecar"
+local claims = require "cb_claims"
+local lists = require "cb_lists"
 
 local reading = {}
 
@@ -18,7 +19,7 @@ function reading.look(photos)
     if not row.isVirtualCopy and not row.isVideo then
       local marks = { stars = row.rating or 0, label = row.colorNameForLabel, flag = row.pickStatus or 0 }
       sights[photo] = { path = row.path, marks = marks, edited = row.isCropped or row.isExported }
-      if not sidecar.has(sidecar.COLOURS, marks.label) then colourless[#colourless + 1] = photo end
+      if not lists.has(claims.COLOURS, marks.label) then colourless[#colourless + 1] = photo end
     end
   end
   -- A label that is not in the active set has no colour, and is the photographer's all the same.

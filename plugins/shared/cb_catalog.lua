@@ -1,18 +1,25 @@
 -- Keeps the editor's catalog in step with the sidecars, and the daemon in step with the catalog.
 --
 -- `editor` is the one table that differs between the plugins:
---   name, blank             "darktable" or "lightroom"; each mark's value on a photo that has none
---   read(path), request(url, authorization, body), execute(command), sleep(seconds), pcall(f)
+--   name, version, blank    "darktable" or "lightroom"; its version; each mark's value on a photo that has none
+--   read(path, max_bytes), request(url, authorization, body), execute(command), sleep(seconds), pcall(f)
 --   tell(text, is_fault), progress(title), get(key), set(key, text)
 --   in_view()               the few photos that the photographer may be rating, and any others that are on show
 --   look(photos)            by photo, {path, marks, edited}, without virtual copies and videos
---   inspect(photos)         a list of the same, each with its `photo` and `memory` too
+--   inspect(photos)         a list of the same, each with its `photo` and `memory` too, and the fields that
+--                           it has `put_back` because the editor had changed them unasked
 --   commit(items)           writes each item's `set`, `add`, `remove` and `memory`; see ownership.give_way
 --   find(paths)             by path, the photos that the catalog has
 --   within(folder)          the catalog's photos in and below a folder
---   import(paths)           adds files, and gives their photos
+--   import(paths, progress) adds files, and gives their photos
+--   roots(chosen)           the folders whose spelling the catalog keeps, with any that the photographer has `chosen`
+--   show(name, photos)      puts just these photos on show
+--   show_folder(folder)     optional: puts a folder on show
+--   add_keywords(by_photo)  attaches lists of keywords that are the photographer's from then on
+--   open(url)               in the browser
 --   arrange()               optional: called after the last commit of a pass
 local json = require "cb_json"
+local lists = require "cb_lists"
 local ownership = require "cb_ownership"
 local sidecar = require "cb_sidecar"
 
@@ -28,9 +35,9 @@ function Catalog.new(editor, client)
 end
 
 -- `seen` has the fingerprint of each photo looked at in this session, and `known` lists those that we keep track of.
--- `untold` has those with news that the daemon could not be given.
+-- `untold` has those with news that the daemon could not be given. `folders` has the verdict files of this pass.
 function Catalog:forget()
-  self.seen, self.known, self.is_known, self.by_capture, self.untold = {}, {}, {}, {}, {}
+  self.seen, self.known, self.is_known, self.by_capture, self.untold, self.folders = {}, {}, {}, {}, {}, {}
 end
 
 -- A text that changes with a photo's marks. `set` are those that are about to change.
@@ -42,41 +49,30 @@ function Catalog.fingerprint(sight, set)
     set.label or marks.label, sight.edited and "edited" or "", sight.path)
 end
 
-function Catalog.slice(list, from, count)
-  local part = {}
-  for index = from, math.min(from + count - 1, #list) do part[#part + 1] = list[index] end
-  return part
-end
-
-local function lacking(list, other)
-  local result = {}
-  for _, item in ipairs(list) do
-    if not sidecar.has(other, item) then result[#result + 1] = item end
-  end
-  return result
-end
-
 -- Fills in what commit needs. Gives whether there is anything to write.
 function Catalog:decide(item, options)
-  local said, newer = sidecar.read(self.editor, item.path)
+  local said, newer = sidecar.read(self.editor, item.path, self.folders)
   if newer then
     error("A newer Cullbridge wrote these sidecars. Run: cullbridge plugin install " .. self.editor.name, 0)
   end
   local verdict = said and said.bucket and said or nil
   local memory = json.decode(item.memory or "") or {}
   item.verdict, item.records, item.was = verdict, memory, memory.verdict
+  local is_remembered = memory.stars ~= nil
+  for _, field in ipairs(item.put_back or {}) do ownership.retract(memory[field]) end
   item.set = ownership.settle(self.editor, item.marks, memory, verdict, options.undo)
   item.add, item.remove = {}, {}
   if said or options.undo then
     local had, wanted = memory.keywords or {}, said and said.keywords or {}
-    item.add, item.remove, memory.keywords = lacking(wanted, had), lacking(had, wanted), wanted
+    item.add, item.remove, memory.keywords = lists.lacking(wanted, had), lists.lacking(had, wanted), wanted
     memory.verdict = verdict and {
       bucket = verdict.bucket, score = verdict.score, reasons = verdict.reasons, capture = verdict.photo,
       stack = verdict.stack, rank = verdict.rank, size = verdict.size,
+      shoot = verdict.shoot, moments = verdict.moments[1] and verdict.moments,
       shown = ownership.bucket(self.editor, memory, verdict),
     }
   end
-  item.tracked = said or item.memory or options.report and ownership.theirs(self.editor, memory)
+  item.tracked = said or is_remembered or options.report and ownership.theirs(self.editor, memory)
   if not item.tracked then return false end
   local before = item.memory
   item.memory = json.encode(memory)
@@ -85,7 +81,7 @@ end
 
 -- What the daemon has yet to hear of a photo. Once it is edited, its verdict stays until it is culled again.
 function Catalog:news(item)
-  local row = item.tracked and ownership.marks(self.editor, item.records, { "untold" })
+  local row = item.tracked and ownership.news(self.editor, item.records)
   if item.edited and item.verdict and not item.records.edited then
     row = row or {}
     row.edited = true
@@ -103,6 +99,7 @@ function Catalog:report(items, insist)
     end
   end
   if #rows == 0 then return end
+  self.folders = {} -- the daemon is about to write there
   if insist then
     self.client:call("corrections", { photos = rows })
   else
@@ -114,9 +111,7 @@ function Catalog:report(items, insist)
     end
   end
   for index, item in ipairs(told) do
-    for field in pairs(self.editor.blank) do
-      if item.records[field].owner == "untold" then item.records[field].owner = "theirs" end
-    end
+    ownership.heard(item.records, rows[index])
     item.records.edited = item.records.edited or rows[index].edited
     item.set, item.add, item.remove, item.was = {}, {}, {}, item.records.verdict
     item.memory = json.encode(item.records)
@@ -161,13 +156,15 @@ end
 function Catalog:sync(photos, options)
   options = options or {}
   local all, progress = {}, options.progress
+  if #photos > 0 then self.folders = {} end
   for from = 1, #photos, BATCH do
-    local items = self:exclusively(function() return self:sync_batch(Catalog.slice(photos, from, BATCH), options) end)
+    local items = self:exclusively(function() return self:sync_batch(lists.slice(photos, from, BATCH), options) end)
     for _, item in ipairs(items) do all[#all + 1] = item end
     if progress then progress.update(math.min(from + BATCH - 1, #photos), #photos) end
     if progress and progress.cancelled() then break end
     self.editor.sleep(0.001)
   end
+  if #photos > 0 then self.folders = {} end
   if self.editor.arrange then self:exclusively(self.editor.arrange) end
   return all
 end

@@ -1,7 +1,8 @@
 -- The background task. Neither editor says when a rating changes, and the daemon cannot call in, so it polls.
 local Catalog = require "cb_catalog"
-local config = require "cb_config"
 local json = require "cb_json"
+local lists = require "cb_lists"
+local paths = require "cb_paths"
 
 local SWEEP = 200 -- photos out of view that are checked on each round
 local FOLLOW = 500
@@ -20,16 +21,6 @@ function Live.new(catalog)
   return setmetatable(live, Live)
 end
 
-local function name_of(path)
-  return path:match("[^/\\]*$")
-end
-
-function Live.is_within(path, folder)
-  path, folder = path:gsub("\\", "/"), folder:gsub("\\", "/"):gsub("/$", "") .. "/"
-  if config.ignores_case then path, folder = path:lower(), folder:lower() end
-  return path:sub(1, #folder) == folder
-end
-
 -- The photos on show that are new to us. And of those at hand now or on the last round, and a few of the others,
 -- the ones whose marks are not as last seen.
 function Live:changed_photos()
@@ -37,7 +28,7 @@ function Live:changed_photos()
   local at_hand, on_show = self.editor.in_view()
   if self.sweep > #known then self.sweep = 1 end
   local watched, changed, new, listed = {}, {}, {}, {}
-  for _, list in ipairs { at_hand, self.viewed, Catalog.slice(known, self.sweep, SWEEP), on_show } do
+  for _, list in ipairs { at_hand, self.viewed, lists.slice(known, self.sweep, SWEEP), on_show } do
     for _, photo in ipairs(list) do
       if not listed[photo] and not seen[photo] then
         changed[#changed + 1], new[photo] = photo, true
@@ -67,7 +58,7 @@ end
 -- Ask only after listening: its answer comes as a change, and one from before our cursor would be missed.
 function Live:ask_about_strangers()
   for from = 1, #self.strangers, FOLLOW do
-    if not self.client:try("jobs", { kind = "follow", paths = Catalog.slice(self.strangers, from, FOLLOW) }) then
+    if not self.client:try("jobs", { kind = "follow", paths = lists.slice(self.strangers, from, FOLLOW) }) then
       return
     end
   end
@@ -76,23 +67,25 @@ end
 
 -- The daemon resolves links in paths and the editor may not, so photos are known by their capture too.
 function Live:take(rows)
-  local followed, paths = self.editor.get("followed"), {}
+  local followed, unknown = self.editor.get("followed"), {}
   for _, row in ipairs(rows) do
-    for _, path in ipairs(row.files) do
-      if not (self.catalog.by_capture[row.id] or {})[path] then paths[#paths + 1] = path end
+    for index, real in ipairs(row.files) do
+      local path = self.client:localise(real)
+      row.files[index] = path
+      if not (self.catalog.by_capture[row.id] or {})[path] then unknown[#unknown + 1] = path end
     end
   end
-  local found, photos, undone, arrivals = self.editor.find(paths), {}, {}, {}
+  local found, photos, undone, arrivals = self.editor.find(unknown), {}, {}, {}
   for _, row in ipairs(rows) do
     local here, names = {}, {}
     for path, photo in pairs(self.catalog.by_capture[row.id] or {}) do
-      here[photo], names[name_of(path)] = true, true
+      here[photo], names[paths.name(path)] = true, true
     end
     for _, path in ipairs(row.files) do
-      local wanted = row.written and not row.undone and (row.live or followed ~= "" and Live.is_within(path, followed))
+      local wanted = row.written and not row.undone and (row.live or followed ~= "" and paths.is_within(path, followed))
       if found[path] then
         here[found[path]] = true
-      elseif wanted and not names[name_of(path)] and not self.imported[path] then -- once: they may remove it
+      elseif wanted and not names[paths.name(path)] and not self.imported[path] then -- once: they may remove it
         arrivals[#arrivals + 1] = path
       end
     end
@@ -124,13 +117,13 @@ function Live:tell_of_failures()
   if followed == "" then return end
   local _, status = self.client:try("status")
   for _, failure in ipairs(status and not status.busy and status.failures or {}) do
-    if Live.is_within(failure.path, followed) and not self.failed[failure.path] then
+    if paths.is_within(self.client:localise(failure.path), followed) and not self.failed[failure.path] then
       new[#new + 1], self.failed[failure.path] = failure, true
     end
   end
   if #new == 0 then return end
   local others = #new > 1 and string.format(" (and %d more)", #new - 1) or ""
-  self.editor.tell(string.format("Not imported: %s%s: %s", name_of(new[1].path), others, new[1].error))
+  self.editor.tell(string.format("Not imported: %s%s: %s", paths.name(new[1].path), others, new[1].error))
 end
 
 function Live:round()
@@ -140,6 +133,7 @@ function Live:round()
     self:tell_of_failures()
   end
   self:look()
+  self.client:greet()
   self.online = self:listen()
   if not self.online then return end
   self:ask_about_strangers()

@@ -5,77 +5,104 @@
 --   decided  the photographer's, from the review page, which may change it again
 --   theirs   the photographer's
 --   untold   the photographer's, and the daemon has yet to hear of it
---   unsure   it stays, but teaches nothing
-local sidecar = require "cb_sidecar"
+--   unsure   it stays, but teaches nothing; `told` once the daemon has heard of it
+-- `decided` is the last `choice` of a claim that it has seen. `reset` says that the daemon may have taken a value for
+-- the photographer's which was not. A photo is `unrated` if the editor imported it without the star that it often adds.
+local claims = require "cb_claims"
+local lists = require "cb_lists"
 
 local ownership = {}
 
-local OWNER_BY_ORIGIN = { verdict = "ours", copy = "ours", decided = "decided" }
+local OWNER_BY_ORIGIN = { verdict = "ours", copy = "ours", decided = "decided", doubtful = "unsure" }
+local FLAGGED = { [1] = "keep", [-1] = "reject" }
+local USUAL_SCALE = {
+  stars = { "", "reject", "spare", "maybe", "keep", "keep" },
+  labels = { green = "keep", yellow = "maybe", red = "reject" },
+}
 
-local function wrote(claim, value)
-  return claim ~= nil and claim.origin ~= "found" and (value == claim.value or sidecar.has(claim.earlier, value))
+local function is_own(claim)
+  return claim.origin == "found" or claim.origin == "doubtful"
 end
 
-local function is_blank(editor, field, value)
-  return value == 0 or value == editor.blank[field]
+local function wrote(claim, value)
+  return claim ~= nil and (value == claim.value and not is_own(claim) or lists.has(claim.earlier, value))
 end
 
 -- Did the editor get these marks from our sidecar? One equal mark can be chance, so all of them must agree.
-local function evidence(editor, marks, claims)
+local function evidence(marks, blank, verdict)
   local seen = { all = true, some = false, all_returned = true }
-  for field, claim in pairs(claims) do
+  local found, scale = verdict and verdict.claims or {}, verdict and verdict.scale
+  seen.was_spare = scale and marks.label == "" and scale.stars[marks.stars + 1] == "spare" -- a spare has no label
+    and wrote(found.stars, marks.stars)
+  for field, claim in pairs(found) do
     if claim.origin == "verdict" and field ~= "flag" then
-      seen.all = seen.all and wrote(claim, marks[field])
-      seen.some = seen.some or wrote(claim, marks[field]) and not is_blank(editor, field, marks[field])
+      seen.all = seen.all and (wrote(claim, marks[field]) or seen.was_spare)
+      seen.some = seen.some or wrote(claim, marks[field]) and not blank[field]
       seen.all_returned = seen.all_returned and claim.returned
     end
   end
   return seen
 end
 
-local function first_sight(editor, field, now, claim, seen)
-  local record = { value = now, owner = "untold" }
-  if wrote(claim, now) and seen.all then
-    record.owner, record.before = "ours", editor.blank[field]
-  elseif is_blank(editor, field, now) then
+local function first_sight(field, now, is_blank, claim, seen)
+  local record = { value = now, owner = "untold", decided = claim and claim.choice }
+  if wrote(claim, now) and seen.all or field == "label" and seen.was_spare then
+    record.owner = "ours"
+  elseif is_blank then
     local cleared = claim and field ~= "flag" and (seen.some or claim.returned and not seen.all_returned)
-    record.owner, record.before = cleared and "unsure" or "ours", now
+    record.owner, record.before = cleared and not is_own(claim) and "unsure" or "ours", now
   elseif claim and claim.origin ~= "verdict" and now == claim.value then
-    record.owner = "theirs"
+    record.owner = claim.origin == "doubtful" and "unsure" or "theirs"
   elseif wrote(claim, now) or claim and claim.origin == "decided" then
     record.owner = "unsure"
   end
-  record.decided = claim and claim.origin == "decided" and claim.value or nil
   return record
 end
 
-local function follow(record, claim, has_verdict)
-  local decision = claim and claim.origin == "decided" and claim.value or nil
-  local is_new = decision and decision ~= record.decided and record.owner ~= "untold"
+-- A newer choice, made anywhere else, replaces one that the daemon already knew of.
+local function follow(field, record, claim, has_verdict)
+  if claim and record.reset and is_own(claim) then return end
+  local choice = claim and claim.choice
+  local is_new = choice and choice ~= record.decided and record.owner ~= "untold" and claim.origin ~= "doubtful"
+  -- darktable's labels add up, and only the added one was reported.
+  if is_new and field == "label" and is_own(claim) then is_new = not claims.has_colour(record.value, claim.value) end
   if claim and (record.owner == "ours" or record.owner == "decided" or is_new) then
     record.value, record.owner = claim.value, OWNER_BY_ORIGIN[claim.origin] or "theirs"
   elseif has_verdict and record.owner == "ours" then
     record.value = record.before
   end
-  record.decided = decision
+  record.decided = choice
+  record.told = record.owner == "unsure" and (record.told or claim and claim.origin == "doubtful") or nil
 end
 
 -- Updates `records`, and gives the marks to set in the catalog.
 function ownership.settle(editor, marks, records, verdict, undo)
-  local claims, set = verdict and verdict.claims or {}, {}
-  local seen = evidence(editor, marks, claims)
+  local found, set, blank = verdict and verdict.claims or {}, {}, {}
   for field, now in pairs(marks) do
-    local claim, record = claims[field], records[field] or first_sight(editor, field, now, claims[field], seen)
+    blank[field] = now == 0 or now == editor.blank[field] and not (field == "stars" and records.unrated)
+  end
+  local seen = evidence(marks, blank, verdict)
+  for field, now in pairs(marks) do
+    local claim = found[field]
+    local record = records[field] or first_sight(field, now, blank[field], claim, seen)
     if now ~= record.value then
-      local reloaded = record.owner == "ours" and claim and claim.origin ~= "found" and now == claim.value
-      record.was, record.value, record.owner = record.value, now, reloaded and "ours" or "untold"
+      local reloaded = record.owner == "ours" and claim and not is_own(claim) and now == claim.value
+      record.was, record.value, record.owner, record.reset = record.value, now, reloaded and "ours" or "untold", nil
     end
-    follow(record, claim, verdict or undo)
-    record.before = record.before or editor.blank[field]
+    -- Not darktable's one star: on a photo that came without it, that would pass for the photographer's.
+    record.before = record.before or field == "label" and "" or 0
+    follow(field, record, claim, verdict or undo)
     records[field] = record
     if record.value ~= now then set[field] = record.value end
   end
   return set
+end
+
+-- For a mark that the editor changed unasked and the plugin put back. The daemon may have read the change.
+function ownership.retract(record)
+  if record.owner == "ours" then record.reset = true end
+  if record.owner == "theirs" or record.owner == "decided" then record.owner = "untold" end
+  record.told = nil
 end
 
 -- An editor calls this just before it writes: a mark that the photographer has changed since we looked stays.
@@ -86,15 +113,15 @@ function ownership.give_way(item, marks)
 end
 
 -- The marks with one of these owners, as the daemon takes them, or nil if there are none.
-function ownership.marks(editor, records, owners)
+local function marks_owned(editor, records, owners)
   local marks = {}
   for field in pairs(editor.blank) do
     local record = records[field]
-    if record and sidecar.has(owners, record.owner) then
+    if record and lists.has(owners, record.owner) then
       marks[field] = record.value
       if field == "label" and editor.name == "darktable" then -- its labels add up; the added one is the news
         for colour in record.value:gmatch("[^,]+") do
-          if colour ~= record.was or marks.label:find(",") then marks.label = colour end
+          if not claims.has_colour(record.was or "", colour) or marks.label:find(",") then marks.label = colour end
         end
       end
     end
@@ -108,18 +135,49 @@ function ownership.marks(editor, records, owners)
 end
 
 function ownership.theirs(editor, records)
-  return ownership.marks(editor, records, { "theirs", "untold", "decided" })
+  return marks_owned(editor, records, { "theirs", "untold", "decided" })
 end
 
--- The bucket that a photo is shown in. A photo that they liked is a keeper, and never among the rejects.
-function ownership.bucket(editor, records, verdict)
-  local theirs = ownership.theirs(editor, records) or {}
-  if theirs.flag == -1 then return "reject" end
-  if theirs.flag == 1 or (theirs.stars or 0) >= 4 then return "keep" end
-  if verdict.bucket == "reject" and ((theirs.stars or 0) > 0 and theirs.label ~= "red" or (theirs.stars or 0) > 1) then
-    return "maybe"
+-- What the daemon has yet to hear of a photo's marks, or nil. Doubtful ones wait for a report of their own.
+function ownership.news(editor, records)
+  local row, doubts = marks_owned(editor, records, { "untold" }), false
+  for _, field in ipairs(claims.FIELDS) do
+    local record = records[field] or {}
+    if record.reset then
+      row = row or {}
+      row.reset = row.reset or {}
+      table.insert(row.reset, field)
+    end
+    doubts = doubts or record.owner == "unsure" and not record.told
   end
-  return verdict.bucket
+  if row or not doubts then return row end
+  row = marks_owned(editor, records, { "unsure" })
+  row.doubtful = true
+  return row
+end
+
+function ownership.heard(records, row)
+  for _, field in ipairs(claims.FIELDS) do
+    local record = records[field] or {}
+    if record.owner == "untold" then record.owner = "theirs" end
+    if record.owner == "unsure" and row.doubtful then record.told = true end
+    record.reset = nil
+  end
+end
+
+-- Where a photo is shown: "keep", "maybe", "spare" or "reject". It is the rule of sidecars/ownership/buckets.py.
+function ownership.bucket(editor, records, verdict)
+  local own = marks_owned(editor, records, { "theirs", "untold", "decided", "unsure" }) or {}
+  local scale = verdict.scale or USUAL_SCALE
+  local by_stars = own.stars and scale.stars[own.stars + 1]
+  return FLAGGED[own.flag] or by_stars ~= "" and by_stars or scale.labels[own.label] or verdict.bucket
+end
+
+-- The same for a photo that is not in the catalog yet.
+function ownership.bucket_on_import(editor, verdict)
+  local records = {}
+  ownership.settle(editor, editor.blank, records, verdict)
+  return ownership.bucket(editor, records, verdict)
 end
 
 return ownership

@@ -10,62 +10,15 @@ from bridge.editors.install import install
 from bridge.sidecars.marks import Marks
 from tests.support import needs
 from tests.support.daemon import serve, until
-from tests.support.darktable import darktable
+from tests.support.darktable import opened
 from tests.support.editor_shoots import frame, plan_files, series, sidecar_marks, write_plan, write_verdict
 from tests.support.sidecars import array, cull, packet, photo, state, values
-
-LOOK = """
-local folder, found = ..., {}
-for _, image in ipairs(dt.database) do
-  if image.path == folder then
-    local colours, tags = {}, {}
-    for _, colour in ipairs { "red", "yellow", "green", "blue", "purple" } do
-      if image[colour] then colours[#colours + 1] = colour end
-    end
-    for _, tag in ipairs(dt.tags.get_tags(image)) do
-      if not tag.name:find("^darktable|") then tags[#tags + 1] = tag.name end
-    end
-    table.sort(tags)
-    found[image.filename .. ("+"):rep(image.duplicate_index)] = {
-      id = image.id, stars = image.rating, label = table.concat(colours, ","), tags = table.concat(tags, ","),
-      leader = image.group_leader.filename, rights = image.rights,
-    }
-  end
-end
-return found
-"""
-
-
-class Editor:
-    def __init__(self, session):
-        self.session, self.run, self.folder = session, session.run, session.folder
-
-    def add(self, *paths):
-        self.run("for _, path in ipairs { ... } do dt.database.import(path) end", *paths)
-
-    def look(self, folder, *keys):
-        rows = self.run(LOOK, folder)
-        return {name: tuple(row[key] for key in keys) if len(keys) > 1 else row[keys[0]] for name, row in rows.items()}
-
-    def change(self, path, code):
-        """`code` has the `image`."""
-        self.run(f"local image = dt.database.get_image(...) {code}", self.look(path.parent, "id")[path.name])
-
-    def press(self, button, folder):
-        self.session.select(folder)
-        return self.session.press(button)
-
-
-def opened(folder):
-    for program in ("darktable", "xvfb-run"):
-        needs.program(program)
-    return darktable(folder, "lua/cullbridge/start_daemon=FALSE")
 
 
 @pytest.fixture(scope="module")
 def plain(tmp_path_factory):
     with opened(tmp_path_factory.mktemp("plain")) as session:
-        yield Editor(session)
+        yield session
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +29,7 @@ def plugged(tmp_path_factory):
         install("darktable", folder / "config")
     with opened(folder) as session:
         until(lambda: session.run("return (pcall(function() return dt.gui.libs.cullbridge.visible end))"))
-        yield Editor(session)
+        yield session
         assert "LUA ERROR" not in session.log()
 
 
@@ -171,7 +124,7 @@ def test_the_photographers_marks_groups_and_duplicates_stay(plugged, folder):
 def test_a_large_collection_is_put_aside_while_many_marks_are_written(plugged, folder):
     files = [photo(folder / f"{number}.jpg") for number in range(3)]
     plugged.add(*files)
-    plugged.session.select(folder)
+    plugged.select(folder)
     look = """local libs = dt.gui.libs
     return { #dt.collection, #dt.gui.selection(), libs.collect.filter()[1].data, libs.timeline.visible }"""
     before = plugged.run(look)

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -218,7 +219,7 @@ def test_faults_are_explained(lightroom, files):
     assert "busy" in lightroom.menu(APPLY, style="warning")
     lightroom.state.busy = False
     sidecar = Path(f"{files['a'][0]}.xmp")
-    sidecar.write_text(sidecar.read_text("utf-8").replace('Version="1"', 'Version="2"'), "utf-8")
+    sidecar.write_text(re.sub(r'(?<=cullbridge:Version=")\d', "9", sidecar.read_text("utf-8")), "utf-8")
     assert "cullbridge plugin install lightroom" in lightroom.menu(APPLY, style="warning")
 
 

@@ -37,7 +37,7 @@ def test_a_day_with_the_daemon(lightroom, folder, tmp_path):
         # Import and cull.
         first = series(folder, 0)
         (folder / "broken.jpg").write_bytes(b"words")
-        said = lightroom.menu("Import and Cull", folder)
+        said = lightroom.menu("Import and Cull", folder, "ok")
         assert "\nKeep: 1, 4 stars, green\n" in said and "broken.jpg: " in said and said.endswith("Imported 3.")
         assert lightroom.marks() == sidecar_marks(first, str.title)
         assert [(stack[0], len(stack)) for stack in lightroom.stacks()] == [(first[1].name, 3)]
@@ -62,7 +62,7 @@ def test_a_day_with_the_daemon(lightroom, folder, tmp_path):
         lightroom.host.http = cancel_once_started
         assert "Cancelled" in lightroom.menu("Cull Selection", style="warning") and "cancel" in sent
         lightroom.host.http, lightroom.host.cancel = send, False
-        lightroom.menu("Cull Folder")
+        lightroom.menu("Cull Folder", "ok")
         assert state([second[2]]).marks == Marks(5) and rows[2].rating == 5 and rows[1].rating > rows[0].rating
         assert lightroom.menu("Teach My Taste from Selection", style="warning")  # too few to learn from
         lightroom.menu("Undo Cull", "ok")

@@ -3,19 +3,15 @@
 import json
 import ntpath
 import posixpath
-import subprocess
-from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.culling.verdict import Tier
-from bridge.editors.install import install
 from bridge.sidecars.xmp.packet import Document, xml_safe
 from tests.support import needs
-from tests.support.sidecars import cull, packet, photo
+from tests.support.sidecars import packet
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 OURS = "urn:cullbridge:xmp/"
@@ -26,29 +22,6 @@ tables = st.recursive(
     lambda inner: st.lists(inner | scalars, min_size=1) | st.dictionaries(st.text(), inner | scalars),
     max_leaves=8,
 )
-
-
-@pytest.fixture(scope="module", params=["lua51", "lua54"])
-def lua(request, tmp_path_factory):
-    """Calls an expression over the modules with some arguments, and gives the result by way of JSON."""
-    runtime = needs.module(f"lupa.{request.param}").LuaRuntime(encoding=None)
-    folder = install("lightroom", tmp_path_factory.mktemp("modules"))
-    runtime.execute(b"package.path = ... .. '/?.lua'", bytes(folder))
-    modules = "".join(f'local {name} = require "cb_{name}" ' for name in ("json", "xmp", "sidecar", "stacks"))
-
-    def call(expression, *arguments):
-        text = runtime.execute(f"{modules} return json.encode(({expression}))".encode(), *arguments)
-        return json.loads(text.decode(errors="replace"))
-
-    return call
-
-
-@pytest.fixture(scope="module")
-def written(tmp_path_factory):
-    file = photo(tmp_path_factory.mktemp("shoot") / "a.jpg")
-    cull([file], Tier.LIKELY)
-    cull([file], keywords=["Topics|花"])
-    return Path(f"{file}.xmp").read_bytes()
 
 
 @given(tables, st.booleans(), st.sampled_from([None, 2]))
@@ -153,45 +126,6 @@ def test_real_sidecars_read_as_lxml_reads_them(lua):
         document, found = Document(sample.read_bytes()), lua("xmp.properties(...)", sample.read_bytes())
         assert found.get("http://ns.adobe.com/xap/1.0/Rating") == document.get("xmp:Rating"), sample
         assert found.get("http://purl.org/dc/elements/1.1/subject", []) == document.items("dc:subject"), sample
-
-
-def test_a_verdict_reads_the_same_after_exiftool_has_rewritten_it(lua, written, tmp_path):
-    (tmp_path / "a.xmp").write_bytes(written)
-    subprocess.run([needs.program("exiftool"), "-q", "-XMP:Title=x", tmp_path / "a.xmp"], check=True)
-    before, after = (
-        lua('sidecar.parse(..., "darktable")', data) for data in (written, (tmp_path / "a.xmp").read_bytes())
-    )
-    assert before == after and before["keywords"] == ["Topics|花"]
-    assert before["claims"]["stars"] == {"value": 4, "origin": "verdict", "earlier": [3]}
-
-
-def test_text_that_only_looks_like_a_verdict_is_none(lua, written):
-    quoted = written.decode().replace("<", "&lt;")
-    for body in (
-        f"<odd:a>{quoted}</odd:a>",
-        f"<odd:a><![CDATA[{written.decode()}]]></odd:a>",
-        f"<!--{written.decode()}-->",
-    ):
-        assert lua('sidecar.parse(..., "darktable")', packet(body=body).encode()) is None
-
-
-@given(
-    st.integers(0, 2000), st.integers(0, 12), st.binary(max_size=3) | st.sampled_from([b".5", b"9", b"&quot;", b"["])
-)
-def test_a_damaged_sidecar_never_raises_or_gives_a_rating_that_hangs_darktable(lua, written, start, length, noise):
-    verdict = lua('sidecar.parse(..., "darktable")', written[:start] + noise + written[start + length :])
-    assert verdict is None or verdict["claims"].get("stars", {"value": 0})["value"] in range(-1, 6)
-
-
-@pytest.mark.parametrize(
-    ("score", "rank", "shown"), [("0.816", "2", ["0.82", 2]), ("0.996", "9" * 30, ["1.00", 1]), ("x", "", ["", 1])]
-)
-def test_numbers_are_shown_rounded_or_not_at_all(lua, written, score, rank, shown):
-    document = Document(written)
-    document.set("cullbridge:Score", score)
-    document.set("cullbridge:Rank", rank)
-    verdict = lua('sidecar.parse(..., "darktable")', bytes(document))
-    assert [verdict["score"], verdict["rank"]] == shown
 
 
 @given(st.lists(st.tuples(st.integers(1, 5), st.booleans(), st.booleans()), min_size=1, max_size=8))

@@ -11,6 +11,8 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from tests.support import needs
+
 _LOOP = """
 dt = require "darktable"
 local folder = os.getenv("DRIVER_FOLDER")
@@ -33,6 +35,27 @@ dt.control.dispatch(function()
     dt.control.sleep(20)
   end
 end)
+"""
+
+_LOOK = """
+local folder, found = ..., {}
+for _, image in ipairs(dt.database) do
+  if image.path == folder then
+    local colours, tags = {}, {}
+    for _, colour in ipairs { "red", "yellow", "green", "blue", "purple" } do
+      if image[colour] then colours[#colours + 1] = colour end
+    end
+    for _, tag in ipairs(dt.tags.get_tags(image)) do
+      if not tag.name:find("^darktable|") then tags[#tags + 1] = tag.name end
+    end
+    table.sort(tags)
+    found[image.filename .. ("+"):rep(image.duplicate_index)] = {
+      id = image.id, stars = image.rating, label = table.concat(colours, ","), tags = table.concat(tags, ","),
+      leader = image.group_leader.filename, rights = image.rights,
+    }
+  end
+end
+return found
 """
 
 
@@ -59,6 +82,29 @@ class Darktable:
             raise RuntimeError(answer["result"])
         return answer.get("result")
 
+    def add(self, *paths: Path) -> None:
+        self.run("for _, path in ipairs { ... } do dt.database.import(path) end", *paths)
+
+    def look(self, folder: Path, *keys: str) -> dict[str, Any]:
+        """By file name, with a + for each duplicate."""
+        rows = self.run(_LOOK, folder)
+        return {name: tuple(row[key] for key in keys) if len(keys) > 1 else row[keys[0]] for name, row in rows.items()}
+
+    def change(self, path: Path, code: str) -> Any:
+        """`code` has the `image`."""
+        return self.run(f"local image = dt.database.get_image(...) {code}", self.look(path.parent, "id")[path.name])
+
+    def shown(self) -> set[str]:
+        """The names of the files on the lighttable."""
+        code = "local names = {} for _, image in ipairs(dt.collection) do names[image.filename] = true end return names"
+        return set(self.run(code))
+
+    def export(self, path: Path, target: Path) -> None:
+        """As the export module does with its default settings."""
+        code = """local id, target = ...
+        dt.new_format("jpeg"):write_image(dt.database.get_image(id), target)"""
+        self.run(code, self.look(path.parent, "id")[path.name], target)
+
     def select(self, folder: Path) -> None:
         """The photos in and below it."""
         code = """local images = {}
@@ -68,14 +114,23 @@ class Darktable:
         assert(#dt.gui.action_images == #images, #dt.gui.action_images .. " of them are selected")"""
         self.run(code, folder)
 
-    def press(self, button: str, seconds: float = 40) -> str:
-        """Gives its closing message."""
+    def press(self, button: str, folder: Path | None = None, seconds: float = 90) -> str:
+        """With a folder's photos selected. Gives its closing message."""
+        if folder:
+            self.select(folder)
         code = """local editor = require "cb_darktable"
         editor.message = nil
         require("cb_panel").press(...)
         while not editor.message do dt.control.sleep(50) end
         return editor.message"""
         return self.run(code, button, seconds=seconds)
+
+
+def opened(folder: Path) -> contextlib.AbstractContextManager[Darktable]:
+    """For a test, which starts any daemon itself."""
+    for program in ("darktable", "xvfb-run"):
+        needs.program(program)
+    return darktable(folder, "lua/cullbridge/start_daemon=FALSE")
 
 
 @contextlib.contextmanager

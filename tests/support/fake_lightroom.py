@@ -103,8 +103,9 @@ class Lightroom:
         self.until(lambda: task.done, 900)
         assert not any(scope.open for scope in self.app.scopes.values())
 
-    def menu(self, title, *answers, style="info"):
-        """Chooses a menu item, answers its dialogs, and gives its closing message."""
+    def menu(self, title, *answers, style="info", **typed):
+        """Chooses a menu item, fills in and answers its dialogs, and gives its closing message."""
+        self.app.typed = self.lua.table_from(typed)
         (item,) = (item for item in self.app.info.LrLibraryMenuItems.values() if item.title.rstrip(".") == title)
         self.app.answers, self.app.said = self.lua.table(*map(str, answers)), self.lua.table()
         self.app.run(item.file)

@@ -1,20 +1,26 @@
 -- darktable's library, as cb_catalog expects an editor. A photo is an image's id.
 local dt = require "darktable"
+local collapsed = require "cb_collapsed"
 local collection = require "cb_collection"
+local config = require "cb_config"
 local groups = require "cb_groups"
+local lists = require "cb_lists"
 local Live = require "cb_live"
 local mailbox = require "cb_mailbox"
+local marks = require "cb_marks"
 local memory = require "cb_memory"
-local ownership = require "cb_ownership"
-local sidecar = require "cb_sidecar"
+local paths = require "cb_paths"
+local window = require "cb_window"
 
 local editor = {
   name = "darktable",
+  version = dt.configuration.version,
   blank = { stars = dt.preferences.read("darktable", "ui_last/import_initial_rating", "integer"), label = "" },
   read = mailbox.read,
   request = mailbox.request,
   execute = dt.control.execute,
   pcall = pcall,
+  show_folder = collection.show_folder,
 }
 
 local noticed, stale_stacks, films = {}, {}, {}
@@ -53,17 +59,25 @@ end
 
 -- An image to look at on the next round. One that is `new` must not inherit the memory of a removed one.
 function editor.notice(image, new)
-  if new and memory.get(image).text ~= "" then memory.put(image, "", "", "") end
-  if new then enrol(image) end
+  if new then
+    local text = image.rating == 0 and editor.blank.stars ~= 0 and '{"unrated":true}' or "" -- as from a camera's 0
+    if memory.get(image).text ~= text then memory.put(image, "", "", text) end
+    enrol(image)
+  end
   noticed[#noticed + 1] = image.id
 end
 
-function editor.selection_changed() selected = nil end
+function editor.selection_changed()
+  selected = nil
+  collapsed.selection_changed()
+end
 
 -- Listing a large selection is costly, so it is listed only when it has changed.
 function editor.in_view()
   local at_hand, on_show = noticed, {}
   noticed = {}
+  collapsed.next_round()
+  memory.save()
   if not selected or #selected <= Live.MAX_AT_HAND then
     selected = editor.ids(dt.gui.action_images)
     local list = #selected <= Live.MAX_AT_HAND and at_hand or #selected <= Live.MAX_ON_SHOW and on_show or {}
@@ -76,16 +90,8 @@ function editor.first_selected()
   return selected and selected[1] and dt.database.get_image(selected[1])
 end
 
-local function marks_of(image)
-  local colours = {}
-  for _, colour in ipairs(sidecar.COLOURS) do
-    if image[colour] then colours[#colours + 1] = colour end
-  end
-  return { stars = image.rating, label = table.concat(colours, ",") }
-end
-
 local function sight_of(image)
-  return { path = image.path .. package.config:sub(1, 1) .. image.filename, marks = marks_of(image) }
+  return { path = image.path .. package.config:sub(1, 1) .. image.filename, marks = marks.of(image) }
 end
 
 function editor.look(ids)
@@ -100,13 +106,15 @@ end
 
 -- A RAW and its JPEG are always taken together, or grouping one would part them.
 function editor.inspect(ids)
-  local items, taken = {}, {}
-  for _, id in ipairs(ids) do
+  local items, taken, put_back = {}, {}, collapsed.take_back(ids)
+  local all = table.move(ids, 1, #ids, 1, {})
+  for id in pairs(put_back) do all[#all + 1] = id end
+  for _, id in ipairs(all) do
     local asked = not taken[id] and dt.database.get_image(id)
     for _, image in ipairs(asked and asked.duplicate_index == 0 and groups.twins(asked) or {}) do
       if image.duplicate_index == 0 then
         local item, text = sight_of(image), memory.get(image).text
-        item.photo, item.memory = image.id, text ~= "" and text or nil
+        item.photo, item.memory, item.put_back = image.id, text ~= "" and text or nil, put_back[image.id]
         taken[item.photo], items[#items + 1] = true, item
       end
     end
@@ -114,35 +122,47 @@ function editor.inspect(ids)
   return items
 end
 
-local function change(image, field, value)
-  image[field] = value
-  collection.settle()
+-- Each change is {id, name of a tag, whether to attach it}.
+local function change_tags(changes)
+  window.each(changes, function(change)
+    local image, tag = dt.database.get_image(change[1]), (change[3] and dt.tags.create or dt.tags.find)(change[2])
+    if image and tag then (change[3] and dt.tags.attach or dt.tags.detach)(tag, image) end
+  end, function(done) collection.expect(#changes - done) end)
 end
 
-local function write(image, item)
-  if next(item.set) then ownership.give_way(item, marks_of(image)) end
-  -- The label goes first, since darktable 4.2 saves its sidecar after a new rating or tag but not after a label.
-  for _, colour in ipairs(item.set.label and sidecar.COLOURS or {}) do
-    local wanted = ("," .. item.set.label .. ","):find("," .. colour .. ",", 1, true) ~= nil
-    if image[colour] ~= wanted then change(image, colour, wanted) end
+function editor.add_keywords(by_id)
+  local changes = {}
+  for id, keywords in pairs(by_id) do
+    for _, image in ipairs(groups.twins(dt.database.get_image(id))) do
+      for _, keyword in ipairs(keywords) do changes[#changes + 1] = { image.id, keyword, true } end
+    end
   end
-  if item.set.stars then change(image, "rating", item.set.stars) end
-  for _, keyword in ipairs(item.add) do dt.tags.attach(dt.tags.create(keyword), image) end
-  for _, keyword in ipairs(item.remove) do
-    local tag = dt.tags.find(keyword)
-    if tag then dt.tags.detach(tag, image) end
+  change_tags(changes)
+end
+
+-- Tags are slow to attach, so each is made only when it is asked for.
+function editor.show(name, ids)
+  local tag, wanted, changes = dt.tags.create(collection.TAGS .. name:lower()), {}, {}
+  for _, id in ipairs(ids) do
+    for _, image in ipairs(groups.twins(dt.database.get_image(id))) do wanted[image.id] = true end
   end
+  for _, image in ipairs(dt.tags.get_tagged_images(tag)) do
+    if not wanted[image.id] then changes[#changes + 1] = { image.id, tag.name, false } end
+    wanted[image.id] = nil
+  end
+  for id in pairs(wanted) do changes[#changes + 1] = { id, tag.name, true } end
+  change_tags(changes)
+  collection.filter(tag.name)
 end
 
 function editor.commit(items)
-  local changes = 0
-  for _, item in ipairs(items) do changes = changes + (item.set.stars and 1 or 0) + (item.set.label and 1 or 0) end
-  collection.expect(changes)
+  marks.write(items)
+  local tags = {}
   for _, item in ipairs(items) do
-    collection.expect(0)
     local image = dt.database.get_image(item.photo)
     if image then
-      write(image, item)
+      for _, keyword in ipairs(item.add) do tags[#tags + 1] = { image.id, keyword, true } end
+      for _, keyword in ipairs(item.remove) do tags[#tags + 1] = { image.id, keyword, false } end
       local entry, verdict = memory.get(image), item.records.verdict
       local stack = verdict and verdict.stack:gsub("[\t\r\n]", " ") or entry.stack
       stale_stacks[entry.stack], stale_stacks[stack] = true, true
@@ -150,6 +170,7 @@ function editor.commit(items)
     end
   end
   memory.save()
+  change_tags(tags)
 end
 
 function editor.arrange()
@@ -175,11 +196,11 @@ local function names_in(film)
   return films[path].ids
 end
 
-function editor.find(paths)
+function editor.find(files)
   local found, rolls, names = {}, {}, {}
-  for _, film in ipairs(#paths > 0 and dt.films or {}) do rolls[film.path] = film end
-  for _, path in ipairs(paths) do
-    local folder, name = path:match(dt.configuration.running_os == "windows" and "^(.*)[/\\](.*)$" or "^(.*)/(.*)$")
+  for _, film in ipairs(#files > 0 and dt.films or {}) do rolls[film.path] = film end
+  for _, path in ipairs(files) do
+    local folder, name = path:match(config.windows and "^(.*)[/\\](.*)$" or "^(.*)/(.*)$")
     names[folder] = names[folder] or rolls[folder] and names_in(rolls[folder]) or {}
     found[path] = names[folder][name]
   end
@@ -189,7 +210,7 @@ end
 function editor.within(folder)
   local ids = {}
   for _, film in ipairs(dt.films) do
-    if Live.is_within(film.path .. "/", folder) then
+    if paths.is_within(film.path .. "/", folder) then
       films[film.path] = nil
       for _, id in pairs(names_in(film)) do ids[#ids + 1] = id end
     end
@@ -198,18 +219,36 @@ function editor.within(folder)
   return ids
 end
 
-function editor.import(paths)
+-- Elsewhere darktable follows links, as the daemon does. On Windows it keeps a drive's letter, or a share's name.
+function editor.roots(chosen)
+  if not config.windows then return {} end
+  for _, film in ipairs(dt.films) do
+    local share = film.path:match("^\\\\[^\\]+\\[^\\]+")
+    if share and not lists.has(chosen, share) then chosen[#chosen + 1] = share end
+  end
+  return chosen
+end
+
+function editor.import(files, progress)
   local ids = {}
-  for index, path in ipairs(paths) do
-    collection.expect(index % 20 == 1 and #paths - index or 0)
+  window.each(files, function(path)
     local ok, image = pcall(dt.database.import, path) -- it may have gone, or be of a kind that darktable cannot read
-    collection.settle()
     if ok then
       ids[#ids + 1] = image.id
       enrol(image)
     end
-  end
+  end, function(done)
+    collection.expect(#files - done)
+    if progress then progress.update(done, #files) end
+    return not (progress and progress.cancelled())
+  end)
   return ids
+end
+
+function editor.open(url)
+  local before, after = config.browse:match("^(.*)<url>(.*)$")
+  assert(url:find("^http://127%.0%.0%.1:[0-9A-Za-z/#=&_-]*$"), "Cullbridge gave an address that is not its own.")
+  dt.control.dispatch(dt.control.execute, before .. url .. after)
 end
 
 return editor

@@ -1,17 +1,16 @@
 -- Requests to the daemon, as files in its mailbox folder: darktable's Lua has no sockets.
 local dt = require "darktable"
 local config = require "cb_config"
-local xmp = require "cb_xmp"
 
 local mailbox = {}
 
 local SECONDS_TO_TAKE, SECONDS_TO_ANSWER = 4, 60
 local PAUSE = 20 -- milliseconds
 
-function mailbox.read(path)
+function mailbox.read(path, max_bytes)
   local file <close> = io.open(path, "rb")
   local size = file and file:seek("end")
-  return size and size <= xmp.MAX_BYTES and file:seek("set") and file:read("a") or nil
+  return size and size <= max_bytes and file:seek("set") and file:read("a") or nil
 end
 
 -- Gives the status and the body, or nothing if there was no answer.
@@ -25,7 +24,7 @@ function mailbox.request(url, authorization, body)
   end
   for waited = PAUSE, SECONDS_TO_ANSWER * 1000, PAUSE do
     dt.control.sleep(PAUSE)
-    local answer = mailbox.read(name .. ".answer")
+    local answer = mailbox.read(name .. ".answer", math.huge)
     if answer then
       os.remove(name .. ".answer")
       local status, from = answer:match("^(%d*)\n()")

@@ -1,10 +1,13 @@
 -- What the plugin remembers of each image. darktable has no field for that which stays out of sidecars and exports,
 -- so it is a file that grows by a line for each change, and is tidied on loading.
+local dt = require "darktable"
 local config = require "cb_config"
+local json = require "cb_json"
 
-local memory = {}
+local memory = { moment_changes = 0 }
 
 local PATH = config.private .. "/memory-1.tsv"
+local MOMENTS = '"moments":%b[]'
 local COLUMNS = { "id", "stamp", "stack", "leader", "text" }
 
 local entries, by_stack, pending = {}, {}, {}
@@ -53,6 +56,8 @@ end
 
 function memory.put(image, stack, leader, text)
   local entry = { id = image.id, stamp = stamp(image), stack = stack, leader = leader, text = text }
+  local is_same = text:match(MOMENTS) == memory.get(image).text:match(MOMENTS)
+  memory.moment_changes = memory.moment_changes + (is_same and 0 or 1)
   index(entry)
   pending[#pending + 1] = line(entry)
 end
@@ -60,6 +65,22 @@ end
 -- The ids of all the images that have been in a stack.
 function memory.ids(stack)
   return by_stack[stack] or {}
+end
+
+-- The ids of the images of a shoot, by the moments that they show. Rejects are left out.
+function memory.moments(shoot)
+  local ids, mark = {}, '"shoot":' .. json.encode(shoot)
+  for _, entry in pairs(entries) do
+    if entry.text:find('"moments"', 1, true) and entry.text:find(mark, 1, true) then
+      local verdict, image = json.decode(entry.text).verdict, dt.database.get_image(entry.id)
+      local counts = image and stamp(image) == entry.stamp and verdict.shown ~= "reject"
+      for _, moment in ipairs(counts and verdict.moments or {}) do
+        ids[moment] = ids[moment] or {}
+        table.insert(ids[moment], entry.id)
+      end
+    end
+  end
+  return ids
 end
 
 function memory.save()

@@ -1,16 +1,20 @@
 -- The lighttable panel and the shortcuts.
 local dt = require "darktable"
+local Actions = require "cb_actions"
+local collection = require "cb_collection"
 local editor = require "cb_darktable"
 local json = require "cb_json"
 local memory = require "cb_memory"
 
-local panel = {}
+local widgets = {} -- they cannot be made before the window runs
+local panel = { widgets = widgets }
 
-local MAX_FOLDERS = 30
+local AS_BEFORE = "as before"
+local MAX_FOLDERS, ROUNDS_AN_OFFER = 30, 5
 local WIDTH = 40 -- characters; darktable's labels do not wrap
 
 local actions, installed, visible, pointed
-local about, status, choice -- widgets, which cannot be made before the window runs
+local last, shoot, moments_state -- the culled image that was last pointed at, its shoot, and whose moments are listed
 local folders, texts, film_count = {}, {}, nil
 
 local function label(text)
@@ -31,16 +35,46 @@ local function set_text(widget, text)
   if texts[widget] ~= text then widget.label, texts[widget] = text, text end
 end
 
-local function summary(image)
-  local verdict = (json.decode(memory.get(image).text) or {}).verdict
+local function verdict_of(image)
+  return image and (json.decode(memory.get(image).text) or {}).verdict
+end
+
+local function summary(verdict)
   if not verdict then return "not culled" end
   local place = verdict.size > 1 and string.format(", %d of %d in its stack", verdict.rank, verdict.size) or ""
-  return verdict.bucket .. ", score " .. verdict.score .. place .. "\n" .. verdict.reasons:gsub("; ", "\n")
+  local reasons = verdict.reasons:gsub("; ", "\n")
+  return string.format("%s, score %s%s\n%s\n%s", verdict.bucket, verdict.score, place,
+    table.concat(verdict.moments or {}, ", "), reasons)
+end
+
+-- Gives a combobox these entries, and keeps its choice if that is among them.
+local function fill(box, entries)
+  local text, chosen = table.concat(entries, "\n"), box.value
+  if texts[box] == text then return end
+  texts[box] = text
+  for index = #box, 1, -1 do box[index] = nil end
+  for index, entry in ipairs(entries) do box[index] = entry end
+  box.selected = math.min(#entries, 1)
+  for index, entry in ipairs(entries) do
+    if entry == chosen then box.selected = index end
+  end
+end
+
+local function offer_moments()
+  local state = (shoot or "") .. memory.moment_changes
+  if not shoot or state == moments_state then return end
+  local names = {}
+  for name in pairs(memory.moments(shoot)) do names[#names + 1] = name end
+  table.sort(names)
+  moments_state = state
+  fill(widgets.moment, names)
 end
 
 local function describe()
   local image = pointed and dt.database.get_image(pointed) or editor.first_selected()
-  set_text(about, image and image.filename .. "\n" .. summary(image) or "point at a photo to see its verdict")
+  local verdict = verdict_of(image)
+  if verdict then shoot, last = verdict.shoot, image.id end
+  set_text(widgets.about, image and image.filename .. "\n" .. summary(verdict) or "point at a photo to see its verdict")
 end
 
 function panel.point_at(image)
@@ -56,8 +90,14 @@ end
 local function offer(folder)
   if folder and folder ~= "" and not folders[folder] then
     folders[#folders + 1], folders[folder] = folder, #folders + 1
-    choice[#folders] = tail(folder)
+    widgets.folder[#folders] = tail(folder)
+    if widgets.folder.selected == 0 then widgets.folder.selected = 1 end
   end
+end
+
+function panel.choose(folder)
+  offer(folder)
+  widgets.folder.selected = folders[folder] or widgets.folder.selected
 end
 
 local function offer_film_rolls()
@@ -68,7 +108,15 @@ local function offer_film_rolls()
     offer(path)
     offer(path:match("^(.*)[/\\]"))
   end
-  if choice.selected == 0 and #folders > 0 then choice.selected = 1 end
+end
+
+-- The profiles, and the folders that were culled elsewhere, as after copying cards on the review page.
+local function offer_what_the_daemon_has()
+  local profiles = actions.live.online and actions.live.rounds % ROUNDS_AN_OFFER == 1 and actions:profiles()
+  if not profiles then return end
+  fill(widgets.profile, { AS_BEFORE, table.unpack(profiles) })
+  local _, reply = actions.client:try("folders")
+  for _, folder in ipairs(reply and reply.folders or {}) do offer(actions.client:localise(folder.path)) end
 end
 
 function panel.refresh()
@@ -76,30 +124,65 @@ function panel.refresh()
   local followed = editor.get("followed")
   local state = actions.live.online and "Cullbridge is running" or "Cullbridge is not running"
   if followed ~= "" then state = state .. "\nfollowing " .. tail(followed) end
-  set_text(status, state .. "\n" .. (editor.message or ""))
+  set_text(widgets.status, state .. "\n" .. (editor.message or ""))
   offer_film_rolls()
+  offer_what_the_daemon_has()
   describe()
+  if not collection.is_aside() then offer_moments() end
 end
 
 local function selected() return editor.ids(dt.gui.action_images) end
-local function chosen() return { choice and folders[choice.selected] } end
+local function chosen() return installed and folders[widgets.folder.selected] or nil end
 
-local function shown_folder()
-  local image = dt.gui.action_images[1] or #dt.collection > 0 and dt.collection[1]
-  return image and image.path or nil
+local function image_on_show()
+  return dt.gui.action_images[1] or #dt.collection > 0 and dt.collection[1] or nil
+end
+
+local function photo_on_show()
+  local image = image_on_show()
+  return image and image.id or last
+end
+
+local function cull_folder(folder, import)
+  local profile = installed and widgets.profile.selected > 1 and widgets.profile.value or ""
+  actions:cull_folder(folder, { keep = installed and widgets.keep.text or "", profile = profile, import = import })
+end
+
+local function cull_shown_folder()
+  local image = image_on_show()
+  cull_folder(image and image.path)
+end
+
+local function import()
+  cull_folder(chosen(), Actions.IMPORTS[installed and widgets.import.selected or 1].buckets)
+end
+
+local function show_moment()
+  local name = shoot and widgets.moment.value
+  local ids = name and memory.moments(shoot)[name]
+  if ids then return editor.show(name, ids) end
+  editor.tell("Point at a culled photo, then choose one of its shoot's moments.")
 end
 
 local COMMANDS = {
   { "cull selection", "rate, label and group the selected photos", function() actions:cull(selected(), false) end },
-  { "cull folder", "the same for the whole folder on show", function() actions:cull_folder(shown_folder()) end },
+  { "cull folder", "the same for the whole folder on show, with the number and profile above", cull_shown_folder },
   { "cull again", "also the selected photos that you have edited or corrected; your marks stay",
     function() actions:cull(selected(), true) end },
-  { "apply sidecars", "apply the verdicts in the selected photos' sidecars", function() actions:apply(selected()) end },
+  { "apply sidecars", "apply the verdicts of an earlier cull", function() actions:apply(selected()) end },
   { "teach my taste", "learn from your own marks on the selected photos", function() actions:teach(selected()) end },
   { "undo cull", "take our stars, labels and groups off the selected photos", function() actions:undo(selected()) end },
-  { "watch", "cull photos as they arrive in this folder", function() actions:watch(chosen(), false) end },
-  { "follow live", "watch this folder, and import each new photo", function() actions:watch(chosen(), true) end },
+  { "review page", "open the review page at the selected photo", function() actions:review(photo_on_show()) end },
+  { "add names", "tag the selected photos with the names that you gave on the review page; exports carry these tags",
+    function() actions:name_people(selected()) end },
+  { "cull and import", "cull this folder with the number and profile above, and import those photos", import },
+  { "watch", "cull photos as they arrive in this folder", function() actions:watch({ chosen() }, false) end },
+  { "follow live", "watch this folder, and import each new photo", function() actions:watch({ chosen() }, true) end },
   { "stop following", "stop importing new photos", function() actions:unfollow() end },
+  { "find", "show the photos of this shoot that match the words",
+    function() actions:find(photo_on_show(), installed and widgets.words.text or "") end },
+  { "show moment", "show the photos of this moment, without the rejects", show_moment },
+  { "show all", "go back to the photos that were on show before", collection.leave_filter },
 }
 
 -- What a button or a shortcut does. Their callbacks must return at once.
@@ -113,37 +196,54 @@ local function in_task(command)
   return function() panel.press(command[1]) end
 end
 
+-- Buttons, given by name, and other widgets.
 local function row(...)
   local box = dt.new_widget("box") {}
-  for index, number in ipairs { ... } do
-    local command = COMMANDS[number]
-    box[index] = dt.new_widget("button") {
-      label = command[1], tooltip = command[2], clicked_callback = in_task(command),
-    }
+  for index, part in ipairs { ... } do
+    for _, command in ipairs(COMMANDS) do
+      if command[1] == part then
+        part = dt.new_widget("button") { label = part, tooltip = command[2], clicked_callback = in_task(command) }
+      end
+    end
+    box[index] = part
   end
-  box.orientation = "horizontal" -- set last, it gives the buttons equal widths
+  box.orientation = "horizontal" -- set last, it gives them equal widths
   return box
 end
 
+local function section(title)
+  return dt.new_widget("section_label") { label = title }
+end
+
 local function install()
-  if about then return end
-  about, status = label(""), label("")
-  choice = dt.new_widget("combobox") { tooltip = "your film rolls, and the folders above them" }
-  installed = true
+  if widgets.about then return end
+  widgets.about, widgets.status = label(""), label("")
+  widgets.keep = dt.new_widget("entry") {
+    placeholder = AS_BEFORE, tooltip = "a number of photos, a share such as 20%, or auto for every good photo",
+  }
+  widgets.profile = dt.new_widget("combobox") { label = "profile", tooltip = "whose taste to cull by", AS_BEFORE }
+  widgets.folder = dt.new_widget("combobox") { label = "folder", tooltip = "your film rolls and culled folders" }
+  widgets.import = dt.new_widget("combobox") { label = "import" }
+  for index, choice in ipairs(Actions.IMPORTS) do widgets.import[index] = choice.title end
+  widgets.import.selected, widgets.profile.selected = 1, 1
+  widgets.words = dt.new_widget("entry") { placeholder = "cutting the cake", tooltip = "what to find, in English" }
+  widgets.moment = dt.new_widget("combobox") { tooltip = "the moments of the shoot that you last pointed at" }
   local other = dt.new_widget("file_chooser_button") {
     title = "choose a folder", tooltip = "another folder", is_directory = true,
-    changed_callback = function(widget)
-      offer(widget.value)
-      choice.selected = folders[widget.value] or choice.selected
-    end,
+    changed_callback = function(widget) panel.choose(widget.value) end,
   }
   local box = dt.new_widget("box") {
     orientation = "vertical",
-    row(1, 2), row(3, 4), row(5, 6),
-    dt.new_widget("section_label") { label = "new photos in a folder" }, choice, other, row(7, 8), row(9),
-    dt.new_widget("section_label") { label = "status" }, status,
-    dt.new_widget("section_label") { label = "this photo" }, about, -- last, as its height changes under the mouse
+    row(label("number to keep"), widgets.keep), widgets.profile,
+    row("cull selection", "cull folder"), row("cull again", "apply sidecars"), row("teach my taste", "undo cull"),
+    row("review page", "add names"),
+    section("new photos"), widgets.folder, other, widgets.import,
+    row("cull and import", "watch"), row("follow live", "stop following"),
+    section("this shoot"), row(widgets.words, "find"), row(widgets.moment, "show moment"), row("show all"),
+    section("status"), widgets.status,
+    section("this photo"), widgets.about, -- last, as its height changes under the mouse
   }
+  installed = true
   local place = { [dt.gui.views.lighttable] = { "DT_UI_CONTAINER_PANEL_RIGHT_CENTER", 1000 } }
   dt.register_lib("cullbridge", "cullbridge", true, false, place, box, nil, nil)
 end

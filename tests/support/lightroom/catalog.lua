@@ -2,7 +2,8 @@
 local host, tasks, rules, plugin, fields, version = ...
 local state = { rows = {}, selected = {}, collections = {}, keywords = {}, undo_steps = 0, path = "/a.lrcat" }
 local catalog, photo, by_path, folders, gate = {}, {}, {}, {}, nil
-local new_photo, rows
+local new_photo, rows, new_folder, folder_data, new_collection, collection_names
+state.filter = {}
 
 local COLOURS = { red = "Red", yellow = "Yellow", green = "Green", blue = "Blue", purple = "Purple", none = "" }
 local RAW_KEYS = rules.set("path rating pickStatus colorNameForLabel isVideo isVirtualCopy isCropped")
@@ -88,11 +89,12 @@ local new_keyword, keywords = rules.class("a keyword", {
 function catalog.getKeywords() return keywords_under(nil) end
 
 -- It gives nil for a name that is taken in another letter case, or that this gate has just made.
-function catalog.createKeyword(_, name, synonyms, _, parent, return_existing)
+function catalog.createKeyword(_, name, synonyms, exported, parent, return_existing)
   assert(not getmetatable(synonyms) and not name:find("[|,]"))
   parent = parent and keywords[parent]
   assert(not parent or state.keywords[parent.path:lower()], "a keyword is unreadable until its gate ends")
   local keyword = { name = name, parent = parent, path = (parent and parent.path .. "|" or "") .. name }
+  keyword.exported = exported
   local key = keyword.path:lower()
   local taken = state.keywords[key]
   writing(function() state.keywords[key] = state.keywords[key] or keyword end)
@@ -118,7 +120,6 @@ local function gather(folder, deep, photos)
   return photos
 end
 
-local new_folder
 local function folder_objects(paths)
   tasks.pause()
   local objects = {}
@@ -126,7 +127,7 @@ local function folder_objects(paths)
   return objects
 end
 
-new_folder = rules.class("a folder", {
+new_folder, folder_data = rules.class("a folder", {
   getPath = function(folder) return folder.path end,
   getChildren = function(folder) return folder_objects(folder.children) end,
   getPhotos = function(folder, deep) tasks.pause() return gather(folder, deep, {}) end,
@@ -218,23 +219,46 @@ function catalog.batchGetPropertyForPlugin(_, photos, id, keys)
   return batch(photos, keys, property)
 end
 
+-- The grid shows the active sources, less what the filter or a collapsed stack hides.
+local function is_shown(row)
+  if row.collapsed or state.filter.filtersActive and (row.rating or 0) < state.filter.minRating then return false end
+  for _, source in ipairs(state.sources or {}) do
+    local folder, collection = folder_data[source], collection_names[source]
+    if folder and folder.path == host.parent(row.path) or collection and state.collections[collection][row.path] then
+      return true
+    end
+  end
+  return not state.sources
+end
+
 local function selection(least)
-  if #state.selected < least then return where(function() return true end) end
+  if #state.selected < least then return where(is_shown) end
   local photos = {}
   for index, each in ipairs(state.selected) do photos[index] = each end
   return photos
 end
 
 function catalog.getPath() return state.path end
-function catalog.getActiveSources() return { state.source or "all_photographs" } end
+function catalog.getActiveSources() return state.sources or { state.source or "all_photographs" } end
 function catalog.getTargetPhoto() return state.selected[1] end
 function catalog.getTargetPhotos() return selection(1) end
 function catalog.getMultipleSelectedOrAllPhotos() return selection(2) end
+function catalog.getFolderByPath(_, path) return folder_objects({ path })[1] end
+function catalog.setViewFilter(_, filter) state.filter = filter end
+
+function catalog.getCurrentViewFilter()
+  return { filtersActive = state.filter.filtersActive, minRating = state.filter.minRating }
+end
+
+function catalog.setActiveSources(_, sources)
+  assert(not gate and (folder_data[sources[1]] or collection_names[sources[1]]))
+  state.sources, state.selected = sources, {}
+end
 
 function catalog.setSelectedPhotos(_, active, others)
-  state.selected = { active }
+  state.selected = { is_shown(rows[active]) and active or nil }
   for _, each in ipairs(others) do
-    if each ~= active then table.insert(state.selected, each) end
+    if each ~= active and is_shown(rows[each]) then table.insert(state.selected, each) end
   end
 end
 
@@ -252,9 +276,37 @@ function catalog.findPhotos(_, query)
   return where(function(row) return (row.fields[field.id] or ""):find(search.value, 1, true) end)
 end
 
-function catalog.createCollectionSet(_, name, _, return_existing)
-  writing(function() end)
-  return return_existing and { name = name } or nil
+local sets = {} -- by path
+
+local function sets_under(parent)
+  tasks.pause()
+  local found = {}
+  for _, set in pairs(sets) do
+    if set.parent == parent then found[#found + 1] = set.object end
+  end
+  return found
+end
+
+local new_set, set_data = rules.class("a collection set", {
+  getName = function(set) tasks.pause() return set.name end,
+  getChildCollectionSets = sets_under,
+})
+
+local function path_under(parent, name)
+  parent = parent and set_data[parent]
+  assert(not parent or sets[parent.path], "a collection set is not available until its gate ends")
+  return (parent and parent.path .. "/" or "") .. name, parent
+end
+
+function catalog.getChildCollectionSets() return sets_under(nil) end
+
+function catalog.createCollectionSet(_, name, parent, return_existing)
+  local set = { name = name }
+  set.path, set.parent = path_under(parent, name)
+  if sets[set.path] then return return_existing and sets[set.path].object or nil end
+  writing(function() sets[set.path] = set end)
+  set.object = new_set(set)
+  return set.object
 end
 
 local function membership(member)
@@ -265,10 +317,14 @@ local function membership(member)
   end
 end
 
-local new_collection = rules.class("a collection", { addPhotos = membership(true), removePhotos = membership(nil) })
+new_collection, collection_names = rules.class("a collection", {
+  addPhotos = membership(true),
+  removePhotos = membership(nil),
+  removeAllPhotos = function(name) writing(function() state.collections[name] = {} end) end,
+})
 
 function catalog.createCollection(_, name, parent, return_existing)
-  name = parent.name .. "/" .. name
+  name = path_under(parent, name)
   if state.collections[name] and not return_existing then return nil end
   writing(function() state.collections[name] = state.collections[name] or {} end)
   return new_collection(name)

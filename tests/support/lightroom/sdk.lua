@@ -47,11 +47,17 @@ end
 
 local factory = {}
 for kind, words in pairs {
-  static_text = "title fill_horizontal height_in_lines", checkbox = "title value", push_button = "title action",
-  row = "", column = "", scrolled_view = "width height",
+  static_text = "title fill_horizontal height_in_lines width_in_chars", checkbox = "title value",
+  push_button = "title action", edit_field = "value immediate width_in_chars", popup_menu = "value items",
+  row = "", column = "spacing", scrolled_view = "width height",
 } do
   factory[kind] = function(_, view)
     if kind == "checkbox" and app.tick == view.title then view.value.object[view.value.key] = true end
+    local typed = view.value and app.typed[view.value.key]
+    for _, item in ipairs(view.items or {}) do
+      if item.title == typed then view.value.object[view.value.key] = item.value end
+    end
+    if typed and kind == "edit_field" then view.value.object[view.value.key] = typed end
     return named(view, words)
   end
 end
@@ -67,6 +73,7 @@ local new_scope = rules.class("a progress scope", {
 local modules = {
   LrApplication = {
     activeCatalog = function() return app.state.catalog end,
+    versionString = function() return "14.3" end,
     versionTable = function() return app.version end,
   },
   LrBinding = { makePropertyTable = function(context) return assert(context) and {} end },

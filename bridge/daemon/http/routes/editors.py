@@ -1,0 +1,52 @@
+"""What only the editors' plugins ask for."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+from flask import Blueprint
+from pydantic import Field
+
+from bridge.daemon.http.context import API, MAX_PHOTOS, AbsolutePath, Body, body, daemon, visible
+from bridge.editors import presence
+from bridge.editors.aliases import aliases
+from bridge.photos.scan import true_path
+from bridge.sidecars.ownership.buckets import placement
+from bridge.store.corrections import entry_state
+
+blueprint = Blueprint("editors", __name__, url_prefix=f"{API}/editors")
+
+
+class HelloBody(Body):
+    editor: presence.Editor
+    version: str = Field(default="", max_length=100)
+    folders: list[AbsolutePath] = Field(default=[], max_length=MAX_PHOTOS)
+
+
+class FilesBody(Body):
+    folder: AbsolutePath
+    buckets: set[Literal["keep", "maybe", "spare", "reject"]]
+
+
+@blueprint.post("/hello")
+def hello() -> dict:
+    plugin = body(HelloBody)
+    presence.note_heard(plugin.editor, plugin.version)
+    return {"aliases": [{"real": real, "known": known} for real, known in aliases(plugin.folders)]}
+
+
+@blueprint.post("/files")
+def files() -> dict:
+    """The files to import from a folder. The photographer's own marks count first."""
+    wanted, store, settings = body(FilesBody), daemon().store, daemon().session.settings.sidecars
+    folder = true_path(Path(wanted.folder))
+    inside = os.path.join(folder, "")
+    chosen = (
+        photo
+        for photo in visible(store.photos.each(store.files.photos_under(folder)))
+        if photo.verdict
+        and not photo.gone
+        and placement(photo.verdict, entry_state(photo).marks, settings).name in wanted.buckets
+    )
+    found = [file for photo in chosen for file in photo.capture.files if file.startswith(inside)]
+    return {"folder": str(folder), "files": sorted(found)}

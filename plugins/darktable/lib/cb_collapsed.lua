@@ -1,0 +1,111 @@
+-- darktable gives a collapsed group's rating and labels to every photo in it, also to the rejects that it hides. They
+-- were meant for the photo on show, so the others get their own back. Rejecting a collapsed group does reject it all.
+local dt = require "darktable"
+local claims = require "cb_claims"
+local groups = require "cb_groups"
+local json = require "cb_json"
+local marks = require "cb_marks"
+local memory = require "cb_memory"
+
+local collapsed = {}
+
+-- The ids that the photographer has pointed at or selected, during this round of the background task and the last.
+local recent, former, pointed, selected = {}, {}, nil, {}
+
+local function is_on()
+  return dt.preferences.read("darktable", "ui_last/grouping", "bool")
+end
+
+function collapsed.point_at(image)
+  if pointed then recent[pointed] = true end
+  pointed = image and image.id
+end
+
+-- This selection leaves out what a collapsed group hides.
+local function read_selection()
+  local ids = {}
+  for _, image in ipairs(is_on() and dt.gui.selection() or {}) do ids[image.id] = true end
+  selected = ids
+end
+
+function collapsed.selection_changed()
+  for id in pairs(selected) do recent[id] = true end
+  read_selection()
+end
+
+function collapsed.next_round()
+  recent, former = {}, recent
+end
+
+local function describe(image)
+  local records, id = json.decode(memory.get(image).text) or {}, image.id
+  if not (records.stars and records.label) then return nil end
+  local member = { photo = id, marks = marks.of(image), capture = groups.stem(image), set = {} }
+  member.was = { stars = records.stars.value, label = records.label.value }
+  member.changed = member.marks.stars ~= member.was.stars or member.marks.label ~= member.was.label
+  return member
+end
+
+local function is_touched(id)
+  return id == pointed or selected[id] or recent[id] or former[id]
+end
+
+-- Does `other` show what has changed on `member`?
+local function shares(field, member, other)
+  if field == "stars" then return other.marks.stars == member.marks.stars end
+  for _, colour in ipairs(claims.COLOURS) do
+    local has = claims.has_colour(member.marks.label, colour)
+    if has ~= claims.has_colour(member.was.label, colour) and has ~= claims.has_colour(other.marks.label, colour) then
+      return false
+    end
+  end
+  return true
+end
+
+-- A mark has spread if a photo in hand shares it, or else the whole group. A filter can keep it from some members.
+local function has_spread(field, member, members)
+  local now, was, all = member.marks[field], member.was[field], true
+  if now == was or now == -1 or was == -1 then return false end
+  for _, other in ipairs(members) do
+    local shared = shares(field, member, other)
+    if shared and is_touched(other.photo) then return true end
+    all = all and shared
+  end
+  return all
+end
+
+local function take_back_in(leader, items)
+  local members, shown = {}, {}
+  for _, image in ipairs(leader:get_group_members()) do members[#members + 1] = describe(image) end
+  for _, member in ipairs(members) do
+    if is_touched(member.photo) then shown[member.capture] = true end
+  end
+  if not next(shown) then shown[groups.stem(leader)] = true end
+  for _, member in ipairs(members) do
+    for field, was in pairs(shown[member.capture] and {} or member.was) do
+      if has_spread(field, member, members) then member.set[field] = was end
+    end
+    if next(member.set) then items[#items + 1] = member end
+  end
+end
+
+-- Looks at the groups of these images. Gives, by id, the fields that it put back.
+function collapsed.take_back(ids)
+  local leaders, items, fields = {}, {}, {}
+  for _, id in ipairs(is_on() and ids or {}) do
+    local image = dt.database.get_image(id)
+    local member = image and describe(image)
+    if member and member.changed and groups.is_ours(image) then leaders[image.group_leader.id] = image.group_leader end
+  end
+  if next(leaders) then read_selection() end -- collapsing a group changes it without an event
+  for _, leader in pairs(leaders) do take_back_in(leader, items) end
+  marks.write(items)
+  for _, item in ipairs(items) do
+    fields[item.photo] = {}
+    for field in pairs(item.set) do table.insert(fields[item.photo], field) end
+  end
+  if #items > 0 then dt.print("Cullbridge: the photos hidden in the group keep their own marks.") end
+  return fields
+end
+
+return collapsed

@@ -1,0 +1,78 @@
+-- An image's stars and labels.
+local dt = require "darktable"
+local claims = require "cb_claims"
+local collection = require "cb_collection"
+local ownership = require "cb_ownership"
+local window = require "cb_window"
+
+local marks = {}
+
+local RATINGS = { [0] = "zero", "one", "two", "three", "four", "five", [-1] = "reject" }
+
+function marks.of(image)
+  local colours = {}
+  for _, colour in ipairs(claims.COLOURS) do
+    if image[colour] then colours[#colours + 1] = colour end
+  end
+  return { stars = image.rating, label = table.concat(colours, ",") }
+end
+
+-- Each change is {image, member, value, former value}, where `member` is a colour or "rating". The label goes first,
+-- since darktable 4.2 saves its sidecar after a new rating but not after a label.
+local function changes_of(item)
+  local image, changes = dt.database.get_image(item.photo), {}
+  if not (image and next(item.set)) then return changes end
+  local now = marks.of(image)
+  ownership.give_way(item, now)
+  for _, colour in ipairs(item.set.label and claims.COLOURS or {}) do
+    local wanted = claims.has_colour(item.set.label, colour)
+    if image[colour] ~= wanted then changes[#changes + 1] = { image, colour, wanted, not wanted } end
+  end
+  if item.set.stars then changes[#changes + 1] = { image, "rating", math.tointeger(item.set.stars), now.stars } end
+  return changes
+end
+
+-- Setting a mark from Lua costs a pass over every module of the window. darktable's own keys make one pass for a whole
+-- selection, so they are used while the collection is empty and nothing but our selection can be hit.
+local function set_together(changes)
+  local lists = {}
+  for _, change in ipairs(changes) do
+    local key = change[2] .. tostring(change[3])
+    lists[key] = lists[key] or { member = change[2], value = change[3], images = {} }
+    table.insert(lists[key].images, change[1])
+  end
+  for _, list in pairs(lists) do
+    dt.gui.selection(list.images)
+    if list.member == "rating" then
+      dt.gui.action("views/thumbtable/rating", 0, RATINGS[list.value], "", 1)
+    else
+      dt.gui.action("views/thumbtable/color label", 0, list.member, "", 1)
+    end
+  end
+  dt.gui.selection {}
+  -- Ctrl+Z must not take these back, as the old marks would pass for the photographer's. darktable forgets what it can
+  -- undo when asked for another view, and it refuses the slideshow of an empty collection.
+  dt.gui.current_view(dt.gui.views.slideshow)
+  collection.announce()
+end
+
+local function set_one(change)
+  local image, member, value, former = table.unpack(change)
+  if image[member] == former then image[member] = value end
+end
+
+-- Writes each item's `set`.
+function marks.write(items)
+  local count = 0
+  for _, item in ipairs(items) do count = count + (item.set.stars and 1 or 0) + (item.set.label and 1 or 0) end
+  collection.expect(count)
+  if count == 0 then return end
+  local changes = {}
+  window.run(function()
+    for _, item in ipairs(items) do table.move(changes_of(item), 1, #claims.COLOURS + 1, #changes + 1, changes) end
+    if window.can_carry and collection.is_aside() then set_together(changes) end
+  end)
+  window.each(changes, set_one, function() collection.expect(0) end) -- whatever is still to do
+end
+
+return marks

@@ -1,0 +1,51 @@
+-- Changes to the library, made so that darktable's window cannot trip over them.
+--
+-- Lua runs on a thread of its own, and the window answers each change on another, without a lock: it can read what the
+-- next change frees, and 4.2 and 5.0 both crash after some thousands. On the window's thread there is no such race.
+local dt = require "darktable"
+
+local window = {}
+
+local TURN = 0.1 -- seconds for which the window may stand still
+
+-- darktable wraps some functions to run on the window's thread. The wrapper keeps the function, then its name and line.
+local carrier = dt.gui.action
+local _, carried = debug.getupvalue(carrier, 1)
+window.can_carry = type(carried) == "function" and math.type((select(2, debug.getupvalue(carrier, 3)))) == "integer"
+
+-- Without the wrapper, reading the rules waits for the window. A call to it never returns once it has closed.
+local function wait()
+  if not dt.control.ending then dt.gui.libs.collect.filter() end
+end
+
+-- `work` must not sleep.
+function window.run(work)
+  if window.can_carry and not dt.control.ending then
+    debug.setupvalue(carrier, 1, function()
+      debug.setupvalue(carrier, 1, carried)
+      work()
+    end)
+    return carrier()
+  end
+  work()
+  wait()
+  dt.control.sleep(1) -- our reading may have overtaken the answer
+  wait()
+end
+
+-- Makes one change for each item. `between` is called before each turn, and ends the work by giving false.
+function window.each(list, change, between)
+  local done = 0
+  while done < #list and not (between and between(done) == false) do
+    window.run(function()
+      local deadline = window.can_carry and os.clock() + TURN or 0
+      repeat
+        done = done + 1
+        change(list[done])
+      until done == #list or os.clock() > deadline
+    end)
+    dt.control.sleep(1)
+  end
+end
+
+return window

@@ -1,0 +1,1 @@
+require("cb_commands").run("find")

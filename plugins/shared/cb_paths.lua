@@ -1,0 +1,16 @@
+-- File paths of any system.
+local config = require "cb_config"
+
+local paths = {}
+
+function paths.name(path)
+  return path:match("[^/\\]*$")
+end
+
+function paths.is_within(path, folder)
+  path, folder = path:gsub("\\", "/"), folder:gsub("\\", "/"):gsub("/$", "") .. "/"
+  if config.ignores_case then path, folder = path:lower(), folder:lower() end
+  return path:sub(1, #folder) == folder
+end
+
+return paths
