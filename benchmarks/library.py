@@ -26,7 +26,8 @@ def weddings(folder: Path, count: int, frames: int) -> list[Path]:
     """Make them in `folder`, with their features in the present home. Gives every RAW."""
     random, raws = np.random.default_rng(0), []
     with open_session(Settings()) as session:
-        analyser, cache = Analyser(session), session.store.features
+        every = [submodel.name for submodel in session.settings.analysis.submodels()]  # the on-demand ones too
+        analyser, cache = Analyser(session, every), session.store.features
         ((real, _),) = analyser.parts([photo_set("engagement")])
         real.sort(key=lambda capture: capture.taken or 0)
         features = cache.get([capture.digest for capture in real], analyser.stamps)

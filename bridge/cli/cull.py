@@ -27,18 +27,22 @@ def run(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the verdicts, and write no sidecar.")] = False,
     as_json: AsJson = False,
     keep: Annotated[
-        str | None, typer.Option(metavar="N|P%|auto", help="Keep this many. It holds until you give another, or auto.")
+        str | None,
+        typer.Option(metavar="N|P%|N/person|auto", help="Keep this many. It holds until you give another, or auto."),
     ] = None,
     editor: Annotated[Editor | None, typer.Option(case_sensitive=False, help="Write for this editor only.")] = None,
     profile: Annotated[str | None, typer.Option(metavar="NAME", help="Judge by a profile from `learn`.")] = None,
     recull: Annotated[bool, typer.Option("--recull", help="Also judge again what you reviewed or edited.")] = False,
     embed: Annotated[bool, typer.Option("--embed", help="Also write inside JPEG, TIFF, DNG and HEIC files.")] = False,
+    one_shoot: Annotated[bool, typer.Option("--one-shoot", help="Count the photos as one job, over any days.")] = False,
     workers: Workers = None,
     cluster: Cluster = None,
 ) -> None:
     """Stack similar frames, sort them into keep, maybe and reject, and write sidecars for your editor."""
     settings = load().with_sidecars(embed=True) if embed else load()
-    request = CullOptions(dry_run, recull, None if keep is None else Keep.parse(keep), profile or "", editor or "")
+    request = CullOptions(
+        dry_run, recull, None if keep is None else Keep.parse(keep), profile or "", editor or "", one_shoot
+    )
     roots = resolved(folders)
     with Writer(settings.sidecars):  # without ExifTool, --embed fails now and not after the analysis
         pass

@@ -11,6 +11,7 @@ from bridge.sidecars.settings import SidecarSettings
 class Report:
     def __init__(self, settings: SidecarSettings, as_json: bool = False, dry_run: bool = False) -> None:
         self.tally = Tally(settings)
+        self.tally.overview.on_command_line = True
         self._settings, self._as_json, self._dry_run = settings, as_json, dry_run
 
     @property

@@ -119,11 +119,16 @@ class Analyser:
 def look_closer(session: Session, wanted: Sequence[tuple[Capture, Collection[str]]]) -> list[Failure]:
     """Run these on-demand submodels on these analysed photos. All that one photo lacks is one task."""
     lacking: dict[str, set[str]] = {capture.digest: set() for capture, _ in wanted}
+    failures = []
     for name in {name for _, names in wanted for name in names}:
-        digests = {capture.digest for capture, names in wanted if name in names}
-        for digest in digests - session.store.features.complete(
-            digests, {name: Analyser(session, [name]).stamps[name]}
-        ):
+        analyser, paths = Analyser(session, [name]), {one.digest: one.path for one, names in wanted if name in names}
+        if digests := paths.keys() - session.store.features.complete(paths, {name: analyser.stamps[name]}):
+            try:
+                analyser._need_weights()
+            except CullbridgeError as error:  # as when offline; the rest of the cull is still worth having
+                failures.append(Failure(paths[min(digests)], str(error)))
+                continue
+        for digest in digests:
             lacking[digest].add(name)
     analysers = {names: Analyser(session, names) for names in set(map(frozenset, lacking.values())) if names}
     tasks = [
@@ -131,7 +136,7 @@ def look_closer(session: Session, wanted: Sequence[tuple[Capture, Collection[str
         for capture, _ in wanted
         if (names := lacking.pop(capture.digest, None))
     ]
-    return _measure(session, tasks, Stage.COMPARING)[1]
+    return failures + _measure(session, tasks, Stage.COMPARING)[1]
 
 
 def saved_thumbnail(session: Session, capture: Capture) -> bytes | None:

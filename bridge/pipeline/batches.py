@@ -13,6 +13,7 @@ from bridge.culling.grouping.clocks import given_offset
 from bridge.culling.grouping.shoots import SHOOT_GAP
 from bridge.photos.identity import match_keys
 from bridge.photos.scan import PhotoFile, Scan, walk
+from bridge.pipeline import clocks
 from bridge.pipeline.gather import read_records
 from bridge.pipeline.session import Session, Stage
 
@@ -25,8 +26,8 @@ _TABLES = """
 """
 
 
-def parts(session: Session, roots: Sequence[Path]) -> Iterator[Scan]:
-    """What cannot be listed or read comes with the first."""
+def parts(session: Session, roots: Sequence[Path], whole: bool = False) -> Iterator[Scan]:
+    """What cannot be listed or read comes with the first. `whole` makes it the only one."""
     rest = Scan()
 
     def found() -> Iterator[PhotoFile]:
@@ -35,18 +36,18 @@ def parts(session: Session, roots: Sequence[Path]) -> Iterator[Scan]:
             rest.left_out += folder.left_out
             yield from folder.files
 
-    for number, files in enumerate(split(session, found())):
+    for number, files in enumerate(split(session, found(), whole)):
         yield Scan(files) if number else replace(rest, files=files)
 
 
-def split(session: Session, files: Iterable[PhotoFile]) -> Iterator[list[PhotoFile]]:
+def split(session: Session, files: Iterable[PhotoFile], whole: bool = False) -> Iterator[list[PhotoFile]]:
     """At least one part, oldest first. The files of a photo, and the photos of a shoot, are in the same part."""
     # A temporary file, which SQLite removes. After a cancel, any thread may be the one to close it.
     with closing(sqlite3.connect("", check_same_thread=False)) as listing:
         listing.executescript(_TABLES)
         rows = ((os.fsencode(path), size, mtime_ns) for path, size, mtime_ns in files)
         count = listing.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", rows).rowcount
-        if count <= FILES_A_PART:
+        if whole or count <= FILES_A_PART:
             yield list(map(_found, listing.execute("SELECT * FROM files ORDER BY path")))
             return
         _date(session, listing, count)
@@ -58,6 +59,7 @@ def split(session: Session, files: Iterable[PhotoFile]) -> Iterator[list[PhotoFi
 def _date(session: Session, listing: sqlite3.Connection, count: int) -> None:
     """A file without a time takes that of the one before it by path. Files that share a tie are not parted."""
     offset = cache(partial(given_offset, given=session.settings.chapters.clock_offsets))
+    fixes = clocks.read_fixes(session.store)
     rows, store, done, taken = listing.execute("SELECT * FROM files ORDER BY path"), session.store, 0, None
 
     def progress(stage: Stage, within: int, _: int) -> None:
@@ -71,7 +73,9 @@ def _date(session: Session, listing: sqlite3.Connection, count: int) -> None:
         for path, size, mtime_ns in files:
             if record := records.get(path):
                 if record.taken is not None:
-                    taken = record.taken + (offset(record.camera) or 0)
+                    taken = clocks.fixed_time(fixes, str(path), record.camera, record.taken) + (
+                        offset(record.camera) or 0
+                    )
                 keys = (*match_keys(path, record), shoots.get(photos.get(str(path), "")))
                 ties.update((key, taken) for key in keys if key)
             dated.append((taken, os.fsencode(path), size, mtime_ns))

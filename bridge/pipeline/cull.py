@@ -15,7 +15,7 @@ from bridge.pipeline.options import CullOptions, Keep
 from bridge.pipeline.overview import Overview
 from bridge.pipeline.selection import Selection
 from bridge.pipeline.session import Failure, Session, unreadable
-from bridge.pipeline.shoots import Shoots, named_shoots
+from bridge.pipeline.shoots import Shoots, named_shoots, one_shoot
 from bridge.pipeline.write import Outcome, for_editor, sweep, write_sidecars
 from bridge.sidecars.reading import Reader
 from bridge.store.notes import read_shoot
@@ -33,14 +33,14 @@ def cull(
 ) -> Iterator[Outcome | Failure]:
     """Cull all that is under these resolved folders or files. `overview` is told what the keepers cover."""
     load_profile(session.store, options.profile or session.settings.profile)  # a wrong name must not cost an analysis
-    store, parts, shares = session.store, _parts(session, roots), {}
+    store, parts, shares = session.store, _parts(session, roots, options), {}
     missing = {id for root in roots for id in store.photos.ids_under(root)}
-    if options.keep and options.keep.amount is not None:
+    if options.keep and options.keep.amount is not None and not options.keep.each:
         ahead = deque(islice(parts, 2))
         several = sum(len(shoots) for shoots, *_ in ahead) > 1
         parts = chain((ahead.popleft() for _ in range(len(ahead))), parts)  # each is let go once it is used
         if several:
-            shares, parts = _shares(session, parts, options, options.keep), _parts(session, roots)
+            shares, parts = _shares(session, parts, options, options.keep), _parts(session, roots, options)
     for shoots, failures, left_out in parts:
         captures = list(chain.from_iterable(shoots.values()))
         missing.difference_update(capture.id for capture in captures)
@@ -53,8 +53,8 @@ def cull(
             for shoot, members in groupby(sorted((one.entry for one in outcomes), key=_shoot), _shoot):
                 overview.add_shoot(session, shoot, list(members))
         yield from outcomes
-    if overview and options.keep:
-        overview.asked(options.keep)
+    if overview:
+        overview.finish(session, options.keep)
     if not options.dry_run:
         # Only now: after a cull that was stopped, the daemon must still leave the old files of a watched folder alone.
         for root in roots:
@@ -120,11 +120,16 @@ def quota_of(session: Session, shoot: str) -> int | None:
     return keep and max(0, keep - keepers_elsewhere(session, shoot, session.store.photos.ids_in_shoot(shoot)))
 
 
-def _parts(session: Session, roots: Sequence[Path]) -> Iterator[Part]:
+def _parts(session: Session, roots: Sequence[Path], options: CullOptions) -> Iterator[Part]:
     analyser = Analyser(session)
-    for part in batches.parts(session, roots):
+    for part in batches.parts(session, roots, options.one_shoot):
         captures, failures = analyser.files(part.files)
-        yield named_shoots(session, captures), unreadable(part) + failures, part.left_out
+        shoots = (
+            one_shoot(session, roots, captures, options.dry_run)
+            if options.one_shoot
+            else named_shoots(session, captures)
+        )
+        yield shoots, unreadable(part) + failures, part.left_out
 
 
 def _shares(session: Session, parts: Iterable[Part], options: CullOptions, keep: Keep) -> dict[str, Keep]:

@@ -11,6 +11,7 @@ from bridge.errors import CullbridgeError, PhotoError
 from bridge.photos import identity
 from bridge.photos.metadata.record import Metadata
 from bridge.photos.scan import PhotoFile, true_path
+from bridge.pipeline import clocks
 from bridge.pipeline.session import Failure, Session, Stage
 from bridge.pipeline.stable_ids import lasting_ids
 from bridge.pipeline.tasks import as_done
@@ -126,7 +127,7 @@ def identify(store: Store, records: Mapping[Path, Metadata]) -> list[Capture]:
         batch = strangers[start : start + BATCH]
         previous |= known_elsewhere(store, {path: records[path] for photo in batch for path in photo.files})
     ids = lasting_ids(groups, previous, [photo.digests[0] for photo in photos])
-    return [
+    captures = [
         Capture(
             id=id,
             files=group,
@@ -145,6 +146,7 @@ def identify(store: Store, records: Mapping[Path, Metadata]) -> list[Capture]:
         )
         for id, photo, group in zip(ids, photos, groups, strict=True)
     ]
+    return clocks.corrected(store, captures)
 
 
 def known_elsewhere(store: Store, records: Mapping[Path, Metadata]) -> dict[str, str]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from bridge.errors import CullbridgeError
 from bridge.pipeline import travel
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.judging import Judging, second_pass
@@ -73,13 +74,19 @@ def keepers_elsewhere(session: Session, shoot: str, here: Collection[str]) -> in
 def _decide(scope: Scope, judging: Judging, reader: Reader) -> Judged:
     session, options = judging.session, scope.options
     notes = options.over(read_shoot(session.store, scope.shoot))
+    if notes.each is not None and not judging.recognises:
+        if options.keep:
+            raise CullbridgeError("to keep the best of each person, first find the people: cullbridge people DIR")
+        notes = replace(notes, each=None)  # their faces have been forgotten since
     verdicts = judging.verdicts(notes.profile or session.settings.profile)
     selection = Selection(judging, reader, options.recull)
     if scope.stacks:
-        verdicts = selection.for_stacks(verdicts, notes.keep is not None, scope.exact)
+        verdicts = selection.for_stacks(
+            verdicts, (notes.keep, notes.each) != (None, None), scope.exact and notes.each is None
+        )
     else:
         keep = options.keep.of(len(scope.captures)) if options.keep else _stored_quota(judging)
-        verdicts = selection.for_shoot(verdicts, keep)
+        verdicts = selection.for_shoot(verdicts, keep, notes.each)
         whole = None if keep is None else keep + keepers_elsewhere(session, scope.shoot, judging.captures)
         notes = replace(notes, keep=whole)
     standing = {id: photo.verdict for id in scope.present if (photo := judging.previous.get(id)) and photo.verdict}

@@ -15,9 +15,11 @@ from bridge.culling import closer_look
 from bridge.culling.choosing import gallery, judge
 from bridge.culling.grouping import chapters, stacks
 from bridge.culling.grouping.shoots import name_order
+from bridge.culling.people import views
 from bridge.culling.shot import Shot
 from bridge.culling.verdict import Verdict
 from bridge.features import Features
+from bridge.pipeline import identities
 from bridge.pipeline.analyse import Analyser, bare_shot, look_closer, with_features
 from bridge.pipeline.session import Failure, Session, Stage
 from bridge.pipeline.stable_ids import fingerprint, lasting_ids
@@ -31,7 +33,7 @@ _VERDICTS = TypeAdapter(list[Verdict])
 @cache
 def culling_digest() -> str:
     """It changes with the code, the rules and the weights that decide a verdict."""
-    modules = (module.__name__ for module in (closer_look, gallery, judge, chapters, stacks))
+    modules = (module.__name__ for module in (closer_look, gallery, judge, chapters, stacks, views))
     return code_digest(*modules) + data_digest("*.json", "ensemble*", "moments*")
 
 
@@ -68,6 +70,7 @@ class Judging:
         self._facts = {id: repr((self.captures[id].digest, shot)) for id, shot in self._bare.items()}
         self._basis = fingerprint(culling_digest(), self.analyser.stamps)
         self._stamp = self.analyser.stamp_of
+        self.recognises = identities.is_on(session.store, shoot, self.captures)
         self._who: Mapping[str, tuple[tuple[str | None, ...], tuple[str, ...]]] = {}
         self._judged: list[str] = []  # the basis of each stack's verdicts
         self.chosen: list[Stack] = []  # the stacks to judge
@@ -85,7 +88,7 @@ class Judging:
     def choose(self, chosen: Sequence[Sequence[str]]) -> None:
         """Name the stacks to judge, and work out which of their frames need a closer look."""
         results, on = self.session.store.results, self.analyser.on_demand
-        # recognition: add it to `on` when it is on for this shoot
+        on = on | {"recognition"} if self.recognises else on
         # One order, however the stack came about, so that it is judged the same.
         ordered = [sorted(stack, key=self._place) for stack in chosen]
         known, fresh = results.get("looks", (ids[0] for ids in ordered)), []
@@ -122,7 +125,12 @@ class Judging:
         previous = {id: photo.verdict.stack for id, photo in self.previous.items() if photo.verdict}
         groups, firsts = [stack.ids for stack in self.chosen], [stack.ids[0] for stack in self.chosen]
         stack_ids = lasting_ids(groups, previous, firsts, lambda new: store.photos.in_use("stack", new))
-        # recognition: fill self._who
+        if self.recognises:
+            bases, by_first = (
+                {stack.basis: stack.ids for stack in self.chosen},
+                dict(zip(firsts, self.chosen, strict=True)),
+            )
+            self._who = identities.identify(store, self.shoot, bases, lambda ids: self.shots(by_first[ids[0]]))
         known, fresh, self._judged = store.results.get("verdicts", firsts), [], []
         verdicts: list[Verdict] = []
         for stack, stack_id in zip(self.chosen, stack_ids, strict=True):
@@ -225,7 +233,8 @@ def pinned(found: Sequence[Sequence[str]], pins: Mapping[str, str]) -> list[list
 
 def _looks(shots: Sequence[Shot], on: set[str]) -> dict[str, dict[str, str]]:
     wanted = closer_look.wanted(shots)
-    # recognition: add its frames to `wanted`
+    if "recognition" in on:
+        wanted["recognition"] = views.wanted(shots)
     looks = {shot.id: {name: shot.id for name in sorted(on) if shot.id in wanted.get(name, ())} for shot in shots}
     if "scene" in on:
         for id, stand_in in closer_look.stand_ins(shots).items():

@@ -13,6 +13,7 @@ class Keep:
 
     amount: float | None
     percent: bool = False
+    each: bool = False  # that many of each person
 
     @classmethod
     def parse(cls, text: str) -> "Keep":
@@ -20,15 +21,18 @@ class Keep:
         if text == "auto":
             return cls(None)
         try:
-            keep = cls(float(text[:-1].replace(",", ".")), True) if text.endswith("%") else cls(int(text))
+            if text.endswith("%"):
+                keep = cls(float(text[:-1].replace(",", ".")), percent=True)
+            else:
+                keep = cls(int(text.removesuffix("/person")), each=text.endswith("/person"))
             if keep.amount is not None and 0 <= keep.amount <= (100 if keep.percent else math.inf):
                 return keep
         except ValueError:
             pass
-        raise CullbridgeError(f"cannot keep {text!r}: give a number of photos, a share from 0% to 100%, or auto")
+        raise CullbridgeError(f"cannot keep {text!r}: give a number, a share from 0% to 100%, N/person, or auto")
 
     def of(self, photos: int) -> int | None:
-        if self.amount is None:
+        if self.amount is None or self.each:
             return None
         if not self.percent:
             return int(min(self.amount, photos))
@@ -44,8 +48,11 @@ class CullOptions:
     keep: Keep | None = None
     profile: str | None = None  # "" for the one in the settings
     editor: str | None = None  # likewise
+    one_shoot: bool = False  # all the photos are one job, however long the pauses
 
     def over(self, stored: ShootNotes) -> ShootNotes:
-        """The shoot's profile and editor after this cull."""
+        """What is stored with a shoot after this cull, but for the number of its keepers."""
         given = {"profile": self.profile, "editor": self.editor}
+        if self.keep:
+            stored = replace(stored, each=int(self.keep.amount or 0) if self.keep.each else None)
         return replace(stored, **{name: value or None for name, value in given.items() if value is not None})

@@ -6,9 +6,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from bridge.culling.verdict import Bucket
+from bridge.pipeline import identities
 from bridge.pipeline.judging import last_gallery
 from bridge.pipeline.options import Keep
 from bridge.pipeline.session import Session
+from bridge.pipeline.shoot_notices import Spans, clock_notices, why_several
 from bridge.sidecars.ownership.buckets import placement
 from bridge.store.corrections import entry_state
 from bridge.store.photos import Photo
@@ -21,6 +23,8 @@ class Overview:
     """It is told of one shoot after another, and keeps only counts. The photographer's own marks count first."""
 
     def __init__(self) -> None:
+        self.on_command_line = False  # then its advice may name options
+        self._spans = Spans()
         self.keepers = self._photos = 0
         self.remarks: list[str] = []
         self._left_out: Counter[str] = Counter()
@@ -32,6 +36,7 @@ class Overview:
         kept, usable = set(), set()
         for photo in photos:
             assert photo.verdict
+            self._spans.add(photo)
             bucket = placement(photo.verdict, entry_state(photo).marks, session.settings.sidecars).bucket
             if bucket is not Bucket.REJECT:
                 usable.add(photo.id)
@@ -46,15 +51,18 @@ class Overview:
         self._parts_covered += len({chapters[id] for id in kept & chapters.keys()})
         if not kept:
             self._empty.append(_name(photos))
-        # recognition: who has no keeper
+        self.remarks += filter(None, [identities.missing(session.store, shoot, kept)])
 
-    def asked(self, keep: Keep) -> None:
-        """Once all shoots are in."""
-        if self._photos and (wanted := keep.of(self._photos) if keep.percent else keep.amount) not in (
-            None,
-            self.keepers,
-        ):
+    def finish(self, session: Session, keep: Keep | None) -> None:
+        """Once all shoots are in. `keep` is what was asked for."""
+        wanted = None if not keep or keep.each else keep.of(self._photos) if keep.percent else keep.amount
+        if self._photos and wanted not in (None, self.keepers):
             self.remarks.append(f"That is as near to {wanted:,} keepers as these photos, and your own choices, allow.")
+        spans, advise = self._spans.all.values(), self.on_command_line
+        if several := why_several(spans):
+            self.remarks.append(f"{several} --one-shoot makes them one job." if advise else several)
+        for notice in clock_notices(session, spans):
+            self.remarks.append(f"{notice} Fix it on the review page, under Edit shoot." if advise else notice)
 
     def leave_out(self, files: Iterable[Path]) -> None:
         self._left_out.update(file.suffix[1:].upper() for file in files)

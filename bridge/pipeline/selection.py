@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from bridge.culling.choosing import quota
+from bridge.culling.people.best import best_of_each
 from bridge.culling.verdict import Bucket, Tier, Verdict
 from bridge.pipeline.judging import Judging, last_gallery
 from bridge.sidecars.ownership.buckets import bucket_meant
@@ -21,10 +22,15 @@ class Selection:
         self._judging, self._reader, self._recull = judging, reader, recull
         self._says: dict[str, tuple[Bucket | None, bool]] = {}
 
-    def for_shoot(self, verdicts: list[Verdict], keep: int | None) -> list[Verdict]:
+    def for_shoot(self, verdicts: list[Verdict], keep: int | None, each: int | None) -> list[Verdict]:
         """The keepers are the start of the gallery's order, and the highlights are the start of the keepers."""
         order = self._judging.gallery_order(verdicts)
-        if keep is not None:
+        if each is not None:
+            best = {id for ids in best_of_each(verdicts, each).values() for id in ids}
+            verdicts = quota.apply_quota(
+                verdicts, best | {id for id, notes in self._judging.notes.items() if notes.leader}
+            )
+        elif keep is not None:
             verdicts = self._limited(verdicts, order, keep)
         return list(map(self._standing, quota.with_highlights(verdicts, order)))
 

@@ -38,6 +38,7 @@ class ShootNotes:
     keep: int | None = None
     profile: str | None = None
     editor: str | None = None
+    each: int | None = None  # keep this many of each person
 
 
 def read_shoot(store: Store, shoot: str) -> ShootNotes:

@@ -94,6 +94,12 @@ class Photos:
         rows = self._db.run(f"SELECT path FROM photos WHERE shoot = ? AND {_PRESENT}", shoot)
         return set(map(os.fsdecode, {path.rpartition(os.sep.encode())[0] + os.sep.encode() for (path,) in rows}))
 
+    def cameras(self, shoots: Iterable[str]) -> list[tuple[str, str, int, float | None, float | None]]:
+        """Of each camera in each of these shoots: the shoot, the camera, its photos, and its first and last time."""
+        columns = "shoot, camera, count(*), min(taken), max(taken)"
+        query = f"SELECT {columns} FROM photos WHERE shoot IN ({{}}) AND {_PRESENT} GROUP BY shoot, camera"
+        return list(self._db.among(query, shoots))
+
     def any_under(self, root: Path) -> bool:
         return bool(self._db.run(f"SELECT 1 FROM photos WHERE {WITHIN} AND {_PRESENT}", *within(root)).fetchone())
 

@@ -5,7 +5,7 @@ import pytest
 from bridge.pipeline.session import Session
 from bridge.settings import Settings
 from bridge.store.store import Store
-from bridge.workers import measure
+from bridge.workers import describe, measure
 
 ON_DEMAND = {submodel.name for submodel in Settings().analysis.submodels() if submodel.on_demand}
 
@@ -16,9 +16,11 @@ class Counting(ThreadPoolExecutor):
     def __init__(self):
         super().__init__(1)
         self.tasks, self.decoded, self.measured, self.closer = 0, 0, [], []
+        self.described = []
 
     def submit(self, function, *arguments):
         self.tasks += 1
+        self.described += arguments if function is describe.describe else ()
         future = super().submit(function, *arguments)
         if function is measure.measure and not future.exception():
             result = future.result()

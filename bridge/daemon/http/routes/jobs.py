@@ -38,6 +38,7 @@ class JobBody(Body):
     recull: bool = False
     keep: int | str | None = None
     profile: str | None = None
+    one_shoot: bool = False
 
 
 @blueprint.post("/jobs")
@@ -49,12 +50,16 @@ def start() -> tuple[dict, int]:
     if not folders and not files:
         abort(404, f"{order.paths[0]} does not exist.")
     missing = [Failure(str(path), "it does not exist") for path in sorted(paths) if not os.path.exists(path)]
-    if files and (order.keep is not None or order.profile):
-        abort(400, "keep and profile are for whole folders.")
+    if files and (order.keep is not None or order.profile or order.one_shoot):
+        abort(400, "keep, profile and one_shoot are for whole folders.")
     if order.profile:
         load_profile(daemon().store, order.profile)
     request = CullOptions(
-        False, order.recull, None if order.keep is None else Keep.parse(str(order.keep)), order.profile
+        False,
+        order.recull,
+        None if order.keep is None else Keep.parse(str(order.keep)),
+        order.profile,
+        one_shoot=order.one_shoot,
     )
 
     def results(session: Session, overview: Overview) -> Iterator[Outcome | Failure]:
