@@ -5,7 +5,6 @@ from bridge.pipeline.analyse import Analyser, bare_shot, saved_thumbnail
 from bridge.pipeline.arrivals import add_files
 from bridge.pipeline.clocks import read_fixes
 from bridge.pipeline.cull import cull, cull_shoots, quota_of, rejudge, set_quota
-from bridge.pipeline.gather import file_state, gather, read_records, resolved
 from bridge.pipeline.judging import culling_digest
 from bridge.pipeline.lookup import explain, follow, scene_features, stacked_shots, with_namesakes
 from bridge.pipeline.options import CullOptions, Keep
@@ -13,6 +12,7 @@ from bridge.pipeline.overview import Overview, coverage
 from bridge.pipeline.reconcile import adopt, catch_up, depart, not_ignored, relocate, revisit
 from bridge.pipeline.restack import Restacked, choose_leader, merge_stacks, restore_stacks, split_stack
 from bridge.pipeline.rows import photo_row, result_row
+from bridge.pipeline.scan import file_state, gather, read_records, resolved
 from bridge.pipeline.session import Failure, Session, Stage, open_session
 from bridge.pipeline.shoot_edits import fix_clock, merge_shoots, rename_shoot, split_shoot, unfix_clock
 from bridge.pipeline.shoot_names import shoot_names

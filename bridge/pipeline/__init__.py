@@ -1,1 +1,4 @@
-"""The one place where photos, submodels, the store, culling and sidecars meet: file -> verdict -> sidecar."""
+"""The stages of a cull, in order: scan, analyse, judge, write; and undo.
+
+cull.py runs them for whole folders, arrivals.py for new files, and restack.py for the photographer's own stacks.
+"""

@@ -17,7 +17,7 @@ from bridge.inference import weights
 from bridge.photos.read_ahead import read_ahead
 from bridge.photos.scan import PhotoFile, present
 from bridge.pipeline import batches
-from bridge.pipeline.gather import gather, read_records
+from bridge.pipeline.scan import gather, read_records
 from bridge.pipeline.session import Failure, Session, Stage, unreadable
 from bridge.pipeline.tasks import as_done
 from bridge.store.notes import Notes

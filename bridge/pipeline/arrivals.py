@@ -10,11 +10,11 @@ from bridge.photos.scan import PhotoFile, present
 from bridge.pipeline import batches
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.cull import remember_failures, with_failures
-from bridge.pipeline.gather import identify, read_records, relatives
 from bridge.pipeline.judge import Scope, judge
 from bridge.pipeline.judging import Judging
 from bridge.pipeline.options import CullOptions
 from bridge.pipeline.reconcile import not_ignored
+from bridge.pipeline.scan import identify, read_records, relatives
 from bridge.pipeline.session import Failure, Session
 from bridge.pipeline.shoots import into_shoots, named_shoots
 from bridge.pipeline.write import Outcome, write_sidecars

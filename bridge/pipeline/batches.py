@@ -14,7 +14,7 @@ from bridge.culling.grouping.shoots import SHOOT_GAP
 from bridge.photos.identity import match_keys
 from bridge.photos.scan import PhotoFile, Scan, walk
 from bridge.pipeline import clocks
-from bridge.pipeline.gather import read_records
+from bridge.pipeline.scan import read_records
 from bridge.pipeline.session import Session, Stage
 
 FILES_A_PART = 5000  # a larger shoot is still one part

@@ -12,9 +12,9 @@ from bridge.photos.scan import is_photo, present
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.batches import FILES_A_PART
 from bridge.pipeline.cull import cull_shoots
-from bridge.pipeline.gather import identify, read_records
 from bridge.pipeline.judge import Scope, prepare
 from bridge.pipeline.options import CullOptions
+from bridge.pipeline.scan import identify, read_records
 from bridge.pipeline.session import Session
 from bridge.pipeline.shoots import named_shoots
 from bridge.store.photos import Capture, Photo

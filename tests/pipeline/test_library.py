@@ -15,7 +15,7 @@ from bridge.library import Keep
 from bridge.photos.metadata.record import Metadata
 from bridge.photos.scan import present
 from bridge.pipeline import batches
-from bridge.pipeline.gather import file_state, gather
+from bridge.pipeline.scan import file_state, gather
 from bridge.pipeline.shoots import into_shoots
 from bridge.pipeline.undo import undo
 from bridge.settings import Settings
