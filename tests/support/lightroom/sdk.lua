@@ -2,6 +2,7 @@
 local host, here, folder = ...
 local tasks, rules = assert(loadfile(here .. "/tasks.lua"))(host), dofile(here .. "/rules.lua")
 local app = { tasks = tasks, rules = rules, said = {}, bezels = {}, answers = {}, prefs = {}, scopes = {} }
+app.typed = {} -- by the key of a field, what the photographer enters in the next dialog
 local strict, named = rules.strict, rules.named
 
 local function run(file, environment)
