@@ -18,8 +18,14 @@ from bridge.folders import weights_folder
 class Run:
     seconds: float
     cpu: float  # seconds, of the command and all its workers
-    megabytes: list[float]  # of the largest worker, through the run
+    megabytes: list[float]  # that the largest worker has to itself, through the run
     output: str
+
+
+def _own_bytes(process: psutil.Process) -> int:
+    """Without mapped files, such as libraries and the scene model, which all workers share."""
+    memory = process.memory_info()
+    return memory.rss - memory.shared
 
 
 def cullbridge(home: Path, *arguments: object, cores: int = 2) -> Run:
@@ -42,7 +48,7 @@ def cullbridge(home: Path, *arguments: object, cores: int = 2) -> Run:
             break
         except subprocess.TimeoutExpired:
             with suppress(psutil.NoSuchProcess):
-                megabytes.append(max((child.memory_info().rss for child in command.children()), default=0) / 1e6)
+                megabytes.append(max(map(_own_bytes, command.children()), default=0) / 1e6)
     seconds, after = time.perf_counter() - began, os.times()
     if command.returncode:
         raise SystemExit(complaints)

@@ -5,6 +5,7 @@ The floor is the CPU time to decode a JPEG at an eighth of its size, which is ne
 
 import argparse
 import os
+import subprocess
 import tempfile
 import time
 from collections import Counter
@@ -22,10 +23,11 @@ from bridge.inference import weights
 from bridge.photos.decode import decode
 from bridge.submodels import registry
 from bridge.submodels.scene import backbone
-from models.training.sets import photo_set, pictures
+from models.training.sets import SHARED, photo_set, pictures
 from tests.support import derived_shoots
+from tests.support.photo_files import sensor, write
 
-SUBMODELS = registry.chosen()
+SUBMODELS = [submodel for submodel in registry.chosen() if not submodel.on_demand]
 
 
 def floor(photos: list[Path]) -> float:
@@ -38,40 +40,64 @@ def floor(photos: list[Path]) -> float:
     return seconds / len(photos)
 
 
-def first_cull(photos: list[Path], cores: int) -> Run:
+def first_cull(photos: list[Path], cores: int, off: str = "") -> Run:
     """Of a copy, with nothing stored yet, sidecars included."""
     with tempfile.TemporaryDirectory() as work:
         derived_shoots.copied(photos, Path(work, "shoot"))
+        write(Path(work, "home", "settings.toml"), f"[analysis]\noff = {off.split()}\n".encode())
         return cullbridge(Path(work, "home"), "cull", Path(work, "shoot"), "--workers", cores, cores=cores)
 
 
-def cull_cost(name: str, photos: list[Path], cores: int = 1) -> tuple[float, Run, Run]:
-    """CPU seconds for each further photo, then the whole run and one that is nearly all start-up."""
-    start, whole, least = first_cull(photos[:cores], cores), first_cull(photos, cores), floor(photos)
-    each, gross = (whole.cpu - start.cpu) / (len(photos) - cores), whole.cpu / len(photos)
-    print(f"{name}: {len(photos)} photos on {cores} core(s) in {whole.seconds:.1f} s; floor {least * 1e3:.1f} ms")
-    print(f"  CPU a photo: {each * 1e3:.1f} ms, {each / least:.2f} floors; with start-up, {gross / least:.2f} floors")
-    print(f"  largest worker: {max(whole.megabytes):.0f} MB (target 600)")
-    return each, whole, start
+def cull_cost(name: str, photos: list[Path], off: str = "") -> float:
+    """CPU seconds for each further photo, which leaves start-up out."""
+    start, whole, least = first_cull(photos[:1], 1, off), first_cull(photos, 1, off), floor(photos)
+    each, gross = (whole.cpu - start.cpu) / (len(photos) - 1), whole.cpu / len(photos)
+    print(f"{name}: {each / least:.2f} floors, or {gross / least:.2f} with start-up")
+    print(f"  {len(photos)} photos at {each * 1e3:.1f} ms of CPU; floor {least * 1e3:.1f} ms", end="; ")
+    print(f"largest worker {max(whole.megabytes):.0f} MB of its own (target 450)", flush=True)
+    return each
 
 
 def engagement() -> None:
     photos = pictures(photo_set("engagement"))
-    _, one, one_start = cull_cost("engagement (target 3.5 floors)", photos)
-    _, two, two_start = cull_cost("engagement", photos, cores=2)
-    steady = (
-        (one.seconds - one_start.seconds) / (len(photos) - 1) * (len(photos) - 2) / (two.seconds - two_start.seconds)
-    )
-    print(f"two cores against one: {steady:.2f} times (target 1.7); with start-up, {one.seconds / two.seconds:.2f}")
-    print(f"start-up, to the end of a cull of two photos: {two_start.seconds:.2f} s (target 2)")
-    print(f"  of one photo on one core: {one_start.seconds:.2f} s, {one_start.cpu:.2f} s of CPU")
+    cull_cost("engagement (target 3.2)", photos)
+    cull_cost("engagement with scene off (target 2.0)", photos, off="scene")
 
 
-def large() -> None:
-    cull_cost("wedding-stages", pictures(photo_set("wedding-stages")), cores=2)
+def bursts() -> None:
     with tempfile.TemporaryDirectory() as work:
-        photos = derived_shoots.camera_sized(pictures(photo_set("engagement"))[:40], Path(work, "large"))
-        cull_cost(f"24 MP, {sum(path.stat().st_size for path in photos) / len(photos) / 1e6:.1f} MB a file", photos, 2)
+        photos = derived_shoots.camera_sized(pictures(photo_set("engagement"))[:100:10], Path(work), frames=4)
+        megabytes = sum(path.stat().st_size for path in photos) / len(photos) / 1e6
+        cull_cost(f"24 MP of {megabytes:.0f} MB with a small copy, in bursts of four (target 1.0)", photos)
+
+
+def no_copy() -> None:
+    for name in ("temple", "group-blinks"):
+        cull_cost(f"{name}, which has no small copies (target 4)", pictures(photo_set(name)))
+
+
+def raw_bytes() -> None:
+    """Counted in the system's cache, so that mapped files and the system's own reading ahead are included."""
+    nef = (SHARED / "camera/raw/preview-only-nikon-d7100.NEF").read_bytes()
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as work:  # which is on a disk, where /tmp may not be
+        with write(Path(work, "shoot", "a.NEF"), nef + sensor(1, 32_000_000 - len(nef))).open("rb") as file:
+            os.fsync(file.fileno())
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        cullbridge(Path(work, "home"), "cull", Path(work, "shoot"))
+        cached = int(subprocess.check_output(["fincore", "--bytes", "--noheadings", "--output=RES", file.name]))
+    print(f"read of a NEF of 32 MB: {cached / 1e6:.2f} MB (target 3)")
+
+
+def start_up() -> None:
+    photos = pictures(photo_set("engagement"))[:1]
+    run = min((first_cull(photos, 2) for _ in range(3)), key=lambda one: one.seconds)
+    print(f"start-up, to the end of a cull of one photo: {run.seconds:.2f} s (target 1.5), {run.cpu:.2f} s of CPU")
+
+
+def two_cores() -> None:
+    photos = pictures(photo_set("engagement"))
+    one, two = (first_cull(photos, cores).seconds for cores in (1, 2))
+    print(f"engagement: {one:.1f} s on one core and {two:.1f} s on two, {one / two:.2f} times as fast")
 
 
 def submodels() -> None:
@@ -89,7 +115,7 @@ def submodels() -> None:
         if number:  # the first pass loads the models
             costs.update({name: end - began for (_, began), (name, end) in pairwise(clock)})
     least = floor(photos)
-    print("each submodel on engagement, in one process:")
+    print("each submodel of the first pass on engagement, in one process:")
     for name, seconds in [*costs.items(), ("all", costs.total())]:
         print(f"  {name:16} {seconds / len(photos) * 1e3:5.1f} ms {seconds / len(photos) / least:5.2f} floors")
 
@@ -98,7 +124,7 @@ def photoml() -> None:
     from benchmarks.photoml import DEEP_STYLE, stage_costs
 
     photos = pictures(photo_set("engagement"))
-    ours, costs = cull_cost("engagement", photos)[0], stage_costs(photos[::9])
+    ours, costs = cull_cost("engagement", photos), stage_costs(photos[::9])
     total = sum(costs.values())
     print(f"PhotoML's recipe in torch, on every ninth photo: {total * 1e3:.0f} ms")
     for name, seconds in costs.items():
@@ -131,12 +157,13 @@ def analysed() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (engagement, submodels, large, photoml, wedding, analysed)}
+    usual = (start_up, engagement, bursts, no_copy, raw_bytes)
+    parts = {part.__name__: part for part in (*usual, two_cores, submodels, photoml, wedding, analysed)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--only", nargs="+", choices=parts, default=[part.__name__ for part in usual])
     chosen = parser.parse_args().only
     cv2.setNumThreads(0)
-    weights.ensure(name for submodel in SUBMODELS for name in submodel.weights)
+    weights.ensure(name for submodel in registry.chosen() for name in submodel.weights)
     for name in chosen:
         parts[name]()
 

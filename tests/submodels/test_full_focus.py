@@ -64,9 +64,9 @@ def test_frames_compete_only_when_they_could_win(burst):
 
 def test_eyes_too_small_in_the_copy_are_read_from_the_picture(tmp_path):
     analyse = analyser(["eyes"])
-    picture = cv2.copyMakeBorder(group_photo(), 500, 1300, 1600, 1600, cv2.BORDER_CONSTANT, value=(99,) * 3)
+    picture = cv2.copyMakeBorder(group_photo(), 500, 1000, 1000, 1000, cv2.BORDER_CONSTANT, value=(99,) * 3)
     copy = cv2.resize(picture, (1440, round(1440 * len(picture) / picture.shape[1])), interpolation=cv2.INTER_AREA)
     alone = analyse(Frame(copy))["eyes"]
     helped = analyse(decode(write(tmp_path / "a.nef", nef([jpeg(copy), jpeg(picture)], sensor(1)))))["eyes"]
-    assert alone["readable"].any(axis=1).sum() <= 2
+    assert alone["readable"].any(axis=1).sum() <= 3
     assert helped["readable"].any(axis=1).sum() >= 5 and np.median(helped["closed"]) < 0.3

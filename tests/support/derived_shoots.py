@@ -19,7 +19,7 @@ def copied(photos: list[Path], folder: Path) -> list[Path]:
     return [shutil.copyfile(path, folder / f"{number:04}{path.suffix}") for number, path in enumerate(photos)]
 
 
-def camera_bursts(photos: list[Path], folder: Path, frames: int = 4) -> list[Path]:
+def camera_sized(photos: list[Path], folder: Path, frames: int = 1) -> list[Path]:
     """A hand-held burst of 24 MP JPEGs from each photo, with the small copy and the size of a camera's fine JPEG."""
     grain = np.random.default_rng(0).integers(0, 11, (4000, 6000, 1), np.uint8).repeat(3, axis=2)
     for minute, path in enumerate(photos):

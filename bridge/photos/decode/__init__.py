@@ -22,7 +22,7 @@ _DECODER_ERRORS = (OSError, EOFError, SyntaxError, ValueError, RuntimeError, cv2
 
 
 def decode(path: Path, edge: int = WORKING_EDGE) -> Frame:
-    """The picture with at least this long edge if it has it, as cheaply as it can be had. Any failure is a PhotoError."""
+    """The picture with at least this long edge if it has it, by the cheapest way. Any failure is a PhotoError."""
     with opened(path, whole=False) as image:
         tags = Tags(image)
         kind = tags.kind(path)
