@@ -16,8 +16,6 @@ FLAGS = (
     "--disable-sync",
 )
 FIREFOX = os.environ.get("CULLBRIDGE_TEST_BROWSER") == "firefox"
-# Firefox cannot pretend to other settings of the system.
-UNEMULATED = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
 LAPTOP = {"viewport": {"width": 1440, "height": 900}}
 TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True, "is_mobile": True}
 
@@ -35,7 +33,7 @@ def chromium():
 
 @contextmanager
 def firefox():
-    """The system's own Firefox, through WebDriver BiDi."""
+    """The system's own Firefox, through WebDriver BiDi. From 1.65 on, Playwright sends a command that it lacks."""
     program = shutil.which("firefox") or needs.program("firefox-esr")
     with needs.module("playwright.sync_api").sync_playwright() as playwright:
         browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
@@ -49,7 +47,7 @@ def firefox():
 def opened(browser, address, device=LAPTOP):
     """A page in a new profile. A script error, a breach of its policy or a request to another origin fails."""
     origin, faults = "/".join(address.split("/")[:3]) + "/", []
-    with browser.new_context(**device, **UNEMULATED) as context:
+    with browser.new_context(**device) as context:
         context.on("weberror", lambda fault: faults.append(fault.error.stack))
         context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         context.on("request", lambda sent: sent.url.removeprefix("blob:").startswith(origin) or faults.append(sent.url))
