@@ -4,6 +4,7 @@ python -m benchmarks.review [WEDDINGS]     (in the library; 1 by default)
 """
 
 import os
+import shutil
 import statistics
 import sys
 import tempfile
@@ -34,14 +35,30 @@ const press = (name) => document.body.dispatchEvent(new KeyboardEvent("keydown",
   key: name.split("+").at(-1), ctrlKey: name.includes("Ctrl"), shiftKey: name.includes("Shift"), bubbles: true}));
 const choose = (css, value, event) => Object.assign(all(css)[0], {value}).dispatchEvent(new Event(event));"""
 _SAVED, _PANES, _GRID = "!state.unsaved", "drawn('.panes :is(.preview, .full)')", "drawn('.tile img')"
+_SEARCH = "all('.find')[0].dispatchEvent(new KeyboardEvent('keydown', {key: 'Enter'}))"
+_MOMENT, _CLOSE = "'[aria-label=Moment]'", "all('dialog').forEach((dialog) => dialog.close())"
+_LOADED = "all('%s').some((part) => part.innerText && !part.querySelector('.late'))"
+# The open shoot, ten times over, in the page alone.
+_TENFOLD = """const {receive, saved} = await import("/static/js/shoot.js");
+receive(state.order.flatMap(({id}) => [...Array(9).keys()].map((n) => ({...saved(id), id: id + n,
+  stack: saved(id).stack + n, taken: saved(id).taken + 1e5 * (n + 1)}))))"""
 _HOLD = "for (let n = 0; n < 90; n++) { press('%s'); await new Promise((go) => setTimeout(go, 33)) }"
 
 # A title, what leads up to it, what is timed, and what holds when it is over.
 ACTIONS = [
-    ("a screen of thumbnails never seen", "", "all('.grid')[0].scrollTop = 50000; await frame()", _GRID),
+    ("a screen of thumbnails decoded anew", "", "all('.grid')[0].scrollTop = 50000; await frame()", _GRID),
     ("filter by bucket", "", r"press('\\')", "true"),
-    ("find by name", r"for (const _ of 'abc') press('\\')", "choose('.find', '12', 'input')", "true"),
-    ("best only", "choose('.find', '', 'input')", "press('s')", "true"),
+    ("find by name", r"all('.filters .tabs button')[0].click()", "choose('.find', '12', 'input')", "true"),
+    ("search by content, first", "choose('.find', 'a kiss', 'input')", _SEARCH, "state.found"),
+    ("search by content, again", "choose('.find', 'a bridge', 'input')", _SEARCH, "state.found"),
+    ("filter by moment", "choose('.find', '', 'input')", f"choose({_MOMENT}, state.moments[0], 'change')", "true"),
+    ("next left to decide", f"choose({_MOMENT}, '', 'change')", "press('j')", "true"),
+    ("settings", "", "press(',')", "all('.scale').length"),
+    ("what the keepers cover", _CLOSE, "all('.quota button')[1].click()", "all('.coverage b').length"),
+    ("export dialog", _CLOSE, "press('Shift+e')", _LOADED % "dialog"),
+    ("people", _CLOSE, "press('w')", _LOADED % ".everyone"),
+    ("topics", "", "press('t')", _LOADED % ".topics"),
+    ("best only", "press('g')", "press('s')", "true"),
     ("a decision shown", "press('s')", "press('Shift+x')", "true"),
     ("a decision saved", "", "press('Shift+p')", _SAVED),
     ("undo", "", "press('Ctrl+z')", _SAVED),
@@ -67,6 +84,12 @@ ACTIONS = [
         "all('.tile').length",
     ),
 ]
+IN_THE_PAGE = [
+    ("next photo", "", "press('ArrowRight')", "true"),
+    ("a decision shown", "", "press('x')", "true"),
+    ("filter by bucket", "", r"press('\\')", "true"),
+    ("find by name", "", "choose('.find', '12', 'input')", "true"),
+]
 
 
 @contextmanager
@@ -83,6 +106,26 @@ def run(page, script: str):
     return page.evaluate(f"async () => {{ {_HELPERS}\n{script} }}")
 
 
+def act(daemon: Daemon, page, actions) -> None:
+    for title, before, action, over in actions:
+        page.wait_for_timeout(1000)
+        run(page, f"await until(() => {_SAVED}); {before}")
+        with timed(daemon, title) as took:
+            took.append(run(page, f"const at = performance.now(); {action}; return await until(() => {over}) - at"))
+
+
+def new_thumbnails(daemon: Daemon, folder: Path) -> None:
+    """A screen of a real shoot that was never looked at: from the cull's own decode, then with those deleted."""
+    daemon.cull(folder)
+    shoot = next(shoot["id"] for shoot in daemon.get("shoots")["shoots"] if shoot["folder"] == str(folder))
+    with chromium() as browser:
+        for title in ("new thumbnails, from the cull", "new thumbnails, without the cull's"):
+            with opened(browser, f"{daemon.page}&shoot={shoot}") as page:
+                run(page, f"await until(() => {_GRID})")
+                act(daemon, page, [(title, "", "press('End'); await frame()", _GRID)])
+            shutil.rmtree(Path(os.environ["CULLBRIDGE_HOME"], "analysed"), ignore_errors=True)
+
+
 def put_pictures(rows: list[dict], photos: list[Path]) -> None:
     """The derived frames are tiny. Real ones take their places, and each is decoded as if never seen."""
     for number, row in enumerate(rows):
@@ -96,7 +139,7 @@ def routes(daemon: Daemon, shoot: str, rows: list[dict]) -> None:
     names = {shoot: "ID", row["id"]: "ID", row["stack"]: "ID", str(cursor := daemon.get("status")["cursor"]): "N"}
     for route in (
         *("status", "folders", "shoots", f"shoots/{shoot}/tiles", f"shoots/{shoot}/tiles?since={cursor}"),
-        f"stacks/{row['stack']}",
+        *(f"stacks/{row['stack']}", f"shoots/{shoot}/coverage", f"settings?shoot={shoot}"),
         *(f"photos/{row['id']}/{kind}" for kind in ("thumbnail", "preview", "full", "faces", "crops")),
     ):
         title = route
@@ -137,14 +180,10 @@ def measure(daemon: Daemon, small: list[Path], large: list[Path]) -> None:
         with opened(browser, daemon.page) as page:
             run(page, f"await until(() => {_GRID})")
             megabytes(daemon)
-            for title, before, action, over in ACTIONS:
-                page.wait_for_timeout(2000)
-                run(page, f"await until(() => {_SAVED}); {before}")
-                with timed(daemon, title) as took:
-                    took.append(
-                        run(page, f"const at = performance.now(); {action}; return await until(() => {over}) - at")
-                    )
+            act(daemon, page, ACTIONS)
             megabytes(daemon)
+            run(page, f"press('Home'); {_TENFOLD}")
+            act(daemon, page, [(f"40,000 in one shoot: {title}", *rest) for title, *rest in IN_THE_PAGE])
         with opened(browser, f"{daemon.page}&view=loupe") as page:
             run(page, f"await until(() => {_PANES}); press('End')")
             page.wait_for_timeout(2000)
@@ -170,6 +209,6 @@ def culled_library():
 if __name__ == "__main__":
     real = pictures(photo_set("engagement"))
     with culled_library() as work, serve() as daemon:
-        measure(
-            daemon, derived_shoots.copied(real, work / "9 MP"), derived_shoots.camera_sized(real[:8], work / "24 MP")
-        )
+        small = derived_shoots.copied(real, work / "9 MP")
+        measure(daemon, small, derived_shoots.camera_sized(real[:8], work / "24 MP"))
+        new_thumbnails(daemon, shutil.copytree(photo_set("engagement"), work / "real"))

@@ -83,9 +83,9 @@ def test_the_search_box_finds_what_photos_show(page):
 
 
 def test_a_quota_says_what_it_covered(page, shoot):
-    page.get_by_label("Number to keep").fill("4")
+    page.get_by_label("Number to keep").fill("1")
     press(page, "Enter")
-    expect(page.locator(".notice")).to_contain_text("Keeping 4")
+    expect(page.locator(".notice")).to_contain_text("Keeping 1")
     page.get_by_role("button", name="Coverage").click()
-    expect(page.locator(".coverage b")).to_have_text("4 keepers of 9 photos")
+    expect(page.locator(".coverage b")).to_have_text("1 keeper of 9 photos")
     expect(page.locator(".coverage p")).to_have_text(shoot.daemon.get(f"shoots/{shoot.id}/coverage")["coverage"])

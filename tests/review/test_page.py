@@ -3,9 +3,13 @@
 import re
 import sys
 
+import pytest
+
 from tests.support import shoots
-from tests.support.browser import TABLET, opened
+from tests.support.browser import FIREFOX, TABLET, opened
 from tests.support.review import Shoot, expect, press, saved, tile
+
+pytestmark = pytest.mark.firefox
 
 
 def test_stacks_are_in_the_order_of_taking_with_the_best_frame_first(page, shoot):
@@ -116,9 +120,9 @@ def test_the_slider_sets_how_many_are_kept(page, shoot):
         return sum(shoot.stars(stem) >= 4 for stem in shoot.tiles())
 
     before = kept()
-    page.get_by_label("How many to keep").fill("4")
-    expect(page.locator(".notice")).to_contain_text("Keeping 4")
-    assert kept() == 4 != before
+    page.get_by_label("How many to keep").fill("2")
+    expect(page.locator(".notice")).to_contain_text("Keeping 2")
+    assert kept() == 2 != before
     page.get_by_text("Auto").click()
     saved(page)
     assert kept() == before
@@ -189,6 +193,7 @@ def test_a_hostile_name_stays_text_in_every_view(browser, daemon, tmp_path):
         expect(page.locator(".notice")).to_contain_text(name)
 
 
+@pytest.mark.skipif(FIREFOX, reason="only Chromium can be sent touches")
 def test_a_finger_is_enough_on_a_tablet(browser, shoot):
     with opened(browser, shoot.link, TABLET) as page:
         tile(page, "coffee0").tap()

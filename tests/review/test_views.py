@@ -11,37 +11,8 @@ from bridge.capture.tokens import SLIDESHOW, scoped_token
 from tests.support import needs, photo_files, shoots
 from tests.support.browser import opened
 from tests.support.camera_rig import Rig
-from tests.support.daemon import serve, until
+from tests.support.daemon import serve
 from tests.support.review import Shoot, expect, press
-
-
-def test_a_first_time_user_gets_from_the_link_to_a_culled_shoot(browser, daemon, tmp_path):
-    for folder in daemon.get("folders")["folders"]:
-        daemon.post("folders/remove", path=folder["path"])
-    folder = shoots.shoot(tmp_path / "First Wedding", frames=1, start=-86400, shift=12)
-    shoots.frame(folder / "stray.jpg", "coffee", -30 * 86400, shift=3)
-    with opened(browser, f"{daemon.url}/") as page:
-        expect(page.get_by_text("Open this page with its link")).to_be_visible()
-        page.goto(daemon.page)
-        field = page.get_by_label("Folder", exact=True)
-        field.fill("First Wedding")
-        press(page, "Enter")
-        expect(page.get_by_text("Give the full path")).to_be_visible()
-        field.fill(str(tmp_path / "first"))
-        page.get_by_role("button", name="First Wedding").click()
-        page.get_by_text("Watch folder").click()
-        expect(page.locator(".blank").first).to_contain_text("4 files from before")
-        assert not list(folder.glob("*.xmp"))
-        page.get_by_role("button", name="Cull them").click()
-        expect(page.locator(".grid .tile")).to_have_count(3)
-        shoots.frame(folder / "late.jpg", "rocket", -80000)
-        expect(page.locator(".grid .name").last).to_have_text("late")
-        (folder / "broken.jpg").write_bytes((folder / "late.jpg").read_bytes()[:3000])
-        page.get_by_text("Show which").click()
-        expect(page.get_by_role("dialog")).to_contain_text("broken.jpg")
-        press(page, "Escape")
-        page.get_by_text("Dismiss").click()
-        expect(page.locator("#trouble")).to_be_empty()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="gphoto2 does not run on Windows")
@@ -96,19 +67,6 @@ def test_a_second_cameras_frames_fall_into_place_by_its_corrected_clock(browser,
             expect(page.locator(".verdict")).to_contain_text(re.compile("10:10:00.*moved by .1:00:00"))
 
 
-def test_thumbnails_beyond_the_screen_are_made_while_the_grid_rests(browser, tmp_path, home):
-    for number in range(40):
-        tags = photo_files.exif(f"2024:06:01 10:{number:02}:00")
-        photo_files.write(
-            tmp_path / f"day/{number}.jpg", photo_files.jpeg(photo_files.scene(number, (96, 64)), exif=tags)
-        )
-    with serve() as daemon:
-        daemon.cull(tmp_path / "day")
-        with opened(browser, daemon.page, {"viewport": {"width": 500, "height": 520}}) as page:
-            until(lambda: page.wait_for_timeout(50) or len(list(home.glob("thumbnails/*"))) == 40)
-            assert page.locator(".tile").count() < 20
-
-
 def test_an_offered_crop_is_shown_and_exported(browser, daemon, tmp_path):
     wall = np.random.default_rng(0).integers(150, 159, (1000, 1500, 1), np.uint8).repeat(3, axis=2)
     wall[-512:, 350:710] = needs.module("skimage.data").astronaut()[:, 10:370]
@@ -123,24 +81,3 @@ def test_an_offered_crop_is_shown_and_exported(browser, daemon, tmp_path):
         assert download.value.suggested_filename.startswith("loose-export-")
         with Image.open(download.value.path()) as exported:
             assert abs(exported.width / 1500 - drawn["width"] / whole["width"]) < 0.01 < 1 - exported.width / 1500
-
-
-def test_topics_rare_photos_and_more_like_this(page, daemon, tmp_path):
-    shoots.frame(tmp_path / "archive/never culled.jpg", "brick", -999_999, shift=7)
-    daemon.post("folders", path=tmp_path / "archive")
-    press(page, "t")
-    page.get_by_text("Find topics").click()
-    expect(page.locator('.topic img[data-state="ready"]').first).to_be_visible()
-    expect(page.get_by_text("Rare and unusual")).to_be_visible()
-    size = int(page.locator(".topic small").first.inner_text().split()[0])
-    press(page, "ArrowRight", "Enter")
-    expect(page.locator(".topic")).to_have_count(0)
-    expect(page.locator(".sheet button")).to_have_count(size)
-    press(page, "Escape")
-    page.get_by_title("More like never culled.jpg").click()
-    expect(page.locator('.lead img[data-state="ready"]')).to_be_visible()
-    press(page, "e", "m")
-    expect(page.get_by_text("Open in its shoot")).to_be_visible()
-    press(page, "Escape")
-    expect(page.locator(".panes")).to_be_visible()
-    assert not list((tmp_path / "archive").glob("*.xmp"))

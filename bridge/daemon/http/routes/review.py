@@ -16,7 +16,6 @@ from bridge import library
 from bridge.culling.verdict import Bucket
 from bridge.daemon.http.context import API, MAX_PHOTOS, Body, body, daemon, rows, visible
 from bridge.daemon.review import edits
-from bridge.daemon.review.clocks import clocks
 from bridge.daemon.review.tiles import Tiles
 from bridge.errors import CullbridgeError
 from bridge.library import Outcome, Session, Stage
@@ -56,7 +55,8 @@ class Quota(Body):
 def shoots() -> dict:
     """The newest first."""
     found = daemon().store.photos.shoots(daemon().folders.roots())
-    return {"shoots": [shoot._asdict() for shoot in sorted(found, key=lambda shoot: shoot.end or 0, reverse=True)]}
+    names, found = library.shoot_names(daemon().store, found), sorted(found, key=lambda shoot: -(shoot.end or 0))
+    return {"shoots": [shoot._asdict() | {"name": names[shoot.id]} for shoot in found]}
 
 
 @blueprint.get("/shoots/<shoot>/tiles")
@@ -71,7 +71,9 @@ def tiles(shoot: str) -> dict:
     left = [] if whole else sorted({entry.id for entry in visible(changed)} - {tile["id"] for tile in listed})
     answer = {"cursor": cursor, "whole": whole, "tiles": listed, "left": left, "quota": read_shoot(store, shoot).keep}
     answer["meanings"] = Tiles(daemon().session.settings.sidecars).meanings()
-    return answer | ({"clocks": clocks(daemon().session, shoot, [entry.capture for entry in entries])} if whole else {})
+    if whole:
+        answer["clocks"] = library.estimated_offsets(daemon().session, shoot, [entry.capture for entry in entries])
+    return answer
 
 
 @blueprint.get("/shoots/<shoot>/coverage")

@@ -6,7 +6,7 @@ import { icon } from "../icons.js";
 import { openShoot, sizeOf } from "../shoot.js";
 import { state } from "../state.js";
 import { setView } from "../viewing.js";
-import { capital, counted, day, lastPart, number } from "../words.js";
+import { capital, counted, day, number } from "../words.js";
 import { openExport } from "./export.js";
 import { openFolders } from "./folders.js";
 import { openIngest } from "./ingest.js";
@@ -50,9 +50,7 @@ export const node = el(
 export function draw() {
   const names = (state.shoots ?? []).map((shoot) => [
     shoot.id,
-    [shoot.name || lastPart(shoot.folder), day(shoot.start), counted(sizeOf(shoot), "photo")]
-      .filter(Boolean)
-      .join(" · "),
+    [shoot.name, day(shoot.start), counted(sizeOf(shoot), "photo")].filter(Boolean).join(" · "),
   ]);
   redraw(shoots, names, () => names.map(([value, name]) => el("option", { value }, name)));
   shoots.value = state.shoot;
