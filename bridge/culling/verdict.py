@@ -61,7 +61,7 @@ class Verdict:
     emotion: dict[str, float] = field(default_factory=dict)  # the average over the faces that count
     faces: list[Face] = field(default_factory=list)
     spare: bool = False  # a maybe that need not be looked at: a keeper shows the same moment at least as well
-    moments: list[str] = field(default_factory=list)  # such as "kiss", the likeliest first
+    moments: list[str] = field(default_factory=list)  # such as "kiss", the weightiest first
 
     @property
     def bucket(self) -> Bucket:

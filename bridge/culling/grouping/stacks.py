@@ -6,7 +6,9 @@ import numpy as np
 
 from bridge.culling.grouping.likeness import Looks, reframing
 from bridge.culling.grouping.series import find_series
-from bridge.culling.grouping.shoots import sequences
+from bridge.culling.grouping.shoots import name_order, sequences
+from bridge.culling.grouping.versions import colour_twins
+from bridge.culling.grouping.arrangement import movement
 from bridge.culling.people import people_changes
 from bridge.culling.rules import RULES
 from bridge.culling.settings import CullSettings
@@ -19,13 +21,17 @@ _APART = 2.0
 def find_stacks(shots: Sequence[Shot], settings: CullSettings) -> list[list[Shot]]:
     """Every shot is in exactly one stack. The order of `shots` does not matter."""
     stacks: list[list[Shot]] = []
-    for frames in sequences(shots):
+    twins = colour_twins(shots)
+    for frames in sequences(shot for shot in shots if shot not in twins):
         series = [places for _, places in find_series(frames)]
         stacks += [[frames[place] for place in places] for places in series]
         taken = {place for places in series for place in places}
         rest = _Sequence([frame for place, frame in enumerate(frames) if place not in taken])
         for linked in rest.linked(settings.stack_reach):
             stacks += [[rest.shots[place] for place in stack] for stack in rest.stacks(linked, settings.stack_reach)]
+    stack_of = {shot: stack for stack in stacks for shot in stack}
+    for version in sorted(twins, key=name_order):
+        stack_of[twins[version]].append(version)
     return stacks
 
 
@@ -78,8 +84,19 @@ class _Sequence:
         shots = [self.shots[place] for place in places]
         distances = self.distances(places, places) + people_changes.changes(shots)
         if not shots[0].burst:
-            distances += reframing(shots)
+            distances += reframing(shots) + self._moving_on(places, shots)
         return [places[members] for members in _average_linkage(distances, reach)]
+
+    def _moving_on(self, places: np.ndarray, shots: list[Shot]) -> np.ndarray:
+        """How much further apart two frames lie because the people have gone on to another pose or play."""
+        rules, moved = RULES.stacks, movement(shots)
+        seconds = np.abs(self._times[places, None] - self._times[places])
+        gone = np.maximum(np.interp(moved, rules.held_pose, (0, 1)), (seconds > rules.longest_pose) & (moved > 0.03))
+        gone *= np.interp(np.nan_to_num(seconds), rules.one_movement, (0, 1))
+        # A leap and the embrace that it ends in are one moment: what counts is the worst step on the way.
+        steps = np.append(0, gone.diagonal(1))
+        worst = np.maximum.accumulate(np.triu(np.broadcast_to(steps, gone.shape), 1), axis=1)
+        return rules.moved_on * np.minimum(gone, np.maximum(worst + worst.T, seconds > rules.longest_play))
 
 
 def _average_linkage(distances: np.ndarray, reach: float) -> list[list[int]]:

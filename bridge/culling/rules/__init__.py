@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from bridge.culling.rules.choosing import ChoiceRules
 from bridge.culling.rules.faults import FaultRules
 from bridge.culling.rules.matching import MatchingRules
+from bridge.culling.rules.moments import MomentRules
 from bridge.culling.rules.people import PeopleRules
 from bridge.culling.rules.stacks import LikenessRules, SeriesRules, StackRules
 
@@ -19,6 +20,7 @@ class Rules:
     series: SeriesRules = field(default_factory=SeriesRules)
     matching: MatchingRules = field(default_factory=MatchingRules)
     people: PeopleRules = field(default_factory=PeopleRules)
+    moments: MomentRules = field(default_factory=MomentRules)
     faults: FaultRules = field(default_factory=FaultRules)
     choice: ChoiceRules = field(default_factory=ChoiceRules)
 

@@ -9,6 +9,7 @@ class LikenessRules:
 
     reframed: float = 0.25  # added when the camera was turned upright or came much closer: both frames get delivered
     allowance: float = 0.35  # the share of a distance that is put down to blur or overexposure in one of the two
+    version: float = 0.31  # the distance in light and content within which a grey photo is a version of a colour one
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,12 @@ class StackRules:
     pause: float = 45.0  # seconds; past this, only the pictures tell whether it is the same pose
     unknown_pause: float = 12.0  # seconds assumed between frames that have no time and follow each other by name
     stopped_clock: float = 3.0  # seconds assumed between frames with the very same time
+    # A pause is harmless only while the people hold their pose. Within a burst they may move as they like.
+    held_pose: tuple[float, float] = (0.1, 0.25)  # the movement up to which a pose is held, and from which it is gone
+    one_movement: tuple[float, float] = (2.0, 6.0)  # seconds that one movement surely lasts, and surely does not
+    moved_on: float = 0.3  # the distance that a pose which is gone adds after such a pause
+    longest_play: float = 15.0  # seconds over which steps that each follow on may add up to another pose
+    longest_pose: float = 60.0  # seconds; people who stand alike after more have only come back to the same place
 
 
 @dataclass(frozen=True)

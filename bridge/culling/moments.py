@@ -1,0 +1,100 @@
+"""What is happening in a picture: its scene vector, compared with the phrases of models/moments.toml."""
+
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal
+
+import numpy as np
+
+from bridge.culling.rules import RULES
+
+Kind = Literal["posed", "candid", "tender", "action", "detail"]
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The fields are explained in models/moments.toml."""
+
+    name: str
+    named_from: float
+    kind: Kind
+    weight: int
+    says: str
+    faces: tuple[int, int] = (0, 999)
+    anywhere: bool = False
+
+
+@dataclass(frozen=True)
+class Happening:
+    """What one picture shows. It is empty when the scene model is off."""
+
+    named: tuple[Moment, ...] = ()  # likely enough to say so, the weightiest first
+    possible: tuple[Moment, ...] = ()  # these and the doubtful ones, which is enough to excuse closed eyes
+    margins: dict[str, float] = field(default_factory=dict)  # for each moment, log-odds above what naming it takes
+    peak: float = 0.0  # from -1 for standing still to 1 at the height of a movement
+
+    def may_be(self, *kinds: Kind) -> bool:
+        return any(moment.kind in kinds for moment in self.possible)
+
+
+@cache
+def catalogue() -> dict[str, Moment]:
+    return {
+        name: Moment(name, **{key: value for key, value in entry.items() if key not in ("phrases", "unless")})
+        for name, entry in _written()["moments"].items()
+    }
+
+
+def phrases() -> list[str]:
+    return sorted({phrase for group in _groups() for phrase in group})
+
+
+def happening(scene: np.ndarray | None, faces: int, posing: bool, laughing: bool) -> Happening:
+    """The face models know some things better: how many main `faces` there are, and whether they pose or laugh."""
+    if scene is None:
+        return Happening()
+    rules, known = RULES.moments, list(catalogue().values())
+    vectors, starts, scale, bias = _phrase_vectors()
+    fits = np.maximum.reduceat(scale * (vectors @ scene) + bias, starts)
+    ordinary, (for_it, against) = fits[0], fits[1:].reshape(-1, 2).T
+    # The last of each is the peak's.
+    evidence = np.minimum((for_it - rules.usual_fit + for_it - ordinary) / 2, for_it - against + rules.confusion)
+    rival = max(fit for fit, moment in zip(for_it, known, strict=False) if not moment.anywhere)
+    margins = {}
+    for moment, found, fit in zip(known, evidence.tolist(), for_it.tolist(), strict=False):
+        margin = found - moment.named_from
+        if not moment.anywhere:
+            margin = min(margin, fit - rival + rules.behind_likeliest)
+        fitting = moment.faces[0] <= faces <= moment.faces[1] and (posing or moment.kind != "posed")
+        margins[moment.name] = margin if fitting and (laughing or moment.name != "laughter") else -np.inf
+    ranked = sorted(known, key=lambda moment: (-moment.weight, -margins[moment.name]))
+    moving = np.clip(1 + (max(evidence[-1], margins["action"]) + rules.doubt) / rules.doubt, 0, 1)
+    return Happening(
+        named=tuple(moment for moment in ranked if margins[moment.name] > 0),
+        possible=tuple(moment for moment in ranked if margins[moment.name] > -rules.doubt),
+        margins=margins,
+        peak=float(moving * np.tanh((for_it[-1] - against[-1]) / rules.full_peak)),
+    )
+
+
+@cache
+def _written() -> dict[str, Any]:
+    return tomllib.loads((files("bridge.models") / "moments.toml").read_text("utf-8"))
+
+
+def _groups() -> list[list[str]]:
+    """The ordinary phrases, then those for and against each moment, and last those for and against the peak."""
+    entries = [*_written()["moments"].values(), _written()["peak"]]
+    return [_written()["ordinary"], *(entry[side] for entry in entries for side in ("phrases", "unless"))]
+
+
+@cache
+def _phrase_vectors() -> tuple[np.ndarray, np.ndarray, float, float]:
+    """The vectors of all groups one after another, where each group starts, and the model's scale and bias."""
+    with (files("bridge.models") / "moments.npz").open("rb") as file, np.load(file) as stored:
+        by_phrase = dict(zip(stored["phrases"].tolist(), stored["vectors"].astype(np.float32), strict=True))
+        scale, bias = stored["calibration"].tolist()
+    sizes = np.array([len(group) for group in _groups()])
+    return np.array([by_phrase[phrase] for group in _groups() for phrase in group]), sizes.cumsum() - sizes, scale, bias
