@@ -2,24 +2,49 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from bridge.culling.grouping.arrangement import movement
 from bridge.culling.grouping.likeness import Looks
+from bridge.culling.grouping.series import find_series
+from bridge.culling.people.people import casts
 from bridge.culling.rules import RULES
+from bridge.culling.scoring import ensemble, full_focus, profile, traits
 from bridge.culling.shot import Shot
 
 
 def wanted(stack: Sequence[Shot]) -> dict[str, set[str]]:
     """For each on-demand submodel, the ids of the photos to measure."""
-    return {"scene": set(stand_ins(stack).values())}
+    return {"scene": set(stand_ins(stack).values()), "full_focus": _competing(stack)}
 
 
 def stand_ins(stack: Sequence[Shot]) -> dict[str, str]:
-    """For each photo, the one whose scene it shares: the first that shows the same picture."""
-    distances = Looks(stack).distances(slice(None), slice(None))
+    """For each photo, the one whose scene it shares: the crispest that shows the same picture."""
+    if len(stack) == 1:
+        return {stack[0].id: stack[0].id}
+    rules, turns = RULES.choice, np.array([_turn(shot) for shot in stack])
+    same = Looks(stack).distances(slice(None), slice(None)) < rules.same_picture
+    same &= (movement(stack) < rules.same_arrangement) & ~(np.abs(turns[:, None] - turns) > rules.same_head)
     distinct: list[int] = []
     found = {}
-    for place, shot in enumerate(stack):
-        twin = next((other for other in distinct if distances[place, other] < RULES.choice.same_picture), place)
+    for place in sorted(range(len(stack)), key=lambda place: -stack[place].features.embedding.crispness):
+        twin = next((other for other in distinct if same[place, other]), place)
         if twin == place:
             distinct.append(place)
-        found[shot.id] = stack[twin].id
+        found[stack[place].id] = stack[twin].id
     return found
+
+
+def _competing(stack: Sequence[Shot]) -> set[str]:
+    """By the built-in taste, so that a new profile decodes nothing again."""
+    if len(stack) == 1 or find_series(stack):
+        return set()
+    people = casts(stack)
+    return full_focus.competing(stack, people, ensemble.logits(traits.table(stack, people), profile.default()).tolist())
+
+
+def _turn(shot: Shot) -> float:
+    """How far the large faces are turned from the camera, in degrees. NaN in a crowd, where someone always turns."""
+    faces = shot.features.faces
+    large = faces.widths >= RULES.people.smallest * faces.widths.max(initial=0)
+    return float(np.abs(faces.pose[large, 0]).mean()) if 0 < large.sum() <= 2 else np.nan

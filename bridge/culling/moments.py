@@ -13,7 +13,7 @@ from bridge.culling.rules import RULES
 Kind = Literal["posed", "candid", "tender", "action", "detail"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Moment:
     """The fields are explained in models/moments.toml."""
 
@@ -34,6 +34,9 @@ class Happening:
     possible: tuple[Moment, ...] = ()  # these and the doubtful ones, which is enough to excuse closed eyes
     margins: dict[str, float] = field(default_factory=dict)  # for each moment, log-odds above what naming it takes
     peak: float = 0.0  # from -1 for standing still to 1 at the height of a movement
+
+    def is_of(self, kind: Kind) -> bool:
+        return any(moment.kind == kind for moment in self.named)
 
     def may_be(self, *kinds: Kind) -> bool:
         return any(moment.kind in kinds for moment in self.possible)

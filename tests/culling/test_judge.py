@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.culling.choosing.quota import apply_quota
 from bridge.culling.scoring import ensemble, profile, traits
 from bridge.features import Levels
 from tests.support.shots import buckets, face, judged, shot
@@ -68,11 +67,10 @@ def test_a_small_preview_cannot_condemn_a_frame():
     assert buckets(small) != ["reject"]
 
 
-def test_an_equal_twin_is_a_maybe_and_a_long_burst_leaves_few():
-    assert buckets(group("a", 0), group("b", 0)) == ["keep", "maybe"]
-    result = buckets(*(group(str(index), 0) for index in range(20)))
-    assert result.count("keep") == 1
-    assert result.count("maybe") <= 4
+def test_a_burst_leaves_one_keeper_and_nothing_to_decide():
+    first, *others = judged(*(group(str(index), 0) for index in range(20))).values()
+    assert (first.bucket, first.spare) == ("keep", False)
+    assert {(one.bucket, one.spare, one.reasons[0]) for one in others} == {("maybe", True, "much like 0")}
 
 
 def test_a_long_and_varied_stack_has_three_keepers():
@@ -95,7 +93,7 @@ def test_a_photo_without_people_scores_as_one_with_them():
 
 @given(st.sets(st.sampled_from(["embedding", "eyes", "people", "sharpness", "exposure"])), st.booleans())
 def test_any_submodel_can_be_off(off, faceless):
-    frames = [group("a", 0, 0), group("b", 0, 0)]
+    frames = [group(name, *() if faceless else (0, 0)) for name in "ab"]
     for frame in frames:
         for name in off | ({"faces", "eyes", "people"} if faceless else set()):
             del frame.analysis[name]
@@ -120,24 +118,6 @@ def test_a_profile_outlives_changes_to_the_traits_and_a_newer_format_is_refused(
         dataclasses.replace(old, format=profile.FORMAT + 1)
 
 
-@given(st.lists(st.lists(st.floats(0.3, 4), min_size=1, max_size=4), max_size=8), st.integers(0, 30), st.booleans())
-def test_a_quota_keeps_that_many_and_rejects_nothing_more(stacks, count, by_chapter):
-    verdicts = []
-    for number, blurs in enumerate(stacks):
-        verdicts += judged(*(shot(f"{number}-{index}", blur=blur) for index, blur in enumerate(blurs))).values()
-    chapters = {verdict.photo: int(verdict.photo[0]) % 3 for verdict in verdicts} if by_chapter else None
-    after = apply_quota(verdicts, count, chapters)
-    usable = sum(verdict.bucket != "reject" or verdict.faults == ["duplicate"] for verdict in verdicts)
-    assert sum(verdict.bucket == "keep" for verdict in after) == min(count, usable)
-    assert all(old.bucket == "reject" for old, new in zip(verdicts, after, strict=True) if new.bucket == "reject")
-
-
-def test_a_quota_covers_every_chapter():
-    verdicts = [judged(shot(str(index), blur=0.3 + index / 30))[str(index)] for index in range(10)]
-    after = apply_quota(verdicts, 3, {str(index): index // 8 for index in range(10)})
-    assert [verdict.photo for verdict in after if verdict.bucket == "keep"] == ["0", "1", "8"]
-
-
 def test_one_small_light_in_the_dark_is_a_picture():
     moon = shot("moon", brightest=0.05)
     moon.analysis["exposure"]["extremes"][1] = 0.9
@@ -152,9 +132,9 @@ def test_coloured_light_that_fills_one_channel_is_not_white(white, bucket):
     assert buckets(lit) == [bucket]
 
 
-def test_a_long_series_sheds_its_weakest_frames_though_none_is_a_twin():
-    frames = [group(str(index), 0, drift=0.8, blur=0.3 if index < 6 else 0.45) for index in range(9)]
-    assert buckets(*frames)[6:] == ["reject"] * 3
+def test_being_second_best_is_never_a_reason_to_reject():
+    frames = [group(str(index), 0, drift=0.8, blur=0.3 if index < 6 else 0.95) for index in range(9)]
+    assert [verdict.spare for verdict in judged(*frames).values()][6:] == [True] * 3
 
 
 @pytest.mark.parametrize(("burst", "bucket"), [("robot", "reject"), ("", "maybe")])

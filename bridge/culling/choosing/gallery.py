@@ -1,12 +1,133 @@
-"""The order in which a shoot's photos enter a gallery. Its first N are the best gallery of N."""
+"""The order in which a shoot's photos enter a gallery. Its first N are the best gallery of N.
 
-from collections.abc import Mapping, Sequence
+It is the greedy method for a sum of quality and coverage (Lin and Bilmes, 2011), with the penalty for repeats of
+maximal marginal relevance (Carbonell and Goldstein, 1998). At each turn the photo that adds most is taken. What it
+shows, be that a moment, a person or a part of the day, is then worth less, and so is every photo that is like it.
+"""
 
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bridge.culling import moments
+from bridge.culling.grouping.likeness import unit_rows
+from bridge.culling.grouping.shoots import name_order
+from bridge.culling.rules import RULES
 from bridge.culling.shot import Shot
 from bridge.culling.verdict import Bucket, Verdict
+
+_DIMENSIONS = 96  # of the looks; more would make each turn slower and tell hardly any two photos further apart
+
+
+class _Subject(NamedTuple):
+    """Something that a gallery should show."""
+
+    name: Hashable
+    worth: float  # of its first photo
+    left: float  # the share of its worth that a sure photo of it leaves
 
 
 def order(shots: Sequence[Shot], verdicts: Sequence[Verdict], chapters: Mapping[str, int]) -> list[str]:
     """The ids of all photos that are not rejected. `chapters` gives each photo's part of the day."""
-    usable = [verdict for verdict in verdicts if verdict.bucket is not Bucket.REJECT]
-    return [one.photo for one in sorted(usable, key=lambda one: (one.bucket is not Bucket.KEEP, one.rank, -one.score))]
+    usable = {verdict.photo: verdict for verdict in verdicts if verdict.bucket is not Bucket.REJECT}
+    # Someone who is only in spares is in no other photo that could speak for them.
+    seen = {face.identity for one in usable.values() if not one.spare for face in one.faces} | {None}
+    first = [
+        shot
+        for shot in sorted(shots, key=name_order)
+        if (one := usable.get(shot.id)) and (not one.spare or any(face.identity not in seen for face in one.faces))
+    ]
+    appearances = Counter(face.identity for verdict in verdicts for face in verdict.faces)
+    turns = _greedy(first, [usable[shot.id] for shot in first], chapters, appearances) if first else []
+    chosen = [first[place].id for place in turns]
+    spares = sorted(usable.keys() - chosen, key=lambda id: (usable[id].rank, -usable[id].score, id))
+    return chosen + spares
+
+
+def _greedy(
+    shots: list[Shot], verdicts: list[Verdict], chapters: Mapping[str, int], appearances: Counter[str | None]
+) -> list[int]:
+    rules, sizes = RULES.gallery, Counter(chapters.get(shot.id) for shot in shots)
+    shown, gains = [], np.zeros(len(shots))
+    for place, (shot, verdict) in enumerate(zip(shots, verdicts, strict=True)):
+        found = moments.happening(shot.features.scene, *_as_judged(verdict))
+        gains[place] = _quality(verdict) + rules.peak * max(found.peak, 0)
+        part = chapters.get(shot.id)
+        day = _Subject(("chapter", part), rules.chapter, sizes[part] / (sizes[part] + 10))
+        shown.append({day: 1.0} | _moments(found) | _people(shot, verdict, appearances))
+    photos_of: dict[_Subject, dict[int, float]] = {}
+    for place, subjects in enumerate(shown):
+        for subject, share in subjects.items():
+            photos_of.setdefault(subject, {})[place] = share
+    columns = {one: (np.array(list(rows)), np.array(list(rows.values()))) for one, rows in photos_of.items()}
+    worth = {subject: subject.worth for subject in columns}
+    for subject, (places, shares) in columns.items():
+        gains[places] += subject.worth * shares
+
+    repeats, repeated, turns = _Repeats(shots, verdicts), np.zeros(len(shots)), []
+    for _ in range(min(len(shots), rules.most_turns)):
+        turns.append(best := int(np.argmax(gains - rules.repeat * repeated)))
+        gains[best] = -np.inf
+        np.maximum(repeated, repeats.of(best), out=repeated)
+        for subject, share in shown[best].items():
+            places, shares = columns[subject]
+            spent = worth[subject] * share * (1 - subject.left)
+            worth[subject] -= spent
+            gains[places] -= spent * shares
+    return turns + np.argsort(rules.repeat * repeated - gains, kind="stable")[: len(shots) - len(turns)].tolist()
+
+
+def _as_judged(verdict: Verdict) -> tuple[int, bool, bool]:
+    """What the face models said when the photo's moments were named."""
+    posing = any(moments.catalogue()[name].kind == "posed" for name in verdict.moments)
+    return sum(not face.bystander for face in verdict.faces), posing, "laughter" in verdict.moments
+
+
+def _quality(verdict: Verdict) -> float:
+    rules, score = RULES.gallery, np.clip(verdict.score, 0.01, 0.99)
+    return min(np.log(score / (1 - score)), rules.best_quality) - rules.maybe * (verdict.bucket is Bucket.MAYBE)
+
+
+def _moments(found: moments.Happening) -> dict[_Subject, float]:
+    """A doubtful moment counts a little, so that a day's only toast gets in though we would not name it."""
+    rules, doubt = RULES.gallery, RULES.moments.doubt
+    return {
+        _Subject(one.name, rules.moment[one.weight - 1], rules.moment_left): min(
+            1, (found.margins[one.name] + doubt) / (rules.sure_moment + doubt)
+        )
+        for one in found.possible
+    }
+
+
+def _people(shot: Shot, verdict: Verdict, appearances: Counter[str | None]) -> dict[_Subject, float]:
+    rules, found = RULES.gallery, {}
+    for face in verdict.faces:
+        if face.identity:
+            regular = appearances[face.identity] >= rules.regular_photos
+            worth = rules.key_person if face.identity in shot.key_people else rules.regular if regular else rules.guest
+            subject = _Subject(("person", face.identity), worth, rules.person_left)
+            found[subject] = 0.6 if face.bystander or face.blinking else 1.0
+    return found
+
+
+class _Repeats:
+    """How far each photo repeats a given one, from 0 to 1."""
+
+    def __init__(self, shots: list[Shot], verdicts: list[Verdict]) -> None:
+        scenes = [shot.features.scene for shot in shots]
+        vectors = scenes if all(one is not None for one in scenes) else [one.features.embedding.pooled for one in shots]
+        looks = unit_rows(np.array(vectors, np.float32))
+        looks -= RULES.gallery.shared_look * looks.mean(axis=0)
+        self._looks = unit_rows(looks @ np.linalg.eigh(looks.T @ looks)[1][:, -_DIMENSIONS:])
+        self._stacks = np.unique([verdict.stack for verdict in verdicts], return_inverse=True)[1]
+        pause = RULES.stacks.unknown_pause
+        self._times = np.array([place * pause if one.taken is None else one.taken for place, one in enumerate(shots)])
+
+    def of(self, place: int) -> np.ndarray:
+        rules = RULES.gallery
+        soon = 1 / (1 + ((self._times - self._times[place]) / rules.setup) ** 2)
+        likeness = self._looks @ self._looks[place] + rules.same_setup * soon
+        repeats = np.clip((likeness - rules.alike[0]) / (rules.alike[1] - rules.alike[0]), 0, None)
+        return np.maximum(repeats, self._stacks == self._stacks[place])

@@ -1,4 +1,7 @@
-"""Rank one stack and sort it into buckets. A frame is rejected only for a clear defect or a clearly better twin."""
+"""Rank one stack and sort it into keepers, spares, maybes and rejects.
+
+A frame is rejected only for a fault that anyone would see. Being second best makes it a spare.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,7 +13,7 @@ from bridge.culling.choosing import reasons
 from bridge.culling.grouping.likeness import Looks
 from bridge.culling.grouping.series import find_series
 from bridge.culling.people import faces
-from bridge.culling.people.people import Cast, casts
+from bridge.culling.people.people import Cast, Excuse, casts
 from bridge.culling.rules import RULES
 from bridge.culling.scoring import ensemble, traits
 from bridge.culling.scoring.defects import Defect, defects
@@ -18,16 +21,8 @@ from bridge.culling.scoring.profile import Profile
 from bridge.culling.shot import Shot
 from bridge.culling.verdict import Tier, Verdict
 
-VERSION = 6  # raise it when stacks or verdicts change, and stored ones are worked out again
-
-_OUTSTANDING = 0.895
-_ORDINARY = 0.5  # a maybe that scores less gets the fewer stars
-_SAME_PICTURE = 0.2  # frames further apart in looks are different pictures, and only a fault decides between them
-_LONG = (6, 10)  # the stack sizes from which a second and a third keeper are allowed
-_BEHIND, _FAR_BEHIND = 0.5, 1.4  # in logits; twice the blur is about 1.5
-_BLURS = [traits.NAMES.index(name) for name in ("blur", "overall_blur")]
-_ENOUGH_TWINS = 5  # with this many ahead, one more frame of the same people adds nothing
 _SERIES = {"bracket": "an exposure bracket", "focus": "a focus stack", "panorama": "a panorama"}
+_SPARE = Tier.UNLIKELY
 
 
 @dataclass
@@ -45,14 +40,20 @@ class _Frame:
     row: np.ndarray
     logit: float
     score: float
-    defects: list[Defect]
+
+    @cached_property
+    def defects(self) -> list[Defect]:
+        found = defects(self.shot.features, self.cast)
+        if self.cast.happening.is_of("detail"):  # the faces behind the rings are soft on purpose
+            return [defect for defect in found if defect.fatal or defect.fault == "exposure"]
+        return found
 
     @cached_property
     def fatal(self) -> bool:
         return any(defect.fatal for defect in self.defects)
 
     @cached_property
-    def flawless(self) -> bool:
+    def sound(self) -> bool:
         return not self.defects and not self.cast.blinking.any()
 
 
@@ -62,11 +63,13 @@ def judge_stack(shots: Sequence[Shot], stack_id: str, profile: Profile, leader: 
     table = traits.table(shots, people)
     numbers = zip(table, ensemble.logits(table, profile), ensemble.scores(table, profile), strict=True)
     frames = [
-        _Frame(place, shot, cast, row, float(logit), float(score), defects(shot.features, cast))
+        _Frame(place, shot, cast, row, float(logit), float(score))
         for place, (shot, cast, (row, logit, score)) in enumerate(zip(shots, people, numbers, strict=True))
     ]
-    ranked = sorted(frames, key=lambda frame: (frame.shot.id != leader, frame.fatal, -frame.logit, frame.place))
-    calls = _Ranking(ranked, profile, leader is not None).calls()
+    ranked = sorted(
+        frames, key=lambda one: (one.shot.id != leader, one.fatal, one.cast.blinking.any(), -one.logit, one.place)
+    )
+    calls = _Ranking(ranked, profile, leader).calls()
     for kind, places in find_series(shots):
         # Its frames are parts of one picture, so they all go where the best of them goes.
         best = next(calls[frame.place] for frame in ranked if frame.place in places)
@@ -77,20 +80,18 @@ def judge_stack(shots: Sequence[Shot], stack_id: str, profile: Profile, leader: 
 
 
 class _Ranking:
-    def __init__(self, ranked: list[_Frame], profile: Profile, chosen: bool) -> None:
-        self.ranked = ranked
-        self.profile = profile
-        self.chosen = chosen
+    def __init__(self, ranked: list[_Frame], profile: Profile, leader: str | None) -> None:
+        self.ranked, self.profile, self.leader = ranked, profile, leader
         self.weights = ensemble.weights(profile)
-        everything = slice(None)
-        shots = [frame.shot for frame in ranked]
-        self.distances = Looks(shots).distances(everything, everything) if len(ranked) > 1 else np.zeros((1, 1))
-        self.keepers: list[int] = []
+        self.keepers: list[_Frame] = []
 
     def calls(self) -> dict[int, _Call]:
         calls = {}
-        for rank, frame in enumerate(self.ranked):
-            call = self._best(frame) if rank == 0 else self._other(rank, frame)
+        # Sound frames first, so that a faulty one is weighed against every keeper.
+        for frame in sorted(self.ranked, key=lambda one: (one.shot.id != self.leader, not one.sound)):
+            call = self._call(frame)
+            if call.tier is Tier.KEEP:
+                self.keepers.append(frame)
             own = [(defect.fault, defect.reason) for defect in frame.defects]
             if frame.cast.blinking.any() and not frame.fatal:
                 own.append(("eyes", reasons.closed_eyes(frame.cast)))
@@ -99,101 +100,73 @@ class _Ranking:
             calls[frame.place] = call
         return calls
 
-    def _best(self, frame: _Frame) -> _Call:
-        if self.chosen:
-            self.keepers.append(0)
+    def _call(self, frame: _Frame) -> _Call:
+        best = self.ranked[0]
+        if frame.shot.id == self.leader:
             return _Call(Tier.KEEP, ["your choice of best frame"])
         if frame.fatal:
             return _Call(Tier.REJECT, [])
+        if self._is_empty(frame):
+            return _Call(Tier.REJECT, ["nobody in the frame"], ["duplicate"])
+        if mended := next((other for other in self.ranked if self._mends(other, frame)), None):
+            return _Call(Tier.REJECT, self._against(frame, mended), ["duplicate"])
+        if keeper := next((keeper for keeper in self.keepers if self._covers(keeper, frame)), None):
+            return _Call(_SPARE, self._against(frame, keeper), ["duplicate"])
         said = []
-        if len(self.ranked) > 1:
-            said.append(reasons.best_of(len(self.ranked), frame.row - self.ranked[1].row, self.weights))
-        if frame.flawless and frame.score >= self.profile.keep_from:
-            self.keepers.append(0)
-            said += [frame.cast.moment] if frame.cast.moment else []
-            tier = Tier.OUTSTANDING if frame.score >= max(_OUTSTANDING, self.profile.keep_from) else Tier.KEEP
-            return _Call(tier, said + reasons.standing_out(frame.row, self.weights, good=True))
-        if frame.flawless:
-            said += reasons.standing_out(frame.row, self.weights, good=False) or ["nothing stands out"]
-        return _Call(Tier.LIKELY if frame.score >= _ORDINARY else Tier.UNLIKELY, said)
+        if frame is best and len(self.ranked) > 1:
+            said.append(reasons.best_of(frame.row - [other.row for other in self.ranked[1:]], self.weights))
+        if frame.sound and frame.score >= self.profile.keep_from:
+            said += [f"another picture than {self.keepers[0].shot.name}"] if self.keepers else []
+            return _Call(Tier.KEEP, said + reasons.strengths(frame.cast, frame.row, self.weights))
+        if frame is not best:
+            return _Call(Tier.LIKELY, self._against(frame, best), ["duplicate"])
+        return _Call(Tier.LIKELY, said + (reasons.weaknesses(frame.row, self.weights) if frame.sound else []))
 
-    def _other(self, rank: int, frame: _Frame) -> _Call:
-        if frame.fatal:
-            return _Call(Tier.REJECT, [])
-        if self._is_another_keeper(rank, frame):
-            self.keepers.append(rank)
-            return _Call(Tier.KEEP, [f"a different moment in a series of {len(self.ranked)}"])
-        # Only a usable frame with all of the same people can stand in for this one.
-        rivals = [
-            (ahead, other)
-            for ahead, other in enumerate(self.ranked[:rank])
-            if not other.fatal and frame.cast.people <= set(other.cast.person.tolist())
-        ]
-        for _, other in rivals:
-            if self._mends(frame, other):
-                return _Call(Tier.REJECT, self._against(frame, other), ["duplicate"])
-        twins = {
-            ahead: other
-            for ahead, other in rivals
-            if self.distances[rank, ahead] < _SAME_PICTURE and other.cast.moment == frame.cast.moment and other.flawless
-        }
-        for ahead, other in twins.items():
-            if _is_clearly_behind(frame, other, self.distances[rank, ahead], len(twins)):
-                return _Call(Tier.REJECT, self._against(frame, other), ["duplicate"])
-        if self._adds_nothing(frame, [other for _, other in rivals]):
-            return _Call(Tier.REJECT, self._against(frame, self.ranked[0]), ["duplicate"])
-        said = self._against(frame, self.ranked[0])
-        if not rivals and frame.cast.people:
-            said.insert(0, "no better frame has all of its people")
-        close = frame.flawless and frame.score >= _ORDINARY and len(twins) < 2
-        return _Call(Tier.LIKELY if close else Tier.UNLIKELY, said, ["duplicate"])
-
-    def _is_another_keeper(self, rank: int, frame: _Frame) -> bool:
-        room = 1 + sum(len(self.ranked) >= size for size in _LONG)
-        if not (0 < len(self.keepers) < room and frame.flawless and frame.score >= self.profile.keep_from):
+    def _covers(self, keeper: _Frame, frame: _Frame) -> bool:
+        """Whether the keeper shows the same moment and people at least as well."""
+        ours, theirs = frame.cast, keeper.cast
+        telling = {moment for moment in ours.happening.named if moment.weight > 2 or moment.name == "laughter"}
+        if not telling <= set(theirs.happening.possible) or ours.happening.peak - theirs.happening.peak > 1:
             return False
-        return self.ranked[0].logit - frame.logit < _BEHIND and all(
-            self.distances[rank, kept] > _SAME_PICTURE or self.ranked[kept].cast.moment != frame.cast.moment
-            for kept in self.keepers
-        )
-
-    def _mends(self, frame: _Frame, other: _Frame) -> bool:
-        """Whether `other` is clearly better, and free of what is wrong with `frame`."""
-        if frame.flawless or other.logit - frame.logit < _BEHIND or other.defects:
+        # A face that comes and goes in a crowd or a tackle is chance, but in a pose it is a person left out.
+        sure = (frame.shot.features.faces.confidence[ours.counts] > RULES.choice.confident).sum()
+        if ours.posing and sure > len(theirs.person) and not ours.happening.is_of("action"):
             return False
-        open_eyed = set(other.cast.person[other.cast.closed < RULES.people.open].tolist())
-        blinkers = set(frame.cast.person[frame.cast.blinking].tolist())
-        if blinkers and blinkers <= open_eyed and not other.cast.blinking.any():
-            return True
-        same_moment = other.cast.moment == frame.cast.moment
-        return bool(frame.defects) and same_moment and other.logit - frame.logit > _FAR_BEHIND
+        # A long series can drift into another picture, which is worth keeping if it is as good.
+        room = len(self.keepers) <= len(self.ranked) // RULES.choice.long_series and not frame.shot.burst
+        as_good = frame.sound and keeper.logit - frame.logit < RULES.choice.behind
+        return not (room and as_good) or self._same_picture[frame.place, keeper.place]
 
-    def _adds_nothing(self, frame: _Frame, rivals: list[_Frame]) -> bool:
-        """In a long series, many better frames stand in for it even if none is its twin."""
-        better = [other for other in rivals if other.flawless and other.logit - frame.logit > _BEHIND / 2]
-        if frame.cast.people:
-            return sum(other.cast.moment == frame.cast.moment for other in better) >= _ENOUGH_TWINS
-        # A robot's burst sweeps on past the people whom it stopped for.
-        return bool(
-            frame.shot.burst and frame.shot.features.subject.people == 0 and any(one.cast.people for one in better)
-        )
+    def _mends(self, other: _Frame, frame: _Frame) -> bool:
+        """Whether `other` is the same picture of the same people, free of a fault that anyone would see in `frame`."""
+        if frame.sound or not other.sound or not frame.cast.people <= set(other.cast.person.tolist()):
+            return False
+        lead, open_eyed = other.logit - frame.logit, other.cast.person[other.cast.closed < RULES.people.open]
+        if (Excuse.KISS in frame.cast.excuse) != (Excuse.KISS in other.cast.excuse):
+            return False
+        if frame.cast.blinking.any() and set(frame.cast.person[frame.cast.blinking]) <= set(open_eyed):
+            return lead > RULES.choice.behind and self._same_picture[frame.place, other.place]
+        plain = any(not defect.slight for defect in frame.defects)
+        return plain and lead > RULES.choice.far_behind and not _is_focused_elsewhere(frame)
+
+    def _is_empty(self, frame: _Frame) -> bool:
+        """A robot's burst sweeps on past the people whom it stopped for."""
+        nobody = frame.shot.burst and frame.shot.features.subject.people == 0 and not frame.cast.people
+        return bool(nobody) and any(keeper.cast.people for keeper in self.keepers)
+
+    @cached_property
+    def _same_picture(self) -> np.ndarray:
+        shots = [frame.shot for frame in sorted(self.ranked, key=lambda frame: frame.place)]
+        return Looks(shots).distances(slice(None), slice(None)) < RULES.choice.same_picture
 
     def _against(self, frame: _Frame, better: _Frame) -> list[str]:
         return reasons.against(better.shot.name, better.row - frame.row, self.weights)
 
 
-def _is_clearly_behind(frame: _Frame, twin: _Frame, distance: float, twins: int) -> bool:
-    """The more alike the two are, and the more twins are ahead, the less is lost by rejecting this one."""
-    lead = twin.logit - frame.logit
-    if len(frame.cast.people) < 0.8 * len(twin.cast.people):
-        return False  # faces that are hidden may be in an embrace
-    if not frame.cast.people:
-        return lead > _FAR_BEHIND  # it may belong to a focus stack or a panorama that the camera did not declare
-    blur, overall = (frame.row - twin.row)[_BLURS]
-    if blur > 0.5 and overall < blur / 2:
-        return False  # the focus lies elsewhere, perhaps on a ring held out
-    margin = np.interp(distance, (_SAME_PICTURE / 3, _SAME_PICTURE), (_BEHIND, _FAR_BEHIND)) / twins**0.5
-    return twins >= _ENOUGH_TWINS or lead > margin
+def _is_focused_elsewhere(frame: _Frame) -> bool:
+    """The faces are soft but something of the people is sharp, perhaps a ring that is held out."""
+    soft_faces = all(defect.fault == "focus" for defect in frame.defects) and frame.cast.counts.any()
+    return bool(soft_faces and frame.shot.features.sharpness.subject.at_least < RULES.faults.soft)
 
 
 def _verdict(frame: _Frame, call: _Call, stack_id: str, rank: int, size: int) -> Verdict:
@@ -210,4 +183,6 @@ def _verdict(frame: _Frame, call: _Call, stack_id: str, rank: int, size: int) ->
         subject_area=None if np.isnan(features.subject.area) else round(features.subject.area, 4),
         emotion=faces.mood(features, frame.cast),
         faces=faces.describe(features, frame.cast, frame.shot.identities),
+        spare=call.tier is _SPARE,
+        moments=[moment.name for moment in frame.cast.happening.named],
     )

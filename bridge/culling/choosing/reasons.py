@@ -1,51 +1,60 @@
-"""A score's contributions, put as a photographer would."""
+"""A score's contributions, put as a photographer would. Only what is plain to see is given as a reason."""
 
 import numpy as np
 
 from bridge.culling.people.people import Cast
-from bridge.culling.scoring.traits import TRAITS
+from bridge.culling.rules import RULES
+from bridge.culling.scoring.traits import NAMES, TRAITS
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
-_NOTICEABLE = 0.15  # in logits
 
 # For some traits: how a frame that loses by it compares with the better one, and how the best of a stack stands out.
-_SOFTER = "softer than {}", "sharpest of {}"
-_EYES = "eyes less open than in {}", "best eyes of {}"
-_EXPRESSION = "weaker expression than {}", "best expression of {}"
-_FRAMING = "weaker framing than {}", "best framing of {}"
 _PHRASES = {
-    **dict.fromkeys(("blur", "overall_blur"), _SOFTER),
-    **dict.fromkeys(("blink", "blinks", "narrowed"), _EYES),
+    **dict.fromkeys(("blur", "softer_eyes", "overall_blur"), ("softer than {}", "sharpest of {}")),
+    **dict.fromkeys(("blink", "blinks", "narrowed"), ("eyes less open than in {}", "best eyes of {}")),
     **dict.fromkeys(("dark", "darker"), ("darker than {}", "best exposed of {}")),
     **dict.fromkeys(("blown", "more_blown"), ("more overexposed than {}", "best exposed of {}")),
-    **dict.fromkeys(("smile", "grimace", "face_quality"), _EXPRESSION),
-    **dict.fromkeys(("picture_quality", "face_cut", "subject_cut", "centred", "thirds", "balance"), _FRAMING),
+    **dict.fromkeys(("backlit", "harsh_light", "flare"), ("worse light on the face than in {}", "best light of {}")),
+    **dict.fromkeys(("face_cut", "head_cut"), ("a head is cut that is whole in {}", "best framing of {}")),
+    "smile": ("less of a smile than in {}", "best smile of {}"),
     "looking_away": ("less eye contact than {}", "best eye contact of {}"),
     "noise": ("noisier than {}", "cleanest of {}"),
     "face_missing": ("a face is hidden that {} shows", "most faces in view of {}"),
+    "blocked": ("a less clear view than in {}", "clearest view of {}"),
+    "small_people": ("the people are smaller than in {}", "closest of {}"),
+    "peak": ("the movement peaks in {}", "the peak of the movement, of {} frames"),
 }
+# These move a score, but a photographer could not check them against the picture.
+_UNSAID = np.isin(NAMES, ("face_quality", "picture_quality", "grimace", "subject_cut", "harsh_light"))
+_TASTE = np.array([name not in _PHRASES and not name.startswith("shows ") for name in NAMES])
 
 
 def against(better: str, gaps: np.ndarray, weights: np.ndarray) -> list[str]:
     """Why a frame lost to the one named `better`. `gaps` is the better one's traits less its own."""
-    phrases = _largest(gaps * weights, gaps, 0)
-    return [phrase.format(better) for phrase in phrases] or [f"much like {better}"]
+    return [phrase.format(better) for phrase in _largest(gaps, weights, 0)] or [f"much like {better}"]
 
 
-def best_of(size: int, gaps: np.ndarray, weights: np.ndarray) -> str:
-    """Why a frame leads its stack. `gaps` is its traits less the runner-up's."""
-    return next(iter(_largest(gaps * weights, gaps, 1)), "best of {}").format(size)
+def best_of(gaps: np.ndarray, weights: np.ndarray) -> str:
+    """Why a frame leads its stack. `gaps` has its traits less those of each other frame, the runner-up's first."""
+    never_behind = (gaps * weights > -RULES.choice.worth_saying / 2).all(axis=0)
+    return next(iter(_largest(gaps[0] * never_behind, weights, 1)), "best of {}").format(len(gaps) + 1)
 
 
-def standing_out(row: np.ndarray, weights: np.ndarray, good: bool) -> list[str]:
-    """The traits that most raise a frame's score, or most lower it."""
-    parts = row * weights * (1 if good else -1)
-    found: dict[object, str] = {}
-    for index in np.argsort(-parts):
-        trait = TRAITS[index]
-        if parts[index] > _NOTICEABLE:
-            found.setdefault(_PHRASES.get(trait.name, trait), trait.more if row[index] > 0 else trait.less)
-    return list(found.values())[:2]
+def strengths(cast: Cast, row: np.ndarray, weights: np.ndarray) -> list[str]:
+    """What the picture is of, and what speaks for it."""
+    said = [moment.says for moment in cast.happening.named[:1]]
+    trait, people = dict(zip(NAMES, (row * (row * weights > 0)).tolist(), strict=True)), cast.counts.sum()
+    if trait["smile"] > 0.8:
+        said.append("smiling")
+    if trait["looking_away"] < 0 and cast.looking[cast.counts].all():
+        said.append("looking at the camera" if people == 1 else "everyone looking at the camera")
+    if trait["peak"] > RULES.choice.plain:
+        said.append("the height of a movement")
+    return (said + _standing_out(row * _TASTE, weights))[:3]
+
+
+def weaknesses(row: np.ndarray, weights: np.ndarray) -> list[str]:
+    return _standing_out(row, -weights) or ["nothing stands out"]
 
 
 def closed_eyes(cast: Cast) -> str:
@@ -65,11 +74,27 @@ def _place(place: int, count: int) -> str:
     return f"{_ORDINALS[steps] if steps < len(_ORDINALS) else f'number {steps + 1}'} from {side}"
 
 
-def _largest(parts: np.ndarray, gaps: np.ndarray, form: int) -> list[str]:
-    """The two phrases with the most weight behind them, counting traits that share a phrase together."""
-    totals: dict[str, float] = {}
-    for trait, part, gap in zip(TRAITS, parts.tolist(), gaps.tolist(), strict=True):
-        liked = trait.more if gap > 0 else trait.less
-        phrase = _PHRASES.get(trait.name, (f"{{}} does better for {liked}", f"best of {{}} for {liked}"))[form]
-        totals[phrase] = totals.get(phrase, 0) + part
-    return sorted((phrase for phrase in totals if totals[phrase] > _NOTICEABLE), key=lambda one: -totals[one])[:2]
+def _plain(values: np.ndarray, weights: np.ndarray) -> list[int]:
+    """The traits whose values are plain to see and count for much, the weightiest first."""
+    parts = values * weights * ~_UNSAID * (np.abs(values) > RULES.choice.plain)
+    return [index for index in np.argsort(-parts).tolist() if parts[index] > RULES.choice.worth_saying]
+
+
+def _standing_out(row: np.ndarray, weights: np.ndarray) -> list[str]:
+    found: dict[object, str] = {}
+    for index in _plain(row, weights):
+        trait = TRAITS[index]
+        found.setdefault(_PHRASES.get(trait.name, trait), trait.more if row[index] > 0 else trait.less)
+    return list(found.values())[:2]
+
+
+def _largest(gaps: np.ndarray, weights: np.ndarray, form: int) -> list[str]:
+    said = []
+    for index in _plain(gaps, weights):
+        trait = TRAITS[index]
+        liked = trait.more if gaps[index] > 0 else trait.less
+        # A taste can turn a trait round, and then its usual phrase would say the opposite.
+        usual = (weights[index] > 0) == (trait.name in ("smile", "peak"))
+        general = f"{{}} does better for {liked}", f"best of {{}} for {liked}"
+        said.append((_PHRASES.get(trait.name, general) if usual else general)[form])
+    return list(dict.fromkeys(said))[:2]

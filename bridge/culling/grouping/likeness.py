@@ -23,10 +23,17 @@ class Looks:
         fine = 1 - self._pooled[rows] @ self._pooled[columns].T
         coarse = 2 - self._coarse[rows] @ self._coarse[columns].T
         # The fine features see blur itself as a difference, so they give way to the coarse ones.
-        blurred = np.clip((np.abs(self._crispness[rows, None] - self._crispness[columns]) - 0.15) / 0.6, 0, 1)
-        burnt = np.clip((np.abs(self._burnt[rows, None] - self._burnt[columns]) - 0.1) / 0.2, 0, 1)
+        blurred = self._blurred(rows, columns)
         distances = ((1 - blurred) * fine + coarse) / (3 - blurred)
-        return np.maximum(distances, 0) * (1 - RULES.likeness.allowance * np.maximum(blurred, burnt))
+        return np.maximum(distances, 0) * (1 - RULES.likeness.allowance * self.spoiled(rows, columns))
+
+    def spoiled(self, rows: slice | np.ndarray, columns: slice | np.ndarray) -> np.ndarray:
+        """From 0 to 1, how far one of the two is more blurred or overexposed than the other."""
+        burnt = np.interp(np.abs(self._burnt[rows, None] - self._burnt[columns]), RULES.likeness.burnt, (0, 1))
+        return np.maximum(self._blurred(rows, columns), burnt)
+
+    def _blurred(self, rows: slice | np.ndarray, columns: slice | np.ndarray) -> np.ndarray:
+        return np.interp(np.abs(self._crispness[rows, None] - self._crispness[columns]), RULES.likeness.blurred, (0, 1))
 
 
 def _unit(vectors: list[np.ndarray]) -> np.ndarray:
@@ -49,7 +56,7 @@ def reframing(shots: Sequence[Shot]) -> np.ndarray:
         if len(widths := faces.box[:, 2] - faces.box[:, 0]):
             zoom[place] = np.log(widths[widths > widths.max() / 2]).mean()
     turned, closer = (np.nan_to_num(np.abs(values[:, None] - values)) for values in (upright, zoom))
-    return RULES.likeness.reframed * np.maximum(turned, np.clip((closer - 0.3) / 0.25, 0, 1))
+    return RULES.likeness.reframed * np.maximum(turned, np.interp(closer, RULES.likeness.closer, (0, 1)))
 
 
 def exposure_stops(levels: Levels) -> np.ndarray:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from bridge.culling.grouping.arrangement import movement
 from bridge.culling.grouping.likeness import Looks, reframing
 from bridge.culling.grouping.series import find_series
 from bridge.culling.grouping.shoots import name_order, sequences
 from bridge.culling.grouping.versions import colour_twins
-from bridge.culling.grouping.arrangement import movement
-from bridge.culling.people import people_changes
+from bridge.culling.people import matching
 from bridge.culling.rules import RULES
 from bridge.culling.settings import CullSettings
 from bridge.culling.shot import Shot
@@ -47,11 +47,12 @@ class _Sequence:
     def distances(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         seconds = np.abs(self._times[rows, None] - self._times[columns])
         seconds = np.where(np.isnan(seconds), RULES.stacks.unknown_pause * np.abs(rows[:, None] - columns), seconds)
+        overnight = np.abs(self._times[rows, None] - self._times[columns]) > RULES.shoots.gap
         # Two frames with the very same time may be a clock that stood still, so that counts as no hurry.
         seconds = np.where(seconds == 0, RULES.stacks.stopped_clock, seconds.clip(1, RULES.stacks.pause))
         distances = self._looks.distances(rows, columns) + RULES.stacks.time_weight * np.log10(1 + seconds)
         mine, theirs = self._bursts[rows, None], self._bursts[columns]
-        return np.where(mine != theirs, _APART, np.where(mine > 0, 0, distances))
+        return np.where((mine != theirs) | overnight, _APART, np.where(mine > 0, 0, distances))
 
     def linked(self, reach: float) -> Iterator[np.ndarray]:
         """Sets of frames with no near pair between them. Each is stacked alone, so an arrival disturbs only its own."""
@@ -82,17 +83,21 @@ class _Sequence:
             cut = quarter + 1 + int(np.argmax(np.nan_to_num(np.diff(self._times[places[quarter:-quarter]]))))
             return self.stacks(places[:cut], reach) + self.stacks(places[cut:], reach)
         shots = [self.shots[place] for place in places]
-        distances = self.distances(places, places) + people_changes.changes(shots)
+        distances = self.distances(places, places) + matching.changes([shot.features for shot in shots])
         if not shots[0].burst:
             distances += reframing(shots) + self._moving_on(places, shots)
         return [places[members] for members in _average_linkage(distances, reach)]
 
     def _moving_on(self, places: np.ndarray, shots: list[Shot]) -> np.ndarray:
         """How much further apart two frames lie because the people have gone on to another pose or play."""
-        rules, moved = RULES.stacks, movement(shots)
+        rules = RULES.stacks
+        moved = movement(shots) * (1 - self._looks.spoiled(places, places))  # blur changes an outline too
         seconds = np.abs(self._times[places, None] - self._times[places])
-        gone = np.maximum(np.interp(moved, rules.held_pose, (0, 1)), (seconds > rules.longest_pose) & (moved > 0.03))
-        gone *= np.interp(np.nan_to_num(seconds), rules.one_movement, (0, 1))
+        seconds = np.nan_to_num(seconds, nan=np.mean(rules.one_movement))
+        gone = np.maximum(
+            np.interp(moved, rules.held_pose, (0, 1)), (seconds > rules.longest_pose) & (moved > rules.unmoved)
+        )
+        gone *= np.interp(seconds, rules.one_movement, (0, 1))
         # A leap and the embrace that it ends in are one moment: what counts is the worst step on the way.
         steps = np.append(0, gone.diagonal(1))
         worst = np.maximum.accumulate(np.triu(np.broadcast_to(steps, gone.shape), 1), axis=1)

@@ -22,9 +22,7 @@ def describe(features: PhotoFeatures, cast: Cast, identities: tuple[str | None, 
             person=int(cast.person[index]),
             bystander=not cast.counts[index],
             pose=_rounded(features.faces.pose[index], 1),
-            looking=eyes is Eyes.OPEN and bool(features.eyes.gaze[index] < RULES.people.looking)
-            if eyes is not Eyes.UNKNOWN
-            else None,
+            looking=None if eyes is Eyes.UNKNOWN else bool(cast.looking[index]),
             identity=identities[index] if identities else None,
             blinking=bool(cast.blinking[index]),
         )

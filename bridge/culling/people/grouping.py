@@ -87,9 +87,7 @@ def _likeliest(
         some = rows[block]
         likeness = views["appearance"][some].astype(np.float32) @ appearances.T
         # A person's nearest view is often one that is turned the same way.
-        nearest = np.minimum.reduceat(
-            squared_distances(vectors[some], each), starts, axis=1
-        )
+        nearest = np.minimum.reduceat(squared_distances(vectors[some], each), starts, axis=1)
         distances = np.sqrt((nearest + squared_distances(vectors[some], means)).clip(0) / 2)
         distances += _RULES.clothes * (RULES.matching.same_person - np.maximum.reduceat(likeness, starts, axis=1))
         distances[(seen_in[some] @ present).nonzero()] = np.inf

@@ -1,8 +1,42 @@
-"""Which frames of a stack are kept."""
+"""Which frames of a stack are kept, and which photos make a gallery."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class ChoiceRules:
-    same_picture: float = 0.2  # a distance in looks; frames further apart are different pictures
+    """Leads are in log-odds of the score. Twice the blur is about 1.5."""
+
+    same_picture: float = 0.26  # a distance in looks; frames further apart are different pictures
+    same_arrangement: float = 0.4  # likewise for how the people stand, which the scene model must then see again
+    same_head: float = 30.0  # degrees of yaw; a main face that turns further, as into a kiss, makes another picture
+    behind: float = 0.5  # the lead from which one frame is better than another, and not just measured so
+    far_behind: float = 1.4  # the lead that anyone would see
+    long_series: int = 6  # frames; a stack has room for one more keeper for each so many
+    confident: float = 0.65  # a face that is found with less confidence is not missed in other frames
+    worth_saying: float = 0.3  # the least that a trait must add to a lead to be given as its reason
+    plain: float = 0.5  # and how far from ordinary it must be, in its own units, for the reason to be plain to see
+
+
+@dataclass(frozen=True)
+class GalleryRules:
+    """What a photo adds to a gallery, in log-odds of the score."""
+
+    best_quality: float = 3.0  # above it, one photo is as good as another and variety decides
+    maybe: float = 3.0  # taken off a photo that has a fault; the only photo of a key moment or person outweighs it
+    moment: tuple[float, float, float] = (1.0, 3.5, 8.0)  # for the first sure photo of a moment of weight 1, 2 and 3
+    moment_left: float = 0.55  # the share of that which is left for the next one
+    sure_moment: float = 2.0  # the margin over being named from which a moment counts in full
+    peak: float = 2.0  # for the height of a movement
+    chapter: float = 3.0  # for the first photo of a part of the day; later ones share it by the part's size
+    key_person: float = 30.0  # for the first photo of a key person, which comes before everything else
+    regular: float = 6.0  # for the first photo of someone who is in `regular_photos` or more
+    regular_photos: int = 5
+    guest: float = 1.0  # for the first photo of anyone else
+    person_left: float = 0.05  # the share of that which is left for their next one
+    repeat: float = 9.0  # taken off a photo that shows just what a chosen one shows
+    alike: tuple[float, float] = (0.3, 0.9)  # the likeness from which a photo begins to repeat one, and does so fully
+    same_setup: float = 0.3  # the likeness that being taken within a moment of each other adds
+    setup: float = 40.0  # seconds over which that fades: a photographer works one pose for about so long
+    shared_look: float = 0.7  # the share of the shoot's average look that is taken out, as it tells no two apart
+    most_turns: int = 2500  # a larger gallery is nearly everything, and the rest follow by their worth at that point

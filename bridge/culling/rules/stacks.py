@@ -9,6 +9,10 @@ class LikenessRules:
 
     reframed: float = 0.25  # added when the camera was turned upright or came much closer: both frames get delivered
     allowance: float = 0.35  # the share of a distance that is put down to blur or overexposure in one of the two
+    # Each pair is the difference at which that begins, and at which it holds in full.
+    blurred: tuple[float, float] = (0.15, 0.75)  # in the logarithm of fine over coarse contrast
+    burnt: tuple[float, float] = (0.1, 0.3)  # in the share of the picture that is white
+    closer: tuple[float, float] = (0.3, 0.55)  # in the logarithm of the faces' width
     version: float = 0.31  # the distance in light and content within which a grey photo is a version of a colour one
 
 
@@ -27,6 +31,7 @@ class StackRules:
     moved_on: float = 0.3  # the distance that a pose which is gone adds after such a pause
     longest_play: float = 15.0  # seconds over which steps that each follow on may add up to another pose
     longest_pose: float = 60.0  # seconds; people who stand alike after more have only come back to the same place
+    unmoved: float = 0.03  # unless the movement is as small as this, as on a tripod
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,14 @@ import numpy as np
 
 from bridge.culling.grouping.likeness import exposure_stops
 from bridge.culling.people.people import Cast
+from bridge.culling.rules import RULES
+from bridge.culling.scoring import full_focus
 from bridge.culling.shot import Shot
 from bridge.features import Levels
 
-_SURE = 0.65  # a face's confidence; one that is found with less is not missed in other frames
 # The traits that faces give, and which of two values is the worse.
-_FACE_TRAITS = dict.fromkeys(("blur", "blink", "blinks", "narrowed", "looking_away", "grimace", "face_cut"), max)
+_FACE_TRAITS = dict.fromkeys(("blur", "blink", "blinks", "narrowed", "looking_away", "grimace"), max)
+_FACE_TRAITS |= dict.fromkeys(("face_cut", "head_cut", "backlit", "harsh_light", "flare"), max)
 _FACE_TRAITS |= dict.fromkeys(("smile", "face_quality", "picture_quality"), min)
 
 
@@ -21,6 +23,8 @@ def compare(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, 
     _compare_eyes(stack, people, rows)
     _compare_counts(stack, people, rows)
     _compare_light(stack, rows)
+    for row, softer in zip(rows, full_focus.softer(stack, people).tolist(), strict=True):
+        row["softer_eyes"] = softer
 
 
 def _compare_eyes(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
@@ -38,19 +42,21 @@ def _compare_eyes(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict
                 opening[person] = ratio
         openings.append(opening)
     for row, opening in zip(rows, openings, strict=True):
-        # The same eye reads up to a fifth narrower in other light or in a smile.
-        row["narrowed"] = max([0, *((0.8 - ratio / widest[person]) * 3 for person, ratio in opening.items())])
+        lost = max([0, *(1 - ratio / widest[person] for person, ratio in opening.items())])
+        row["narrowed"] = RULES.traits.narrowed.above(lost)
 
 
 def _compare_counts(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
     """A frame must not gain by having less to find fault with, as when a face is lost or smeared."""
     most = max(
-        int((shot.features.faces.confidence[cast.counts] > _SURE).sum()) if cast.people else 0
+        int((shot.features.faces.confidence[cast.counts] > RULES.choice.confident).sum()) if cast.people else 0
         for shot, cast in zip(stack, people, strict=True)
     )
     legible = [int((cast.counts & ~cast.smeared).sum()) for cast in people]
     own = [dict(row) for row in rows]
     for row, cast, count in zip(rows, people, legible, strict=True):
+        if cast.happening.may_be("tender", "action", "detail") and not cast.posing:
+            continue  # a face is hidden in an embrace or a tackle
         if len(cast.people) < most:
             row["face_missing"] = 0.5 + (most - len(cast.people)) / most
         if fuller := [other for other, more in zip(own, legible, strict=True) if more > count]:
@@ -64,6 +70,7 @@ def _compare_light(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:
     stops = exposure_stops(levels)
     unused = np.maximum(0, 2.2 * np.log2(0.92 / (levels.brightest + 0.01)))  # stops left above the highlights
     best = np.argmin(unused + 7 * levels.white + 0.1 * np.abs(np.log2(levels.middle / 0.45 + 0.05)))
+    under, over = RULES.traits.same_exposure
     for row, stop, spare, white in zip(rows, stops, unused, levels.white, strict=True):
-        row["darker"] = max(0.0, (stops[best] - stop + spare - unused[best]) / 2 - 0.15)
-        row["more_blown"] = max(0.0, stop - stops[best] - 0.25) * min(1.0, 0.4 + 10 * (white - levels.white.min()))
+        row["darker"] = max(0.0, (stops[best] - stop + spare - unused[best]) / 2 - under)
+        row["more_blown"] = max(0.0, stop - stops[best] - over) * min(1.0, 0.4 + 10 * (white - levels.white.min()))

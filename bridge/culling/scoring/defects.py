@@ -15,6 +15,7 @@ class Defect:
     fault: str  # as in Verdict.faults
     reason: str
     fatal: bool  # False where it could be meant, or the best that there is
+    slight: bool = False  # never a reason to reject, even beside a better twin
 
 
 def defects(features: PhotoFeatures, cast: Cast) -> list[Defect]:
@@ -57,9 +58,9 @@ def _focus(features: PhotoFeatures, cast: Cast) -> Defect | None:
     if key.at_least > max(rules.face_missed, 2 * limit) and cast.counts.any():
         return Defect(fault, f"{'faces' if cast.counts.sum() > 1 else 'face'} {word}", fatal=False)
     if (key if cast.counts.any() else least).at_least > max(rules.soft, 1.2 * limit):
-        return Defect(fault, "a little soft", fatal=False)
+        return Defect(fault, "a little soft", fatal=False, slight=True)
     if least.estimate > max(rules.face_missed, 2 * limit):
-        return Defect("focus", "nothing sharp to be seen", fatal=False)
+        return Defect("focus", "nothing sharp to be seen", fatal=False, slight=True)
     return None
 
 

@@ -4,19 +4,16 @@ A trait is 0 for an ordinary good photo and when its submodel is off or has noth
 gains and loses nothing by it. One unit is about a difference that a photographer would notice.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from bridge.culling.moments import catalogue
 from bridge.culling.people.people import Cast, casts
-from bridge.culling.photo_features import PhotoFeatures
-from bridge.culling.rules import RULES
 from bridge.culling.scoring.comparison import compare
-from bridge.culling.scoring.defects import key_blur, least_blur
+from bridge.culling.scoring.frame_traits import own_traits
 from bridge.culling.shot import Shot
-from bridge.features import EMOTIONS
 
 
 @dataclass(frozen=True)
@@ -29,6 +26,7 @@ class Trait:
 
 TRAITS = (
     Trait("blur", -1, "soft focus", "sharp focus"),
+    Trait("softer_eyes", -1, "eyes that are soft at full size", "eyes that are sharp at full size"),
     Trait("overall_blur", -1, "a soft picture", "crisp detail"),
     Trait("blink", -1, "closed eyes", "open eyes"),
     Trait("blinks", -1, "several closed eyes", "everyone's eyes open"),
@@ -39,8 +37,15 @@ TRAITS = (
     Trait("darker", -1, "less light than its neighbours", "good exposure"),
     Trait("blown", -1, "blown highlights", "highlights with detail"),
     Trait("more_blown", -1, "more blown highlights than its neighbours", "good exposure"),
+    Trait("backlit", -1, "a face in shadow", "light on the face"),
+    Trait("harsh_light", -1, "harsh light on the face", "soft light"),
+    Trait("flare", -1, "flare across the face", "a face clear of flare"),
     Trait("noise", -1, "noise", "clean tones"),
     Trait("face_cut", -1, "a face cut by the edge", "whole faces"),
+    Trait("head_cut", -1, "the top of a head cut off", "room above the heads"),
+    Trait("blocked", -1, "someone in the way", "a clear view"),
+    Trait("small_people", 0, "small figures", "people large enough to know"),
+    Trait("peak", 0, "the height of a movement", "stillness"),
     Trait("subject_cut", 0, "a subject cut by the edge", "room around the subject"),
     Trait("smile", 0, "smiles", "serious faces"),
     Trait("grimace", 0, "strong expressions", "calm expressions"),
@@ -59,97 +64,16 @@ TRAITS = (
     Trait("monochrome", 0, "black-and-white", "colour"),
     Trait("colour_harmony", 0, "one family of colours", "contrasting colours"),
     Trait("texture", 0, "busy texture", "plain surfaces"),
+    *(Trait(f"shows {name}", 0, f"pictures of {one.says}", "other pictures") for name, one in catalogue().items()),
 )
 NAMES = tuple(trait.name for trait in TRAITS)
-
-_FLAT = 0.35
-_SHARP = 0.36  # the blur of an ordinary good frame, in thousandths of its long edge
 
 
 def table(stack: Sequence[Shot], people: Sequence[Cast] | None = None) -> np.ndarray:
     """A row for each frame of one stack and a column for each of TRAITS. `people` is `casts(stack)`, if at hand."""
     people = people or casts(stack)
-    rows = [
-        _known(_focus(shot.features, cast) | _faces(shot.features, cast) | _light(shot.features) | _look(shot.features))
-        for shot, cast in zip(stack, people, strict=True)
-    ]
+    posed = any(cast.posing for cast in people)
+    rows = [own_traits(shot.features, cast, posed) for shot, cast in zip(stack, people, strict=True)]
     if len(stack) > 1:
         compare(stack, people, rows)
-    return np.array([[row.get(name, 0.0) for name in NAMES] for row in rows], np.float64)
-
-
-def _known(row: dict[str, float]) -> dict[str, float]:
-    return {name: float(value) for name, value in row.items() if not math.isnan(value)}
-
-
-def _focus(features: PhotoFeatures, cast: Cast) -> dict[str, float]:
-    sharpness = features.sharpness
-    key = key_blur(features, cast).likely
-    softest = sharpness.faces.likely[cast.counts].max() if cast.counts.any() else key
-    # Brightening lifts noise too.
-    white = max(0.3, np.fmin(features.exposure.frame.brightest, 1))
-    return {
-        "blur": _doublings(math.sqrt(key * softest)),
-        "overall_blur": _doublings(float(least_blur(features).estimate)),
-        "noise": math.log2(math.hypot(1, (sharpness.noise - 1) / (3.5 * white))),
-    }
-
-
-def _doublings(blur: float) -> float:
-    """Between two sharp frames the readings differ more than the eye would, so the sharp end is flattened."""
-    return math.log2(math.hypot(blur, _FLAT) / math.hypot(_SHARP, _FLAT))
-
-
-def _faces(features: PhotoFeatures, cast: Cast) -> dict[str, float]:
-    if not cast.counts.any():
-        return {"people": -float(np.isfinite(features.faces.frame[0]))}
-    shut = np.nan_to_num(cast.closed) ** 2 * np.where(cast.excuse == "", 1, 0.2) * cast.counts
-    away = ((features.eyes.gaze[cast.counts] - RULES.people.looking) / 20).clip(0, 1)
-    mood = dict(zip(EMOTIONS, cast.weight @ features.emotions, strict=True))
-    return {
-        "blink": shut.max(),
-        "blinks": shut @ cast.weight,
-        "group": math.log2(cast.counts.sum() / 2),
-        # One guest who looks aside spoils a posed group; when all look aside, it is a candid.
-        "looking_away": 0 if "kiss" in cast.excuse else away.max() - 0.6 * away.min() - 0.2,
-        "smile": 2 * (mood["happy"] - 0.5),
-        "grimace": 2 * (mood["angry"] + mood["disgusted"] + mood["fearful"]),
-        "face_quality": 2 * (cast.weight @ features.face_quality - 0.3),
-        "picture_quality": 2 * (features.face_layout - 0.4),
-        "face_cut": 3 * features.framing.faces_cut[cast.counts].max(),
-    }
-
-
-def _light(features: PhotoFeatures) -> dict[str, float]:
-    """Low key still has highlights, and high key still has a subject."""
-    exposure = features.exposure
-    frame = exposure.frame
-    if len(features.faces):
-        white = exposure.faces.white.mean()
-    else:
-        white = frame.white if np.isnan(exposure.subject.white) else max(0.0, exposure.subject.white - 0.1)
-    dark = np.maximum(0.0, 2.2 * np.log2(0.85 / np.maximum(frame.brightest, 0.03)))
-    return {"dark": dark, "blown": 4 * np.maximum(white, frame.white - 0.4)}
-
-
-def _look(features: PhotoFeatures) -> dict[str, float]:
-    style, framing, area = features.style, features.framing, features.subject.area
-    red, _, red_blue, _, _, blue = style.colour_gram
-    coloured = 1 - style.monochrome  # black-and-white is a choice of its own, not cool or muted colour
-    angle = np.arccos(np.minimum(1.0, red_blue / np.maximum(np.sqrt(red * blue), 1e-9)))
-    placing = {
-        "closeness": (math.sqrt(area) - 0.5) / 0.2,
-        "subject_cut": 2 * framing.cut[:3].sum() - 0.3,
-        "centred": (framing.centring - 0.8) / 0.12,
-        "thirds": (framing.thirds - 0.3) / 0.3,
-        "balance": (framing.balance - 0.65) / 0.3,
-    }
-    return (placing if area > 0 else {}) | {
-        "brightness": (style.brightness - 0.48) / 0.15,
-        "contrast": (style.contrast - 0.5) / 0.12,
-        "saturation": coloured * (style.saturation - 0.25) / 0.13,
-        "warmth": coloured * (style.warmth - 0.1) / 0.12,
-        "monochrome": 2 * style.monochrome,
-        "colour_harmony": coloured * (0.25 - angle) / 0.12,
-        "texture": np.log2(np.maximum(np.abs(style.texture_gram).mean(), 0.1) / 1.5) / 0.15,
-    }
+    return np.nan_to_num([[row.get(name, 0.0) for name in NAMES] for row in rows])

@@ -1,0 +1,160 @@
+"""The traits that a frame has by itself. What the picture is of decides which of them count."""
+
+import math
+
+import numpy as np
+
+from bridge.culling.people.people import Cast, Excuse
+from bridge.culling.photo_features import PhotoFeatures
+from bridge.culling.rules import RULES
+from bridge.culling.scoring.defects import key_blur, least_blur
+from bridge.features import EMOTIONS
+
+Traits = dict[str, float]
+
+
+def own_traits(features: PhotoFeatures, cast: Cast, posed: bool) -> Traits:
+    """`posed` is whether the people pose in any frame of its stack. What was not measured is left out."""
+    happening = cast.happening
+    traits = _focus(features, cast) | _light(features) | _composition(features) | _colour(features)
+    traits |= {f"shows {moment.name}": 1 for moment in happening.named} | {"peak": happening.peak}
+    if not cast.counts.any():
+        traits["people"] = -float(np.isfinite(features.faces.frame[0]))
+    elif not happening.is_of("detail"):
+        traits |= _eyes(features, cast, posed) | _expression(features, cast, posed)
+        traits |= _light_on_faces(features, cast) | _placing_of_faces(features, cast)
+    return {name: float(value) for name, value in traits.items() if not math.isnan(value)}
+
+
+def _focus(features: PhotoFeatures, cast: Cast) -> Traits:
+    sharpness, least = features.sharpness, least_blur(features)
+    blur = key_blur(features, cast).likely
+    if cast.happening.is_of("detail"):
+        blur = least.likely
+    elif cast.posing:
+        blur = math.sqrt(blur * sharpness.faces.likely[cast.counts].max())  # everyone who poses should be sharp
+    white = max(0.3, np.fmin(features.exposure.frame.brightest, 1))  # brightening lifts noise too
+    return {
+        "blur": _doublings(blur),
+        "overall_blur": _doublings(least.estimate),
+        "noise": math.log2(math.hypot(1, RULES.traits.noise.of(sharpness.noise) / white)),
+    }
+
+
+def _doublings(blur: float) -> float:
+    rules = RULES.traits
+    return math.log2(math.hypot(blur, rules.flat) / math.hypot(rules.sharp, rules.flat))
+
+
+def _eyes(features: PhotoFeatures, cast: Cast, posed: bool) -> Traits:
+    rules = RULES.traits
+    blame = np.select([cast.excuse == Excuse.NONE, cast.excuse == Excuse.KISS], [1, 0], rules.excused_blink)
+    blame *= np.where(cast.key | ~cast.key.any(), 1, rules.other_blink)
+    shut = np.nan_to_num(cast.closed) ** 2 * blame * cast.counts
+    traits = {"blink": shut.max(), "blinks": shut @ cast.weight}
+    if posed and (cast.posing or not cast.happening.may_be("tender", "action")):
+        # One guest who looks aside spoils a posed group; when all look aside, it is a candid.
+        away = ((features.eyes.gaze[cast.counts] - RULES.people.looking) / rules.gaze).clip(0, 1)
+        traits["looking_away"] = away.max() - rules.all_aside * away.min() - rules.eye_contact
+    return traits
+
+
+def _expression(features: PhotoFeatures, cast: Cast, posed: bool) -> Traits:
+    rules, mood = RULES.traits, dict(zip(EMOTIONS, cast.weight @ features.emotions, strict=True))
+    smile = rules.smile.of(mood["happy"])
+    if cast.happening.is_of("action") or Excuse.KISS in cast.excuse:
+        return {}
+    if not posed:
+        return {"smile": rules.candid_smile * max(smile, 0)}
+    return {
+        "smile": smile,
+        "grimace": 2 * (mood["angry"] + mood["disgusted"] + mood["fearful"]),
+        "face_quality": rules.face_quality.of(cast.weight @ features.face_quality),
+    }
+
+
+def _light(features: PhotoFeatures) -> Traits:
+    """Low key still has highlights, and high key still has a subject."""
+    rules, exposure = RULES.traits, features.exposure
+    frame, subject = exposure.frame, exposure.subject
+    if len(features.faces):
+        white = exposure.faces.white.mean()
+    else:
+        white = frame.white if np.isnan(subject.white) else subject.white - rules.burnt_subject
+    return {
+        "dark": max(_stops(rules.full_range, frame.brightest), 0),
+        "blown": rules.burnt.above(np.maximum(white, frame.white - rules.burnt_frame)),
+    }
+
+
+def _light_on_faces(features: PhotoFeatures, cast: Cast) -> Traits:
+    rules, faces = RULES.traits, features.exposure.faces
+    highlights, middle, darkest = (cast.weight @ level for level in (faces.highlights, faces.middle, faces.darkest))
+    return {
+        "backlit": max(_stops(rules.backlit * features.exposure.frame.highlights, highlights), 0),
+        "harsh_light": rules.harsh.above(highlights - middle),
+        "flare": rules.veil.above(darkest),
+    }
+
+
+def _stops(wanted: float, level: float) -> float:
+    """From this level up to the one wanted. Levels are gamma-encoded."""
+    return 2.2 * np.log2(np.maximum(wanted, 0.03) / np.maximum(level, 0.03))
+
+
+def _placing_of_faces(features: PhotoFeatures, cast: Cast) -> Traits:
+    rules = RULES.traits
+    _, top, _, bottom = features.faces.box[cast.counts].T
+    crown = np.where(bottom - top < rules.close_up, 1 - top / (rules.crown * (bottom - top)), 0)
+    return {
+        "group": math.log2(cast.counts.sum() / 2),
+        "picture_quality": rules.face_layout.of(features.face_layout),
+        "face_cut": rules.face_cut.of(features.framing.faces_cut[cast.counts].max()),
+        "head_cut": crown.clip(0, 1).max(),
+        "blocked": min(rules.blocked.above(_in_the_way(features)), 1.5),
+    }
+
+
+def _in_the_way(features: PhotoFeatures) -> float:
+    """The share of the frame by which faceless people who stand in front outweigh those whose faces show."""
+    people = features.subject.person > 127
+    rows, columns = ((np.arange(side) + 0.5) / side for side in people.shape)
+    left, top, right, bottom = features.faces.box.T[..., None]
+    beside, below = RULES.traits.body
+    across = np.abs(columns - (left + right) / 2) < beside * (right - left)
+    down = (rows > top - (bottom - top)) & (rows < top + below * (bottom - top))
+    with_face = (down[:, :, None] & across[:, None, :]).any(axis=0)
+    # Those in front stand lower in the frame than anyone whose face shows, or are cut by its lower edge.
+    feet = max(np.flatnonzero((people & with_face).any(axis=1)), default=0)
+    in_front = people[min(feet + 2, len(people) - 1) :].any(axis=0)
+    return float(np.mean(people & ~with_face & in_front) - np.mean(people & with_face))
+
+
+def _composition(features: PhotoFeatures) -> Traits:
+    rules, framing, subject = RULES.traits, features.framing, features.subject
+    if not subject.area > 0:
+        return {}
+    return {
+        "closeness": rules.closeness.of(math.sqrt(subject.area)),
+        "small_people": subject.people * min(max(math.log2(rules.small_people / subject.area), 0), 2),
+        "subject_cut": rules.subject_cut.of(framing.cut[:3].sum()),
+        "centred": rules.centred.of(framing.centring),
+        "thirds": rules.thirds.of(framing.thirds),
+        "balance": rules.balance.of(framing.balance),
+    }
+
+
+def _colour(features: PhotoFeatures) -> Traits:
+    rules, style = RULES.traits, features.style
+    red, _, red_blue, _, _, blue = style.colour_gram
+    coloured = 1 - style.monochrome  # black-and-white is a choice of its own, not cool or muted colour
+    angle = np.arccos(np.minimum(1.0, red_blue / np.maximum(np.sqrt(red * blue), 1e-9)))
+    return {
+        "brightness": rules.brightness.of(style.brightness),
+        "contrast": rules.contrast.of(style.contrast),
+        "saturation": coloured * rules.saturation.of(style.saturation),
+        "warmth": coloured * rules.warmth.of(style.warmth),
+        "monochrome": 2 * style.monochrome,
+        "colour_harmony": coloured * rules.harmony.of(angle),
+        "texture": rules.texture.of(np.log2(np.maximum(np.abs(style.texture_gram).mean(), 0.1))),
+    }
