@@ -20,6 +20,7 @@ _BULLET = re.compile(r"^(?:[-*•·–]|\d{1,3}[.):])\s+")  # noqa: RUF001
 _WRAPPING = " \t\"'“”‘’«»()[]<>#.,;:!?\ufeff\u200b\xa0"  # noqa: RUF001
 _HEADING = re.compile(r"\W*((original|image|photo)\W*)?(file\W?_?name|file|name|image|photo|title)s?\W*", re.IGNORECASE)
 _COUNTER = re.compile(r"(?<!\d)\d{3,9}$")
+_AND = re.compile(r"\s(?:and|&)\s")
 _LONGEST_NAME = 1000
 
 
@@ -129,14 +130,17 @@ def _names_in(cell: str, index: _Index) -> list[str]:
     for name in (bare, cell):
         if index.find(name):
             return [name]
-    if len(parts := re.split(r"[,;\t|\n]|\s(?:OR|and|&)\s|(?<=\")\s+(?=\")", bare)) > 1:
+    parts = re.split(r'[,;\t|\n]|\sOR\s|(?<=")\s+(?=")', bare)
+    if len(parts) == 1 and any(index.find(part) for part in _AND.split(bare)):
+        parts = _AND.split(bare)
+    if len(parts) > 1:
         return [name for part in parts for name in _names_in(part.strip(), index)]
     words = [word.strip(_WRAPPING) for word in bare.split()]
     if all(map(_COUNTER.fullmatch, words)):
         return words
-    picked = [word for word in words if (_looks_like_name(word) and not word[0].isdecimal()) or index.find(word, False)]
-    if len(words) > 1 and _has_ending(bare) and picked == words[-1:] and not index.find(picked[0]):
+    picked = [word for word in words if _looks_like_name(word) or index.find(word, by_counter=False)]
+    if _has_ending(bare) and picked == words[-1:] and not index.find(picked[0]):
         return [bare]  # one name with spaces in it
-    if not picked and (len(words) > 3 or cell.endswith(":")):
-        return [word for word in words if word.isdecimal() and index.find(word)]
+    if not picked and len(words) > 2 and cell.endswith(tuple(".:!?")):  # a sentence may still give numbers
+        return [word for word in words if _COUNTER.fullmatch(word)]
     return picked or [bare]

@@ -11,7 +11,6 @@ from itertools import count
 from pathlib import Path
 
 from bridge.library import Session, read_records
-from bridge.photos import identity
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.photos.metadata.record import Metadata
 from bridge.photos.names import folded
@@ -20,6 +19,8 @@ from bridge.transfer.cards import Card
 from bridge.transfer.copying import Group, Source
 from bridge.transfer.disk import Disk, head_of, split_name
 from bridge.transfer.template import Template
+
+_SAME_INSTANT = 0.0095  # seconds; a RAW and its JPEG may give their time to a different number of places
 
 
 def plan(session: Session, cards: Sequence[Card], disks: Sequence[Disk], template: Template | None) -> list[Group]:
@@ -60,7 +61,7 @@ def _metadata(session: Session, sources: Sequence[Source], disk: Disk, renamed: 
         path
         for path in (disk.files if sources else [])
         if path.suffix.lower() in PHOTO_SUFFIXES
-        and (renamed or not stems.isdisjoint((folded(path.stem), folded(path.stem.rpartition("-")[0]))))
+        and (renamed or not stems.isdisjoint(_stems_before_numbering(path)))
     ]
     files = [PhotoFile(source.path, source.size, source.mtime_ns) for source in sources]
     return read_records(session, [*files, *present(there)])[0]
@@ -70,25 +71,54 @@ def _joined(
     groups: list[Group], records: dict[Path, Metadata], disks: Sequence[Disk], earlier: dict[Source, Path]
 ) -> list[Group]:
     """A camera with two slots may put the RAW on one card and the JPEG on the other, which may have come first."""
-    group_of = {source.path: group for group in groups for source in group.sources}
-    for photo in identity.group(records):
-        on_cards = list(dict.fromkeys(group_of[path] for path in sorted(photo.files) if path in group_of))
-        on_disk = [path for path in photo.files if path not in group_of]
-        for place, group in enumerate(on_cards):
-            namesakes = (one for one in on_cards[:place] if one.sources and folded(one.stem) == folded(group.stem))
-            if (first := next(namesakes, None)) and _fit(first, group):
+    on_cards: dict[object, list[tuple[Group, Metadata]]] = defaultdict(list)
+    on_disk: dict[object, list[Path]] = defaultdict(list)
+    for path in filter(records.__contains__, disks[0].files):
+        on_disk[_second(records[path])].append(path)
+    for group in groups:
+        known = [source for source in group.sources if source.path in records]
+        for source in (one for one in known if one not in earlier):
+            same_second = on_disk[_second(records[source.path])]
+            source.edited = next((path for path in same_second if _is_edited(path, source, records)), None)
+        if known and (record := records[known[0].path]).taken is not None:
+            peers = on_cards[_second(record)]
+            if first := next((one for one, its in peers if _agree(record, its) and _fit(one, group)), None):
                 first.sources += group.sources
-                group_of.update((source.path, first) for source in group.sources)
                 group.sources = []
-        on_cards = [group for group in on_cards if group.sources]
-        for group in on_cards:
-            for source in (one for one in group.sources if one.path in records and one not in earlier):
-                source.edited = next((path for path in on_disk if _is_edited(path, source, records)), None)
-            endings = {source.ending.lower() for source in group.sources if source not in earlier}
-            halves = [path for path in on_disk if path.suffix.lower() not in endings and not records[path].edited]
-            if halves and len(on_cards) == 1 and not any(source in earlier for source in group.leading()):
-                _name_after(group, halves[0], disks)
+            else:
+                peers.append((group, record))
+    for second, peers in on_cards.items():
+        for group, record in peers:
+            if not any(source in earlier or source.edited for source in group.leading()):
+                files = [path for path in on_disk[second] if _agree(record, records[path])]
+                alone = sum(_agree(record, its) for _, its in peers) == 1
+                if half := _other_half(group, files, alone):
+                    _name_after(group, half, disks)
     return [group for group in groups if group.sources]
+
+
+def _second(record: Metadata) -> object:
+    return record.content if record.taken is None else (record.model.casefold(), record.taken // 1)
+
+
+def _agree(one: Metadata, other: Metadata) -> bool:
+    """Whether nothing tells apart two files of one model of camera and one second."""
+    if one.subsecond and other.subsecond and abs((one.taken or 0) - (other.taken or 0)) > _SAME_INSTANT:
+        return False
+    return not one.serial or not other.serial or one.serial == other.serial
+
+
+def _other_half(group: Group, files: Sequence[Path], alone: bool) -> Path | None:
+    """Among files of its instant: that of its name or, when they were renamed, the only one."""
+    endings, stem = {source.ending.lower() for source in group.sources}, folded(group.stem)
+    whole = {path.with_suffix("") for path in files if path.suffix.lower() in endings}
+    halves = [path for path in files if path.with_suffix("") not in whole]
+    named = [path for path in halves if stem in _stems_before_numbering(path)]
+    return next(iter(named), halves[0] if alone and len(halves) == 1 else None)
+
+
+def _stems_before_numbering(path: Path) -> tuple[str, str]:
+    return folded(path.stem), folded(path.stem.rpartition("-")[0])
 
 
 def _name_after(group: Group, half: Path, disks: Sequence[Disk]) -> None:
@@ -99,9 +129,9 @@ def _name_after(group: Group, half: Path, disks: Sequence[Disk]) -> None:
 
 
 def _fit(one: Group, other: Group) -> bool:
-    """Whether no card would have two files of one ending in the joined group."""
+    """Whether they have one name, and no card would have two files of one ending in the joined group."""
     files = [(source.card, source.ending.lower()) for source in (*one.sources, *other.sources)]
-    return len(set(files)) == len(files)
+    return folded(one.stem) == folded(other.stem) and len(set(files)) == len(files)
 
 
 def _is_edited(path: Path, source: Source, records: dict[Path, Metadata]) -> bool:
