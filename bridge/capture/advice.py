@@ -10,9 +10,14 @@ class Advice(NamedTuple):
     again: bool  # whether to shoot again
 
 
+def has_fault(verdict: Verdict) -> bool:
+    """Losing to a better twin is no fault."""
+    return verdict.bucket is not Bucket.KEEP and bool(set(verdict.faults) - {"duplicate"})
+
+
 def advise(verdict: Verdict, burst_has_keeper: bool) -> Advice:
-    """Losing to a better twin is no reason to shoot again, and nor is one blink in a burst."""
-    if verdict.bucket is Bucket.KEEP or not set(verdict.faults) - {"duplicate"}:
+    """One blink in a burst is no reason to shoot again."""
+    if not has_fault(verdict):
         return Advice("; ".join(verdict.reasons[:2]), False)
     fault = verdict.reasons[0]  # a frame's own faults come first among its reasons
     if burst_has_keeper:

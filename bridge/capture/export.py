@@ -32,7 +32,9 @@ def export(frame: Frame, original: Path, crop: Crop) -> bytes:
     with opened(original, whole=False) as image:
         tags = Tags(image)
         for directory, (group, names) in _KEPT.items():
-            values = {_TAGS[name.lower()]: tags.text(f"Exif.{group}.{name}").encode() for name in names}
+            texts = {_TAGS[name.lower()]: tags.text(f"Exif.{group}.{name}") for name in names}
+            # Pillow stores bytes as text only in the first directory, where they keep a name's accents.
+            values = {tag: text if directory else text.encode() for tag, text in texts.items()}
             (exif.get_ifd(directory) if directory else exif).update({tag: text for tag, text in values.items() if text})
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     data = io.BytesIO()

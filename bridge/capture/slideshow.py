@@ -1,7 +1,8 @@
 """Culled photos as the selection, the slideshow and the crops need them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
+from bridge.capture.advice import has_fault
 from bridge.capture.crops import Crops, score_crops
 from bridge.capture.selection import Candidate
 from bridge.culling.verdict import Bucket
@@ -24,6 +25,18 @@ def candidates(session: Session, entries: Sequence[Photo]) -> list[Candidate]:
                 faces = sum(not face.bystander for face in verdict.faces)
                 found.append(Candidate(entry.id, notes[entry.id].burst or verdict.stack, faces, merit))
     return found
+
+
+def for_guests(session: Session, entries: Sequence[Photo], arriving: Collection[str]) -> list[Candidate]:
+    """`entries` are newest first. Left out are frames to shoot again, unless kept by hand, and unfinished bursts."""
+    usable, by_id = candidates(session, entries), {entry.id: entry for entry in entries}
+    unfinished = {*arriving, *(entry.verdict.stack for entry in entries[:1] if entry.verdict and "" in arriving)}
+    return [
+        one
+        for one in usable
+        if one.group not in unfinished and (verdict := by_id[one.photo].verdict)
+        if not has_fault(verdict) or one.merit[0]
+    ]
 
 
 def crops_of(session: Session, entry: Photo) -> Crops:

@@ -38,7 +38,7 @@ def run(
         raise CullbridgeError("export to another folder than the one that the photos are in")
     listed = None if names is None else _read(names)
     with shown_session(workers=workers) as session:
-        choice = session.store.repairing(lambda: choose(session, root, bucket or (), stars, listed))
+        choice = choose(session, root, bucket or (), stars, listed)
         done = export(session, choice.captures, to) if choice.captures else None
     failures = choice.failures + (done.failures if done else [])
     for path, cause in failures:

@@ -47,8 +47,8 @@ def run(
 
         try:
             if cull:  # so that the review page shows them
-                session.store.repairing(lambda: Folders(session.store).add_culled([ingest.folder]))
-            session.store.repairing(lambda: report.take(ingest.run(session, copied)))
+                Folders(session.store).add_culled([ingest.folder])
+            report.take(ingest.run(session, report.tally.overview, copied))
             for line in report.tally.summary() if cull else ():
                 say(line, error=as_json)
         finally:  # whatever stopped it, the photographer must know which cards are safe

@@ -34,7 +34,7 @@ def run(
     if copy:
         copy = made_folder(copy)
     with shown_session(workers=workers) as session:
-        chosen, photos, failures = session.store.repairing(lambda: _choose(session, roots, count))
+        chosen, photos, failures = _choose(session, roots, count)
         if copy:
             failures += export(session, [entry.capture for entry in chosen.values()], copy).failures
     for one, entry in chosen.items():

@@ -4,6 +4,7 @@ import logging
 import os
 import shutil
 import threading
+import time
 from collections import defaultdict
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -19,6 +20,7 @@ from bridge.store.store import Store
 
 log = logging.getLogger(__name__)
 
+_SECONDS_BETWEEN_FRAMES = 3  # of a camera's burst, with the time to cull one
 SPARE_BYTES = 10**9  # uploads stop before the disk is too full for sidecars and the database
 
 
@@ -37,6 +39,7 @@ class Studio:
         self.tether: Tether | None = None
         self._switching = threading.Lock()
         self._saved: dict[str, set[Path]] = defaultdict(set)  # by burst, the frames that wait for their turn
+        self._open_until: dict[str, float] = {}  # by burst
         self._saving = threading.Lock()
         self._culler = ThreadPoolExecutor(1, "studio")
 
@@ -49,16 +52,14 @@ class Studio:
     def open(self, folder: Path, camera: bool) -> None:
         with self._switching:
             if self.tether and (folder != self.folder or not camera):
-                raise CullbridgeError(
-                    f"a camera is tethered to {self.folder}; `cullbridge tether --stop` lets go of it"
-                )
+                raise CullbridgeError(f"a camera is tethered to {self.folder}; let go of it first")
             self._folders.add(folder, live=True)
             self._documents.put("folder", str(folder))
             sweep(folder, (path.name for path in folder.glob(".*")))
             if camera and not self.tether:
                 self.tether = Tether(
                     lambda _: folder,
-                    lambda path, burst: self.cull([path], burst),
+                    self._on_frame,
                     lambda status: log.info("camera: %s", status),
                 )
 
@@ -82,9 +83,26 @@ class Studio:
             self._intake.claimed.update(paths)
         return self._culler.submit(self._take_turn, burst)
 
+    def expect_more(self, burst: str, seconds: float) -> None:
+        now = time.monotonic()
+        with self._saving:
+            self._open_until = {name: end for name, end in self._open_until.items() if end > now}
+            self._open_until[burst] = now + seconds
+
+    def arriving(self) -> frozenset[str]:
+        """The bursts whose best frame may be still to come. An empty name stands for the camera's own shutter."""
+        tether, now = self.tether, time.monotonic()
+        with self._saving:
+            names = {name for name, end in self._open_until.items() if end > now} | self._saved.keys()
+        return frozenset(names | (tether.shooting if tether else set()))
+
     def close(self) -> None:
         self.release_camera()
         self._culler.shutdown()
+
+    def _on_frame(self, path: Path, burst: str) -> None:
+        self.expect_more(burst, _SECONDS_BETWEEN_FRAMES)
+        self.cull([path], burst)
 
     def _take_turn(self, burst: str) -> None:
         with self._saving:

@@ -17,7 +17,18 @@ from filelock import FileLock, Timeout
 from bridge.capture.saving import made_folder
 from bridge.errors import CullbridgeError
 from bridge.folders import state_folder
-from bridge.library import CullOptions, Failure, Outcome, Session, Stage, add_files, cull, fingerprint, resolved
+from bridge.library import (
+    CullOptions,
+    Failure,
+    Outcome,
+    Overview,
+    Session,
+    Stage,
+    add_files,
+    cull,
+    fingerprint,
+    resolved,
+)
 from bridge.photos.scan import is_photo, scan, true_path
 from bridge.store.profiles import load_profile
 from bridge.transfer import report
@@ -74,7 +85,9 @@ class Ingest:
     def failures(self) -> list[Failure]:
         return [failure for card in self._cards for failure in report.failures(card)]
 
-    def run(self, session: Session, on_copied: Callable[[], object] = lambda: None) -> Iterator[Outcome | Failure]:
+    def run(
+        self, session: Session, overview: Overview | None = None, on_copied: Callable[[], object] = lambda: None
+    ) -> Iterator[Outcome | Failure]:
         """Gives the results of the cull. `on_copied` is called as soon as the cards can be taken out."""
         if len(self._finished) < len(self._cards):  # a job starts over when the database is rebuilt
             with _only_ingest(session, self._folders):
@@ -82,7 +95,7 @@ class Ingest:
                 self._copy(session, plan(session, self._cards, self._disks, self._template))
             on_copied()
         if self._options.cull and (photos := self._photos(source for card in self._cards for source in card.sources)):
-            yield from cull(session, self._to_cull(session, photos), self._options.cull)
+            yield from cull(session, self._to_cull(session, photos), self._options.cull, overview)
 
     def _copy(self, session: Session, groups: list[Group]) -> None:
         stop = threading.Event()

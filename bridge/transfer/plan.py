@@ -60,8 +60,7 @@ def _metadata(session: Session, sources: Sequence[Source], disk: Disk, renamed: 
     there = [
         path
         for path in (disk.files if sources else [])
-        if path.suffix.lower() in PHOTO_SUFFIXES
-        and (renamed or not stems.isdisjoint(_stems_before_numbering(path)))
+        if path.suffix.lower() in PHOTO_SUFFIXES and (renamed or not stems.isdisjoint(_stems_before_numbering(path)))
     ]
     files = [PhotoFile(source.path, source.size, source.mtime_ns) for source in sources]
     return read_records(session, [*files, *present(there)])[0]

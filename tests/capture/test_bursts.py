@@ -3,6 +3,7 @@ import io
 import os
 import shutil
 import socket
+from dataclasses import replace
 
 import httpx
 import numpy as np
@@ -11,7 +12,9 @@ from PIL import Image
 
 from bridge.capture import bursts
 from bridge.capture.tokens import SLIDESHOW, UPLOAD, scoped_token
+from bridge.culling.verdict import Tier
 from bridge.daemon.live_capture import SPARE_BYTES, trouble_with
+from bridge.store.store import Store
 from tests.support import needs
 from tests.support.daemon import serve, until
 from tests.support.shoots import SCENES, frame
@@ -142,12 +145,31 @@ def test_the_slideshow_has_the_best_of_the_last_ten_bursts_and_shows_no_other(st
     assert {studio.screen.get(f"slideshow/{id}").status_code for id in (best[0], worst[-1])} == {404}
 
 
+def test_guests_see_no_frame_to_shoot_again_unless_it_was_kept_by_hand(studio, tmp_path):
+    (row,) = send(studio, "blink", [frame(tmp_path / "blink.jpg", "astronaut", 5000, shift=13)])
+    with Store(studio.home) as store:
+        photo = store.photos.get([row["id"]])[row["id"]]
+        blink = replace(photo.verdict, tier=Tier.LIKELY, faults=["eyes"], reasons=["eyes closed"])
+        store.photos.put([replace(photo, verdict=blink)])
+    assert studio.get("live")["photos"][0]["advice"] == "eyes closed: shoot again"
+    assert studio.screen.get(f"slideshow/{row['id']}").status_code == 404
+    studio.post("edits", action="bucket", bucket="keep", photos=[row["id"]])
+    assert studio.screen.get(f"slideshow/{row['id']}").status_code == 200
+
+
+def test_an_upload_that_is_cut_short_is_refused_and_its_whole_copy_gets_the_name(studio, tmp_path):
+    data = frame(tmp_path / "CUT.JPG", "rocket", 6000, shift=12).read_bytes()
+    assert studio.robot.put("bursts/cut/CUT.JPG", content=data[: len(data) // 2]).status_code == 415
+    assert studio.robot.put("bursts/cut/CUT.JPG", content=data).json()["name"] == "CUT.JPG"
+
+
 def test_a_loose_frame_is_offered_a_crop_whose_export_is_no_rival(studio, tmp_path):
     person = needs.module("skimage.data").astronaut()[:, 10:370]
     wall = np.full((1000, 1500, 3), 150, np.uint8) + np.random.default_rng(0).integers(0, 9, (1000, 1500, 1), np.uint8)
     wall[-512:, 350:710] = person
     exif = Image.Exif()
     exif.update({0x8298: "© Studio Ünal".encode(), 0x0112: 6})
+    exif.get_ifd(0x8769)[0x9003] = "2015:03:04 05:06:07"
     Image.fromarray(np.rot90(wall)).save(tmp_path / "loose.jpg", quality=95, exif=exif)
     (row,) = send(studio, "loose", [tmp_path / "loose.jpg"])
 
@@ -157,6 +179,7 @@ def test_a_loose_frame_is_offered_a_crop_whose_export_is_no_rival(studio, tmp_pa
     exported = Image.open(io.BytesIO(download.content))
     assert np.abs(np.asarray(exported, int) - wall[top:bottom, left:right]).mean() < 3
     assert "© Studio Ünal".encode() in download.content and 0x0112 not in exported.getexif()
+    assert exported.getexif().get_ifd(0x8769)[0x9003] == "2015:03:04 05:06:07"
     assert studio.http.get(f"photos/{row['id']}/crops/9").status_code == 404
 
     folder = studio.folder / "burst-loose"

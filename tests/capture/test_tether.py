@@ -110,6 +110,10 @@ def test_each_trouble_is_named_and_the_frame_still_arrives(rig, tmp_path):
         assert "tethered to" in daemon.http.post("live", json={"path": str(tmp_path), "camera": False}).text
         assert cullbridge("tether", "--stop").returncode == 0
         assert daemon.get("live")["camera"]["state"] == "hot folder"
+        until(lambda: daemon.post("live", path=shoot)["camera"]["can_trigger"])
+        daemon.post("folders/remove", path=shoot)
+        assert daemon.http.post("live/trigger").status_code == 409
+        assert daemon.post("live", path=tmp_path / "source", camera=False)["camera"]["state"] == "hot folder"
     assert saved(shoot) == rig.frames[:1]
 
 

@@ -10,7 +10,7 @@ from bridge.transfer.choice import Wanted, choose
 from bridge.transfer.export import export
 from bridge.transfer.name_list import decoded, match_names
 from tests.support.cards import card, contents
-from tests.support.shoots import culled, cullbridge, keepers, rate, rows, shoot, snapshot
+from tests.support.shoots import cullbridge, culled, keepers, rate, rows, shoot, snapshot
 
 PHOTOS = {
     "1": ["/job/a/IMG_0001.CR3", "/job/a/IMG_0001.JPG"],

@@ -68,7 +68,11 @@ def test_fifty_kills_and_pulled_cards_lose_double_and_half_write_nothing(tmp_pat
 
 
 def test_photos_are_culled_while_the_copying_goes_on_and_older_ones_are_left_alone(session, tmp_path, job, monkeypatch):
-    old, culled, pour = frame(job / "last year" / "old.jpg", "rocket", -10**7), threading.Event(), copying.Copier._pour
+    old, culled, pour = (
+        frame(job / "last year" / "old.jpg", "rocket", -(10**7)),
+        threading.Event(),
+        copying.Copier._pour,
+    )
 
     def slow_video(self, source, *rest):
         assert source.path.suffix != ".MP4" or culled.wait(120)

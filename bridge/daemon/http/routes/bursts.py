@@ -9,6 +9,7 @@ from flask import Blueprint, abort, request
 from werkzeug.utils import secure_filename
 
 from bridge.capture import bursts
+from bridge.capture.checking import check_whole
 from bridge.capture.saving import save_new
 from bridge.capture.tokens import UPLOAD
 from bridge.daemon.http.context import API, daemon
@@ -17,10 +18,10 @@ from bridge.daemon.live_capture import trouble_with
 from bridge.errors import PhotoError
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.photos.scan import scan
-from bridge.workers.describe import describe
 
 blueprint = Blueprint("bursts", __name__, url_prefix=API)
 MAX_NAME = 100
+SECONDS_TO_COMPLETE = 60  # after its last frame, a burst counts as complete though its sender never said so
 
 
 @blueprint.put("/bursts/<burst>/<name>")
@@ -39,11 +40,9 @@ def upload(burst: str, name: str) -> dict:
 
     def check(new: Path) -> None:
         try:
-            (record,) = daemon().session.executor.submit(describe, new).result()
-        except PhotoError as crash:
-            record = crash
-        if isinstance(record, PhotoError):
-            abort(415, f"{name}: {record}")
+            daemon().session.executor.submit(check_whole, new).result()
+        except PhotoError as error:
+            abort(415, f"{name}: {error}")
         present = _frames(folder)
         namesakes = (path for path in present if name in (path.name, re.sub(r"-\d+(?=\.\w+$)", "", path.name)))
         if len(present) >= bursts.MAX_FILES and not any(filecmp.cmp(new, path, shallow=False) for path in namesakes):
@@ -51,6 +50,7 @@ def upload(burst: str, name: str) -> dict:
 
     # Within a burst, files of one name are one frame.
     path = save_new(request.stream, folder / name, partner=folder / name, check=check)
+    daemon().studio.expect_more(burst, SECONDS_TO_COMPLETE)
     daemon().studio.cull([path], burst)
     with path.open("rb") as file:
         return {"name": path.name, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
@@ -62,6 +62,7 @@ def complete(burst: str) -> dict:
     """It answers once every frame is culled. That also mends a burst that a restart of the daemon interrupted."""
     frames = _frames(_folder(burst)) or abort(404, "No frame of that burst has arrived.")
     daemon().studio.cull(frames, burst).result()
+    daemon().studio.expect_more(burst, 0)
     failures = daemon().intake.failures
     return {
         "files": len(frames),

@@ -62,7 +62,7 @@ def start() -> tuple[dict, int]:
     def work(session: Session, job: Job) -> str:
         tally = Tally(session.settings.sidecars)
         try:
-            for result in ingest.run(session):
+            for result in ingest.run(session, tally.overview):
                 job.failures += tally.add(result)
         finally:
             job.failures += ingest.failures()

@@ -11,6 +11,7 @@ from pydantic import Field
 from bridge.capture import bursts
 from bridge.capture.advice import advise
 from bridge.capture.camera import require_gphoto2
+from bridge.capture.saving import made_folder
 from bridge.capture.tether import MAX_BURST
 from bridge.capture.tokens import SLIDESHOW, UPLOAD, scoped_token
 from bridge.culling.verdict import Bucket
@@ -20,7 +21,6 @@ from bridge.daemon.live_capture import trouble_with
 from bridge.daemon.review.tiles import Tiles
 from bridge.daemon.service import Daemon
 from bridge.errors import CullbridgeError
-from bridge.photos.scan import true_path
 
 blueprint = Blueprint("live", __name__, url_prefix=API)
 FRAMES_SHOWN = 30
@@ -66,7 +66,7 @@ def start() -> dict:
     asked = body(Tethered)
     if asked.camera:
         require_gphoto2()
-    daemon().studio.open(true_path(Path(asked.path)), asked.camera)
+    daemon().studio.open(made_folder(Path(asked.path)), asked.camera)
     daemon().tend()
     return live()
 
@@ -80,7 +80,7 @@ def release() -> dict:
 @blueprint.post("/live/trigger")
 def trigger() -> tuple[dict, int]:
     frames = body(Trigger).frames
-    tether = daemon().studio.tether or abort(409, "No camera is tethered. Run `cullbridge tether DIR`.")
+    tether = daemon().studio.tether or abort(409, "No camera is tethered.")
     burst = bursts.new_name() if frames > 1 else ""  # single frames are stacked by what they show
     try:
         tether.shoot(frames, burst)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from flask import Blueprint, Response, abort
 
 from bridge.capture.selection import best_of_each
-from bridge.capture.slideshow import candidates, crops_of
+from bridge.capture.slideshow import crops_of, for_guests
 from bridge.capture.tether import MAX_BURST
 from bridge.capture.tokens import SLIDESHOW
 from bridge.daemon.http.context import API, daemon
@@ -42,14 +42,14 @@ def picture(id: str) -> Response:
 
 def _slides() -> dict[str, Slide]:
     folder = daemon().studio.folder
-    return _slides_at(daemon(), folder, daemon().store.photos.cursor()) if folder else {}
+    return _slides_at(daemon(), folder, daemon().studio.arriving(), daemon().store.photos.cursor()) if folder else {}
 
 
 @lru_cache(maxsize=1)
-def _slides_at(service: Daemon, folder: Path, _change: int) -> dict[str, Slide]:
+def _slides_at(service: Daemon, folder: Path, arriving: frozenset[str], _change: int) -> dict[str, Slide]:
     """Newest first. Frames that came one by one count by their stacks."""
     entries = {entry.id: entry for entry in service.store.photos.latest(folder, BURSTS * MAX_BURST)}
-    usable = candidates(service.session, list(entries.values()))
+    usable = for_guests(service.session, list(entries.values()), arriving)
     best, slides = best_of_each(usable), {}
     for group in islice(dict.fromkeys(one.group for one in usable), BURSTS):
         entry = entries[best[group].photo]

@@ -30,7 +30,7 @@ export function clockForm({ cameras: spans }, shoot, change) {
   const yearsApart = Math.abs(here.first - other.first) > UNITS.year;
   const trusted = (yearsApart ? here.first > other.first : here.photos >= other.photos) ? [here, other] : [other, here];
   const [right, wrong] = ["The camera whose clock is right", "The camera to correct"].map((label, index) =>
-    side(label, spans, trusted[index], load, describe),
+    side(label, spans, trusted[index], load, describe)
   );
   const result = el("p", { role: "status" });
   const button = el("button.primary", { disabled: true }, "These show one moment");
@@ -56,7 +56,8 @@ export function clockForm({ cameras: spans }, shoot, change) {
 
   load();
   return form(
-    () => change("clocks/fix", { right: right.frame().id, wrong: wrong.frame().id }, "The clock is fixed for this job."),
+    () =>
+      change("clocks/fix", { right: right.frame().id, wrong: wrong.frame().id }, "The clock is fixed for this job."),
     el("div.pair", {}, right.node, wrong.node),
     result,
     el("div.row", {}, button, el("small", {}, "No file is changed.")),

@@ -32,7 +32,12 @@ export function openExport() {
     spellcheck: "false",
     oninput: listChanged,
   });
-  const file = el("input", { type: "file", accept: ".txt,.csv,.tsv", "aria-label": "A list in a file", onchange: load });
+  const file = el("input", {
+    type: "file",
+    accept: ".txt,.csv,.tsv",
+    "aria-label": "A list in a file",
+    onchange: load,
+  });
   const remarks = el("div.remarks", { role: "status" });
   const show = el("button", { type: "button", disabled: true, onclick: showNamed }, "Show them");
   let [named, timer] = [[], null];
@@ -55,7 +60,9 @@ export function openExport() {
   const chosen = () => rows.find(({ radio }) => radio.checked).ids();
 
   function pick(value) {
-    for (const row of rows) [row.radio.checked, row.count.textContent] = [row.value === value, number(row.ids().length)];
+    for (const row of rows) {
+      [row.radio.checked, row.count.textContent] = [row.value === value, number(row.ids().length)];
+    }
     button.textContent = `Export ${counted(chosen().length, "photo")}`;
     [button.disabled, show.disabled] = [!chosen().length, !named.length];
   }
@@ -75,7 +82,11 @@ export function openExport() {
     named = ids;
     remarks.replaceChildren(
       el("p.fault", {}, message ?? (missing.length > 0 && `Not found: ${missing.join(", ")}`)),
-      el("p", {}, ambiguous.length > 0 && `Several photos have these names, and all are taken: ${ambiguous.join(", ")}`),
+      el(
+        "p",
+        {},
+        ambiguous.length > 0 && `Several photos have these names, and all are taken: ${ambiguous.join(", ")}`,
+      ),
     );
     pick(rows.find(({ radio }) => radio.checked).value);
   }

@@ -12,7 +12,8 @@ import { field, folderInput, form, textInput } from "./fields.js";
 import * as shoots from "./shoots.js";
 
 const SECONDS_A_LOOK = { idle: 3, copying: 0.5 };
-const FIELDS = "{date}, {time}, {year}, {month}, {day}, {camera}, {sequence}, {job} and {name}. A slash makes a folder.";
+const FIELDS =
+  "{date}, {time}, {year}, {month}, {day}, {camera}, {sequence}, {job} and {name}. A slash makes a folder.";
 
 const line = el("div");
 const progress = el("div.transfer", { role: "status" });
@@ -31,14 +32,19 @@ export const offer = {
     const copied = last?.cards.filter(({ safe, finished }) => safe || !finished).map(({ card }) => card) ?? [];
     const fresh = cards.filter((card) => !dismissed.has(card) && !copied.includes(card));
     const result = last && !last.copying && last.job.id !== acknowledged && verdict(last);
-    redraw(line, [fresh, result, last?.copying], () => (result ? resultLine(result) : !last?.copying && offerLine(fresh)));
+    redraw(
+      line,
+      [fresh, result, last?.copying],
+      () => (result ? resultLine(result) : !last?.copying && offerLine(fresh)),
+    );
     redraw(progress, [last, state.shoots?.length], () => last && report(last));
   },
 };
 
 async function keepLooking() {
-  for (looking = true; state.link === "online"; await pause(SECONDS_A_LOOK[isRunning() ? "copying" : "idle"]))
+  for (looking = true; state.link === "online"; await pause(SECONDS_A_LOOK[isRunning() ? "copying" : "idle"])) {
     if (!document.hidden) await refresh().catch(() => {});
+  }
   looking = false;
 }
 
@@ -94,7 +100,10 @@ export async function openIngest() {
     form(
       send,
       boxes.map((box) => el("label.row", {}, box, el("b", {}, lastPart(box.value)), el("small.name", {}, box.value))),
-      field(cards.length ? "Another card or folder" : "No card is mounted. Insert one, or give its folder", other.nodes),
+      field(
+        cards.length ? "Another card or folder" : "No card is mounted. Insert one, or give its folder",
+        other.nodes,
+      ),
       field("Copy to", to.nodes),
       field("Backup", backup.nodes),
       el("div.pair", {}, field("File names", rename), field("Job", job)),
@@ -150,7 +159,9 @@ function offerLine(cards) {
 
 function report(last) {
   const { job, folder, copying, cards } = last;
-  const [largest] = (state.shoots ?? []).filter((one) => isWithin(one.folder, folder)).sort((a, b) => sizeOf(b) - sizeOf(a));
+  const [largest] = (state.shoots ?? []).filter((one) => isWithin(one.folder, folder)).sort((a, b) =>
+    sizeOf(b) - sizeOf(a)
+  );
   const { safe, text } = verdict(last);
   const culling = isRunning() ? "Culling goes on…" : capital(job.message.split("\n")[0]);
   const leave = (then) => () => (progress.closest("dialog").close(), then());
@@ -161,7 +172,7 @@ function report(last) {
         {},
         el("h3", {}, el("bdi", {}, lastPart(card.card)), ` · ${counted(card.files, "file")}`),
         card.disks.map((disk) => diskRow(card, disk)),
-      ),
+      )
     ),
     copying
       ? el("p", {}, job.state === "queued" ? "Waiting for other work to end…" : "Leave the cards in their readers.")
@@ -180,7 +191,8 @@ function diskRow({ files, finished }, { folder, copied, present, changed, missin
   const there = present + changed > 0 ? `, ${number(present + changed)} there already` : "";
   let standing = el("progress", { max: files, value: files - missing, "aria-label": folder });
   if (finished && safe) standing = el("span.safe", {}, `Safe: ${number(copied)} copied and verified${there}`);
-  else if (finished)
+  else if (finished) {
     standing = el("span.fault", {}, `${missing ? number(missing) : "Some"} missing: ${cause || "it was stopped"}`);
+  }
   return el("p.pair", {}, el("bdi.name", { title: folder }, folder), standing);
 }

@@ -8,7 +8,9 @@ import { show } from "../pictures.js";
 import { openShoot } from "../shoot.js";
 import { update } from "../state.js";
 import { openSlideshow, setView } from "../viewing.js";
-import { BUCKET_KEYS, BUCKETS, LABEL_KEYS, capital, counted, lastPart } from "../words.js";
+import { BUCKET_KEYS, BUCKETS, capital, counted, LABEL_KEYS, lastPart } from "../words.js";
+import { openDialog } from "./dialog.js";
+import { field, folderInput, form } from "./fields.js";
 import { bucketMark, starMarks } from "./marks.js";
 import { Viewer } from "./viewer.js";
 
@@ -27,9 +29,11 @@ const empty = el("div.blank");
 export const node = el("div.live", {}, camera, empty, viewer.node, advice, recent);
 
 let live = null; // the daemon's last answer
-let [picked, centre, following] = [null, null, null];
+let picked = null; // the frame that is being examined, which new ones do not displace
+let [centre, following] = [null, null];
 
-const chosen = () => live?.photos.find(({ id }) => id === picked) ?? live?.photos[0];
+const chosen = () => picked ?? live?.photos[0];
+const place = () => live.photos.findIndex(({ id }) => id === chosen().id);
 const shoot = (frames) => post("live/trigger", { frames });
 const review = (frame) => openShoot(frame.shoot, frame.id).then(() => setView("loupe"));
 const zoom = () => chosen() && look(chosen(), centre ? null : focusPoint(chosen()));
@@ -46,6 +50,7 @@ export const keys = {
   "Ctrl+Shift+Z": redo,
   Left: () => step(-1),
   Right: () => step(1),
+  Home: newest,
   Z: zoom,
   Space: zoom,
   E: () => (chosen() ? review(chosen()) : setView("loupe")),
@@ -60,16 +65,17 @@ export function draw() {
   camera.hidden = !live?.camera;
   empty.hidden = Boolean(frame);
   redraw(camera, [live?.folder, live?.camera, live?.failures, frame?.id], () => live?.camera && cameraBar(frame));
-  if (!frame) return redraw(empty, [live?.folder], nothingYet);
+  if (!frame) return redraw(empty, [Boolean(live), live?.folder], nothingYet);
   const { tile } = frame;
   const again = frame.again && !tile.yours;
   const says = tile.yours ? `${BUCKETS[tile.bucket]}, by you` : `${BUCKETS[tile.bucket]}: ${frame.advice}`;
   viewer.show(tile, centre);
   advice.dataset.bucket = again ? "reject" : tile.bucket;
-  redraw(advice, [says, tile], () => [
+  redraw(advice, [says, tile, place() !== 0], () => [
     again ? el("b.again", {}, capital(frame.advice)) : el("b", {}, says),
     el("bdi", {}, tile.name),
     starMarks(tile),
+    place() !== 0 && el("button", { onclick: newest, title: "Home" }, "Go to the newest"),
   ]);
   redraw(
     recent,
@@ -85,17 +91,22 @@ export function rest() {
 }
 
 function received(answer) {
-  if (answer.photos[0]?.id !== live?.photos[0]?.id) picked = centre = null;
+  if (answer.folder !== live?.folder) picked = centre = null;
+  picked &&= answer.photos.find(({ id }) => id === picked.id) ?? picked;
   live = answer;
   update();
 }
 
 function step(steps) {
-  if (chosen()) look(live.photos[live.photos.indexOf(chosen()) + steps] ?? chosen());
+  if (chosen()) look(live.photos[(place() < 0 ? live.photos.length : place()) + steps] ?? chosen());
+}
+
+function newest() {
+  if (live?.photos.length) look(live.photos[0]);
 }
 
 function look(frame, at = null) {
-  [picked, centre] = [frame.id, at];
+  [picked, centre] = [at || frame.id !== live.photos[0]?.id ? frame : null, at];
   update();
 }
 
@@ -111,6 +122,8 @@ function cameraBar(frame) {
       "div.row.end",
       {},
       state !== "hot folder" && [trigger(1, "Shoot"), trigger(BURST, `Burst of ${BURST}`)],
+      state !== "hot folder" && el("button", { onclick: () => post("live/release") }, "Let go of the camera"),
+      state === "hot folder" && el("button", { onclick: openTether }, "Tether…"),
       frame && el("button", { onclick: () => review(frame) }, "Review"),
       el("button", { onclick: openSlideshow }, "Slideshow"),
     ),
@@ -120,12 +133,27 @@ function cameraBar(frame) {
 function nothingYet() {
   if (!live) return el("p.late", {}, "Loading…");
   if (live.folder) return [el("h2", {}, "Take a picture"), el("p", {}, "Each frame appears here with its verdict.")];
-  const how = [
-    "Run ",
-    el("code", {}, "cullbridge tether DIR"),
-    " with the camera plugged in, or with the folder that your tethering software saves to.",
+  return [
+    el("h2", {}, "Nothing is tethered"),
+    el("p", {}, "Plug a camera in, or use the folder that your tethering program saves to."),
+    el("button.primary", { onclick: openTether }, "Tether…"),
   ];
-  return [el("h2", {}, "Nothing is tethered"), el("p", {}, how)];
+}
+
+function openTether() {
+  const folder = folderInput({ value: live.folder, required: true, autofocus: true });
+  const start = async (source) => {
+    await post("live", { path: await folder.path(), camera: source === "camera" });
+    dialog.close();
+  };
+  const buttons = [
+    el("button.primary", { value: "camera" }, "Connect to the camera"),
+    el("button", { value: "folder" }, "Another program saves here"),
+  ];
+  const dialog = openDialog(
+    "Tether",
+    form(start, field("Folder for new frames", folder.nodes), el("div.row", {}, buttons)),
+  );
 }
 
 function thumbnail(frame) {

@@ -25,7 +25,7 @@ export const notice = {
   draw() {
     // Not while photos are still coming, as the answer would change with each.
     const key = state.photos && !state.status.jobs.length && JSON.stringify([state.shoot, state.shoots?.length]);
-    if (key && key !== askedFor) ask((askedFor = key), state.shoot);
+    if (key && key !== askedFor) ask(askedFor = key, state.shoot);
     const text = about?.shoot === state.shoot && (about.clocks[0] ?? about.why);
     const shown = text && !dismissed().includes(text) && text;
     redraw(notice.node, [shown], () => shown && noticeLine(shown));
@@ -39,7 +39,8 @@ async function ask(key, shoot) {
 }
 
 function noticeLine(text) {
-  const dismiss = () => (localStorage.setItem(DISMISSED, JSON.stringify([text, ...dismissed()].slice(0, REMEMBERED))), update());
+  const dismiss =
+    () => (localStorage.setItem(DISMISSED, JSON.stringify([text, ...dismissed()].slice(0, REMEMBERED))), update());
   const act = el("button.quiet", { onclick: openShoots }, about.clocks.length ? "Fix the clock…" : "Merge them…");
   return el("p.mild", {}, text, act, el("button.quiet", { onclick: dismiss }, "Dismiss"));
 }
@@ -61,7 +62,8 @@ export async function openShoots() {
   }
 
   const name = textInput({ "aria-label": "Name", value: shoot.name, maxlength: 100 });
-  const rename = async () => (await post(`shoots/${shoot.id}/name`, { name: name.value }), await look(true), dialog.close());
+  const rename =
+    async () => (await post(`shoots/${shoot.id}/name`, { name: name.value }), await look(true), dialog.close());
   const clock = clockForm(facts, shoot.id, change);
   const clockSection = (clock || facts.fixes.length > 0) && [
     el("h3", {}, "A camera's clock"),
@@ -70,7 +72,7 @@ export async function openShoots() {
       form(
         () => change("clocks/unfix", { photo }, "The camera has its own times again."),
         el("p.row", {}, `The times of the ${camera} are ${shift(seconds)}.`, el("button.end", {}, "Take back")),
-      ),
+      )
     ),
     clock && el("details", { open: facts.clocks.length > 0 }, el("summary", {}, "Match two cameras' clocks"), clock),
   ];
@@ -89,7 +91,9 @@ function merging(shoot, { related, why }, change) {
   const others = state.shoots.filter(({ id }) => id !== shoot.id).sort((a, b) => distance(a) - distance(b));
   if (!others.length) return null;
   const boxes = others.slice(0, MOST_OFFERED).map(({ id }) => el("input", { type: "checkbox", value: id }));
-  const says = ({ name, start, ...counts }) => [el("bdi", {}, name), el("small", {}, `${day(start)} · ${counted(sizeOf(counts), "photo")}`)];
+  const says = (
+    one,
+  ) => [el("bdi", {}, one.name), el("small", {}, `${day(one.start)} · ${counted(sizeOf(one), "photo")}`)];
 
   function send() {
     const shoots = boxes.filter(({ checked }) => checked).map(({ value }) => value);
@@ -115,7 +119,8 @@ function splitting(shoot, change) {
     el(
       "div.row",
       {},
-      canSplit && el("button", { value: photo.id }, `Split before ${stem(photo.name)} (${time(photo.taken) || "no time"})`),
+      canSplit &&
+        el("button", { value: photo.id }, `Split before ${stem(photo.name)} (${time(photo.taken) || "no time"})`),
       el("button", {}, "Split at long pauses"),
     ),
     !canSplit && el("small", {}, "To split elsewhere, first go to the photo that begins the second part."),
