@@ -35,12 +35,12 @@ def faces(id: str) -> Response:
     if not (entry.verdict and (found := entry.verdict.faces)):
         abort(404, "No face was found in this photo.")
     key = fingerprint(entry.capture.digest, [(face.box, face.pose) for face in found])
-    return _send("faces", key, partial(pictures.close_ups, entry.capture, found))
+    return send("faces", key, partial(pictures.close_ups, entry.capture, found))
 
 
 def send_picture(capture: Capture, size: str) -> Response:
     saved = library.saved_thumbnail(daemon().session, capture) if size == "thumbnail" else None
-    return _send(size, fingerprint(capture.digest, size), partial(pictures.picture, capture, size), saved)
+    return send(size, fingerprint(capture.digest, size), partial(pictures.picture, capture, size), saved)
 
 
 def drawn(make: Callable[[], bytes]) -> bytes:
@@ -51,7 +51,7 @@ def drawn(make: Callable[[], bytes]) -> bytes:
         abort(409, f"This photo cannot be shown: {error}")
 
 
-def _send(kind: str, key: str, make: Callable[[], bytes], saved: bytes | None = None) -> Response:
+def send(kind: str, key: str, make: Callable[[], bytes], saved: bytes | None = None) -> Response:
     stored = _FOLDERS.get(kind)
     if key in request.if_none_match:
         response = Response(status=304)
