@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bridge.culling.grouping.clocks import clock_offsets, given_offset, same_moment
-from bridge.culling.grouping.shoots import RULES
+from bridge.culling.rules import RULES
 from bridge.culling.shot import Shot
 from bridge.pipeline.analyse import Analyser, bare_shot
 from bridge.pipeline.judging import culling_digest
@@ -54,8 +54,10 @@ def why_several(spans: Iterable[CameraSpan]) -> str:
     shoots = _by_shoot(spans)
     if len(shoots) < 2:
         return ""
-    pauses = all(_first(later) - _last(earlier) > RULES.gap for earlier, later in pairwise(shoots))
-    why = f"there are pauses of more than {RULES.gap // 3600} hours between them" if pauses else "they were split"
+    pauses = all(_first(later) - _last(earlier) > RULES.shoots.gap for earlier, later in pairwise(shoots))
+    why = (
+        f"there are pauses of more than {RULES.shoots.gap // 3600} hours between them" if pauses else "they were split"
+    )
     each = (f"{_date(_first(one))} ({counted(sum(span.photos for span in one), 'photo')})" for one in shoots)
     listed = f": {'; '.join(each)}" if len(shoots) <= MOST_LISTED else ""
     return f"These photos are {len(shoots)} shoots, because {why}{listed}."
@@ -71,16 +73,19 @@ def clock_notices(session: Session, spans: Iterable[CameraSpan]) -> Iterator[str
         of_camera[span.camera].append(span)
     main, *others = sorted(of_camera.values(), key=lambda own: -sum(span.photos for span in own)) or [[]]
     for own in others:
-        if {span.shoot for span in own}.isdisjoint(span.shoot for span in main):
+        pause = max(_first(own) - _last(main), _first(main) - _last(own))
+        if {span.shoot for span in own}.isdisjoint(
+            span.shoot for span in main
+        ) or pause > RULES.shoots.longest_compared:
             apart = _first(own) - _first(main)
             yield (
-                f"The {own[0].camera} has a shoot to itself, {duration(apart)} {'after' if apart > 0 else 'before'} "
+                f"The {own[0].camera} says that it shot {duration(apart)} {'after' if apart > 0 else 'before'} "
                 f"the {main[0].camera}. If both were on one job, one of their clocks is wrong."
             )
     for shoot in (shoot[0].shoot for shoot in shoots if sum(span in timed for span in shoot) > 1):
         captures = [photo.capture for photo in session.store.photos.in_shoot(shoot)]
         for camera, offset in estimated_offsets(session, shoot, captures, given=False).items():
-            if abs(offset) >= RULES.worth_saying:
+            if abs(offset) >= RULES.shoots.worth_saying:
                 way = "slow" if offset > 0 else "fast"
                 yield f"By its pictures, the clock of the {camera} is about {duration(offset)} {way}."
 

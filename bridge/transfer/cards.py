@@ -1,5 +1,6 @@
 """Which cards are mounted, and which files are on one. Nothing here, or anywhere, writes to a card."""
 
+import glob
 import os
 import stat
 import sys
@@ -11,8 +12,9 @@ from pathlib import Path
 
 import psutil
 
-from bridge.library import Failure
+from bridge.library import Failure, fingerprint
 from bridge.photos.names import folded
+from bridge.photos.scan import present
 from bridge.transfer.copying import Source
 from bridge.transfer.disk import split_name
 
@@ -65,3 +67,9 @@ def mounted(also_in: Iterable[Path] = ()) -> list[Path]:
         with suppress(OSError):
             places.update(folder.glob(pattern))
     return sorted(place for place in places if any(os.path.isdir(place / name) for name in ("DCIM", "dcim")))
+
+
+def contents_key(card: Path) -> str:
+    """It changes when another card is mounted in the same place, as a maker's cards all have one name."""
+    names = sorted(glob.glob("[Dd][Cc][Ii][Mm]/*/*", root_dir=card))
+    return fingerprint(str(card), len(names), [file[1:] for file in present(card / name for name in names[-1:])])

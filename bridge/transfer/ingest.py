@@ -70,7 +70,7 @@ class Ingest:
         if empty := [card.path for card in self._cards if not card.sources and not card.unlisted]:
             raise CullbridgeError(f"{empty[0]} holds no files. Is the card in the reader?")
         self._folders = list(map(made_folder, folders))
-        self.folder = self._folders[0]
+        self.cards, self.folder = paths, self._folders[0]
         self._disks: list[Disk] = []
         self._finished: set[int] = set()
 

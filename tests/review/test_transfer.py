@@ -37,7 +37,10 @@ def test_mounted_cards_are_offered_copied_and_reviewed(browser, tmp_path, home):
         button(page, "Review the photos").click()
         expect(page.locator(".grid .tile")).to_have_count(6)
         expect(page.locator(".offers p")).to_have_count(0)
-    assert contents(job) == contents(backup) == contents(*cards)
+        assert contents(job) == contents(backup) == contents(*cards)
+        shutil.rmtree(cards[0])
+        card(cards[0], start=9000)
+        expect(page.locator(".offers p")).to_contain_text(["EOS is in the reader"])
     assert "Zoë" in (job / "Smith-0001.xmp").read_text("utf-8") and "Zoë" in (home / "settings.toml").read_text("utf-8")
 
 
@@ -65,8 +68,8 @@ def test_the_filter_and_a_client_s_list_are_exported_with_the_last_stars(page, s
         lambda: not button(page, "Show them").click(),
     ):
         button(page, "Export").click()
-        page.get_by_label("File names").fill("ASTRONAUT1, chelsea0.JPG, <b>cake</b>_001")
-        expect(page.locator(".remarks")).to_contain_text("Not found: b>cake</b>_001")
+        page.get_by_label("File names").fill("ASTRONAUT1, chelsea0.JPG, a<b>cake</b>_001")
+        expect(page.locator(".remarks")).to_contain_text("Not found: a<b>cake</b>_001")
         assert finish()
     expect(names(page)).to_have_text(["astronaut1", "chelsea0"])
 
@@ -82,7 +85,7 @@ def test_a_wrong_clock_is_fixed_and_shoots_are_merged_renamed_and_split(browser,
         with opened(browser, daemon.page) as page:
             expect(page.locator(options)).to_contain_text([f"job ({place} of 3)" for place in (3, 2, 1)])
             page.locator("select.shoots").select_option(index=1)
-            expect(page.locator(".offers")).to_contain_text("Second has a shoot to itself, 3 years before")
+            expect(page.locator(".offers")).to_contain_text("Second says that it shot 3 years before")
             button(page, "Fix the clock…").click()
             expect(page.locator("dialog")).to_contain_text("moved 3 years 62 days 9 hours 46 minutes 40 seconds later")
             button(page, "These show one moment").click()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from bridge.culling.grouping.likeness import unit_rows
-from bridge.culling.grouping.shoots import RULES
+from bridge.culling.rules import RULES
 from bridge.culling.shot import Shot
 
 _BLUR = np.array([1, 2, 3, 2, 1]) / 3  # steps within which two frames count as the same instant
@@ -33,7 +33,7 @@ def same_moment(ones: Sequence[Shot], others: Sequence[Shot]) -> tuple[str, str]
     likeness = looks(ones) @ looks(others).T
     start = float(theirs.min() - mine.min())  # so that a clock that is years out is compared too
     if offset := _estimate(list(ones), {ones[0].camera: start}, list(others)):
-        likeness += np.abs(mine[:, None] + start - theirs - offset) <= 2 * RULES.clock_step
+        likeness += np.abs(mine[:, None] + start - theirs - offset) <= 2 * RULES.shoots.clock_step
     one, other = np.unravel_index(likeness.argmax(), likeness.shape)
     return ones[one].id, others[other].id
 
@@ -58,7 +58,10 @@ def _estimate(settled: list[Shot], offsets: Mapping[str, float], frames: list[Sh
     their_steps, theirs = _timeline(settled, offsets)
     my_steps, mine = _timeline(frames, {})
     span = max(their_steps[-1], my_steps[-1]) - min(their_steps[0], my_steps[0])
-    if min(len(theirs), len(mine)) < RULES.least_frames or span * RULES.clock_step > RULES.longest_compared:
+    if (
+        min(len(theirs), len(mine)) < RULES.shoots.least_frames
+        or span * RULES.shoots.clock_step > RULES.shoots.longest_compared
+    ):
         return 0.0
     centre = np.vstack([theirs, mine]).mean(axis=0)
     likeness = unit_rows(theirs - centre) @ unit_rows(mine - centre).T
@@ -67,10 +70,10 @@ def _estimate(settled: list[Shot], offsets: Mapping[str, float], frames: list[Sh
         np.convolve(np.bincount(lags, weights, 2 * span + 1), _BLUR, "same") for weights in (likeness.ravel(), None)
     )
     best = int(agreement.argmax())
-    clear = pairs[best] >= RULES.least_frames and agreement[best] >= RULES.least_likeness * pairs[best]
+    clear = pairs[best] >= RULES.shoots.least_frames and agreement[best] >= RULES.shoots.least_likeness * pairs[best]
     return (
-        float((best - span) * RULES.clock_step)
-        if clear and agreement[best] > RULES.clearly_better * agreement[span]
+        float((best - span) * RULES.shoots.clock_step)
+        if clear and agreement[best] > RULES.shoots.clearly_better * agreement[span]
         else 0.0
     )
 
@@ -78,7 +81,7 @@ def _estimate(settled: list[Shot], offsets: Mapping[str, float], frames: list[Sh
 def _timeline(shots: list[Shot], offsets: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
     """The steps of time in which there are frames, and one look for each, so that a burst has one vote."""
     times = np.array([(shot.taken or 0) + offsets.get(shot.camera, 0) for shot in shots])
-    steps, which = np.unique((times // RULES.clock_step).astype(np.int64), return_inverse=True)
+    steps, which = np.unique((times // RULES.shoots.clock_step).astype(np.int64), return_inverse=True)
     each = looks(shots)
     sums = np.zeros((len(steps), each.shape[1]), np.float32)
     np.add.at(sums, which, each)

@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
-from bridge.culling.rules.shoots import ShootRules
+from bridge.culling.rules import RULES
 from bridge.culling.shot import Shot
 
-RULES = ShootRules()
-SHOOT_GAP = RULES.gap
+SHOOT_GAP = RULES.shoots.gap
 
 _NUMBER = re.compile(r"\d+")
 

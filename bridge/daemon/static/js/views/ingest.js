@@ -18,7 +18,8 @@ const FIELDS =
 const line = el("div");
 const progress = el("div.transfer", { role: "status" });
 let known = { cards: [], last: null }; // the daemon's last answer
-let [dismissed, acknowledged, looking] = [new Set(), null, false]; // cards, and the job whose result has been seen
+const dismissed = new Set(); // the keys of cards
+let [acknowledged, looking] = [null, false]; // the job whose result has been seen
 
 const isRunning = () => ["queued", "running"].includes(known.last?.job.state);
 
@@ -29,14 +30,11 @@ export const offer = {
     if (!looking && state.link === "online") keepLooking();
     shoots.notice.draw();
     const { cards, last } = known;
-    const copied = last?.cards.filter(({ safe, finished }) => safe || !finished).map(({ card }) => card) ?? [];
-    const fresh = cards.filter((card) => !dismissed.has(card) && !copied.includes(card));
-    const result = last && !last.copying && last.job.id !== acknowledged && verdict(last);
-    redraw(
-      line,
-      [fresh, result, last?.copying],
-      () => (result ? resultLine(result) : !last?.copying && offerLine(fresh)),
-    );
+    const copied = last?.cards.filter(({ safe }) => safe).map(({ key }) => key) ?? [];
+    const fresh = last?.copying ? [] : cards.filter(({ key }) => !dismissed.has(key) && !copied.includes(key));
+    let result = last && !last.copying && last.job.id !== acknowledged && verdict(last);
+    if (result?.safe && fresh.length) result = null; // it must not be read as said of the card that is in now
+    redraw(line, [fresh, result], () => (result ? resultLine(result) : offerLine(fresh)));
     redraw(progress, [last, state.shoots?.length], () => last && report(last));
   },
 };
@@ -52,7 +50,6 @@ async function refresh() {
   const answer = await get("ingest");
   if (JSON.stringify(answer) === JSON.stringify(known)) return;
   known = answer;
-  dismissed = new Set(known.cards.filter((card) => dismissed.has(card))); // the next card may mount in the same place
   update();
 }
 
@@ -65,12 +62,12 @@ export async function openIngest() {
   if (document.querySelector("dialog[open]")) return;
   if (known.last?.copying) return openProgress();
   const { cards, defaults } = known;
-  const boxes = cards.map((value) => el("input", { type: "checkbox", value, checked: true }));
+  const boxes = cards.map(({ path }) => el("input", { type: "checkbox", value: path, checked: true }));
   const other = folderInput({ required: !cards.length });
   const to = folderInput({ value: defaults.to, required: true, autofocus: true, placeholder: "A folder for this job" });
   const backup = folderInput({ value: defaults.backup, placeholder: "A folder on another disk, if you wish" });
   const rename = textInput({ value: defaults.rename, placeholder: "As the camera named them" });
-  const job = textInput({ placeholder: "The folder's name" });
+  const job = textInput({ value: defaults.job, placeholder: "The folder's name" });
   const [creator, copyright] = [defaults.creator, defaults.copyright].map((value) => textInput({ value }));
   const keep = textInput({ placeholder: "As many as deserve it" });
   const oneShoot = el("input", { type: "checkbox" });
@@ -123,7 +120,7 @@ function openProgress() {
 
 function acknowledge() {
   acknowledged = known.last?.job.id;
-  for (const { card, safe } of known.last?.cards ?? []) if (safe) dismissed.add(card);
+  for (const { key, safe } of known.last?.cards ?? []) if (safe) dismissed.add(key);
   update();
 }
 
@@ -143,13 +140,13 @@ const resultLine = ({ safe, text }) =>
   );
 
 function offerLine(cards) {
-  const dismiss = () => (cards.forEach((card) => dismissed.add(card)), update());
+  const dismiss = () => (cards.forEach(({ key }) => dismissed.add(key)), update());
   return (
     cards.length > 0 &&
     el(
       "p.mild",
       {},
-      el("bdi", {}, cards.map(lastPart).join(" and ")),
+      el("bdi", {}, cards.map(({ path }) => lastPart(path)).join(" and ")),
       cards.length > 1 ? " are in the readers." : " is in the reader.",
       el("button.quiet", { onclick: openIngest }, "Copy and cull…"),
       el("button.quiet", { onclick: dismiss }, "Not now"),
@@ -194,5 +191,5 @@ function diskRow({ files, finished }, { folder, copied, present, changed, missin
   else if (finished) {
     standing = el("span.fault", {}, `${missing ? number(missing) : "Some"} missing: ${cause || "it was stopped"}`);
   }
-  return el("p.pair", {}, el("bdi.name", { title: folder }, folder), standing);
+  return el("p.pair", {}, el("span.name.tail", { title: folder }, el("bdi", {}, folder)), standing);
 }

@@ -1,0 +1,79 @@
+"""Ingest against `cp` with a checksum, and ingest with the cull against the slower of the two alone.
+
+python -m benchmarks.ingest [PHOTOS]     (RAW+JPEG pairs of 27 MB on two cards; 120 by default. Use an idle machine.)
+
+Each run starts with nothing of the cards in the system's cache, and with nothing stored.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.command import cullbridge
+from bridge.transfer.disk import bypass_cache
+from models.training.sets import photo_set, pictures
+from tests.support.photo_files import raf, sensor, write
+
+SENSOR_BYTES = 23_000_000
+
+
+def make_cards(work: Path, count: int) -> list[Path]:
+    photos, noise = pictures(photo_set("engagement"))[:count], sensor(0, SENSOR_BYTES)
+    for number, path in enumerate(photos):
+        name = work / f"card{2 * number // len(photos)}" / "DCIM" / "100_FUJI" / f"DSCF{number:04}.JPG"
+        data = write(name, path.read_bytes()).read_bytes()
+        write(name.with_suffix(".RAF"), raf(data, noise[number:] + noise[:number]))
+    return sorted(work.glob("card*"))
+
+
+def fresh(work: Path) -> Path:
+    for name in ("job", "home"):
+        shutil.rmtree(work / name, ignore_errors=True)
+    forget(work)
+    return work / "job"
+
+
+def forget(folder: Path) -> None:
+    os.sync()
+    for path in folder.rglob("*.*"):
+        with path.open("rb") as file:
+            bypass_cache(file)
+
+
+def copy_and_sum(cards: list[Path], to: Path, checksum: str, flushed: bool) -> float:
+    """`flushed` does what ingest does: the copies reach the disk, and are read back from it."""
+    to.mkdir()
+    began = time.perf_counter()
+    subprocess.run(["cp", "-r", "--reflink=never", *cards, to], check=True)
+    if flushed:
+        forget(to)
+    subprocess.run([checksum, *to.rglob("*.*")], check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - began
+
+
+def main(count: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        cards, home = make_cards(work, count), work / "home"
+        files = list(work.rglob("*.*"))
+        print(f"{len(files)} files, {sum(path.stat().st_size for path in files) / 1e9:.1f} GB, on two cards")
+        copy = cullbridge(home, "ingest", *cards, "--to", fresh(work), "--no-cull")
+        forget(work)
+        cull = cullbridge(home, "cull", work / "job")
+        both = cullbridge(home, "ingest", *cards, "--to", fresh(work))
+        print(f"ingest without the cull: {copy.seconds:.1f} s, {copy.cpu:.1f} s of CPU")
+        for checksum, flushed in (("sha256sum", False), ("md5sum", False), ("cksum", True)):
+            seconds = copy_and_sum(cards, fresh(work), checksum, flushed)
+            name = f"cp{', sync' * flushed} and {checksum}"
+            print(f"  {copy.seconds / seconds:.2f} times {name} ({seconds:.1f} s; target 1.3)", flush=True)
+        print(f"the cull alone: {cull.seconds:.1f} s, {cull.cpu:.1f} s of CPU")
+        print(f"ingest with the cull: {both.seconds:.1f} s, {both.cpu:.1f} s of CPU")
+        print(f"  {both.seconds / max(copy.seconds, cull.seconds):.2f} times the slower alone (target 1.2)")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 120)
