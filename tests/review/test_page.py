@@ -120,9 +120,9 @@ def test_the_slider_sets_how_many_are_kept(page, shoot):
         return sum(shoot.stars(stem) >= 4 for stem in shoot.tiles())
 
     before = kept()
-    page.get_by_label("How many to keep").fill("2")
-    expect(page.locator(".notice")).to_contain_text("Keeping 2")
-    assert kept() == 2 != before
+    page.get_by_label("How many to keep").fill("1")
+    expect(page.locator(".notice")).to_contain_text("Keeping 1")
+    assert kept() == 1 != before
     page.get_by_text("Auto").click()
     saved(page)
     assert kept() == before
