@@ -14,13 +14,18 @@ def detail_map(frame: Frame) -> np.ndarray:
     columns, rows = (max(1, round(length * scale / _CELL)) for length in (frame.width, frame.height))
     grey = cv2.cvtColor(frame.resized(columns * _CELL, rows * _CELL), cv2.COLOR_RGB2GRAY)
 
-    def energy(across: int, down: int) -> np.ndarray:
-        change = cv2.Sobel(grey, cv2.CV_32F, across, down, ksize=3)
+    def energy(change: np.ndarray) -> np.ndarray:
         return np.sqrt(cv2.resize(change * change, (columns, rows), interpolation=cv2.INTER_AREA))
 
-    bend = np.sqrt(energy(2, 0) * energy(0, 2))
+    def derivative(across: int, down: int) -> np.ndarray:
+        return cv2.Sobel(grey, cv2.CV_32F, across, down, ksize=3)
+
+    xx, yy, xy = derivative(2, 0), derivative(0, 2), derivative(1, 1)
+    mean = (xx + yy) / 2
+    # Stripes and streaks bend only one way, along the picture's edges or along its diagonals.
+    bend = np.sqrt(np.minimum(energy(xx) * energy(yy), energy(mean + xy) * energy(mean - xy)))
     bend = np.maximum(bend - 1.3 * np.quantile(bend, 0.2), 0)  # the calmest cells show the noise
-    slope = np.sqrt(energy(1, 0) * energy(0, 1))
+    slope = np.sqrt(energy(derivative(1, 0)) * energy(derivative(0, 1)))
     # The second term leads a frame that is blurred all over to its strongest edges, where the blur can be read.
     detail = bend**2 / (slope + 20) + 0.01 * slope
     # Burnt-out lights keep a hard outline through any blur.
