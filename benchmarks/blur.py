@@ -15,7 +15,7 @@ from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
 from models.training.analysing import analyser
 from models.training.sets import photo_set, pictures
-from tests.support import spoil
+from tests.support import hard_blur, spoil
 
 FINISHED = ("delivered", "wedding-stages", "engagement")
 LONG_EDGES = (1200, 1600, 2200, 3100)  # every file from 1 MP up is decoded to a size in this range
@@ -46,6 +46,10 @@ def variants(random: np.random.Generator) -> dict[str, Callable[[Image.Image], I
     }
 
 
+def as_saved(photo: Image.Image) -> Frame:
+    return Frame(np.asarray(Image.open(io.BytesIO(spoil.as_jpeg(photo)))))
+
+
 def main() -> None:
     analyse = analyser(["sharpness"])
 
@@ -63,18 +67,27 @@ def main() -> None:
         print(f"{name:24}{len(rows):7}{np.median(blur):7.2f}", *(f"{one.sum():8.0f}" for one in counts), more)
 
     print(f"{'':24} photos   blur  faulted rejected as shake")
-    real = {name: pictures(photo_set(name)) for name in (*FINISHED, "shake")}
+    real = {name: pictures(photo_set(name)) for name in (*FINISHED, "wedding-day", "ranked", "shake")}
     for kind, name in (("S", "sharp"), ("F", "defocused"), ("M", "shaken")):
         real[f"blur-triplets, {name}"] = sorted(photo_set("blur-triplets").glob(f"*_{kind}.*"))
     real |= {f"blur-labelled, {name}": pictures(photo_set("blur-labelled") / name) for name in ("noblur", "blur")}
     for name, paths in real.items():
         show(name, [called(decode(path)) for path in paths])
 
+    random = np.random.default_rng(0)
+    for draw in (hard_blur.ripples, hard_blur.stripes, hard_blur.blinds):
+        show(f"drawn {draw.__name__}", [called(as_saved(draw(random))) for _ in range(8)])
+    people = [Image.fromarray(decode(path).fitted(1620)) for path in real["wedding-stages"][::7]]
+    masked = [(photo, analyse(Frame(np.asarray(photo)))["subject"]) for photo in people]
+    show("flash with drag", [called(as_saved(hard_blur.dragged(photo, random))) for photo in people])
+    smeared = (hard_blur.smeared(photo, found["person"], random) for photo, found in masked if found["people"][0])
+    show("dim, people smeared", [called(as_saved(photo)) for photo in smeared])
+
     random, made = np.random.default_rng(0), defaultdict(list)
     for number, path in enumerate([path for name in FINISHED for path in real[name]][4::12]):
         photo = Image.fromarray(decode(path).fitted(LONG_EDGES[number % len(LONG_EDGES)]))
         for name, change in variants(random).items():
-            made[name].append(called(Frame(np.asarray(Image.open(io.BytesIO(spoil.as_jpeg(change(photo))))))))
+            made[name].append(called(as_saved(change(photo))))
     for name, rows in made.items():
         ratios = np.array(rows)[:, 0] / np.array(made["as it was"])[:, 0]
         show(name, rows, f"  {np.median(ratios):.2f} times its original; softer in {np.sum(ratios > 1)}")

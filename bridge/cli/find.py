@@ -27,7 +27,7 @@ def run(
     """List the photos that match some English words, best first. No sidecar is written."""
     roots = resolved([folder])
     with shown_session(workers=workers) as session:
-        matches, failures = session.store.repairing(lambda: find(session, roots, text, count or _LISTED))
+        matches, failures = find(session, roots, text, count or _LISTED)
     likely = [match for match in matches if match.likely]
     if not matches:
         say("Found no photos.", error=as_json)

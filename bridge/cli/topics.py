@@ -53,7 +53,7 @@ def run(
     if report:
         check_target(report)
     with shown_session(None, workers, cluster) as session:
-        archive = session.store.repairing(lambda: read_archive(session, roots + example, method, objects))
+        archive = read_archive(session, roots + example, method, objects)
         failures, store = list(archive.failures), session.store
         if rename and chapters:
             parts = [part for day in days(session, archive) for part in day.chapters]

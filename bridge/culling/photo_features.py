@@ -70,6 +70,8 @@ class Sharpness:
     face_blur: np.ndarray  # in hundredths of each face's width
     noise: float
     limit: float  # the least blur that the picture's pixels can show
+    trail: Blur  # of the picture seen from afar; NaN when it is plainly sharp
+    pattern: float  # fine over coarse contrast where most of the detail lies
 
 
 @dataclass(frozen=True)
@@ -168,7 +170,9 @@ class PhotoFeatures:
             Blur(*self._of_faces("sharpness", "faces", columns).T),
             self._of_faces("sharpness", "face_blur"),
         )
-        return Sharpness(sharpest, subject, faces, face_blur, *self._numbers("sharpness", "noise", "limit"))
+        noise, limit, pattern = self._numbers("sharpness", "noise", "limit", "pattern")
+        trail = Blur(*self._array("sharpness", "trail", columns))
+        return Sharpness(sharpest, subject, faces, face_blur, noise, limit, trail, pattern)
 
     @cached_property
     def exposure(self) -> Exposure:

@@ -12,9 +12,9 @@ def names(only=None, **settings):
 
 
 def test_each_submodel_runs_after_those_that_it_reads():
-    assert tuple(names()) == registry.CULLING
+    assert names() == list(registry.CULLING)
     for place, submodel in enumerate(registry.chosen()):
-        assert set(submodel.needs + submodel.uses) <= set(registry.CULLING[:place])
+        assert set(submodel.needs + submodel.uses) <= set(names()[:place])
 
 
 def test_switching_one_off_takes_only_those_that_need_it():

@@ -9,15 +9,10 @@ from pydantic import BaseModel, ConfigDict, FiniteFloat
 from bridge.culling.grouping.clocks import clock_offsets, looks
 from bridge.culling.grouping.likeness import unit_rows
 from bridge.culling.grouping.shoots import inferred_times, name_order
+from bridge.culling.rules.chapters import ChapterRules
 from bridge.culling.shot import Shot
 
-_SLOT = 30  # seconds whose frames count as one sight of the scene
-_BREAK = 30 * 60  # a pause that always starts a chapter; a shorter one makes a change of scene count for more
-_PRICE = 2.5  # of a new chapter, in units of how much one pose differs from the next
-_SHORT_DAY = 120  # slots; beyond it the price rises, so that a long day is not told in tiny chapters
-_POSE = 5  # slots after which the pose has usually changed, though the scene has not
-_LEAST_NOISE = 0.05
-_LONGEST = 480  # slots
+_RULES = ChapterRules()
 
 
 class ChapterSettings(BaseModel):
@@ -33,7 +28,7 @@ def find_chapters(shots: Sequence[Shot], settings: ChapterSettings) -> dict[str,
         return {}
     times = _common_times(shots, settings)
     ordered = sorted(shots, key=lambda shot: (times[shot], name_order(shot)))
-    slots = [list(frames) for _, frames in groupby(ordered, key=lambda shot: times[shot] // _SLOT)]
+    slots = [list(frames) for _, frames in groupby(ordered, key=lambda shot: times[shot] // _RULES.slot)]
     pauses = np.diff([times[slot[0]] for slot in slots], prepend=times[ordered[0]])
     if all("embedding" in shot.analysis for shot in shots):
         sights = unit_rows(np.array([looks(slot).mean(axis=0) for slot in slots]))
@@ -45,7 +40,7 @@ def find_chapters(shots: Sequence[Shot], settings: ChapterSettings) -> dict[str,
 
 def _common_times(shots: Sequence[Shot], settings: ChapterSettings) -> dict[Shot, float]:
     if all(shot.taken is None for shot in shots):
-        return {shot: place * _SLOT for place, shot in enumerate(sorted(shots, key=name_order))}
+        return {shot: place * _RULES.slot for place, shot in enumerate(sorted(shots, key=name_order))}
     offsets = clock_offsets(shots, settings.clock_offsets)
     return {shot: taken + offsets[camera] for shot, (camera, taken) in inferred_times(list(shots)).items()}
 
@@ -53,17 +48,17 @@ def _common_times(shots: Sequence[Shot], settings: ChapterSettings) -> dict[Shot
 def _starts(sights: np.ndarray, pauses: np.ndarray) -> list[int]:
     """The split with the least spread within chapters plus a price for each, by dynamic programming."""
     count = len(sights)
-    steps = ((sights[_POSE:] - sights[:-_POSE]) ** 2).sum(axis=1) / 2
-    noise = max(_LEAST_NOISE, float(np.median(steps))) if count > _POSE else _LEAST_NOISE
-    prices = _PRICE * noise * max(1, count / _SHORT_DAY) ** 0.5 * np.maximum(0, 1 - pauses / _BREAK)
+    steps = ((sights[_RULES.pose :] - sights[: -_RULES.pose]) ** 2).sum(axis=1) / 2
+    noise = max(_RULES.least_noise, float(np.median(steps))) if count > _RULES.pose else _RULES.least_noise
+    prices = _RULES.price * noise * max(1, count / _RULES.short_day) ** 0.5 * np.maximum(0, 1 - pauses / _RULES.pause)
     sums = np.vstack([np.zeros_like(sights[:1]), sights]).cumsum(axis=0, dtype=float)
     lengths = (sums**2).sum(axis=1)
     costs, start_before = np.zeros(count + 1), np.zeros(count + 1, int)
     last_break = 0
     for end in range(1, count + 1):
-        if pauses[end - 1] >= _BREAK:
+        if pauses[end - 1] >= _RULES.pause:
             last_break = end - 1
-        starts = slice(max(last_break, end - _LONGEST), end)
+        starts = slice(max(last_break, end - _RULES.longest), end)
         # A chapter's spread is a constant for each sight, less the squared length of their sum over their number.
         together = lengths[end] + lengths[starts] - 2 * sums[starts] @ sums[end]
         options = costs[starts] + prices[starts] - together / (end - np.arange(starts.start, end))

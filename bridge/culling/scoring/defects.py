@@ -7,6 +7,7 @@ import numpy as np
 from bridge.culling.people.people import Cast
 from bridge.culling.photo_features import PhotoFeatures
 from bridge.culling.rules import RULES
+from bridge.culling.rules.faults import Bound
 from bridge.features import Blur
 
 
@@ -15,7 +16,7 @@ class Defect:
     fault: str  # as in Verdict.faults
     reason: str
     fatal: bool  # False where it could be meant, or the best that there is
-    slight: bool = False  # never a reason to reject, even beside a better twin
+    slight: bool = False  # never a reason to reject, even beside a better frame
 
 
 def defects(features: PhotoFeatures, cast: Cast) -> list[Defect]:
@@ -26,42 +27,70 @@ def defects(features: PhotoFeatures, cast: Cast) -> list[Defect]:
 
 
 def _light(features: PhotoFeatures) -> Defect | None:
-    exposure = features.exposure
+    exposure, rules = features.exposure, RULES.faults
     frame = exposure.frame
     # One small thing against black or white, such as the moon or a ring, is a picture.
     darkest_spot, brightest_spot = exposure.extremes
-    if frame.brightest < 0.2 and frame.highlights < 0.14:
-        return Defect("exposure", "almost black", fatal=brightest_spot < 0.45)
-    if frame.brightest < 0.35:
+    if frame.brightest < rules.black[0] and frame.highlights < rules.black[1]:
+        return Defect("exposure", "almost black", fatal=brightest_spot < rules.spot)
+    if frame.brightest < rules.dark:
         return Defect("exposure", "very dark", fatal=False)
     # The levels are those of the brightest channel, which coloured light fills while the others keep the picture.
-    if (frame.white > 0.2 and frame.darkest > 0.85) or (frame.white > 0.8 and frame.darkest > 0.55):
-        return Defect("exposure", "almost all white", fatal=darkest_spot > 0.55)
-    if brightest_spot - darkest_spot < 0.06:
+    if any(frame.white > share and frame.darkest > level for share, level in rules.white):
+        return Defect("exposure", "almost all white", fatal=darkest_spot > 1 - rules.spot)
+    if brightest_spot - darkest_spot < rules.empty and not _is_texture(features):
         return Defect("exposure", "nothing in the frame", fatal=False)
-    faces_lost = len(features.faces) and exposure.faces.white.min() > 0.35
-    subject_lost = frame.white > 0.3 and exposure.subject.white > 0.45
-    if faces_lost or subject_lost or (frame.white > 0.5 and frame.shadows > 0.6 and frame.darkest > 0.3):
+    faces_lost = len(features.faces) and exposure.faces.white.min() > rules.face_burnt
+    subject_lost = frame.white > rules.subject_burnt[0] and exposure.subject.white > rules.subject_burnt[1]
+    washed_out = np.greater((frame.white, frame.shadows, frame.darkest), rules.washed_out).all()
+    if faces_lost or subject_lost or washed_out:
         return Defect("exposure", "overexposed", fatal=False)
     return None
 
 
 def _focus(features: PhotoFeatures, cast: Cast) -> Defect | None:
-    sharpness, rules = features.sharpness, RULES.faults
-    key, least = key_blur(features, cast), least_blur(features)
-    limit = sharpness.limit  # a small preview shows only coarse blur
-    shaken = key.shake > 0.5 or sharpness.sharpest.shake > 0.5
-    fault, word = ("shake", "blurred by movement") if shaken else ("focus", "out of focus")
-    if least.at_least > max(rules.blurred, 1.5 * limit):
-        return Defect(fault, word, fatal=True)
+    if _is_texture(features):
+        return None  # ripples and stripes look as shake does, sharp or not
+    sharpness, rules, faces = features.sharpness, RULES.faults, cast.counts.sum()
+    key, least, subject, trail = key_blur(features, cast), least_blur(features), sharpness.subject, sharpness.trail
+    people = len(features.faces) > 0 or features.subject.people > 0
+
+    def over(blur: float, bound: Bound) -> bool:
+        return blur > max(bound.thousandths, bound.limits * sharpness.limit)
+
+    if people:
+        nothing_sharp = over(least.at_least, rules.blurred_people)
+    else:
+        nothing_sharp = over(sharpness.sharpest.at_least, rules.blurred_things) and least.estimate > rules.sharp
+    if nothing_sharp:
+        return _blurred("", max(key.shake, sharpness.sharpest.shake), fatal=True)
+    # The rest spare a frame with a sharp face or subject, such as a pan or a dancer frozen by flash.
+    if over(trail.at_least, rules.trail) and trail.shake > rules.surely and key.estimate > rules.sharp:
+        return _blurred("", trail.shake, fatal=over(trail.at_least, rules.long_trail) and least.estimate > rules.sharp)
+    slight = not over(key.at_least, rules.plain)
+    if subject.shake > rules.surely and over(key.estimate, rules.smeared) and over(subject.at_least, rules.moved):
+        large = people and features.subject.area > rules.foreground
+        fatal = large and over(subject.at_least, rules.smeared)
+        return _blurred("people " if faces > 1 else "subject ", subject.shake, fatal, slight)
     # Something else is sharp, and it may be what the picture is about: a ring, a bouquet, a hand.
-    if key.at_least > max(rules.face_missed, 2 * limit) and cast.counts.any():
-        return Defect(fault, f"{'faces' if cast.counts.sum() > 1 else 'face'} {word}", fatal=False)
-    if (key if cast.counts.any() else least).at_least > max(rules.soft, 1.2 * limit):
-        return Defect(fault, "a little soft", fatal=False, slight=True)
-    if least.estimate > max(rules.face_missed, 2 * limit):
+    if faces and over(key.at_least, rules.face_missed):
+        return _blurred("faces " if faces > 1 else "face ", key.shake, False, slight)
+    if over((key if faces else least).at_least, rules.soft):
+        return Defect("focus", "a little soft", fatal=False, slight=True)
+    if over(least.estimate, rules.face_missed):
         return Defect("focus", "nothing sharp to be seen", fatal=False, slight=True)
     return None
+
+
+def _is_texture(features: PhotoFeatures) -> bool:
+    return not len(features.faces) and features.sharpness.pattern > RULES.faults.pattern
+
+
+def _blurred(what: str, shake: float, fatal: bool, slight: bool = False) -> Defect:
+    """The cause is named only when it is clear."""
+    surely = RULES.faults.surely
+    words = "blurred by movement" if shake > surely else "out of focus" if shake < 1 - surely else "blurred"
+    return Defect("shake" if shake > 0.5 else "focus", what + words, bool(fatal), bool(slight and not fatal))
 
 
 def key_blur(features: PhotoFeatures, cast: Cast) -> Blur:

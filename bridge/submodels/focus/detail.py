@@ -5,7 +5,7 @@ import numpy as np
 
 from bridge.photos.frame import Frame
 
-_LONG_EDGE, _CELL = 480, 10
+_LONG_EDGE, _CELL, _TILE = 480, 10, 40
 
 
 def detail_map(frame: Frame) -> np.ndarray:
@@ -53,3 +53,17 @@ def best_points(detail: np.ndarray, count: int, mask: np.ndarray | None = None) 
         points.append(((column + 0.5) / columns, (row + 0.5) / rows))
         left[max(0, row - apart) : row + apart + 1, max(0, column - apart) : column + apart + 1] = -1
     return np.array(points).reshape(-1, 2)
+
+
+def pattern(frame: Frame) -> float:
+    """Fine over coarse contrast where most of the detail lies. It is high in ripples and stripes; blur lowers it."""
+    grey = cv2.cvtColor(frame.fitted(_LONG_EDGE // 2), cv2.COLOR_RGB2GRAY).astype(np.float32)
+    coarse, tiles = cv2.GaussianBlur(grey, (0, 0), 3), [max(1, round(side / _TILE)) for side in grey.shape[::-1]]
+
+    def means(values: np.ndarray) -> np.ndarray:
+        return cv2.resize(values, tiles, interpolation=cv2.INTER_AREA).ravel()
+
+    fine = means((grey - coarse) ** 2)
+    ratios = np.sqrt(fine) / (np.sqrt(np.maximum(means(coarse**2) - means(coarse) ** 2, 0)) + 1)
+    order = ratios.argsort()
+    return float(ratios[order[np.searchsorted(fine[order].cumsum(dtype=float), fine.sum(dtype=float) / 2)]])
