@@ -10,7 +10,7 @@ from bridge.pipeline.lookup import explain, follow, scene_features, stacked_shot
 from bridge.pipeline.options import CullOptions, Keep
 from bridge.pipeline.overview import Overview, coverage
 from bridge.pipeline.reconcile import adopt, catch_up, depart, not_ignored, relocate, revisit
-from bridge.pipeline.restack import Restacked, choose_leader, merge_stacks, restore_stacks, split_stack
+from bridge.pipeline.restack import Restacked, choose_leader, clear_leaders, merge_stacks, restore_stacks, split_stack
 from bridge.pipeline.rows import photo_row, result_row
 from bridge.pipeline.scan import file_state, gather, read_records, resolved
 from bridge.pipeline.session import Failure, Session, Stage, open_session

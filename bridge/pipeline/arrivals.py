@@ -18,6 +18,7 @@ from bridge.pipeline.scan import identify, read_records, relatives
 from bridge.pipeline.session import Failure, Session
 from bridge.pipeline.shoots import into_shoots, named_shoots
 from bridge.pipeline.write import Outcome, write_sidecars
+from bridge.store.corrections import entry_state
 from bridge.store.notes import set_notes
 from bridge.store.photos import Capture
 
@@ -66,7 +67,7 @@ def _arrive(
             scopes.append(Scope(_adopted(session, root, shoot, id), shoot, options, stacks, present=arrived))
     results, failures = judge(session, scopes)
     photos = [photo for judged in results for photo in judged.photos]
-    yield from with_failures(write_sidecars(session, photos, recull=recull), failures)
+    yield from with_failures(write_sidecars(session, photos), failures)
 
 
 def _add_partners(session: Session, root: Path, records: dict[Path, Metadata]) -> list[PhotoFile]:
@@ -102,7 +103,7 @@ def _adopted(session: Session, root: Path, captures: Sequence[Capture], shoot: s
 
 def _due_stacks(arrived: set[str], again: bool, judging: Judging) -> list[list[str]]:
     was = {id: photo.verdict.stack for id, photo in judging.previous.items() if photo.verdict}
-    due = arrived if again else arrived - was.keys()
+    due = {id for id in arrived if again or id not in was or not entry_state(judging.previous[id]).culled}
     return touched(judging.stacks(), was, due) if due else []
 
 

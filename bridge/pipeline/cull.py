@@ -69,9 +69,12 @@ def cull_shoots(
     scopes = [
         Scope(id, captures, replace(options, keep=shares.get(id)) if shares else options)
         for id, captures in shoots.items()
-        if captures
     ]
-    results, failures = judge(session, scopes)
+    return _judge_and_write(session, scopes, options)
+
+
+def _judge_and_write(session: Session, scopes: Sequence[Scope], options: CullOptions) -> list[Outcome]:
+    results, failures = judge(session, [scope for scope in scopes if scope.captures])
     by_editor: dict[str | None, list[Photo]] = defaultdict(list)
     for judged in results:
         by_editor[judged.shoot.editor] += judged.photos
@@ -79,7 +82,7 @@ def cull_shoots(
         sweep(session, chain.from_iterable(by_editor.values()))
     outcomes = []
     for editor, photos in by_editor.items():  # a dry run has not stored the editor with its shoot
-        outcomes += write_sidecars(for_editor(session, editor), photos, options.dry_run, options.recull)
+        outcomes += write_sidecars(for_editor(session, editor), photos, options.dry_run)
     return with_failures(outcomes, failures)
 
 
@@ -104,9 +107,9 @@ def rejudge(session: Session, shoot: str, keep: Keep | None = None) -> list[Outc
     """Judge a culled shoot again from the store, with its own quota or a new one. Gives the photos that changed."""
     photos = session.store.photos.in_shoot(shoot)
     captures, _ = Analyser(session).analyse([photo.capture for photo in photos])
-    had = {photo.id: photo.verdict for photo in photos}
-    outcomes = cull_shoots(session, {shoot: captures}, CullOptions(keep=keep))
-    return [one for one in outcomes if one.changes or one.failures or one.entry.verdict != had[one.entry.id]]
+    had, options = {photo.id: photo for photo in photos}, CullOptions(keep=keep)
+    outcomes = _judge_and_write(session, [Scope(shoot, captures, options, known=had)], options)
+    return [one for one in outcomes if one.changes or one.failures or one.entry.verdict != had[one.entry.id].verdict]
 
 
 def set_quota(session: Session, shoot: str, count: int | None) -> list[Outcome]:

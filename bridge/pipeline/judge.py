@@ -27,6 +27,7 @@ class Scope:
     exact: bool = False  # under a quota, other stacks make up for keepers that these gain or lose
     present: Collection[str] = ()  # photos whose files are recorded even if their stacks are not judged
     notes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by photo; stored with the verdicts
+    known: Mapping[str, Photo] = field(default_factory=dict)  # stored photos that need not be read again
 
 
 class Judged(NamedTuple):
@@ -60,7 +61,7 @@ def prepare(
 ) -> tuple[list[Judging], list[Failure]]:
     """Stack the photos, and take the closer looks that their stacks need, or `only` those of some submodels."""
     analyser = Analyser(session)
-    judgings = [Judging(session, scope.captures, scope.shoot, scope.notes, analyser) for scope in scopes]
+    judgings = [Judging(session, scope.captures, scope.shoot, scope.notes, analyser, scope.known) for scope in scopes]
     for scope, judging in zip(scopes, judgings, strict=True):
         judging.choose((scope.stacks or Judging.stacks)(judging))
     return judgings, second_pass(session, judgings, only)

@@ -24,7 +24,7 @@ from bridge.pipeline.analyse import Analyser, bare_shot, look_closer, with_featu
 from bridge.pipeline.session import Failure, Session, Stage
 from bridge.pipeline.stable_ids import fingerprint, lasting_ids
 from bridge.store.notes import read_notes
-from bridge.store.photos import Capture
+from bridge.store.photos import Capture, Photo
 from bridge.store.profiles import PROFILE, load_profile
 
 _VERDICTS = TypeAdapter(list[Verdict])
@@ -48,7 +48,7 @@ class Stack:
 class Judging:
     """Analysed photos of one shoot, with what the store holds about them. It writes nothing but caches.
 
-    `notes` are changes to the photos' stored notes, by id.
+    `notes` are changes to the photos' stored notes, by id. `known` are stored photos that the caller has read already.
     """
 
     def __init__(
@@ -58,10 +58,11 @@ class Judging:
         shoot: str = "",
         notes: Mapping[str, Mapping[str, Any]] | None = None,
         analyser: Analyser | None = None,
+        known: Mapping[str, Photo] | None = None,
     ) -> None:
         self.session, self.shoot, self.analyser = session, shoot, analyser or Analyser(session)
         self.captures = {capture.id: capture for capture in captures}
-        self.previous = session.store.photos.get(self.captures)
+        self.previous = session.store.photos.refreshed(self.captures, known or {})
         self.stored_notes = read_notes(session.store, self.captures)
         self.notes = self.stored_notes | {
             id: replace(self.stored_notes[id], **new) for id, new in (notes or {}).items()

@@ -69,8 +69,8 @@ class Overview:
 
     def lines(self) -> Iterator[str]:
         if self.keepers and self._parts > self._shoots:
-            share = "all" if self._parts_covered == self._parts else f"{self._parts_covered} of the"
-            yield f"The keepers cover {share} {self._parts} parts of the {'day' if self._shoots == 1 else 'shoots'}."
+            whole = "day" if self._shoots == 1 else "shoots"
+            yield f"The keepers cover {self._parts_covered} of the {self._parts} parts of the {whole}."
         if shown := [f"{moment} ({count})" for moment, count in self._moments.most_common() if count]:
             yield f"Moments among the keepers: {', '.join(shown)}."
         if self.keepers and (missed := sorted(moment for moment, count in self._moments.items() if not count)):

@@ -1,5 +1,6 @@
 """The photographer's own splits, merges and best frames. Each re-judges only the stacks that it touches."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -24,6 +25,14 @@ def choose_leader(session: Session, photo: str) -> Restacked:
     entries = _stacks_of(session, [photo])
     ids = [entry.id for entry in entries]
     return _restack(session, entries, [ids], {id: {"leader": id == photo} for id in ids})
+
+
+def clear_leaders(session: Session, photos: Sequence[str]) -> Restacked:
+    """Take back the choice of these photos as best frames."""
+    entries, stacks = _stacks_of(session, photos), defaultdict(list)
+    for entry in entries:
+        stacks[entry.verdict and entry.verdict.stack].append(entry.id)
+    return _restack(session, entries, list(stacks.values()), {id: {"leader": False} for id in photos})
 
 
 def split_stack(session: Session, photos: Sequence[str]) -> Restacked:
@@ -51,7 +60,7 @@ def restore_stacks(session: Session, before: Sequence[tuple[Photo, Notes]]) -> l
         store.photos.put(entries)
         for entry, notes in before:
             set_notes(store, [entry.id], pin=notes.pin, leader=notes.leader)
-    return write_sidecars(session, entries, recull=True)
+    return write_sidecars(session, entries)
 
 
 def _stacks_of(session: Session, photos: Sequence[str]) -> list[Photo]:
@@ -79,5 +88,5 @@ def _restack(session: Session, entries: list[Photo], stacks: list[list[str]], no
     scope = Scope(shoot, captures, CullOptions(recull=True), lambda _: stacks, exact=True, notes=notes)
     (judged,), _ = judge(session, [scope])
     before = read_notes(store, judged.before) | before
-    outcomes = write_sidecars(session, judged.photos, recull=True)
+    outcomes = write_sidecars(session, judged.photos)
     return Restacked(outcomes, [(photo, before[id]) for id, photo in judged.before.items()])

@@ -71,6 +71,12 @@ class Photos:
     def get(self, ids: Iterable[str]) -> dict[str, Photo]:
         return {entry.id: entry for entry in self.each(ids)}
 
+    def refreshed(self, ids: Iterable[str], known: Mapping[str, Photo]) -> dict[str, Photo]:
+        """As `get`, but quicker for those `known` that have not changed since."""
+        changes = self.changes(ids)
+        same = {id: known[id] for id, change in changes.items() if id in known and known[id].change == change}
+        return same | self.get(changes.keys() - same.keys())
+
     def each(self, ids: Iterable[str]) -> Iterator[Photo]:
         """For more photos than should be held at once."""
         return map(_entry, self._db.among(_SELECT + " WHERE id IN ({})", ids))
