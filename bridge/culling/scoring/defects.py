@@ -75,7 +75,7 @@ def _focus(features: PhotoFeatures, cast: Cast) -> Defect | None:
     # Something else is sharp, and it may be what the picture is about: a ring, a bouquet, a hand.
     if faces and over(key.at_least, rules.face_missed):
         return _blurred("faces " if faces > 1 else "face ", key.shake, False, slight)
-    if over((key if faces else least).at_least, rules.soft):
+    if over((key if faces else least).at_least, rules.soft_subject):
         return Defect("focus", "a little soft", fatal=False, slight=True)
     if over(least.estimate, rules.face_missed):
         return Defect("focus", "nothing sharp to be seen", fatal=False, slight=True)
