@@ -2,6 +2,7 @@
 
 # ruff: noqa: F401
 from bridge.pipeline.analyse import Analyser, bare_shot, saved_thumbnail
+from bridge.pipeline.annotate import read_names, write_credit, write_names
 from bridge.pipeline.arrivals import add_files
 from bridge.pipeline.clocks import read_fixes
 from bridge.pipeline.cull import cull, cull_shoots, quota_of, rejudge, set_quota

@@ -15,6 +15,7 @@ from bridge.pipeline import clocks
 from bridge.pipeline.session import Failure, Session, Stage
 from bridge.pipeline.stable_ids import lasting_ids
 from bridge.pipeline.tasks import as_done
+from bridge.sidecars.reading import Reader
 from bridge.store.files import KnownFile
 from bridge.store.photos import Capture
 from bridge.store.store import Store
@@ -127,6 +128,7 @@ def identify(store: Store, records: Mapping[Path, Metadata]) -> list[Capture]:
         batch = strangers[start : start + BATCH]
         previous |= known_elsewhere(store, {path: records[path] for photo in batch for path in photo.files})
     ids = lasting_ids(groups, previous, [photo.digests[0] for photo in photos])
+    sidecars = Reader()
     captures = [
         Capture(
             id=id,
@@ -139,7 +141,7 @@ def identify(store: Store, records: Mapping[Path, Metadata]) -> list[Capture]:
             digest="",
             exported=photo.exported,
             camera=photo.record.camera,
-            taken=photo.record.taken,
+            taken=sidecars.capture_time(group, photo.record.taken),
             light=photo.record.light,
             bias=photo.record.bias,
             series=photo.record.series,

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from bridge.photos.scan import PhotoFile
 from bridge.pipeline import batches
-from bridge.pipeline.gather import gather
+from bridge.pipeline.scan import gather
 from bridge.pipeline.session import Failure, Session, Stage, unreadable
-from bridge.pipeline.write import PHOTOS_A_TURN, Outcome, carry_out, outcome
+from bridge.pipeline.write import PHOTOS_A_TURN, Outcome, carry_out, identities, outcome
 from bridge.sidecars.writer import Writer
 from bridge.store.notes import ShootNotes, read_notes, set_notes, set_shoot
 from bridge.store.photos import Capture, Photo
@@ -39,11 +39,14 @@ def _undo(session: Session, files: Sequence[PhotoFile]) -> Iterator[Outcome]:
                     for capture in batch
                 ]
                 store.photos.put([entry for entry in entries if entry.id in stored and stored[entry.id].verdict])
-                plans = [(e, writer.plan_undo(e.capture.files, e.memo, damaged=not e.id)) for e in entries]
+                known = identities(store, writer, entries)
+                plans = [(e, writer.plan_undo(e.capture.files, e.memo, not e.id, known.get(e.id))) for e in entries]
                 done = carry_out(store, writer, plans)
                 keyworded = (id for id, notes in read_notes(store, (e.id for e in entries)).items() if notes.keywords)
                 set_notes(store, keyworded, keywords=())
             yield from (outcome(entry, plan) for entry, plan in done)
+        with store.turn_to_write():
+            writer.list_applied()
     session.progress(Stage.WRITING, len(captures), len(captures))
     for shoot in shoots:
         if not store.photos.in_shoot(shoot):

@@ -1,9 +1,12 @@
 """Stars, colour label and flag, apart from any editor's way of writing them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 COLOURS = ("red", "yellow", "green", "blue", "purple")  # in darktable's numbering
 PICK, REJECT = 1, -1
+FIELDS = ("stars", "label", "flag")
+
+Mark = int | str  # stars (-1 is rejected), a label or a flag; falsy when there is none
 
 
 @dataclass(frozen=True)
@@ -19,19 +22,30 @@ class Marks:
 
     def over(self, other: "Marks") -> "Marks":
         """These marks, and the other's where these have no opinion."""
-        return Marks(**vars(other) | {field: value for field, value in vars(self).items() if value is not None})
+        return Marks(
+            other.stars if self.stars is None else self.stars,
+            other.label if self.label is None else self.label,
+            other.flag if self.flag is None else self.flag,
+        )
 
 
 @dataclass(frozen=True)
 class State:
-    """What a photo's sidecars and its own metadata say of the photographer's work on it."""
+    """The photographer's work on a photo."""
 
-    marks: Marks = Marks()  # their own, never our output
-    corrected: bool = False  # they changed a mark since we wrote, or told us one
+    marks: Marks = Marks()  # their last choices, never our output
+    corrected: bool = False  # they surely changed a mark since we wrote, or told us one
     edited: bool = False  # developed or exported
-    culled: bool = False  # a sidecar holds a verdict of ours
+    culled: bool = False  # a sidecar shows a verdict of ours
     keywords: tuple[str, ...] = ()  # their own
+    decided: bool = False  # their stars are from the review page
+    doubtful: tuple[str, ...] = ()  # the fields of `marks` that an editor may only have repeated from us
 
     @property
     def settled(self) -> bool:
-        return self.corrected or self.edited
+        return self.corrected or self.edited or bool(self.doubtful)
+
+    @property
+    def certain(self) -> Marks:
+        """The marks that taste may learn from."""
+        return replace(self.marks, **dict.fromkeys(self.doubtful))

@@ -63,6 +63,9 @@ class Listing:
             return file.folder + max(names)
         return file.folder + max(exact, default=stem + ".xmp")
 
+    def has_sidecar(self, stem: str) -> bool:
+        return _fold(stem) in self._sidecars
+
     def raws_named_like(self, file: File) -> int:
         return sum(stem == file.stem and suffix in RAW_SUFFIXES for stem, suffix in self._namesakes(file))
 

@@ -1,35 +1,49 @@
 """Working out what to write for one photo, without writing it."""
 
-import json
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
+from bridge.culling.verdict import Verdict
 from bridge.errors import PhotoError
-from bridge.photos.metadata.embedded_marks import Inside
 from bridge.photos.stamps import Stamp
-from bridge.sidecars.marks import REJECT, Marks, State
+from bridge.sidecars.marks import FIELDS, REJECT, Marks, State
 from bridge.sidecars.names import File
-from bridge.sidecars.ownership import journal as memo
 from bridge.sidecars.ownership import rules
-from bridge.sidecars.ownership.journal import Entry, Memo
+from bridge.sidecars.ownership.choices import Choice, History, Origin
+from bridge.sidecars.ownership.journal import VERSION, Entry, Identity, Journal, Stored, fingerprint
 from bridge.sidecars.ownership.sources import Problem, Source, Sources
+from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.xmp import editing
-from bridge.sidecars.xmp.ledger import Origin, Summary, read_summary
 from bridge.sidecars.xmp.packet import Document, xml_safe
 from bridge.sidecars.xmp.parsing import is_blank
+from bridge.sidecars.xmp.record import Person, Record, write_record
+
+_ANOTHERS = "it was for another photo of this name"
 
 
 @dataclass(frozen=True)
 class Request:
+    """From `decided` on, each is asked for once and then stays."""
+
     files: list[File]
-    summary: Summary | None = None
-    keywords: tuple[str, ...] = ()
-    recull: bool = False
-    decided: Marks | None = None
-    reported: Marks | None = None
-    withdraw: bool = False
+    verdict: Verdict | None = None
+    keywords: Sequence[str] = ()
+    identity: Identity | None = None
     undo: bool = False
-    damaged: bool = False
+    damaged: bool = False  # the photo is not opened, since it may crash the libraries
+    decided: Marks | None = None  # on the review page
+    reported: Marks | None = None  # by a plugin, from its editor's catalog
+    doubtful: bool = False  # the reported marks teach nothing
+    withdraw: bool = False  # takes back the page's decisions or, if there are none, their other marks
+    reset: Sequence[str] = ()  # the fields that are to show our verdict again
+    restore: Mapping[str, Choice] | None = None  # their choices as they were before an edit
+    people: Sequence[Person] | None = None  # the names that we write
+    size: Sequence[int] = ()  # of the picture as stored, for the faces of `people`
+    creator: str = ""
+    copyright: str = ""
 
 
 @dataclass(frozen=True)
@@ -39,7 +53,7 @@ class Change:
     before: bytes | None = field(repr=False)
     after: bytes | None = field(repr=False)
     inside: bool = False  # the packet within the photo, not a sidecar
-    bare: bool = False  # nothing in it is the photographer's work, so it can be made again
+    disposable: bool = False  # it can be made again from the journal, so it need not outlast a power cut
 
     @property
     def path(self) -> Path:
@@ -55,93 +69,146 @@ class Change:
 @dataclass(frozen=True)
 class Plan:
     request: Request
-    memo: Memo
+    journal: Journal  # before it is applied, this vouches for nothing that is not on disk yet
     changes: list[Change]
     problems: list[Problem]
-    state: State
-    shown: Marks  # ours, overlaid by the photographer's
     stamps: dict[str, Stamp] = field(repr=False)  # of every file that the plan rests on
-    insides: dict[str, Inside] = field(default_factory=dict, repr=False)
-    written: dict[str, Entry] = field(default_factory=dict, repr=False)  # for the memo, once it is on disk
+    shown: Marks  # ours, overlaid by the photographer's
+    written: dict[str, Entry] = field(default_factory=dict, repr=False)  # for the journal, once it is on disk
+
+    @property
+    def state(self) -> State:
+        return self.journal.state
+
+    @cached_property
+    def memo(self) -> Stored:
+        return self.journal.stored() if self.journal.history or self.journal.entries else {}
 
 
-def plan(sources: Sources, request: Request, known: Memo | None) -> Plan:
-    if sources.problems and not sources.all:  # the drive has gone, which changes nothing that we know
-        return Plan(request, memo.without_current(known), [], sources.problems, *memo.recalled(known), sources.stamps)
-    entries = memo.recall(sources, known)
+def our_marks(verdict: Verdict, own: Marks, settings: SidecarSettings) -> Marks:
+    """Our reject flag must never get a photo deleted that they rated."""
+    ours = settings.marks(verdict)
+    return ours if own.stars is None and own.flag is None else Marks(ours.stars, ours.label)
+
+
+def our_keywords(verdict: Verdict | None, keywords: Sequence[str], settings: SidecarSettings) -> list[str]:
+    bucket = [f"Cullbridge|{verdict.bucket.capitalize()}"] if verdict and settings.keywords else []
+    return [*bucket, *dict.fromkeys(xml_safe(keyword).strip() for keyword in keywords if keyword.strip())]
+
+
+def plan(sources: Sources, request: Request, journal: Journal) -> Plan:
+    """The sources have been matched to the capture."""
+    comparison = rules.Comparison(sources, journal)
+    history = _with_request(comparison, request)
+    state, identity = comparison.state(history), request.identity or journal.identity
     if request.undo:
-        return _undo(sources, request, known, entries)
-    targets = {source: source.document for source in sources.all if source.wanted}
-    for source in targets:
-        if source.ledger is None:
-            entries[source.path] = memo.found(source.data)
-    _pass_on(sources, list(targets), request)
-    standings = rules.standings(sources)
-    state = rules.assess(standings)
-    wish = _wish(sources, request, state)
-    last = memo.current(known)
-    touched = (sources.stamps, sources.settings.editor) != (last.get("stamps"), last.get("editor"))
-    changes, written, shown = [], {}, state.marks.over(wish.ours)
-    for source, found in targets.items():
-        entry = entries[source.path]
-        bare = not (source.inside or state.marks) and (source.data is None or memo.is_bare(source, entry))
+        recorded = (source for source in sources.all if source.record and source.kind)
+        changes = [_undone(source, comparison.places, history) for source in recorded]
+        for source in (source for source in sources.all if source.taken_over):
+            cleared = Change(source.path, _ANOTHERS, source.data, bytes(source.document) if source.document else None)
+            changes += [*_set_aside(source), cleared]
+        changes = [change for change in changes if change.after != change.before]
+        named = (
+            source.document.text("cullbridge:Photo") for source in sources.all if source.document and source.record
+        )
+        identity = identity if identity.id else Identity(next(named, ""))
+        after = replace(journal, identity=identity, key="", state=replace(state, culled=False))
+        return Plan(request, after, changes, sources.problems, sources.stamps, state.marks)
+    ours = our_marks(request.verdict, state.marks, sources.settings) if request.verdict else None
+    for name in FIELDS:
+        comparison.note_ours(name, getattr(ours, name, None))
+    people = journal.people if request.people is None else list(request.people)
+    keywords = our_keywords(request.verdict, request.keywords, sources.settings)
+    content = editing.Content(ours, history.own, keywords, people, request.size)
+    entries = _entries(sources, journal)
+    touched = sources.stamps != journal.stamps
+    changes, written = [], {}
+    for source in [source for source in sources.all if source.wanted]:
+        found, is_fresh = source.document, source.document is None
         try:
             if touched:
-                editing.reseed(sources, source)
-            editing.write(sources, source, wish, standings[source])
+                editing.refresh(sources, source)
+            editing.write(sources, comparison.places, source, content)
         except PhotoError as error:
             sources.report(source.path, error)
             continue
-        assert source.document
-        written[source.path] = {"ledger": json.loads(source.document.text("cullbridge:Ledger"))}
-        if source.document is not found or source.document.changed():
-            said, after = _describe(source, source.document), bytes(source.document)
-            changes.append(Change(source.path, said, source.data, after, source.inside, bare))
-            if bare:
-                written[source.path]["bare"] = memo.fingerprint(after)
-    journal = memo.begin(sources, entries, state, shown)
-    if written and wish.summary and not state.culled:
-        state = replace(state, culled=True)
-    return Plan(request, journal, changes, sources.problems, state, shown, sources.stamps, sources.insides, written)
+        document, record = source.document, source.record
+        assert document and record
+        _add_credit(document, request)
+        record.history, record.images = history, identity.images or record.images
+        record.taken = identity.taken if identity.images else record.taken
+        write_record(document, identity.id, record)
+        entry = entries[source.path]
+        disposable = (is_fresh or entry.disposable) and not (source.inside or request.creator or request.copyright)
+        if document is not found or document.changed():
+            data = bytes(document)
+            changes += _set_aside(source)
+            changes.append(
+                Change(source.path, _describe(source, document), source.data, data, source.inside, disposable)
+            )
+            entry = Entry(None, entry.original, fingerprint(data), disposable, entry.darktable)
+        written[source.path] = replace(entry, record=_for_journal(record))
+    since = journal.since or (comparison.now if ours else 0)
+    after = Journal(VERSION, identity, history, comparison.earlier, since, people, entries, sources.stamps, "", state)
+    shown = state.marks.over(ours or Marks())
+    return Plan(request, after, changes, sources.problems, sources.stamps, shown, written)
 
 
-def _pass_on(sources: Sources, targets: list[Source], request: Request) -> None:
-    for source in targets:
-        try:
-            if request.withdraw:
-                editing.withdraw(sources, source)
-            for marks, origin in ((request.reported, Origin.REPORTED), (request.decided, Origin.DECIDED)):
-                if marks:
-                    editing.tell(sources, source, marks, origin)
-        except PhotoError:
-            continue  # writing the verdict meets the same fault, and reports it
+def _with_request(comparison: rules.Comparison, request: Request) -> History:
+    history, at = comparison.history, comparison.now + 1
+    own = history.own
+    if request.withdraw:
+        own = rules.withdrawn(own, at)
+    if request.restore is not None:
+        own = rules.restored(own, {name: request.restore.get(name) for name in FIELDS}, at)
+    if request.reset:
+        own = rules.restored(own, dict.fromkeys(request.reset), at)
+    if request.reported:  # a catalog's marks from before the first cull are no newer than those in the files
+        own = rules.told(own, request.reported, Origin.REPORTED, 0 if comparison.is_first else at, request.doubtful)
+    if request.decided:
+        own = rules.told(own, request.decided, Origin.DECIDED, at)
+    return History(own, history.unwritten, history.looked)
 
 
-def _wish(sources: Sources, request: Request, state: State) -> editing.Wish:
-    summary = request.summary
-    if summary is None or (state.settled and not request.recull):
-        held = (read_summary(source.document) for source in sources.all if source.document and source.ledger)
-        summary = next(filter(None, held), summary)
-    ours = sources.settings.marks(summary.tier, summary.spare) if summary else Marks()
-    if state.marks.stars is not None or state.marks.flag is not None:
-        ours = replace(ours, flag=None)  # our reject flag must never get a photo deleted that they rated
-    keywords = [f"Cullbridge|{summary.tier.bucket.capitalize()}"] if summary and sources.settings.keywords else []
-    keywords += dict.fromkeys(xml_safe(keyword).strip() for keyword in request.keywords if keyword.strip())
-    return editing.Wish(summary, ours, state.marks, keywords, request.recull)
+def _for_journal(record: Record) -> Record:
+    """Without what the journal holds once for all sidecars."""
+    return replace(record, marks=dict(record.marks), history=History(), images=[], taken=None)
 
 
-def _undo(sources: Sources, request: Request, known: Memo | None, entries: dict[str, Entry]) -> Plan:
-    state = replace(rules.assess(rules.standings(sources)), culled=False)
-    changes = [_undone(sources, source, entries[source.path]) for source in sources.all if source.ledger]
-    return Plan(request, memo.without_current(known), changes, sources.problems, state, state.marks, sources.stamps)
+def _entries(sources: Sources, journal: Journal) -> dict[str, Entry]:
+    """Each packet as it is on disk, so that a change of theirs counts once even if we cannot write."""
+    unread = {str(problem.path) for problem in sources.problems}
+    entries = {path: entry for path, entry in journal.entries.items() if path in unread}
+    for source in sources.all:
+        if source.kind and (source.wanted or source.record):
+            entry, digest = source.entry, fingerprint(source.data)
+            record = source.record or (Record(source.dialect, marks=source.baselines) if source.document else None)
+            if source.record and digest != entry.digest:  # then the journal's copy is the later one
+                record = replace(source.record, revision=source.record.revision + 1)
+            disposable = entry.disposable and digest == entry.digest
+            entries[source.path] = Entry(
+                record and _for_journal(record), entry.original, digest, disposable, entry.darktable
+            )
+    return entries
 
 
-def _undone(sources: Sources, source: Source, entry: Entry) -> Change:
+def _set_aside(source: Source) -> list[Change]:
+    wanted = source.set_aside and not os.path.exists(source.set_aside)
+    return [Change(source.set_aside, _ANOTHERS, None, source.data)] if wanted else []
+
+
+def _add_credit(document: Document, request: Request) -> None:
+    for name, text, array in (("dc:creator", request.creator, "rdf:Seq"), ("dc:rights", request.copyright, "rdf:Alt")):
+        if text:
+            document.set(name, [xml_safe(text)], array)
+
+
+def _undone(source: Source, places: Sequence[Source], history: History) -> Change:
+    assert source.record
+    rest = editing.stripped(source, editing.kept_by_undo(places, source, history.own))
     removal = Change(source.path, "it held only our verdict", source.data, None, source.inside)
-    if memo.is_bare(source, entry):
-        return removal
-    rest, after = editing.stripped(sources, source), memo.original(entry)
-    if editing.is_wholly_ours(source, rest):
+    after = source.entry.original_bytes
+    if rest.digest() == source.record.created:
         if after is None or not is_blank(after):
             return removal
     elif after is None or is_blank(after) or Document(after).digest() != rest.digest():

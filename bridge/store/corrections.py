@@ -1,11 +1,12 @@
 """The photographer's changes to our verdicts, kept for learning their taste."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from bridge.culling.verdict import Tier
 from bridge.sidecars.marks import Marks, State
-from bridge.sidecars.ownership.journal import recalled
+from bridge.sidecars.ownership.journal import state_of
 from bridge.store.photos import Photo
 from bridge.store.store import Store
 
@@ -20,7 +21,7 @@ class Correction:
 
 def entry_state(entry: Photo) -> State:
     """The photographer's work on a stored photo, as of the last look at its sidecars."""
-    return recalled(entry.memo)[0]
+    return state_of(entry.memo)
 
 
 def all_corrections(store: Store) -> list[Correction]:
@@ -32,27 +33,32 @@ def all_corrections(store: Store) -> list[Correction]:
 
 def keep_corrections(store: Store, seen: Iterable[tuple[Photo, State, State]]) -> None:
     """Each photo comes with its state before and after. A correction is forgotten only when it is taken back."""
+    changed, withdrawn = {}, []
     for entry, before, after in seen:
-        if after.corrected and entry.verdict and (not before.corrected or before.marks != after.marks):
-            body = {"path": entry.capture.path, "marks": vars(after.marks), "ours": entry.verdict.tier}
-            store.corrections.put(entry.id, body)
+        if after.corrected and entry.verdict and (not before.corrected or before.certain != after.certain):
+            changed[entry.id] = {"path": entry.capture.path, "marks": vars(after.certain), "ours": entry.verdict.tier}
         elif before.corrected and not after.corrected:
-            store.corrections.delete(entry.id)
+            withdrawn.append(entry.id)
+    store.corrections.update(changed)
+    store.corrections.delete(*withdrawn)
 
 
-def keep_reports(store: Store, marks: Mapping[str, Marks]) -> None:
+def keep_reports(store: Store, marks: Mapping[str, Marks], doubtful: Collection[str] = ()) -> None:
     """Marks that exist only in an editor's catalog, by path. They wait until that photo's sidecars are written."""
-    store.documents("report").update({ascii(path): vars(own) for path, own in marks.items() if own})
+    reports = {ascii(path): vars(own) | {"doubtful": path in doubtful} for path, own in marks.items() if own}
+    store.documents("report").update(reports)
 
 
-def waiting_reports(store: Store, entries: Sequence[Photo]) -> dict[str, Marks]:
-    """By photo id. Where its files disagree, the leading one counts."""
+def waiting_reports(store: Store, entries: Sequence[Photo]) -> dict[str, dict[str, Any]]:
+    """By photo id, as arguments for `Writer.plan`. Where its files disagree, the leading one counts."""
     photos = {ascii(path): entry.id for entry in entries for path in entry.capture.files}
-    waiting, marks = store.documents("report").among(photos), dict[str, Marks]()
+    waiting, asked = store.documents("report").among(photos), dict[str, dict[str, Any]]()
     for name, photo in photos.items():
-        if name in waiting:
-            marks[photo] = marks.get(photo, Marks()).over(Marks(**waiting[name]))
-    return marks
+        if report := waiting.get(name):
+            so_far = asked.setdefault(photo, {"reported": Marks(), "doubtful": False})
+            so_far["doubtful"] |= report.pop("doubtful", False)
+            so_far["reported"] = so_far["reported"].over(Marks(**report))
+    return asked
 
 
 def forget_reports(store: Store, entries: Sequence[Photo]) -> None:

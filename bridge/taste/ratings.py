@@ -1,18 +1,20 @@
 """Collect the photographer's own marks from folders, catalogs and what we culled before. Nothing is written."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
 from bridge.catalogs import read_catalog
+from bridge.culling.verdict import Verdict
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.photos.scan import present, true_path
 from bridge.pipeline import batches
-from bridge.pipeline.gather import gather
+from bridge.pipeline.scan import gather
 from bridge.pipeline.session import Failure, Session, Stage, unreadable
 from bridge.sidecars.marks import Marks
+from bridge.sidecars.ownership.journal import Identity
 from bridge.sidecars.reading import Reader
 from bridge.store.corrections import all_corrections
 from bridge.store.notes import read_shoot
@@ -27,6 +29,7 @@ class Rating:
     marks: Marks  # never our own output
     edited: bool
     correction: bool  # it overrules a verdict of ours
+    outside: Verdict | None = None  # that verdict, if they overruled it in an editor
 
 
 @dataclass
@@ -58,15 +61,18 @@ def from_sources(session: Session, sources: Sequence[Path], marked: Mapping[Path
     by_name = {str(path): seen for path, seen in listed.items()}
     for done, capture in enumerate(captures, 1):
         culled = session.store.photos.get([capture.id]).get(capture.id)
-        state = reader.state(capture.files, culled.memo if culled else None)
+        journal, images = culled.memo if culled else None, [digest for _, digest in capture.sources]
+        state = reader.state(capture.files, journal, Identity(capture.id, images, capture.taken))
         marks, edited = Marks(), state.edited or capture.exported
         for seen, worked_on in (by_name[path] for path in capture.files if path in by_name):
             marks, edited = marks.over(seen), edited or worked_on
         if marks and state.culled:
-            marks = reader.own_marks(capture.files, marks)
-        correction = state.corrected or (state.culled and bool(marks) and not state.marks)
-        ratings.photos[capture.id] = Rating(capture, marks.over(state.marks), edited, correction)
+            marks = reader.own_marks(capture.files, marks, journal)
+        correction = state.corrected or (state.culled and bool(marks) and not state.certain)
+        outside = culled.verdict if culled and correction and not state.decided else None
+        ratings.photos[capture.id] = Rating(capture, marks.over(state.certain), edited, correction, outside)
         session.progress(Stage.READING, done, len(captures))
+    ratings.photos = {rating.capture.id: rating for rating in _without_spread(list(ratings.photos.values()))}
     return ratings
 
 
@@ -80,9 +86,23 @@ def from_culls(session: Session, profile: str | None, known: Mapping[str, Rating
         return profile in (None, (read_shoot(store, shoot).profile or session.settings.profile).casefold())
 
     ids = [id for id in dict.fromkeys([*stored, *store.photos.last_changed(MOST_PHOTOS)]) if id not in known]
+    ratings = []
     for entry in store.photos.each(ids):
         if counts(entry.shoot):
             # The sidecars are read again: the store has not seen what was changed in an editor since the last cull.
             state = reader.state(entry.capture.files, entry.memo)
-            marks = state.marks if state.corrected else stored.get(entry.id, Marks())
-            yield Rating(entry.capture, marks, edited=False, correction=bool(marks))
+            marks = state.certain if state.corrected or state.doubtful else stored.get(entry.id, Marks())
+            outside = entry.verdict if marks and not state.decided else None
+            ratings.append(Rating(entry.capture, marks, False, bool(marks), outside))
+    return _without_spread(ratings)
+
+
+def _without_spread(ratings: Sequence[Rating]) -> list[Rating]:
+    """An editor gives the marks of a collapsed stack's top frame to all beneath it. They were meant for that one."""
+    alike = Counter((one.outside.stack, one.marks.stars) for one in ratings if one.outside)
+    return [
+        replace(one, marks=Marks(), correction=False)
+        if one.outside and one.outside.rank > 1 and alike[one.outside.stack, one.marks.stars] == one.outside.stack_size
+        else one
+        for one in ratings
+    ]

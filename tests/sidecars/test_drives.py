@@ -28,9 +28,11 @@ def test_a_drive_that_fills_up_or_is_locked_loses_nothing_and_the_next_run_finis
     def run(verb, cause=""):
         result = cullbridge(verb, folder)
         assert result.returncode == bool(cause) and cause in result.stderr and "Traceback" not in result.stderr
-        assert all(data == before[name] for name, data in contents(folder).items() if not name.endswith(".xmp"))
+        assert all(
+            data == before[name] for name, data in contents(folder).items() if not name.endswith((".xmp", ".jsonl"))
+        )
         assert values(folder / "coffee0.jpg.xmp", "Rating") == ["2"]
-        return sum(len(values(sidecar, "Bucket")) for sidecar in folder.glob("*.xmp"))
+        return sum(len(values(sidecar, "Photo")) for sidecar in folder.glob("*.xmp"))
 
     with suppress(OSError):
         (drive / "filler").write_bytes(bytes(3_000_000))

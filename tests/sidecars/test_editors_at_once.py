@@ -25,7 +25,7 @@ def test_an_editor_saves_between_plan_and_write(raw, existed):
         raw.lightroom.write_text(packet('xmp:Rating="2"'))
         writer.apply(plan)
     assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == ["2"]
-    assert values(raw.lightroom, "Bucket") == ["keep"]
+    assert values(raw.lightroom, "Label") == ["Green"]
 
 
 @pytest.mark.parametrize("can_exchange", [True, False])
@@ -54,7 +54,7 @@ def test_two_runs_at_once_leave_whole_sidecars_that_are_still_ours(raw, tmp_path
     for thread in threads:
         thread.join()
     undo(raw.files)
-    assert list(contents(tmp_path)) == ["a.CR2"]
+    assert set(contents(tmp_path)) <= {"a.CR2", "cullbridge.jsonl"}
 
 
 def test_an_editor_saves_at_the_instant_that_undo_removes_it(raw, monkeypatch):
@@ -108,7 +108,7 @@ def test_a_sidecar_that_windows_says_is_open_elsewhere_is_tried_again(raw, monke
     monkeypatch.setattr(files, "exchange", lambda *_: False)
     monkeypatch.setattr(os, "replace", in_use)
     assert not cull(raw.files, Tier.REJECT, memo).problems
-    assert values(raw.lightroom, "Rating") == ["1"] and len(contents(raw.file.parent)) == 3
+    assert values(raw.lightroom, "Rating") == ["1"] and len(contents(raw.file.parent)) == 4
 
 
 def test_exiftool_loses_no_keyword_while_we_keep_rewriting(raw):
@@ -119,7 +119,7 @@ def test_exiftool_loses_no_keyword_while_we_keep_rewriting(raw):
     memo, tiers = None, cycle(Tier)
     with subprocess.Popen([needs.program("exiftool"), "-@", listed], stdout=subprocess.DEVNULL) as exiftool:
         while exiftool.poll() is None:
-            memo = cull(raw.files, next(tiers), memo, recull=True).memo
+            memo = cull(raw.files, next(tiers), memo).memo
             time.sleep(0.01)
     assert not cull(raw.files, memo=memo).problems
     assert values(raw.lightroom, "subject") == words and values(raw.darktable, "subject") == sorted(words)

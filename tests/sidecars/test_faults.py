@@ -8,10 +8,10 @@ import pytest
 from bridge.culling.verdict import Tier
 from bridge.errors import CullbridgeError
 from bridge.photos.metadata.read import read_record
-from bridge.sidecars.disk import files as disk
-from bridge.sidecars.embedded import read as embedded
+from bridge.sidecars.disk import files
 from bridge.sidecars.marks import Marks
-from bridge.sidecars.ownership.journal import recalled
+from bridge.sidecars.ownership import sources
+from bridge.sidecars.ownership.journal import state_of
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
 from bridge.sidecars.xmp.parsing import MAX_BYTES, MAX_NODES
@@ -61,7 +61,7 @@ def test_an_empty_sidecar_is_filled_and_emptied_again(raw):
         (lambda: packet(body="<odd:a>" * 300 + "</odd:a>" * 300).encode(), "256 levels"),
         (lambda: packet(body="<a/>" * MAX_NODES).encode(), "tags and attributes"),
         (lambda: b" " * (MAX_BYTES + 1), "larger than 32 MB"),
-        (lambda: packet('xmlns:c="urn:cullbridge:xmp/" c:Version="2"').encode(), "newer Cullbridge"),
+        (lambda: packet('xmlns:c="urn:cullbridge:xmp/" c:Version="3"').encode(), "newer Cullbridge"),
     ],
 )
 def test_a_sidecar_that_cannot_be_read_is_left_and_reported(raw, make, cause):
@@ -75,7 +75,7 @@ def test_a_sidecar_that_cannot_be_read_is_left_and_reported(raw, make, cause):
 
 def test_a_newer_journal_is_refused(raw):
     with pytest.raises(CullbridgeError, match="newer"):
-        cull(raw.files, memo={"version": 2})
+        cull(raw.files, memo={"version": 3})
 
 
 def test_permissions_and_links_are_kept(raw, tmp_path):
@@ -118,7 +118,7 @@ def test_a_full_disk_leaves_everything_as_it_was(raw, tmp_path, monkeypatch):
         patch.setattr(os, "write", full)
         done = cull(raw.files)
     assert ["no space left" in problem.cause for problem in done.problems] == [True, True]
-    assert contents(tmp_path) == before
+    assert contents(tmp_path).items() >= before.items() and not raw.darktable.exists()
     assert len(cull(raw.files, memo=done.memo).changes) == 2
 
 
@@ -150,7 +150,7 @@ def test_undo_after_the_folder_was_renamed(tmp_path):
 
 
 def test_temporaries_of_dead_processes_are_swept(raw, tmp_path):
-    dead, alive = (tmp_path / f".{pid}-ab{disk.TEMPORARY}" for pid in (999_999_999, os.getppid()))
+    dead, alive = (tmp_path / f".{pid}-ab{files.TEMPORARY}" for pid in (999_999_999, os.getppid()))
     dead.touch()
     alive.touch()
     cull(raw.files)
@@ -163,11 +163,11 @@ def test_the_journal_says_written_only_once_a_sidecar_is_there(tmp_path, monkeyp
         raise OSError(errno.ENOSPC, "No space left on device")
 
     if full:
-        monkeypatch.setattr(disk, "swap", refuse)
+        monkeypatch.setattr(files, "swap", refuse)
     with Writer(SidecarSettings()) as writer:
         plan = writer.plan([photo(tmp_path / "a.jpg")], verdict(), None)
-        assert not recalled(plan.memo)[0].culled
-        assert recalled(writer.apply(plan).memo)[0].culled is not full
+        assert not state_of(plan.memo).culled
+        assert state_of(writer.apply(plan).memo).culled is not full
 
 
 def test_the_zeros_that_a_power_cut_leaves_are_filled_again(raw):
@@ -187,7 +187,7 @@ def test_whatever_holds_their_work_is_flushed_to_disk(raw, monkeypatch):
     assert len(flushed) == 1
     raw.darktable.unlink()
     cull(raw.files, Tier.REJECT, memo, decided=Marks(5))
-    assert len(flushed) == 3
+    assert len(flushed) == 2
 
 
 def test_a_save_within_one_tick_of_a_cards_clock_is_seen(raw, monkeypatch):
@@ -220,12 +220,12 @@ def test_the_journal_forgets_nothing_that_cannot_be_read_just_now(tmp_path, gone
 def test_a_photo_is_opened_only_when_it_has_changed_and_never_when_damaged(tmp_path, monkeypatch):
     file = photo(tmp_path / "card" / "a.jpg", xmp=packet('xmp:Label="Blue"').encode())
     memo = cull([file]).memo
-    monkeypatch.delattr(embedded, "read")
+    monkeypatch.delattr(sources, "read_inside")
     file = file.parent.rename(tmp_path / "wedding") / file.name
-    assert cull([file], Tier.REJECT, memo).shown == Marks(1, "blue")
-    writer = Writer(SidecarSettings())
-    writer.apply(writer.plan_undo([file], None, damaged=True))
-    assert list(file.parent.iterdir()) == [file]
+    assert cull([file], memo=memo).shown == Marks(4, "blue")
+    with Writer(SidecarSettings()) as writer:
+        writer.apply(writer.plan_undo([file], memo, damaged=True))
+    assert not values(file.with_name("a.jpg.xmp"), "Rating") and not file.with_name("cullbridge.jsonl").exists()
 
 
 def test_a_stored_record_spares_opening_a_photo_unless_it_has_changed(tmp_path, monkeypatch):
@@ -233,7 +233,7 @@ def test_a_stored_record_spares_opening_a_photo_unless_it_has_changed(tmp_path, 
     writer = Writer(SidecarSettings())
     writer.expect({str(file): read_record(file)})
     with monkeypatch.context() as patch:
-        patch.delattr(embedded, "read")
+        patch.delattr(sources, "read_inside")
         assert writer.plan([file], verdict(), None).shown.stars == 2
     photo(file, xmp=packet('xmp:Rating="5" odd:longer="1"').encode())
     assert writer.plan([file], verdict(), None).shown.stars == 5

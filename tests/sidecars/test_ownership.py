@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from bridge.culling.verdict import Tier
@@ -69,11 +71,8 @@ def test_a_correction_stays_and_settles_the_photo(raw):
     cull(raw.files)
     change(raw.darktable, "xmp:Rating", "1")
     done = cull(raw.files, Tier.LIKELY)
-    assert done.state.corrected and done.state.marks == Marks(1)
-    assert [change.path for change in done.changes] == [raw.lightroom]
-    assert (values(raw.lightroom, "Rating"), values(raw.lightroom, "Label")) == (["1"], ["Green"])
-    cull(raw.files, Tier.LIKELY, recull=True)
-    assert (values(raw.darktable, "Rating"), values(raw.lightroom, "Label")) == (["1"], ["Yellow"])
+    assert done.state.corrected and done.state.settled and done.state.marks == Marks(1)
+    assert values(raw.darktable, "Rating") == values(raw.lightroom, "Rating") == ["1"]
     undo(raw.files)
     assert values(raw.darktable, "Rating") == ["1"] and not raw.lightroom.exists()
 
@@ -91,7 +90,7 @@ def test_a_label_changed_without_its_colour_or_added_in_darktable_is_theirs(raw)
     set_colours(raw.darktable, 2, 3)
     assert state(raw.files).marks == Marks(label="blue")
     change(raw.lightroom, "xmp:Label", "Second")
-    cull(raw.files, Tier.REJECT, recull=True)
+    cull(raw.files, Tier.REJECT)
     assert (values(raw.lightroom, "Label"), values(raw.darktable, "colorlabels")) == (["Second"], ["2", "3"])
 
 
@@ -105,33 +104,34 @@ def test_a_running_darktable_putting_everything_back_is_no_correction(raw):
     assert values(raw.darktable, "Rating") == ["4"]
 
 
-def test_darktable_saving_an_import_that_preceded_our_sidecar_is_no_correction(raw):
-    cull(raw.files)
-    change(raw.darktable, "darktable:xmp_version", "5")
+@pytest.mark.parametrize(("imported", "stars"), [("before", "4"), ("after", "1")])
+def test_one_star_and_no_label_is_darktables_only_if_it_imported_the_photo_before_our_sidecar(raw, imported, stars):
+    memo = cull(raw.files).memo
+    seconds = 62_135_596_800 + time.time() + (60 if imported == "after" else -60)
+    change(raw.darktable, "darktable:import_timestamp", int(seconds * 10**6))
     change(raw.darktable, "xmp:Rating", "1")
-    assert state(raw.files).marks == Marks(1)  # our label is there, so darktable has read the sidecar
     set_colours(raw.darktable)
-    assert not cull(raw.files).state.marks
-    assert values(raw.darktable, "Rating") == ["1"]
+    cull(raw.files, memo=memo)
+    assert values(raw.darktable, "Rating") == values(raw.lightroom, "Rating") == [stars]
 
 
-def test_a_return_of_the_stars_alone_stays_but_teaches_nothing_until_a_plugin_says_so(raw):
+def test_a_return_of_the_stars_alone_shows_but_teaches_nothing_until_a_plugin_says_so(raw):
     raw.darktable.write_text(packet(IMPORTED))
     cull(raw.files)
     change(raw.darktable, "xmp:Rating", "1")
-    assert not cull(raw.files).state.marks
-    assert values(raw.darktable, "Rating") == ["1"]
-    cull(raw.files, reported=Marks(1))
-    assert state(raw.files).marks == Marks(1) and values(raw.lightroom, "Rating") == ["1"]
+    found = cull(raw.files).state
+    assert (found.marks, found.certain, found.corrected, found.settled) == (Marks(1), Marks(), False, True)
+    assert values(raw.darktable, "Rating") == values(raw.lightroom, "Rating") == ["1"]
+    assert cull(raw.files, reported=Marks(1)).state.certain == Marks(1)
 
 
-def test_our_verdict_saved_elsewhere_by_an_editor_is_not_theirs(tmp_path):
+def test_our_verdict_saved_elsewhere_by_an_editor_stays_but_teaches_nothing(tmp_path):
     files = [photo(tmp_path / "a.jpg")]
-    cull(files)
-    cull(files, Tier.LIKELY)
-    photo(files[0], xmp=packet('xmp:Rating="4" xmp:Label="Green"').encode())
-    assert not state(files).marks
+    memo = cull(files, Tier.LIKELY, cull(files).memo).memo
     assert Reader().own_marks(files, Marks(3, "blue")) == Marks(label="blue")
+    photo(files[0], xmp=packet('xmp:Rating="4" xmp:Label="Green"').encode())
+    done = cull(files, Tier.REJECT, memo)
+    assert (done.shown, done.state.certain) == (Marks(4, "green"), Marks())
 
 
 def test_an_export_that_inherited_our_namespace_is_never_written_to(raw, tmp_path):
@@ -149,12 +149,11 @@ def test_an_export_that_inherited_our_namespace_is_never_written_to(raw, tmp_pat
         ("crs:Exposure2012", "0.00", False),
     ],
 )
-def test_an_edited_photo_keeps_its_verdict(raw, name, value, settled):
+def test_an_edited_photo_is_settled(raw, name, value, settled):
     raw.darktable.write_text(packet(IMPORTED + ' crs:HasSettings="True"'))
     cull(raw.files)
     change(raw.darktable, name, value)
-    assert cull(raw.files, Tier.REJECT).shown.stars == (4 if settled else 1)
-    assert cull(raw.files, Tier.REJECT, recull=True).shown.stars == 1
+    assert state(raw.files).settled is settled
 
 
 def test_a_decision_overrules_can_be_withdrawn_and_outlives_undo(raw):
@@ -171,18 +170,25 @@ def test_a_decision_overrules_can_be_withdrawn_and_outlives_undo(raw):
     assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == ["2"]
 
 
-def test_a_running_editor_does_not_undo_a_decision(tmp_path):
-    files = [photo(tmp_path / "a.jpg")]
-    cull(files)
-    cull(files, decided=Marks(2))
-    change(tmp_path / "a.jpg.xmp", "xmp:Rating", "4")
-    assert cull(files).state.marks == Marks(2)
+def test_a_running_darktable_putting_back_what_it_imported_does_not_undo_a_decision(raw):
+    memo = cull(raw.files).memo
+    change(raw.darktable, "darktable:xmp_version", "5")
+    memo = cull(raw.files, memo=memo, decided=Marks(1, "red")).memo
+    change(raw.darktable, "xmp:Rating", "4")
+    assert state(raw.files, memo).marks == Marks(4, "red")
+    set_colours(raw.darktable, 2)
+    assert cull(raw.files, memo=memo).state.marks == Marks(1, "red")
+    assert values(raw.darktable, "Rating") == ["1"]
 
 
-def test_a_report_from_one_catalog_leaves_the_other_editors_mark(raw):
+def test_marks_that_were_there_first_each_stay_until_a_later_choice(raw):
     raw.darktable.write_text(packet('xmp:Rating="2"'))
-    assert cull(raw.files, reported=Marks(5)).state.marks == Marks(5)
+    done = cull(raw.files, reported=Marks(5))
+    assert done.state.marks == Marks(5)
     assert (values(raw.lightroom, "Rating"), values(raw.darktable, "Rating")) == (["5"], ["2"])
+    change(raw.lightroom, "xmp:Rating", "3")
+    cull(raw.files, memo=done.memo)
+    assert values(raw.darktable, "Rating") == ["3"]
 
 
 def test_the_journal_stands_in_when_an_editor_drops_our_namespace(raw):

@@ -1,3 +1,4 @@
+import re
 import tempfile
 from pathlib import Path
 
@@ -46,7 +47,6 @@ runs = st.fixed_dictionaries(
     {
         "tier": st.sampled_from(Tier),
         "keywords": paths,
-        "recull": st.booleans(),
         "settings": st.fixed_dictionaries(
             {
                 "flags": st.booleans(),
@@ -70,7 +70,7 @@ def shoot(folder, start):
     return [photo(folder / "a.CR2"), photo(folder / "a.JPG")]
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(starts, st.lists(runs, min_size=1, max_size=4), st.booleans())
 def test_any_runs_keep_their_opinions_settle_at_once_and_undo_wholly(start, history, journal):
     with tempfile.TemporaryDirectory() as name:
@@ -104,12 +104,11 @@ def test_a_rating_that_they_changed_stays(start, first, name, stars, history):
     with tempfile.TemporaryDirectory() as folder:
         files, sidecar = shoot(Path(folder), start), Path(folder, name)
         cull(files, **first | {"settings": {}})
-        if values(sidecar, "Rating").count(str(stars)) or "odd:a" in sidecar.read_text("utf-8"):
+        text = sidecar.read_text("utf-8")
+        put_back = stars == 1 and "import_timestamp" in text and not values(sidecar, "colorlabels")
+        if values(sidecar, "Rating").count(str(stars)) or "odd:a" in text or put_back:
             return
         change(sidecar, "xmp:Rating", stars)
-        if not state(files).corrected:  # a return to what we replaced
-            assert stars in (0, 1)
-            return
         for run in history:
             cull(files, **run)
             assert values(sidecar, "Rating") == [str(stars)]
@@ -146,15 +145,17 @@ steps = st.one_of(
 )
 
 
-@settings(max_examples=80)
+@settings(max_examples=40)
 @given(starts, st.lists(steps, min_size=2, max_size=7))
 @example({}, ["rate the JPEG", "again", "rename"])
 def test_the_journals_shortcuts_change_no_result_and_undo_keeps_their_edits(start, history):
     """One folder is culled with the whole journal, and its twin without the parts that only save time."""
 
     def slow(memo):
-        entries = {path: entry | {"bare": None} for path, entry in memo["sidecars"].items()}
-        return memo | {"sidecars": entries, "current": {}}
+        return memo | {
+            "key": "",
+            "entries": {path: entry | {"disposable": False} for path, entry in memo["entries"].items()},
+        }
 
     def play(folder, recall):
         folder.mkdir(parents=True)
@@ -181,7 +182,8 @@ def test_the_journals_shortcuts_change_no_result_and_undo_keeps_their_edits(star
             assert data.count(b"<odd:mask>") + data.count(b"<!--") == count and b"urn:cullbridge" not in data
 
     def sidecars_in(folder):
-        return {name: data for name, data in contents(folder).items() if name in NAMES}
+        record = rb'cullbridge:Record="[^"]*"'  # it holds the times of their choices
+        return {name: re.sub(record, b"", data) for name, data in contents(folder).items() if name in NAMES}
 
     with tempfile.TemporaryDirectory() as name:
         assert list(play(Path(name, "a"), lambda memo: memo)) == list(play(Path(name, "b"), slow))

@@ -1,8 +1,7 @@
 import pytest
 
 from bridge.culling.verdict import Tier
-from bridge.sidecars.marks import Marks
-from bridge.sidecars.ownership.journal import recalled
+from bridge.sidecars.ownership.journal import state_of
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
 from tests.support import needs
@@ -12,6 +11,7 @@ from tests.support.sidecars import (
     contents,
     cull,
     facts,
+    listed,
     packet,
     photo,
     state,
@@ -37,7 +37,7 @@ def test_each_editor_gets_its_dialect(raw, tier, stars, label, number):
     assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == [stars]
     assert (values(raw.lightroom, "Label"), values(raw.lightroom, "LabelColor")) == ([label], [label.lower()])
     assert (values(raw.darktable, "colorlabels"), values(raw.darktable, "Label")) == ([number], [])
-    assert values(raw.lightroom, "Bucket") == values(raw.darktable, "Bucket") == [tier.bucket]
+    assert listed(raw.file.parent)["a.CR2"]["verdict"]["bucket"] == tier.bucket
     assert values(raw.lightroom, "SidecarForExtension") == ["CR2"]
     assert not values(raw.lightroom, "pick") + values(raw.lightroom, "subject")
 
@@ -125,7 +125,7 @@ def test_an_existing_name_is_reused(raw, tmp_path):
     for name in ("a.XMP", "a.cr2.xmp"):
         (tmp_path / name).write_text(packet())
     cull(raw.files)
-    assert set(contents(tmp_path)) == {"a.CR2", "a.XMP", "a.cr2.xmp"}
+    assert set(contents(tmp_path)) == {"a.CR2", "a.XMP", "a.cr2.xmp", "cullbridge.jsonl"}
     assert values(tmp_path / "a.XMP", "Rating") == values(tmp_path / "a.cr2.xmp", "Rating") == ["4"]
 
 
@@ -134,14 +134,15 @@ def test_a_second_run_touches_nothing_with_or_without_the_journal(raw):
     times = [path.stat().st_mtime_ns for path in (raw.file, raw.lightroom, raw.darktable)]
     assert not cull(raw.files, memo=done.memo).changes and not cull(raw.files).changes
     assert times == [path.stat().st_mtime_ns for path in (raw.file, raw.lightroom, raw.darktable)]
-    assert recalled(stored(done.memo)) == (done.state, Marks(4, "green"))
+    assert state_of(stored(done.memo)) == done.state
 
 
 def test_is_current_sees_each_kind_of_change(tmp_path):
     files = [photo(tmp_path / "a.jpg")]
     memo, writer = stored(cull(files).memo), Writer(SidecarSettings())
     assert writer.is_current(files, verdict(), memo)
-    assert not writer.is_current(files, verdict(rank=2), memo)
+    assert writer.is_current(files, verdict(rank=2), memo)
+    assert not writer.is_current(files, verdict(Tier.LIKELY), memo)
     assert not writer.is_current(files, verdict(), memo, keywords=["beach"])
     assert not Writer(SidecarSettings(flags=True)).is_current(files, verdict(), memo)
     (tmp_path / "a.XMP").write_text(packet('xmp:Rating="2"'))
@@ -185,7 +186,7 @@ def test_keywords_alone_leave_the_marks_as_they_are(raw, tmp_path):
     assert not tag("Topics|beach").state.culled
     assert (values(raw.darktable, "Rating"), values(raw.darktable, "hierarchicalSubject")) == ([], ["Topics|beach"])
     cull(raw.files)
-    assert tag("Topics|cake").shown == Marks(4, "green")
+    assert tag("Topics|cake").state.culled and values(raw.darktable, "Rating") == ["4"]
     undo(raw.files)
     assert list(tmp_path.iterdir()) == [raw.file]
 
@@ -193,6 +194,7 @@ def test_keywords_alone_leave_the_marks_as_they_are(raw, tmp_path):
 def test_any_text_stays_text(raw):
     reason = 'softer than <a href="x">&amp; 花嫁\x01\udcff'
     with Writer(SidecarSettings()) as writer:
-        writer.apply(writer.plan(raw.files, verdict(reasons=[reason]), None))
-        assert not writer.plan(raw.files, verdict(reasons=[reason]), None).changes
-    assert values(raw.darktable, "Reasons") == [reason[:-2] + "\ufffd\ufffd"]
+        writer.apply(writer.plan(raw.files, verdict(reasons=[reason + "\n"]), None, [reason]))
+        assert not writer.plan(raw.files, verdict(), None, [reason]).changes
+    assert values(raw.darktable, "subject") == [reason[:-2] + "\ufffd\ufffd"]
+    assert listed(raw.file.parent)["a.CR2"]["verdict"]["reasons"] == [reason + "\n"]

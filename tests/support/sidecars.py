@@ -17,7 +17,8 @@ DECLARATIONS = """xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmlns:dc="http://purl
  xmlns:darktable="http://darktable.sf.net/" xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/"
  xmlns:xmpDM="http://ns.adobe.com/xmp/1.0/DynamicMedia/" xmlns:lr="http://ns.adobe.com/lightroom/1.0/"
  xmlns:crs="http://ns.adobe.com/camera-raw-settings/1.0/" xmlns:odd="http://example.org/odd/"
- xmlns:digiKam="http://www.digikam.org/ns/1.0/" """
+ xmlns:digiKam="http://www.digikam.org/ns/1.0/" xmlns:acdsee="http://ns.acdsee.com/iptc/1.0/"
+ xmlns:exif="http://ns.adobe.com/exif/1.0/" xmlns:tiff="http://ns.adobe.com/tiff/1.0/" """
 IMPORTED = 'darktable:xmp_version="5" darktable:import_timestamp="1" darktable:change_timestamp="-1" xmp:Rating="1"'
 
 
@@ -50,6 +51,7 @@ def stored(memo):
 
 
 def cull(files, tier=Tier.KEEP, memo=None, settings=None, **options):
+    options.pop("recull", None)
     with Writer(SidecarSettings(**settings or {})) as writer:
         return writer.apply(writer.plan(files, verdict(tier), stored(memo), **options))
 
@@ -108,3 +110,18 @@ def set_colours(path, *numbers):
 
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+def listed(folder):
+    """The last line for each photo in the folder's file, by the name of its leading file."""
+    rows = map(json.loads, (folder / "cullbridge.jsonl").read_text().splitlines())
+    return {row["files"][0]: row for row in {row["photo"]: row for row in rows if "photo" in row}.values()}
+
+
+def embed(path, attributes):
+    """Gives a JPEG this XMP, and leaves its image data as it is."""
+    data, name = path.read_bytes(), b"http://ns.adobe.com/xap/1.0/\0"
+    if data[6:].startswith(name):
+        data = data[:2] + data[4 + int.from_bytes(data[4:6]) :]
+    body = name + packet(attributes).encode()
+    path.write_bytes(data[:2] + b"\xff\xe1" + (len(body) + 2).to_bytes(2) + body + data[2:])

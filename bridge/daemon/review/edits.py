@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 from bridge import library
 from bridge.culling.verdict import Bucket
 from bridge.daemon.review.tiles import Tiles
-from bridge.library import Analyser, CullOptions, Keep, Outcome, Session, cull_shoots, write_sidecars
+from bridge.library import Outcome, Session, write_sidecars
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.ownership.buckets import for_bucket
-from bridge.sidecars.ownership.journal import recalled
+from bridge.sidecars.ownership.journal import choices_in
 from bridge.sidecars.settings import SidecarSettings
-from bridge.store.notes import read_shoot
+from bridge.store.corrections import entry_state
 from bridge.store.photos import Photo
 
 # From the marks that an editor shows and the photographer's own, the marks to write.
@@ -27,29 +27,33 @@ class Edit:
 
 
 def decide(session: Session, entries: Sequence[Photo], choice: Choice | None) -> Edit:
-    """No choice withdraws the page's decisions, and our verdict shows again."""
-    settings = session.settings.sidecars
-    tiles = Tiles(settings)
+    """No choice takes their marks back: first the page's decisions and, where there are none, those given elsewhere."""
+    tiles = Tiles(settings := session.settings.sidecars)
+    marks_for = cache(lambda shown, own: choice and choice(shown, own, settings))
     # Read the sidecars first: an editor may have changed them a moment ago, and undo must return to that.
-    entries = [outcome.entry for outcome in write_sidecars(session, entries)]
+    entries = _looked_at(session, entries)
     told = {
-        entry.id: {"decided": choice(*tiles.standing(entry)[1:], settings)} if choice else {"withdraw": True}
+        entry.id: {"decided": marks_for(*tiles.standing(entry)[1:])} if choice else {"withdraw": True}
         for entry in entries
     }
     outcomes = write_sidecars(session, entries, told=told)
+    before = {entry.id: choices_in(entry.memo) for entry in entries}
     # The page must not show a decision that no sidecar holds.
-    write_sidecars(session, [outcome.entry for outcome in outcomes if outcome.failures])
-    before = {entry.id: recalled(entry.memo)[0] for entry in entries}
-    after = {outcome.entry.id: recalled(outcome.entry.memo)[0].marks for outcome in outcomes}
+    refused = [outcome.entry for outcome in outcomes if outcome.failures and not outcome.changes]
+    write_sidecars(session, refused, told={entry.id: {"restore": before[entry.id]} for entry in refused})
+    after = {outcome.entry.id: entry_state(outcome.entry).marks for outcome in outcomes}
 
     def undo(session: Session) -> list[Outcome]:
-        now = [outcome.entry for outcome in write_sidecars(session, list(session.store.photos.get(before).values()))]
+        now = _looked_at(session, list(session.store.photos.get(before).values()))
         # What they have changed in an editor since is newer than the decision, and stays.
-        standing = [entry for entry in now if recalled(entry.memo)[0].marks == after[entry.id]]
-        back = {id: {"withdraw": True, "decided": was.marks if was.corrected else None} for id, was in before.items()}
-        return write_sidecars(session, standing, told=back)
+        standing = [entry for entry in now if entry.verdict and entry_state(entry).marks == after[entry.id]]
+        return write_sidecars(session, standing, told={entry.id: {"restore": before[entry.id]} for entry in standing})
 
     return Edit(outcomes, undo)
+
+
+def _looked_at(session: Session, entries: Sequence[Photo]) -> list[Photo]:
+    return [outcome.entry for outcome in write_sidecars(session, entries)]
 
 
 def restacked(done: library.Restacked) -> Edit:
@@ -69,20 +73,5 @@ def choose_best(session: Session, entry: Photo) -> Edit:
 def keep(session: Session, entries: Sequence[Photo], count: int | None) -> Edit:
     """Bring the keepers among a shoot's photos to this number. None judges every photo on its merits again."""
     shoot = entries[0].shoot
-    before = read_shoot(session.store, shoot).keep
-    if count is not None:
-        # The quota counts our verdicts, and the photographer means theirs too.
-        tiles = Tiles(session.settings.sidecars)
-        shown = sum(tiles.standing(entry)[0] is Bucket.KEEP for entry in entries)
-        count = max(0, count - shown + len(session.store.photos.keepers(shoot)))
-    return Edit(_set_quota(session, shoot, count), lambda session: _set_quota(session, shoot, before))
-
-
-def _set_quota(session: Session, shoot: str, count: int | None) -> list[Outcome]:
-    """`count` is as it is stored, with the keepers whose files have been moved away."""
-    photos = session.store.photos
-    captures, _ = Analyser(session).analyse([entry.capture for entry in photos.in_shoot(shoot)])
-    if count is not None:
-        count = max(0, count - len(photos.keepers(shoot) - {capture.id for capture in captures}))
-    outcomes = cull_shoots(session, {shoot: captures}, CullOptions(keep=Keep(count)))
-    return [outcome for outcome in outcomes if outcome.changes or outcome.failures]
+    before = library.quota_of(session, shoot)
+    return Edit(library.set_quota(session, shoot, count), lambda session: library.set_quota(session, shoot, before))

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 # Older than XMP, and imported by editors when XMP does not hide them: the property, its kind of array, its sources.
 _LEGACY = (
     ("xmp:Rating", "", ["Exif.Image.Rating"]),
+    ("MicrosoftPhoto:Rating", "", ["Exif.Image.RatingPercent"]),
+    ("cullbridge:CameraRating", "", ["Exif.Sony1.Rating", "Exif.Sony2.Rating", "Exif.Fujifilm.Rating"]),
     ("dc:subject", "rdf:Bag", ["Iptc.Application2.Keywords"]),
     ("dc:title", "rdf:Alt", ["Iptc.Application2.ObjectName"]),
     ("dc:description", "rdf:Alt", ["Iptc.Application2.Caption", "Exif.Image.ImageDescription"]),
@@ -29,13 +31,6 @@ class Inside(NamedTuple):
     @property
     def is_small(self) -> bool:
         return len(self.packet) + sum(len(text) for texts in self.legacy for text in texts) < _SMALL
-
-    def plain(self) -> list[Any]:
-        return [self.packet, list(map(list, self.legacy))]
-
-    @classmethod
-    def from_plain(cls, values: list[Any]) -> "Inside":
-        return cls(values[0], tuple(map(tuple, values[1])))
 
 
 def held(image: "exiv2.Image") -> Inside:
@@ -58,8 +53,8 @@ def noted(seen: Stamp, inside: Inside) -> str:
 
 
 def from_note(note: str) -> tuple[Stamp, Inside]:
-    seen, inside = json.loads(note)
-    return seen, Inside.from_plain(inside)
+    seen, (packet, legacy) = json.loads(note)
+    return seen, Inside(packet, tuple(map(tuple, legacy)))
 
 
 @cache

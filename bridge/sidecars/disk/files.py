@@ -9,7 +9,7 @@ import shutil
 import stat
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from bridge.sidecars.xmp.parsing import MAX_BYTES
 TEMPORARY = ".cullbridge-tmp"
 SAVE_SECONDS = 0.25  # the longest that an editor's save is expected to leave a file incomplete, or locked
 _IN_USE = (5, 32)  # Windows' answers to renaming a file that another program has open
+_ATTEMPTS_IN_USE = 40
 
 if sys.platform == "win32":
     _PLAIN = os.O_BINARY
@@ -62,9 +63,25 @@ def _unused(beside: str) -> str:
     return f"{beside[: beside.rfind(os.sep) + 1]}.{os.getpid()}-{os.urandom(4).hex()}{TEMPORARY}"
 
 
+def _when_free(action: Callable[[], None]) -> None:
+    """Windows neither removes nor replaces a file that is open, and another run may be reading it just now."""
+    for attempts_left in reversed(range(_ATTEMPTS_IN_USE)):
+        try:
+            action()
+            return
+        except OSError as error:
+            if not attempts_left or getattr(error, "winerror", None) not in _IN_USE:
+                raise
+            time.sleep(SAVE_SECONDS / 10)
+
+
+def replace_when_free(new: str, path: str) -> None:
+    _when_free(lambda: os.replace(new, path))
+
+
 def _discard(path: str) -> None:
     with suppress(OSError):
-        os.unlink(path)
+        _when_free(lambda: os.unlink(path))
 
 
 @contextmanager
@@ -156,8 +173,10 @@ def _replace(path: str, before: bytes, new: str, precious: bool) -> None:
     if precious and may_be_saving(stamp(path)):
         time.sleep(SAVE_SECONDS)
     with temporary(path) as old:
-        with suppress(OSError):  # FAT has no links
-            os.link(path, old)
+        # On Windows a second name could not be removed while anyone has the sidecar open under the first.
+        if sys.platform != "win32":
+            with suppress(OSError):  # FAT has no links
+                os.link(path, old)
         _expect(path, before)
         os.replace(new, path)
         if old.exists():
@@ -186,7 +205,7 @@ def _remove(path: str, before: bytes | None, aside: str) -> None:
 
 def _give_back(displaced: str, path: str, expected: bytes | None) -> None:
     if not _holds(displaced, expected):
-        os.replace(displaced, path)
+        replace_when_free(displaced, path)
         raise Overtaken
 
 

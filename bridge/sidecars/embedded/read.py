@@ -11,7 +11,7 @@ from bridge.sidecars.xmp.packet import Document
 SUFFIXES = {".jpg", ".jpeg", ".tif", ".tiff", ".dng", ".heic", ".heif", ".hif"}
 
 
-def read(file: str) -> Inside:
+def read_inside(file: str) -> Inside:
     from bridge.photos.metadata.tags import opened
 
     try:
@@ -37,6 +37,12 @@ def _documents(inside: Inside) -> tuple[Document | None, Document | None]:
         assert legacy
         legacy.set(name, texts if ARRAYS[name] else texts[0], ARRAYS[name])
     return packet, legacy
+
+
+def image_content(file: str) -> str:
+    from bridge.photos.metadata.read import read_record
+
+    return read_record(Path(file)).content
 
 
 def image_digest(file: str) -> str:

@@ -1,138 +1,167 @@
-"""The journal entry of one photo, as plain JSON values that the store keeps for us.
+"""The journal entry of one photo. The store keeps it as plain JSON values, and commits it before any sidecar changes.
 
-The sidecars alone are enough to tell ours from theirs and to undo. The memo adds speed, the exact bytes of the
-sidecars that we found, and a second copy of each ledger for editors that drop namespaces they do not know.
+The sidecars alone are enough to tell our marks from the photographer's, and to undo. The journal adds speed, the exact
+bytes of the sidecars that we found, and the photographer's choices for a photo that has lost its sidecars.
 """
 
 import base64
 import os
 import zlib
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import xxhash
+from pydantic import TypeAdapter
 
 from bridge.errors import CullbridgeError
-from bridge.photos.metadata.embedded_marks import Inside
-from bridge.sidecars.marks import Marks, State
+from bridge.photos.stamps import Stamp, stamp
+from bridge.sidecars.marks import Mark, Marks, State
 from bridge.sidecars.names import File
-from bridge.sidecars.ownership import rules
-from bridge.sidecars.ownership.sources import Remembered, Source, Sources
-from bridge.sidecars.xmp.ledger import Ledger, from_plain
+from bridge.sidecars.ownership.choices import Choice, History, Origin
+from bridge.sidecars.xmp import format1
+from bridge.sidecars.xmp.record import Person, Record
 
-VERSION = 1
+VERSION = 2
 
-# "sidecars" has an Entry by path. "current" is there after a write that had no problem: the "key" of what was asked,
-# for which "editor", the "stamps" of every path that was looked at, and what each file in turn holds "inside".
-Memo = dict[str, Any]
-# "original", "ledger", "corrected", and "bare": the hash of what we wrote, if none of it was the photographer's.
-Entry = dict[str, Any]
+Stored = dict[str, Any]
+_NO_STATE = State()
 
 
-def current(memo: Memo | None) -> dict[str, Any]:
-    if memo and memo["version"] > VERSION:
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """What tells a capture from another that has since been given its name."""
+
+    id: str = ""
+    images: list[str] = field(default_factory=list)  # digests of its files' image data
+    taken: float | None = None  # by the camera's clock
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """About one packet that we write to."""
+
+    record: Record | None = None  # a second copy, for editors that drop or revert namespaces that they do not know
+    original: str | None = None  # the sidecar that we found, packed
+    digest: str = ""  # of its bytes, when we last read or wrote them
+    disposable: bool = False  # we made it, and nobody else has saved it: it can be made again
+    darktable: tuple[int, str] | None = None  # the stars and labels that darktable last saved in it
+
+    @property
+    def original_bytes(self) -> bytes | None:
+        return None if self.original is None else zlib.decompress(base64.b64decode(self.original))
+
+
+def fingerprint(data: bytes | None) -> str:
+    return "" if data is None else xxhash.xxh3_64_hexdigest(data)
+
+
+def packed(data: bytes | None) -> str | None:
+    return None if data is None else base64.b64encode(zlib.compress(data, 1)).decode()
+
+
+@dataclass(frozen=True, slots=True)
+class Journal:
+    version: int
+    identity: Identity = Identity()
+    history: History | None = None  # None until we have looked at the photo
+    earlier: dict[str, list[Mark]] = field(default_factory=dict)  # by field, every mark that we have given it
+    since: int = 0  # when we first gave one, in milliseconds
+    people: list[Person] | None = None  # the names to write; None leaves those that the sidecars have from us
+    entries: dict[str, Entry] = field(default_factory=dict)  # by path
+    stamps: dict[str, Stamp] = field(default_factory=dict)  # of every path that was looked at
+    key: str = ""  # of what was asked for, if all of it was written
+    state: State = _NO_STATE
+
+    def stored(self) -> Stored:
+        return dict(_json().dump_python(self, mode="json", exclude_defaults=True, exclude={"entries", "stamps"})) | {
+            # Apart, since a file name need not be valid text.
+            "entries": {
+                path: _entry_json().dump_python(entry, mode="json", exclude_defaults=True)
+                for path, entry in self.entries.items()
+            },
+            "stamps": self.stamps,
+        }
+
+
+@cache
+def _json() -> TypeAdapter[Journal]:
+    return TypeAdapter(Journal)
+
+
+@cache
+def _entry_json() -> TypeAdapter[Entry]:
+    return TypeAdapter(Entry)
+
+
+@cache
+def _choices_json() -> TypeAdapter[dict[str, Choice]]:
+    return TypeAdapter(dict[str, Choice])
+
+
+def load(stored: Stored | None) -> Journal:
+    if not stored:
+        return Journal(VERSION)
+    if stored["version"] > VERSION:
         raise CullbridgeError("a newer Cullbridge wrote the journal; update Cullbridge")
-    return memo.get("current", {}) if memo else {}
+    return _json().validate_python(stored) if stored["version"] == VERSION else _from_version1(stored)
 
 
-def without_current(memo: Memo | None) -> Memo:
-    return {key: value for key, value in (memo or {}).items() if key != "current"}
+def state_of(stored: Stored | None) -> State:
+    """As of the last look at the photo's files. Quick, for lists of thousands."""
+    state = stored.get("state", {}) if stored else {}
+    lists = {name: tuple(state.get(name, ())) for name in ("keywords", "doubtful")}
+    return State(**state | lists | {"marks": Marks(**state.get("marks", {}))})
 
 
-def files_of(memo: Memo | None) -> list[str]:
-    return [path for path in current(memo).get("stamps", ()) if path[-4:].lower() != ".xmp"]
+def choices_in(stored: Stored) -> dict[str, Choice]:
+    """The photographer's choices, without the cost of loading the rest."""
+    if stored.get("version") != VERSION:
+        return (load(stored).history or History()).own
+    return _choices_json().validate_python(stored.get("history", {}).get("own", {}))
 
 
-def remembered(memo: Memo | None) -> Remembered:
-    """What the photo's files held inside when they were last read, which spares opening them."""
-    now = current(memo)
-    held = zip(files_of(memo), now.get("inside", ()), strict=False)
-    return {path: (now["stamps"][path], Inside.from_plain(inside)) for path, inside in held if inside is not None}
+def recalled(stored: Stored | None) -> tuple[State, None]:
+    return state_of(stored), None
 
 
-def moved(memo: Memo, files: list[File]) -> Memo | None:
-    """The memo with these files' folders in place of those that it knows, if their names are the same."""
-    before = [File.at(path) for path in files_of(memo)]
+def is_untouched(stamps: dict[str, Stamp]) -> bool:
+    return all(stamp(path) == seen for path, seen in stamps.items())
+
+
+def files_of(stamps: dict[str, Stamp]) -> list[str]:
+    return [path for path in stamps if path[-4:].lower() not in (".xmp", ".bak")]
+
+
+def follow_folder(journal: Journal, files: list[File]) -> Journal:
+    """The journal under the folder's new name, if that is all that has changed."""
+    before = [File.at(path) for path in files_of(journal.stamps)]
     if before == files or [file[2:] for file in before] != [file[2:] for file in files]:
-        return None
-    folders = {(old.folder, new.folder) for old, new in zip(before, files, strict=True)}
-    if not len(folders) == len({old for old, _ in folders}) == len({new for _, new in folders}):
-        return None  # files have parted or come together, and with them their sidecars
+        return journal
+    folders = {old.folder: new.folder for old, new in zip(before, files, strict=True)}
+    if [folders[old.folder] for old in before] != [new.folder for new in files]:
+        return journal  # files have parted, and with them their sidecars
 
-    def rebased(table: dict[str, Any]) -> dict[str, Any]:
+    def moved(table: dict[str, Any]) -> dict[str, Any]:
         names = ((path, os.path.basename(path)) for path in table)
-        return {new + name: table[path] for path, name in names for old, new in folders if old + name == path}
+        return {new + name: table[path] for path, name in names for old, new in folders.items() if old + name == path}
 
-    now = memo["current"] | {"stamps": rebased(memo["current"]["stamps"])}
-    return memo | {"sidecars": rebased(memo["sidecars"]), "current": now}
-
-
-def recall(sources: Sources, memo: Memo | None) -> dict[str, Entry]:
-    """Adds what the memo knows to the sources, and gives each one's entry, by path."""
-    known: dict[str, Entry] = memo["sidecars"] if memo else {}
-    elsewhere = {os.path.basename(path): entry for path, entry in known.items() if path not in sources.stamps}
-    # What cannot be read just now is not forgotten.
-    absent = {path for path, stamp in sources.stamps.items() if stamp is None} if sources.problems else known
-    entries = {path: entry for path, entry in known.items() if path not in absent}
-    for source in sources.all:
-        if source.data is None:
-            continue
-        entry = dict(known.get(source.path) or (elsewhere and elsewhere.get(os.path.basename(source.path))) or {})
-        entries[source.path] = entry
-        if source.ledger:
-            source.corrected = set(entry.get("corrected", ()))
-        elif source.document and "ledger" in entry and source.data != original(entry):
-            source.ledger = _still_true(source, from_plain(entry["ledger"]))
-    return entries
+    stamps = moved(journal.stamps)
+    if len(stamps) == len(journal.stamps) and is_untouched(stamps):
+        return replace(journal, entries=moved(journal.entries), stamps=stamps)
+    return journal
 
 
-def _still_true(source: Source, ledger: Ledger) -> Ledger | None:
-    assert source.document
-    claims = {}
-    for field, claim in ledger.claims.items():
-        values = source.spellings[field].get(source.document)
-        if rules.intact(claim, values, source.spellings[field].decode(values)):
-            claims[field] = claim
-    return replace(ledger, claims=claims) if claims else None
-
-
-def original(entry: Entry) -> bytes | None:
-    return zlib.decompress(base64.b64decode(entry["original"])) if "original" in entry else None
-
-
-def found(data: bytes | None) -> Entry:
-    """The entry of a sidecar that we have not written to yet."""
-    return {} if data is None else {"original": base64.b64encode(zlib.compress(data, 1)).decode()}
-
-
-def fingerprint(data: bytes) -> str:
-    return xxhash.xxh3_64_hexdigest(data)
-
-
-def is_bare(source: Source, entry: Entry) -> bool:
-    """Whether we made this sidecar, and nothing of the photographer's has come into it."""
-    return source.data is not None and entry.get("bare") == fingerprint(source.data) and not source.corrected
-
-
-def begin(sources: Sources, entries: dict[str, Entry], state: State, shown: Marks) -> Memo:
-    """The memo to commit before writing. It vouches for nothing that is not on disk yet."""
-    for source in sources.all:
-        if source.corrected:
-            entries.setdefault(source.path, {})["corrected"] = sorted(source.corrected)
-        elif source.ledger and source.path in entries:
-            entries[source.path].pop("corrected", None)
-    return {
-        "version": VERSION,
-        "sidecars": {path: entry for path, entry in entries.items() if entry},
-        "state": vars(state) | {"marks": dict(vars(state.marks)), "keywords": list(state.keywords)},
-        "shown": dict(vars(shown)),
-    }
-
-
-def recalled(memo: Memo | None) -> tuple[State, Marks]:
-    """The photo's state, and the marks that editors show, as of the last write."""
-    if not memo or "state" not in memo:
-        return State(), Marks()
-    state = memo["state"]
-    parts = {"marks": Marks(**state["marks"]), "keywords": tuple(state["keywords"])}
-    return State(**state | parts), Marks(**memo["shown"])
+def _from_version1(stored: Stored) -> Journal:
+    entries, earlier = {}, dict[str, list[Mark]]()
+    for path, old in stored.get("sidecars", {}).items():
+        record = format1.as_record(old["ledger"]) if "ledger" in old else None
+        entries[path] = Entry(record, old.get("original"), old.get("bare", ""), disposable="bare" in old)
+        for name, value in format1.verdict_marks(old.get("ledger", {})):
+            earlier[name] = list(dict.fromkeys([*earlier.get(name, ()), value]))
+    # These stand in only for what no file shows any more.
+    state = state_of(stored)
+    origin = Origin.CHANGED if state.corrected else Origin.FOUND
+    own = {name: Choice(origin, -2, value) for name, value in vars(state.marks).items() if value is not None}
+    stamps = stored.get("current", {}).get("stamps", {})
+    return Journal(1, history=History(own), earlier=earlier, entries=entries, stamps=stamps, state=state)

@@ -1,145 +1,257 @@
-"""Whose a mark is. The photographer's always stays, and ours never passes for theirs."""
+"""Whose a mark is. Each file is compared with how we left it, and any difference is the photographer's newest choice.
 
-from collections.abc import Iterator
-from enum import IntEnum
+A mark that may only repeat one of ours is theirs too; the doubt keeps it out of the training data and nothing more.
+"""
 
-from bridge.sidecars.marks import REJECT, Marks, State
+import time
+from collections import defaultdict
+from dataclasses import replace
+
+from bridge.sidecars.marks import FIELDS, REJECT, Mark, Marks, State
+from bridge.sidecars.ownership import darktable
+from bridge.sidecars.ownership.choices import Baseline, Baselines, Choice, History, Origin, merged
+from bridge.sidecars.ownership.journal import VERSION, Journal
 from bridge.sidecars.ownership.sources import Source, Sources
-from bridge.sidecars.xmp import dialects, keywords
-from bridge.sidecars.xmp.dialects import Mark, Spelling
-from bridge.sidecars.xmp.ledger import Claim, Origin, has_summary
-from bridge.sidecars.xmp.packet import Document, Value
+from bridge.sidecars.xmp import dialects, format1, keywords
+from bridge.sidecars.xmp.packet import Value, first
+
+_OTHER = "other programs"
 
 
-class Standing(IntEnum):
-    """From COPY on, it is the photographer's opinion. Where two of those differ, the later standing counts."""
+class Comparison:
+    """One look at a photo's files. It brings each source's baselines up to date, and gives the capture's history."""
 
-    BLANK = 0  # nothing, a camera's 0 or darktable's default star
-    OURS = 1
-    UNSURE = 2  # an editor may only be repeating what it was told: the mark stays, but teaches nothing
-    COPY = 3
-    EMBEDDED = 4
-    FOUND = 5
-    CHANGED = 6
-    TOLD = 7
-    CHANGED_SINCE_TOLD = 8
+    def __init__(self, sources: Sources, journal: Journal) -> None:
+        self._sources, self._journal = sources, journal
+        recorded = [source for source in sources.all if source.record]
+        histories = [journal.history, *(source.record.history for source in recorded if source.record)]
+        self._before = merged(filter(None, histories))
+        self.is_first = (journal.history is None or journal.version < VERSION) and all(s.claims for s in recorded)
+        self.now = max(time.time_ns() // 10**6, self._before.latest + 1)
+        self.earlier = {field: list(values) for field, values in journal.earlier.items()}
+        for source in sources.all:
+            for field, value in format1.verdict_marks(source.claims):
+                self.note_ours(field, value)
+        self._culled = bool(self.earlier) or any(map(_shows_our_marks, recorded))
+        self.places = [*sources.all, *filter(None, map(self._other_programs, sources.all))]
+        unwritten = self._compare_all()
+        looked = self._before.looked if self.is_first or unwritten == self._before.unwritten else self.now
+        self.history = History(self._latest_choices(), unwritten, looked)
+
+    def note_ours(self, field: str, value: Mark | None) -> None:
+        if value is not None and value not in self.earlier.setdefault(field, []):
+            self.earlier[field].append(value)
+
+    def state(self, history: History) -> State:
+        present = [(s, s.document) for s in self._sources.all if s.document and s.kind]
+        chosen = {field: choice for field, choice in history.own.items() if choice.value is not None}
+        words = {word for s, document in present for word in keywords.theirs(document, s.record or s.inherited)[0]}
+        return State(
+            marks=history.marks,
+            corrected=any(choice.origin is not Origin.FOUND and not choice.doubtful for choice in chosen.values()),
+            edited=any(dialects.edited(document) for _, document in present),
+            culled=self._journal.state.culled or any(map(_shows_our_marks, self._sources.all)),
+            keywords=tuple(sorted(words)),
+            decided="stars" in chosen and chosen["stars"].origin is Origin.DECIDED,
+            doubtful=tuple(field for field in FIELDS if field in chosen and chosen[field].doubtful),
+        )
+
+    def _other_programs(self, source: Source) -> Source | None:
+        """The same packet, read for the marks that other programs keep in properties of their own."""
+        document, spellings = source.document, dialects.OTHER_PROGRAMS
+        if document is None or not any(any(spelling.get(document)) for spelling in spellings.values()):
+            return None
+        return Source(
+            source.path, source.files, _OTHER, _OTHER, spellings, source.inside, document=document, saved=source.saved
+        )
+
+    def _compare_all(self) -> dict[str, list[Baselines]]:
+        """Gives the baselines of the places that hold no record of ours."""
+        by_kind = defaultdict(list)
+        for source in self.places:
+            if source.record:
+                source.baselines = source.record.marks
+                self._compare(source)
+            else:
+                by_kind[source.kind].append(source)
+        unwritten = dict(self._before.unwritten)
+        for kind, members in by_kind.items():
+            _hand_out(unwritten.pop(kind, []), members)
+            for source in members:
+                self._compare(source)
+                if source.baselines and not source.wanted and source.baselines not in unwritten.get(kind, ()):
+                    unwritten.setdefault(kind, []).append(source.baselines)
+        return unwritten
+
+    def _compare(self, source: Source) -> None:
+        if source.document is None and not source.baselines:
+            return
+        put_back = darktable.put_back(self._sources, source, self._journal)
+        for field, spelling in source.spellings.items():
+            values = spelling.get(source.document) if source.document else spelling.blank
+            baseline = source.baselines.get(field)
+            if baseline is None and not any(values):
+                continue
+            checksum = spelling.checksum(values)
+            if baseline is not None and baseline.checksum == checksum:
+                continue
+            if put_back and baseline:
+                source.baselines[field] = replace(baseline, checksum=checksum, replaced=baseline.replaced or values)
+            else:
+                source.baselines[field] = Baseline(checksum, self._choice(source, field, values, baseline))
+
+    def _choice(self, source: Source, field: str, values: list[Value], baseline: Baseline | None) -> Choice | None:
+        """What a mark that differs from its baseline says, if anything."""
+        spelling, standing = source.spellings[field], self._before.own.get(field)
+        value = _added_label(source, values, baseline) if field == "label" else spelling.decode(values)
+        watched = source.path in self._journal.stamps and self._journal.version == VERSION
+        if baseline is None and not self._is_opinion(source, field, value, watched):
+            return None
+        if baseline and baseline.replaced is None and not any(values):
+            # Metadata that was stripped takes back only the mark that it held.
+            held = self._before.own.get("flag") if baseline.own and baseline.own.value == REJECT else standing
+            if not (baseline.own and (self.is_first or (held and held.value == baseline.own.value))):
+                return None
+        if self.is_first and baseline is None:
+            at = 0
+        elif watched or (source.record and not source.claims and source.record.history.own.get(field) == standing):
+            at = self.now
+        else:  # a copy of the file may be older than the last choice
+            at = min(source.saved // 10**6, self.now)
+        if standing and standing.value == value and standing.at >= 0:
+            return replace(standing, at=at, restores=None)
+        was = spelling.decode(baseline.replaced) if baseline and baseline.replaced else None
+        doubtful = value in self.earlier.get(field, ()) or value == was
+        changed = self._culled and (baseline is not None or watched or source.record is not None)
+        return Choice(Origin.CHANGED if changed else Origin.FOUND, at, value, doubtful)
+
+    def _is_opinion(self, source: Source, field: str, value: Mark, watched: bool) -> bool:
+        """Of a mark where there was none, or in a file that is new to us."""
+        assert source.document
+        if field == "stars" and value == 0:  # cameras write it, and so do editors that save a photo without stars
+            return watched and source.inside and self._culled and not dialects.saved_by_adobe(source.document)
+        if field == "stars" and value == 1 and darktable.gave_its_default(self._sources, source):
+            return False
+        return bool(value) and not _is_inherited(self._sources, source, field)
+
+    def _latest_choices(self) -> dict[str, Choice]:
+        own = dict(self._before.own)
+        for field in ("flag", "label", "stars"):
+            given = [(s, b.own) for s in self.places if (b := s.baselines.get(field)) and b.own]
+            if not given:
+                continue
+            source, choice = self._foremost(given)
+            if field == "stars" and choice.value == REJECT:  # darktable and Bridge keep the reject flag in the rating
+                _update(own, "flag", choice)
+                if rated := [pair for pair in given if pair[1].value != REJECT]:
+                    _update(own, field, self._foremost(rated)[1])
+                continue
+            _update(own, field, choice)
+            if field == "stars" and "flag" in own and own["flag"].value == REJECT and not _is_flagged(source):
+                _update(own, "flag", Choice(choice.origin, choice.at, 0, choice.doubtful))  # new stars lift a reject
+        return {field: own[field] for field in FIELDS if field in own}
+
+    def _foremost(self, given: list[tuple[Source, Choice]]) -> tuple[Source, Choice]:
+        """The latest. Among equals a sidecar speaks for its file, and the file with the kindest mark for the photo."""
+
+        def recency(pair: tuple[Source, Choice]) -> tuple[int, int]:
+            return pair[1].at, pair[0].saved if pair[1].at > 0 else 0
+
+        by_file = defaultdict(list)
+        for pair in given:
+            by_file[pair[0].files[0]].append(pair)
+        spoken = (max(pairs, key=recency) for pairs in by_file.values())
+        return max(spoken, key=lambda pair: (recency(pair), value if isinstance(value := pair[1].value, int) else 0))
 
 
-Standings = dict[str, tuple[Standing, Mark]]  # of one source, by field
-
-_INTACT = {
-    Origin.VERDICT: Standing.OURS,
-    Origin.COPY: Standing.COPY,
-    Origin.FOUND: Standing.FOUND,
-    Origin.DECIDED: Standing.TOLD,
-    Origin.REPORTED: Standing.TOLD,
-}
+def _update(own: dict[str, Choice], field: str, choice: Choice) -> None:
+    if field not in own or choice.at > own[field].at:
+        own[field] = choice
 
 
-def told(claim: Claim | None) -> bool:
-    return claim is not None and _INTACT[claim.origin] is Standing.TOLD
+def _shows_our_marks(source: Source) -> bool:
+    """Copies of the photographer's marks do not count."""
+    record = source.record
+    return bool(record and any(b.replaced and field not in record.history.own for field, b in record.marks.items()))
 
 
-def intact(claim: Claim, values: list[Value], value: Mark) -> bool:
-    """`value` is what the mark's properties, `values`, mean now."""
-    if isinstance(claim.value, int):
-        return value == claim.value
-    return (values[0] or None) == (claim.wrote or None) and (bool(values[0]) or value == claim.value)
+def _is_flagged(source: Source) -> bool:
+    spelling = source.spellings["flag"]
+    return source.document is not None and spelling.decode(spelling.get(source.document)) == REJECT
 
 
-def echoes(sources: Sources, field: str) -> set[Mark]:
-    """Our verdicts, present and past. An editor that has shown one may save it anywhere."""
-    ledgers = [ledger for source in sources.all if (ledger := source.ledger or source.inherited)]
-    noted = (claims.get(field) for ledger in ledgers for claims in (ledger.claims, ledger.offered))
-    claims = [claim for claim in noted if claim and claim.origin is Origin.VERDICT]
-    return {value for claim in claims for value in (claim.value, *claim.earlier)}
+def _hand_out(known: list[Baselines], members: list[Source]) -> None:
+    """Gives each place the baselines that fit it. The rest go to the places that have changed."""
+    changed, spare = [], list(known)
+    for source in members:
+        marks = (
+            {field: spelling.get(source.document) for field, spelling in source.spellings.items()}
+            if known and source.document
+            else {}
+        )
+        now = {field: source.spellings[field].checksum(values) for field, values in marks.items() if any(values)}
+        fitting = next((old for old in known if {field: b.checksum for field, b in old.items()} == now), None)
+        if fitting is None:
+            changed.append(source)
+        else:
+            source.baselines = dict(fitting)
+            spare = [old for old in spare if old is not fitting]
+    for source, old in zip(sorted(changed, key=lambda source: -source.saved), spare, strict=False):
+        source.baselines = dict(old)
 
 
-def standing(sources: Sources, source: Source, field: str) -> tuple[Standing, Mark]:
-    document, spelling = source.document, source.spellings[field]
-    if document is None:
-        return Standing.BLANK, 0
-    values = spelling.get(document)
-    claim = source.ledger.claims.get(field) if source.ledger else None
-    if claim is None and not any(values):
-        return Standing.BLANK, 0
-    value = spelling.decode(values)
-    if claim is None:
-        if not value or (field == "stars" and value == 1 and dialects.only_imported(document)):
-            return Standing.BLANK, value
-        if value in echoes(sources, field):
-            return Standing.UNSURE, value
-        return Standing.EMBEDDED if source.inside else Standing.FOUND, value
-    if field not in source.corrected:
-        if intact(claim, values, value):
-            return _INTACT[claim.origin], claim.value
-        if value != claim.value and (value in claim.earlier or value == _was(claim, spelling)):
-            return Standing.UNSURE, value
-        if field == "stars" and value == 1 and _import_came_later(source):
-            return Standing.UNSURE, value
-    if field == "label" and source.dialect == dialects.DARKTABLE:
-        # darktable's labels add up, and the one that the photographer added is the news.
-        value = next((colour for colour in dialects.numbered_colours(values[0]) if colour != claim.value), value)
-    return Standing.CHANGED_SINCE_TOLD if told(claim) else Standing.CHANGED, value
-
-
-def standings(sources: Sources) -> dict[Source, Standings]:
-    return {source: {field: standing(sources, source, field) for field in source.spellings} for source in sources.all}
-
-
-def _was(claim: Claim, spelling: Spelling) -> Mark | None:
-    return spelling.decode(claim.replaced) if len(claim.replaced) == len(spelling.properties) else None
-
-
-def _import_came_later(source: Source) -> bool:
-    """darktable imported the photo before our sidecar was there, and saved after: our label is gone as well."""
-    assert source.document and source.ledger
-    label = source.ledger.claims.get("label")
-    return bool(label and label.value) and dialects.only_imported(source.document)
-
-
-def put_back(source: Source, found: Standings) -> bool:
-    """A running darktable that never read our marks restored all that it imported: one star, and no label."""
-    if found["stars"] != (Standing.UNSURE, 1) or found["label"] != (Standing.UNSURE, ""):
+def _is_inherited(sources: Sources, source: Source, field: str) -> bool:
+    """An export repeats the sidecar of its original, and with it our marks."""
+    record = source.inherited
+    baseline = record and record.marks.get(field)
+    if not (record and baseline and baseline.replaced and source.document) or field in record.history.own:
         return False
-    assert source.document
-    claim = source.ledger.claims.get("stars") if source.ledger else None
-    return bool(claim and _was(claim, source.spellings["stars"]) == 1) and dialects.saved_by_darktable(source.document)
+    spelling = dialects.spellings(record.dialect, sources.settings.label_names)[field]
+    value = source.spellings[field].decode(source.spellings[field].get(source.document))
+    return baseline.checksum == spelling.checksum(spelling.encode(value))
 
 
-def _opinions(source: Source, document: Document, found: Standings) -> Iterator[tuple[Standing, str, Mark]]:
-    for field, value in dialects.other_programs_marks(document).items():
-        yield Standing.FOUND, field, value
-    for field, (rank, value) in found.items():
-        if rank < Standing.UNSURE:
+def _added_label(source: Source, values: list[Value], baseline: Baseline | None) -> Mark:
+    """darktable's labels add up, and the one that the photographer added is the news."""
+    spelling = source.spellings["label"]
+    if baseline and source.dialect == dialects.DARKTABLE:
+        named = [spelling.decode([None, *values[1:]])] if first(values[1]) else []
+        for label in [*dialects.numbered_colours(values[0]), *named]:
+            was_there = baseline.own and baseline.own.value == label
+            if not was_there and spelling.checksum(spelling.encode(label)) != baseline.checksum:
+                return label
+    return spelling.decode(values)
+
+
+def told(own: dict[str, Choice], marks: Marks, origin: Origin, at: int, doubtful: bool = False) -> dict[str, Choice]:
+    """The choices, after the photographer gave these marks on the page or in a catalog."""
+    new = {}
+    for field, value in vars(marks).items():
+        old = own.get(field)
+        if value is None:
             continue
-        if rank in (Standing.CHANGED, Standing.CHANGED_SINCE_TOLD):
-            source.corrected.add(field)
-        claim = source.ledger.claims.get(field) if source.ledger else None
-        if rank is Standing.UNSURE and claim and told(claim):
-            rank, value = Standing.TOLD, claim.value  # a running editor does not undo what they told us
-        if rank < Standing.COPY:
-            continue
-        if field == "stars" and value == REJECT:  # darktable and Bridge keep the reject flag in the rating
-            yield rank, "flag", REJECT
-            continue
-        yield rank, field, value
-        if field == "stars" and claim and claim.value == REJECT:
-            yield rank, "flag", 0
+        if origin is Origin.DECIDED:
+            beneath = old.beneath if old and old.origin is origin else old
+            new[field] = Choice(origin, at, value, beneath=beneath)
+        elif old and old.value == value and old.doubtful == doubtful:
+            new[field] = replace(old, at=at, restores=None)
+        else:
+            new[field] = Choice(origin, at, value, doubtful)
+    return own | new
 
 
-def assess(found: dict[Source, Standings]) -> State:
-    """Also notes, in each source, which marks are corrections."""
-    present = [(source, source.document) for source in found if source.document]
-    opinions = [opinion for source, doc in reversed(present) for opinion in _opinions(source, doc, found[source])]
-    if any(rank >= Standing.CHANGED and field == "stars" for rank, field, _ in opinions):
-        # New stars replace a reject in darktable, so our copy of that reject goes too.
-        opinions = [opinion for opinion in opinions if opinion != (Standing.COPY, "flag", REJECT)]
-    opinions.sort(key=lambda opinion: opinion[0])  # the last one counts: the best standing, then the first file
-    return State(
-        marks=Marks(**{field: value for _, field, value in opinions}),  # type: ignore[arg-type]
-        corrected=any(rank >= Standing.CHANGED for rank, *_ in opinions),
-        edited=any(dialects.edited(document) for _, document in present),
-        culled=any(source.ledger and has_summary(document) for source, document in present),
-        keywords=tuple(sorted({word for source, doc in present for word in keywords.theirs(doc, source.ledger)[0]})),
-    )
+def restored(own: dict[str, Choice], wanted: dict[str, Choice | None], at: int) -> dict[str, Choice]:
+    """The choices, with earlier ones in force again. None, for a field, asks for our verdict."""
+    back = {
+        field: replace(old, at=at, restores=old.made) if old else Choice(Origin.DECIDED, at)
+        for field, old in wanted.items()
+        if field in own and own[field] != old
+    }
+    return own | back
+
+
+def withdrawn(own: dict[str, Choice], at: int) -> dict[str, Choice]:
+    """Takes back the page's decisions. Where there are none, it takes back the marks given elsewhere."""
+    chosen = {field: choice for field, choice in own.items() if choice.value is not None}
+    decided = {field: choice.beneath for field, choice in chosen.items() if choice.origin is Origin.DECIDED}
+    return restored(own, decided or dict.fromkeys(chosen), at)

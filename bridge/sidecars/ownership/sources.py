@@ -5,21 +5,25 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from bridge.errors import CullbridgeError, PhotoError
-from bridge.photos.metadata.embedded_marks import Inside
+from bridge.photos.metadata.embedded_marks import Inside, from_note
 from bridge.photos.stamps import Stamp, stamp
-from bridge.sidecars.disk import files as disk
-from bridge.sidecars.embedded import read as embedded
+from bridge.sidecars.disk import files
+from bridge.sidecars.embedded.read import SUFFIXES, documents, image_digest, read_inside
 from bridge.sidecars.names import File, Listing
+from bridge.sidecars.ownership.choices import Baselines
+from bridge.sidecars.ownership.journal import Entry
 from bridge.sidecars.settings import SidecarSettings
+from bridge.sidecars.xmp import format1
 from bridge.sidecars.xmp.dialects import DARKTABLE, LIGHTROOM, Spelling, spellings
-from bridge.sidecars.xmp.ledger import Ledger, read_ledger
 from bridge.sidecars.xmp.packet import Document
 from bridge.sidecars.xmp.parsing import is_blank
+from bridge.sidecars.xmp.record import Record, read_record
 
 PacketReader = Callable[[str], bytes | None]
-Remembered = Mapping[str, tuple[Stamp, Inside]]  # by file
+_NO_ENTRY = Entry()
 
 
 @dataclass(frozen=True)
@@ -32,15 +36,21 @@ class Problem:
 class Source:
     path: str
     files: list[File]  # the files that it describes
-    dialect: str
+    kind: str  # such as ".jpg" or ".jpg.xmp": what it is to the capture, under any name
+    dialect: Any
     spellings: dict[str, Spelling]
-    data: bytes | None = None  # as stored; None if there is nothing yet
-    document: Document | None = None
-    ledger: Ledger | None = None
-    inherited: Ledger | None = None  # a ledger that an export or a converted copy took along from its original
     inside: bool = False  # in the photo itself
-    wanted: bool = False  # the settings ask us to write here
-    corrected: set[str] = field(default_factory=set)  # marks that the photographer was seen to change, on earlier runs
+    wanted: bool = False  # we write here
+    data: bytes | None = None  # as stored; None if there is nothing yet
+    saved: int = 0  # its modification time, in nanoseconds
+    document: Document | None = None
+    record: Record | None = None
+    inherited: Record | None = None  # a record that an export or a converted copy took along from its original
+    claims: format1.Claims = field(default_factory=dict)  # what the record was made from, if it is of format 1
+    entry: Entry = _NO_ENTRY
+    baselines: Baselines = field(default_factory=dict)
+    taken_over: bool = False  # it was another capture's, whose marks `document` no longer has
+    set_aside: str = ""  # if some of those were the photographer's, where it is first copied to
 
 
 @dataclass(slots=True)
@@ -50,7 +60,6 @@ class Sources:
     settings: SidecarSettings
     all: list[Source] = field(default_factory=list)  # sidecars first
     stamps: dict[str, Stamp] = field(default_factory=dict)  # taken before each read
-    insides: dict[str, Inside] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
 
     def report(self, path: str, error: Exception) -> None:
@@ -70,6 +79,7 @@ class Finder:
         self._settings = settings
         self._spellings = {dialect: spellings(dialect, settings.label_names) for dialect in (LIGHTROOM, DARKTABLE)}
         self._listings: dict[str, Listing] = {}
+        self.cached: Mapping[str, str] = {}  # by file, `Metadata.inside` from the store, which spares opening it
 
     def listing(self, folder: str) -> Listing:
         if folder not in self._listings:
@@ -80,29 +90,44 @@ class Finder:
         for folder in folders:
             self._listings.pop(folder, None)
 
-    def read(self, files: Sequence[File], remembered: Remembered, exact: PacketReader | None = None) -> Sources:
-        """`exact` is for those who may write inside a photo."""
+    def read(self, photo: Sequence[File], exact: PacketReader | None = None, unopened: bool = False) -> Sources:
+        """`exact` is for those who may write inside a photo. With `unopened`, only its sidecars are read."""
         sources = Sources(self._settings)
         insides = []
-        for file in files:
+        for file in photo:
             try:
-                insides += self._embedded(sources, file, remembered, exact)
-                self._add_shared(sources, file, files)
+                insides += [] if unopened else self._embedded(sources, file, exact)
+                self._add_shared(sources, file, photo)
                 self._add_own(sources, file)
             except OSError as error:
                 sources.report(file.path, error)
         sources.all += insides
         return sources
 
-    def _source(self, path: str, files: list[File], dialect: str, inside: bool = False) -> Source:
-        return Source(path, files, dialect, self._spellings[dialect], inside=inside)
+    def glance(self, file: File) -> list[bytes]:
+        """The bytes of a file's sidecars, as far as they can be read."""
+        found = []
+        for stem in (file.stem, file.stem + file.suffix):
+            with suppress(PhotoError, OSError):
+                if (listing := self.listing(file.folder)).has_sidecar(stem):
+                    found.append((files.read(listing.sidecar(file, stem)) or b"").replace(b"\0", b""))  # UTF-16
+        return found
 
-    def _add_shared(self, sources: Sources, file: File, files: Sequence[File]) -> None:
+    def left_behind(self, path: str, file: File) -> Source | None:
+        """A sidecar under a name that the photo no longer has."""
+        source = self._source(path, [file], "", DARKTABLE)
+        return source if self._load(Sources(self._settings), source) and source.record else None
+
+    def _source(self, path: str, photo: list[File], kind: str, dialect: str, inside: bool = False) -> Source:
+        return Source(path, photo, kind.lower(), dialect, self._spellings[dialect], inside)
+
+    def _add_shared(self, sources: Sources, file: File, photo: Sequence[File]) -> None:
         """IMG.xmp, which speaks for a RAW and the JPEG beside it."""
         listing = self.listing(file.folder)
         if (path := listing.sidecar(file, file.stem)) in sources.stamps:
             return
-        source = self._source(path, namesakes := [other for other in files if other.is_namesake(file)], LIGHTROOM)
+        namesakes = sorted((other for other in photo if other.is_namesake(file)), key=lambda other: not other.is_raw)
+        source = self._source(path, namesakes, ".xmp", LIGHTROOM)
         raws, own_raws = listing.raws_named_like(file), sum(other.is_raw for other in namesakes)
         if (raws and not own_raws) or not self._load(sources, source):
             return
@@ -110,11 +135,13 @@ class Finder:
         if not named or any(named == other.suffix[1:].lower() for other in namesakes):
             # With two RAWs of one name, an unsigned sidecar would speak for both.
             source.wanted = self._settings.editor != DARKTABLE and own_raws > 0 and (bool(named) or raws <= own_raws)
-            sources.all.append(source)
+            if source.wanted or source.document:
+                sources.all.append(source)
 
     def _add_own(self, sources: Sources, file: File) -> None:
         """IMG.ext.xmp. Where Lightroom has no sidecar of its own for a file, its plugin reads this one."""
-        source = self._source(self.listing(file.folder).sidecar(file, file.stem + file.suffix), [file], DARKTABLE)
+        path = self.listing(file.folder).sidecar(file, file.stem + file.suffix)
+        source = self._source(path, [file], f"{file.suffix}.xmp", DARKTABLE)
         source.wanted = self._settings.editor != LIGHTROOM or not any(s.wanted and file in s.files for s in sources.all)
         if self._load(sources, source):
             sources.all.append(source)
@@ -126,57 +153,62 @@ class Finder:
             except PhotoError:
                 complete = False
             if not complete:
-                if disk.may_be_saving(stamp(source.path)):
-                    time.sleep(disk.SAVE_SECONDS)
+                if files.may_be_saving(stamp(source.path)):
+                    time.sleep(files.SAVE_SECONDS)
                 _read_sidecar(sources, source)
-            source.ledger = read_ledger(source.document) if source.document else None
+            source.record = _record_in(source)
         except (PhotoError, OSError) as error:
             sources.report(source.path, error)
             return False
-        if source.ledger:
-            source.dialect, source.spellings = source.ledger.dialect, self._spellings[source.ledger.dialect]
+        if source.record:
+            source.dialect, source.spellings = source.record.dialect, self._spellings[source.record.dialect]
         return True
 
-    def _embedded(
-        self, sources: Sources, file: File, remembered: Remembered, exact: PacketReader | None
-    ) -> list[Source]:
+    def _embedded(self, sources: Sources, file: File, exact: PacketReader | None) -> list[Source]:
         seen = sources.stamps[file.path] = stamp(file.path)
-        then, inside = remembered.get(file.path, (None, None))
-        if inside is None or seen != then:
-            inside = embedded.read(file.path)
-        sources.insides[file.path] = inside
-        packet, legacy = embedded.documents(inside)
-        wanted = self._settings.embed and file.suffix.lower() in embedded.SUFFIXES
-        found = []
-        if packet or wanted:
-            found.append(source := self._source(file.path, [file], LIGHTROOM, inside=True))
-            with suppress(PhotoError):  # what we cannot read, an editor does not show
-                _take_packet(source, inside.packet.encode(errors="surrogateescape"), packet)
-            if exact and (wanted or source.ledger):
-                try:
-                    data = exact(file.path)
-                    _take_packet(source, data, Document(data) if data else None)
-                    source.wanted = wanted
-                except CullbridgeError as error:
-                    source.ledger, source.inherited = None, source.ledger or source.inherited
-                    sources.report(file.path, PhotoError(f"the XMP inside it cannot be changed: {error}"))
+        then, inside = from_note(note) if (note := self.cached.get(file.path)) else (None, Inside())
+        if seen is None or seen != then:
+            inside = read_inside(file.path)
+        packet, legacy = documents(inside)
+        wanted = self._settings.embed and file.suffix.lower() in SUFFIXES
+        # Also when it is empty: a mark that was there before may have been cleared.
+        found = [source := self._source(file.path, [file], file.suffix, LIGHTROOM, inside=True)]
+        with suppress(PhotoError):  # what we cannot read, an editor does not show
+            _take_packet(source, inside.packet.encode(errors="surrogateescape"), packet)
+        if exact and (wanted or source.record):
+            try:
+                data = exact(file.path)
+                _take_packet(source, data, Document(data) if data else None)
+                source.wanted = wanted
+            except CullbridgeError as error:
+                source.record, source.inherited = None, source.record or source.inherited
+                sources.report(file.path, PhotoError(f"the XMP inside it cannot be changed: {error}"))
         if legacy:
-            found.append(self._source(file.path, [file], LIGHTROOM, inside=True))
+            found.append(self._source(file.path, [file], f"{file.suffix} exif", LIGHTROOM, inside=True))
             found[-1].document = legacy
+        for source in found:
+            source.saved = seen[0] if seen else 0
         return found
+
+
+def _record_in(source: Source) -> Record | None:
+    if source.document and format1.is_format1(source.document):
+        source.claims = format1.read_claims(source.document)
+        return format1.as_record(source.claims) if source.claims else None
+    return read_record(source.document) if source.document else None
 
 
 def _take_packet(source: Source, data: bytes | None, document: Document | None) -> None:
     source.data, source.document = data or None, document
-    ledger = read_ledger(document) if document else None
-    own = ledger and ledger.inside and ledger.inside == embedded.image_digest(source.path)
-    source.ledger, source.inherited = (ledger, None) if own else (None, ledger)
+    record = _record_in(source)
+    own = record and record.inside and record.inside == image_digest(source.path)
+    source.record, source.inherited = (record, None) if own else (None, record)
 
 
 def _read_sidecar(sources: Sources, source: Source) -> bool:
     """False for an empty file, which is how an editor's save begins."""
-    sources.stamps[source.path] = stamp(source.path)
-    source.data = disk.read(source.path)
+    seen = sources.stamps[source.path] = stamp(source.path)
+    source.data, source.saved = files.read(source.path), seen[0] if seen else 0
     if source.data is None:
         sources.stamps[source.path[:-4] + ".XMP"] = None  # should it appear under that name
     elif is_blank(source.data):

@@ -1,17 +1,17 @@
 """How each editor spells stars, labels and flags, and how it shows that a photo was worked on."""
 
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Final
 
-from bridge.sidecars.marks import COLOURS, PICK, REJECT
+from bridge.sidecars.marks import COLOURS, PICK, REJECT, Mark
 from bridge.sidecars.settings import LabelNames
 from bridge.sidecars.xmp.packet import Document, Value, first
 
-LIGHTROOM, DARKTABLE = "lightroom", "darktable"
-
-Mark = int | str  # stars (-1 is rejected), a label or a flag; falsy when there is none
+LIGHTROOM: Final = "lightroom"
+DARKTABLE: Final = "darktable"
 
 # Lightroom's default label set in English, German, French, Spanish, Italian and Dutch.
 _DEFAULT_NAMES = (
@@ -35,6 +35,15 @@ class Spelling:
     properties: tuple[str, ...]
     decode: Callable[[list[Value]], Mark]
     encode: Callable[[Any], list[Value]]
+    # What must stay the same for the mark to count as unchanged, where that is more than its meaning.
+    essence: Callable[[list[Value]], object] | None = None
+
+    def checksum(self, values: list[Value]) -> str:
+        return f"{zlib.crc32(ascii((self.essence or self.decode)(values)).encode()):08x}"
+
+    @property
+    def blank(self) -> list[Value]:
+        return [None] * len(self.properties)
 
     def get(self, document: Document) -> list[Value]:
         return list(map(document.get, self.properties))
@@ -82,13 +91,19 @@ def spellings(dialect: str, names: LabelNames) -> dict[str, Spelling]:
         return [getattr(names, label), label] if label in COLOURS else [label or None, None]
 
     if dialect == LIGHTROOM:
-        label = Spelling(("xmp:Label", "photoshop:LabelColor"), named_colour, name_colour)
+        label = Spelling(
+            ("xmp:Label", "photoshop:LabelColor"),
+            named_colour,
+            name_colour,
+            lambda values: first(values[0]) or first(values[1]),  # some editors leave the colour stale
+        )
     else:
         # darktable never updates xmp:Label, yet prefers it on import, so it must not be left beside the list.
         label = Spelling(
             ("darktable:colorlabels", "xmp:Label", "photoshop:LabelColor"),
             lambda values: next(iter(numbered_colours(values[0])), "") or named_colour(values[1:]),
             lambda label: [[str(COLOURS.index(label))] if label in COLOURS else None, None, None],
+            lambda values: (numbered_colours(values[0]), first(values[1])),
         )
     return {
         "stars": Spelling(("xmp:Rating",), _stars, lambda stars: [str(stars)]),
@@ -99,14 +114,36 @@ def spellings(dialect: str, names: LabelNames) -> dict[str, Spelling]:
     }
 
 
-def other_programs_marks(document: Document) -> dict[str, Mark]:
-    """What digiKam and Photo Mechanic keep in properties of their own, which we only read."""
-    tagged = PICK if document.text("photomechanic:Tagged").lower() == "true" else 0
-    marks: dict[str, Mark] = {
-        "label": _DIGIKAM_COLOURS.get(document.text("digiKam:ColorLabel"), ""),
-        "flag": {"1": REJECT, "3": PICK}.get(document.text("digiKam:PickLabel"), tagged),
-    }
-    return {field: mark for field, mark in marks.items() if mark}
+def _percent_stars(text: str) -> int:
+    """Windows stores one to five stars as 1, 25, 50, 75 and 99 percent."""
+    percent = _number(text)
+    return int(min(percent, 100) / 25 + 1.5) if percent > 0 else 0
+
+
+def _other_flag(values: list[Value]) -> int:
+    return {"1": REJECT, "3": PICK}.get(first(values[0]), PICK if first(values[1]).lower() == "true" else 0)
+
+
+# What ACDSee, Windows, digiKam and Photo Mechanic keep in properties of their own, which we only read.
+OTHER_PROGRAMS = {
+    "stars": Spelling(
+        # The second is in no file: it is our name for the stars in a camera's maker note.
+        ("acdsee:rating", "cullbridge:CameraRating", "MicrosoftPhoto:Rating", "MicrosoftPhotoSlash:Rating"),
+        lambda values: _stars(values) or _stars(values[1:]) or _percent_stars(first(values[2] or values[3])),
+        list,
+    ),
+    "label": Spelling(("digiKam:ColorLabel",), lambda values: _DIGIKAM_COLOURS.get(first(values[0]), ""), list),
+    "flag": Spelling(("digiKam:PickLabel", "photomechanic:Tagged"), _other_flag, list),
+}
+
+
+def saved_by_adobe(document: Document) -> bool:
+    return bool(document.get("crs:Version") or document.get("xmp:MetadataDate"))
+
+
+def import_time(document: Document) -> float:
+    """When darktable imported the photo, in milliseconds since 1970. It counts microseconds from the year 1."""
+    return _number(document.text("darktable:import_timestamp")) / 1000 - 62_135_596_800_000
 
 
 def saved_by_darktable(document: Document) -> bool:

@@ -1,28 +1,48 @@
-"""Putting a verdict into one XMP packet, and taking it out again."""
+"""Putting marks, keywords and names into one XMP packet, and taking ours out again."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from bridge.sidecars.embedded import read as embedded
-from bridge.sidecars.marks import COLOURS, REJECT, Marks
-from bridge.sidecars.ownership import rules
-from bridge.sidecars.ownership.rules import Standing, Standings
-from bridge.sidecars.ownership.seeds import seed
+from bridge.sidecars.embedded.read import image_digest
+from bridge.sidecars.marks import COLOURS, FIELDS, REJECT, Mark, Marks
+from bridge.sidecars.ownership.choices import Baseline, Choice, Origin
 from bridge.sidecars.ownership.sources import Source, Sources
-from bridge.sidecars.xmp import keywords, ledger
-from bridge.sidecars.xmp.dialects import DARKTABLE, Mark, Spelling
-from bridge.sidecars.xmp.ledger import Claim, Ledger, Origin, Summary
+from bridge.sidecars.xmp import format1, keywords, new_sidecar, people
+from bridge.sidecars.xmp.dialects import DARKTABLE
 from bridge.sidecars.xmp.packet import Document
+from bridge.sidecars.xmp.record import Person, Record
+
+Choices = Mapping[str, Choice]
 
 
 @dataclass(frozen=True)
-class Wish:
+class Content:
     """What all of a photo's sidecars should say."""
 
-    summary: Summary | None
-    ours: Marks
-    theirs: Marks
+    ours: Marks | None  # None leaves our marks as they are
+    own: Choices
     keywords: list[str]
-    recull: bool
+    people: Sequence[Person] | None  # likewise
+    size: Sequence[int]  # of the picture as stored, for face regions
+
+
+def _in_force(own: Choices, field: str, baseline: Baseline | None) -> Choice | None:
+    """The mark that the photographer gave in one file, unless they have chosen another since."""
+    if baseline is None or baseline.own is None:
+        return None
+    latest = own.get("flag", own.get(field)) if baseline.own.value == REJECT else own.get(field)
+    return baseline.own if latest is None or latest.made == baseline.own.at else None
+
+
+def _theirs(places: Sequence[Source], target: Source, own: Choices) -> Marks:
+    """Their marks for one sidecar. Where a RAW and its JPEG disagree, neither's sidecar hides its own file's."""
+    near = [target, *(place for place in places if place.files[0] == target.files[0])]
+    marks: dict = {field: choice.value for field, choice in own.items()}
+    for field in FIELDS:
+        asked = [target] if field in own and own[field].origin is Origin.REPORTED else near
+        if choice := next(filter(None, (_in_force(own, field, place.baselines.get(field)) for place in asked)), None):
+            marks["flag" if choice.value == REJECT else field] = choice.value
+    return Marks(**marks)
 
 
 def _spoken(marks: Marks, dialect: str) -> dict[str, Mark | None]:
@@ -33,117 +53,124 @@ def _spoken(marks: Marks, dialect: str) -> dict[str, Mark | None]:
     return {"stars": REJECT if marks.flag == REJECT else marks.stars, "label": label}
 
 
-def _open(sources: Sources, source: Source) -> tuple[Document, Ledger]:
-    """The source's packet and ledger, begun if it has none."""
+def open_packet(sources: Sources, source: Source) -> tuple[Document, Record]:
+    """The source's packet and record, begun if it has none."""
     if source.document is None:
-        source.document = seed(sources, source)
-        source.ledger = Ledger(dialect=source.dialect, created=source.document.digest())
-    source.ledger = source.ledger or Ledger(dialect=source.dialect)
-    if source.inside and not source.ledger.inside:
-        source.ledger.inside = embedded.image_digest(source.path)
-    return source.document, source.ledger
+        source.document = new_sidecar.begin(sources, source)
+        source.record = Record(source.dialect, created=source.document.digest())
+        source.baselines = source.record.marks
+    source.record = source.record or Record(source.dialect, marks=source.baselines)
+    if source.inside and not source.record.inside:
+        source.record.inside = image_digest(source.path)
+    return source.document, source.record
 
 
-def _earlier(past: Claim | None, value: Mark) -> list[Mark]:
-    return [mark for mark in dict.fromkeys([*past.earlier, past.value]) if mark != value] if past else []
+def write(sources: Sources, places: Sequence[Source], source: Source, content: Content) -> None:
+    document, record = open_packet(sources, source)
+    if source.claims:
+        format1.remove(document)
+    theirs = _theirs(places, source, content.own)
+    for field, value in _spoken(theirs.over(content.ours or Marks()), source.dialect).items():
+        if value is not None or content.ours is not None or field in content.own:
+            _write_mark(source, field, value, content.own)
+    words = content.keywords + _hidden_keywords(sources, source, content)
+    if content.people is None:
+        words += [word for word in record.keywords if word.startswith("People|")]
+    else:
+        people.update(document, record, content.people, content.size)
+        words += [f"People|{person.name.replace('|', ' ')}" for person in content.people]
+    keywords.update(document, record, list(dict.fromkeys(words)))
 
 
-def _claim(document: Document, spelling: Spelling, value: Mark, origin: Origin, past: Claim | None) -> Claim:
-    """Writes the mark. `past` is a claim that it succeeds, whose memory of the original it takes over."""
-    replaced = past.replaced if past else spelling.get(document)
-    values = spelling.encode(value)
-    spelling.put(document, values)
-    return Claim(value=value, origin=origin, wrote=values[0], replaced=replaced, earlier=_earlier(past, value))
+def _write_mark(source: Source, field: str, value: Mark | None, own: Choices) -> None:
+    assert source.document
+    spelling, baseline = source.spellings[field], source.baselines.get(field)
+    given, replaced = (baseline.own, baseline.replaced) if baseline else (None, None)
+    stays = _in_force(own, field, baseline)
+    if stays and field == "stars" and value == REJECT != stays.value and own["flag"].made > stays.at:
+        stays = None  # a later reject takes the place of darktable's stars
+    if stays or (value is None and given is None):
+        if replaced is None:
+            return
+        values, replaced = replaced, None
+    else:
+        present = spelling.get(source.document)
+        if given and replaced is None and given.value == value and field in own and own[field].value == value:
+            return  # they have given the same mark here themselves
+        values = spelling.blank if value is None else spelling.encode(value)
+        replaced = present if replaced is None else replaced
+        if given and given.origin is not Origin.FOUND and field in own and own[field].value is None:
+            given, replaced = None, spelling.blank  # they took it back, so undo must not bring it again
+    spelling.put(source.document, values)
+    if given or replaced or any(values):
+        source.baselines[field] = Baseline(spelling.checksum(values), given, replaced)
+    else:
+        del source.baselines[field]
 
 
-def tell(sources: Sources, source: Source, marks: Marks, origin: Origin) -> None:
-    """Writes marks that the photographer gave us. Only a decision replaces another of theirs."""
-    document, book = _open(sources, source)
-    for field, value in _spoken(marks, source.dialect).items():
-        spelling, old = source.spellings[field], book.claims.get(field)
-        rank, present = rules.standing(sources, source, field)
-        if value is None and field == "stars" and present == REJECT and marks.flag is not None:
-            value = 0  # no longer rejected
-        theirs = Standing.COPY < rank != Standing.TOLD
-        if value is None or (theirs and origin is Origin.REPORTED and value != present):
-            continue
-        again = old if old and old.origin is origin and rank in (Standing.TOLD, Standing.UNSURE) else None
-        claim = _claim(document, spelling, value, origin, again)
-        claim.beneath = again.beneath if again else old and replace(old, beneath=None)
-        book.claims[field] = claim
-        source.corrected.discard(field)
-
-
-def withdraw(sources: Sources, source: Source) -> None:
-    """Takes back the decisions of the review page, where they still stand."""
-    if source.document is None or source.ledger is None:
-        return
-    for field, spelling in source.spellings.items():
-        claim = source.ledger.claims.get(field)
-        if claim and claim.origin is Origin.DECIDED and rules.standing(sources, source, field)[0] is Standing.TOLD:
-            spelling.put(source.document, claim.replaced)
-            del source.ledger.claims[field]
-            if claim.beneath:
-                source.ledger.claims[field] = claim.beneath
-
-
-def write(sources: Sources, source: Source, wish: Wish, standings: Standings) -> None:
-    """`standings` were taken before any source of the photo changed."""
-    document, book = _open(sources, source)
-    ours, theirs = _spoken(wish.ours, source.dialect), _spoken(wish.theirs, source.dialect)
-    overrule = wish.recull or rules.put_back(source, standings)
-    for field in ours:
-        spelling, old = source.spellings[field], book.claims.get(field)
-        rank, present = standings[field]
-        value, origin = (ours[field], Origin.VERDICT) if theirs[field] is None else (theirs[field], Origin.COPY)
-        if rank > Standing.COPY:
-            book.claims[field] = old or Claim(value=present, origin=Origin.FOUND, wrote=spelling.get(document)[0])
-        elif rank is Standing.UNSURE and (rules.told(old) or (origin is Origin.VERDICT and not (old and overrule))):
-            continue
-        elif value is not None:
-            book.claims[field] = _claim(document, spelling, value, origin, old)
-        elif old:
-            spelling.put(document, old.replaced)
-            del book.claims[field]
-    if source.dialect == DARKTABLE and (wish.ours.flag or book.offered):
-        for field, mark in (("stars", wish.ours.stars or 0), ("flag", wish.ours.flag or 0)):
-            earlier = _earlier(book.offered.get(field), mark)
-            book.offered[field] = Claim(value=mark, origin=Origin.VERDICT, earlier=earlier)
-    keywords.update(document, book, wish.keywords + _hidden_keywords(sources, source, wish))
-    ledger.write(document, wish.summary, book)
-
-
-def _hidden_keywords(sources: Sources, source: Source, wish: Wish) -> list[str]:
+def _hidden_keywords(sources: Sources, source: Source, content: Content) -> list[str]:
     """A photo's IPTC keywords, which XMP keywords inside it would hide."""
-    if not (source.inside and wish.keywords):
+    if not (source.inside and (content.keywords or content.people)):
         return []
     legacy = [other.document for other in sources.all if other.path == source.path and other is not source]
     return [word for document in legacy if document for word in document.items(keywords.FLAT)]
 
 
-def reseed(sources: Sources, source: Source) -> None:
+def refresh(sources: Sources, source: Source) -> None:
     """A sidecar that holds nothing but our own work follows the captions and keywords that it repeats."""
-    if source.document is None or source.ledger is None or not source.ledger.created:
+    record = source.record
+    if source.document is None or record is None or not record.created:
         return
-    fresh = seed(sources, source)
-    if (digest := fresh.digest()) != source.ledger.created and is_wholly_ours(source, stripped(sources, source)):
+    fresh = new_sidecar.begin(sources, source)
+    if fresh.digest() == record.created:
+        return
+    rest = stripped(source, {})
+    for spelling in source.spellings.values():
+        spelling.put(rest, spelling.blank)
+    if rest.digest() == record.created:
+        record.created = fresh.digest()
+        record.keywords, record.words, record.carried, record.regions, record.people = [], [], [], [], []
         for spelling in source.spellings.values():
             spelling.put(fresh, spelling.get(source.document))
         source.document = fresh
-        source.ledger = replace(source.ledger, created=digest, keywords=[], words=[], carried=[])
 
 
-def stripped(sources: Sources, source: Source) -> Document:
-    """A copy of the packet without our namespace, and with every mark that is still ours as it was before."""
-    assert source.document and source.ledger
+def kept_by_undo(places: Sequence[Source], source: Source, own: Choices) -> dict[str, Mark]:
+    """The marks of our writing that are the photographer's, and that taking away would lose or leave outdated."""
+    kept = {}
+    for field, value in _spoken(_theirs(places, source, own), source.dialect).items():
+        baseline = source.baselines.get(field)
+        if value is None or baseline is None or _in_force(own, field, baseline):
+            continue
+        name = "flag" if value == REJECT else field
+        fields = ("flag", "stars") if name == "flag" else (name,)
+        held = any(_in_force(own, f, place.baselines.get(f)) for place in places if place.kind for f in fields)
+        if baseline.own or not held or (name in own and own[name].origin in (Origin.DECIDED, Origin.REPORTED)):
+            kept[field] = value
+    return kept
+
+
+def for_export(xmp: bytes) -> bytes:
+    """A sidecar with its marks, keywords and edits, and without our namespace. Raises PhotoError if it is broken."""
+    document = Document(xmp)
+    ours = Record(
+        DARKTABLE, keywords=[path for path in document.items(keywords.TREE) if path.startswith("Cullbridge|")]
+    )
+    ours.words = [word for path in ours.keywords for word in path.split("|")]
+    keywords.update(document, ours, [])
+    document.remove_namespace("cullbridge")
+    return bytes(document)
+
+
+def stripped(source: Source, kept: Mapping[str, Mark]) -> Document:
+    """A copy of the packet without our namespace, and with each mark of our writing as it was before, unless `kept`."""
+    assert source.document and source.record
     document = source.document.copy()
-    for field, spelling in source.spellings.items():
-        if rules.standing(sources, source, field)[0] in (Standing.OURS, Standing.COPY):
-            spelling.put(document, source.ledger.claims[field].replaced)
-    keywords.update(document, replace(source.ledger), [])
+    for field, baseline in source.record.marks.items():
+        spelling = source.spellings[field]
+        if baseline.replaced is not None and baseline.checksum == spelling.checksum(spelling.get(document)):
+            spelling.put(document, spelling.encode(kept[field]) if field in kept else baseline.replaced)
+    keywords.update(document, replace(source.record), [])
+    people.update(document, replace(source.record), [])
     document.remove_namespace("cullbridge")
     return document
-
-
-def is_wholly_ours(source: Source, rest: Document) -> bool:
-    return source.ledger is not None and rest.digest() == source.ledger.created

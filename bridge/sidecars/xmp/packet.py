@@ -16,6 +16,7 @@ from bridge.sidecars.xmp.parsing import parse
 NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "cullbridge": "urn:cullbridge:xmp/",
+    "acdsee": "http://ns.acdsee.com/iptc/1.0/",
     "crs": "http://ns.adobe.com/camera-raw-settings/1.0/",
     "darktable": "http://darktable.sf.net/",
     "dc": "http://purl.org/dc/elements/1.1/",
@@ -24,11 +25,19 @@ NAMESPACES = {
     "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
     "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
     "lr": "http://ns.adobe.com/lightroom/1.0/",
+    "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0",
+    "MicrosoftPhotoSlash": "http://ns.microsoft.com/photo/1.0/",  # both spellings are in use
+    "MP": "http://ns.microsoft.com/photo/1.2/",
+    "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
     "photomechanic": "http://ns.camerabits.com/photomechanic/1.0/",
     "photoshop": "http://ns.adobe.com/photoshop/1.0/",
     "plus": "http://ns.useplus.org/ldf/xmp/1.0/",
+    "stArea": "http://ns.adobe.com/xmp/sType/Area#",
+    "stDim": "http://ns.adobe.com/xap/1.0/sType/Dimensions#",
+    "tiff": "http://ns.adobe.com/tiff/1.0/",
     "xmp": "http://ns.adobe.com/xap/1.0/",
     "xmpDM": "http://ns.adobe.com/xmp/1.0/DynamicMedia/",
+    "xmpMM": "http://ns.adobe.com/xap/1.0/mm/",
     "xmpRights": "http://ns.adobe.com/xap/1.0/rights/",
 }
 for _prefix, _uri in NAMESPACES.items():
@@ -47,13 +56,13 @@ Value = str | list[str] | None  # text, the items of an array, or absent
 
 
 @cache
-def _tag(name: str) -> str:
+def tag_of(name: str) -> str:
     prefix, local = name.split(":")
     return f"{{{NAMESPACES[prefix]}}}{local}"
 
 
-_ARRAYS = (_tag("rdf:Bag"), _tag("rdf:Seq"), _tag("rdf:Alt"))
-_RDF, _ABOUT, _VALUE, _ITEM = map(_tag, ("rdf:RDF", "rdf:about", "rdf:value", "rdf:li"))
+_ARRAYS = (tag_of("rdf:Bag"), tag_of("rdf:Seq"), tag_of("rdf:Alt"))
+_RDF, _ABOUT, _VALUE, _ITEM = map(tag_of, ("rdf:RDF", "rdf:about", "rdf:value", "rdf:li"))
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -64,7 +73,7 @@ def xml_safe(text: str) -> str:
 
 @cache
 def _starts(beginnings: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(map(_tag, beginnings))
+    return tuple(map(tag_of, beginnings))
 
 
 class Document:
@@ -74,7 +83,7 @@ class Document:
         if rdf is None:
             raise PhotoError("it is XML, but not XMP")
         self._blocks = list(rdf.iterchildren(etree.Element)) or [
-            etree.SubElement(rdf, _tag("rdf:Description"), {_ABOUT: ""})
+            etree.SubElement(rdf, tag_of("rdf:Description"), {_ABOUT: ""})
         ]
         # Where each property stands. Most of those asked for are absent, and the tree is slow to say so.
         self._attributes: dict[str, etree._Element] = {}  # the first block that has it
@@ -87,6 +96,7 @@ class Document:
         self._values: dict[str, Value] = {}  # by name, as far as they have been asked for
         self._was: dict[str, Value] = {}  # of those that have been set
         self._digest = ""
+        self._restructured = False
 
     def __bytes__(self) -> bytes:
         tree = self._root.getroottree()
@@ -101,7 +111,7 @@ class Document:
     def get(self, name: str) -> Value:
         value = self._values.get(name)
         if value is None:
-            tag = _tag(name)
+            tag = tag_of(name)
             if tag in self._attributes:
                 value = self._values[name] = self._attributes[tag].get(tag)
             elif tag in self._elements:
@@ -123,16 +133,16 @@ class Document:
         self._was.setdefault(name, old)
         self._values[name], self._digest = None, ""
         if value is None:
-            self._remove(_tag(name))
+            self._remove(tag_of(name))
         elif isinstance(value, list):
-            self._set_items(_tag(name), value, array)
+            self._set_items(tag_of(name), value, array)
         else:
-            self._set_text(_tag(name), xml_safe(value))
+            self._set_text(tag_of(name), xml_safe(value))
 
     def changed(self) -> bool:
         """Whether `set` has made it say anything else. An empty array says as little as none."""
         pairs = ((old, self.get(name)) for name, old in self._was.items())
-        return any(old != new and not (old in ([], None) and new in ([], None)) for old, new in pairs)
+        return self._restructured or any(old != new and (old or new or "" in (old, new)) for old, new in pairs)
 
     def remove_namespace(self, prefix: str) -> None:
         for tag in self._tags((f"{prefix}:",)):
@@ -141,10 +151,22 @@ class Document:
         others = {name for element in self._root.iter(etree.Element) for name in element.nsmap if name} - {prefix}
         etree.cleanup_namespaces(self._root, keep_ns_prefixes=list(others))
 
-    def borrow(self, donor: "Document", beginnings: tuple[str, ...]) -> None:
-        """Copies the donor's properties whose names begin with one of these, unless they are here already."""
-        for tag in donor._tags(beginnings):
-            if tag not in self._attributes and tag not in self._elements:
+    def structure(self, name: str) -> etree._Element | None:
+        """A copy of a property that is more than text or an array of texts."""
+        return copy.deepcopy(self._elements[tag_of(name)][0]) if tag_of(name) in self._elements else None
+
+    def set_structure(self, name: str, element: etree._Element | None) -> None:
+        old = self.structure(name)
+        if (None if old is None else _shape(old)) != (None if element is None else _shape(element)):
+            self._remove(tag_of(name))
+            if element is not None:
+                self._elements[element.tag] = [_append(self._blocks[0], element)]
+            self._values[name], self._digest, self._restructured = None, "", True
+
+    def borrow(self, donor: "Document", only: tuple[str, ...] | None, never: tuple[str, ...]) -> None:
+        """Copies the donor's properties, chosen by how their names begin, unless they are here already."""
+        for tag in [*donor._attributes, *donor._elements] if only is None else donor._tags(only):
+            if tag not in self._attributes and tag not in self._elements and not tag.startswith(_starts(never)):
                 self._digest = ""
                 if tag in donor._attributes:
                     self._set_text(tag, donor._attributes[tag].get(tag))
@@ -191,7 +213,7 @@ class Document:
         if array is None:
             self._remove(tag)
             self._elements[tag] = [_append(self._blocks[0], etree.SubElement(self._blocks[0], tag))]
-            array = _append(self._elements[tag][0], etree.SubElement(self._elements[tag][0], _tag(kind)))
+            array = _append(self._elements[tag][0], etree.SubElement(self._elements[tag][0], tag_of(kind)))
         # Items that stay keep their elements, and with them their qualifiers.
         present, wanted = set(), set(items)
         for item in list(array.iterchildren(etree.Element)):

@@ -41,6 +41,8 @@ class Marked(Body):
     label: str | None = Field(default=None, max_length=200)
     flag: Literal[-1, 0, 1] | None = None
     edited: bool = False
+    doubtful: bool = False  # the marks stay, but teach nothing
+    reset: tuple[Literal["stars", "label", "flag"], ...] = ()  # these show our verdict again
 
     @property
     def marks(self) -> Marks:
@@ -79,7 +81,7 @@ def changes() -> dict:
     since, photos = Since.model_validate(request.args.to_dict()), daemon().store.photos
     if since.cursor is None:
         return {"cursor": photos.cursor(), "more": False, "photos": []}
-    latest = daemon().wait_for_change(since.cursor, since.wait)
+    latest = photos.cursor()  # any waiting has been done before this route is reached
     entries = photos.since(since.cursor, since.limit)
     more = len(entries) == since.limit
     return {"cursor": entries[-1].change if entries else latest, "more": more, "photos": rows(visible(entries))}
@@ -101,11 +103,13 @@ def corrections() -> dict:
 def report() -> dict:
     store, marked = daemon().store, body(Report).photos
     by_path = dict(zip(map(str, real_paths(each.path for each in marked)), marked, strict=True))
-    keep_reports(store, {path: each.marks for path, each in by_path.items()})
+    doubtful = {path for path, each in by_path.items() if each.doubtful}
+    keep_reports(store, {path: each.marks for path, each in by_path.items()}, doubtful)
     ids = store.files.photo_ids(by_path)
     set_notes(store, {id for path, id in ids.items() if by_path[path].edited}, reviewed=True)
     culled = [entry for entry in store.photos.get(set(ids.values())).values() if entry.verdict and not entry.gone]
     with daemon().urgent() as session:
-        outcomes = write_sidecars(session, culled)
+        resets = {id: {"reset": by_path[path].reset} for path, id in ids.items() if by_path[path].reset}
+        outcomes = write_sidecars(session, culled, told=resets)
     failures = [{"path": path, "error": cause} for outcome in outcomes for path, cause in outcome.failures]
     return {"received": len(by_path), "culled": len(culled), "failures": failures}

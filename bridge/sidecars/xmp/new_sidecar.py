@@ -1,17 +1,27 @@
 """What a new sidecar starts with. Editors read it instead of the other places, so it repeats what they hold."""
 
+from dataclasses import replace
 from functools import cache
 
+from bridge.sidecars.ownership.journal import fingerprint
 from bridge.sidecars.ownership.sources import Source, Sources
-from bridge.sidecars.xmp import keywords
+from bridge.sidecars.xmp import keywords, people
 from bridge.sidecars.xmp.dialects import LIGHTROOM
 from bridge.sidecars.xmp.packet import BLANK, Document
 
 _PLACE_AND_CREDIT = "AuthorsPosition CaptionWriter City Country Credit Headline Instructions Source State Transmission"
+# From inside a photo, what describes it. The rest is about the file's own bytes, such as depth maps and gain maps.
 _DESCRIPTIVE = (
     *(f"dc:{name}" for name in ("contributor", "creator", "description", "publisher", "rights", "title")),
     *(f"photoshop:{name}" for name in _PLACE_AND_CREDIT.split()),
     *("xmpRights:", "Iptc4xmpCore:", "Iptc4xmpExt:", "plus:", "exif:GPS"),
+    *("mwg-rs:", "MP:", "digiKam:", "acdsee:", "photomechanic:"),
+)
+# From another sidecar, everything but one editor's develop settings and bookkeeping, and what we write ourselves.
+_NOT_COPIED = (
+    *("rdf:", "crs:", "darktable:", "xmpMM:", "photoshop:SidecarForExtension", "photoshop:EmbeddedXMPDigest"),
+    *("cullbridge:", "xmp:Rating", "xmp:Label", "photoshop:LabelColor", "xmpDM:pick", "xmpDM:good", "xmp:MetadataDate"),
+    *(keywords.FLAT, keywords.TREE),
 )
 
 # darktable skips a sidecar in Lightroom's name that another program signed. Otherwise it would misread the stars,
@@ -36,14 +46,20 @@ def _start(dialect: str, raw_suffix: str) -> Document:
     return document
 
 
-def seed(sources: Sources, target: Source) -> Document:
+def begin(sources: Sources, target: Source) -> Document:
     if target.inside:
         return Document()
     raws = (file.suffix for file in target.files if file.is_raw and target.dialect == LIGHTROOM)
     document, lists = _start(target.dialect, next(raws, "")).copy(), []
     for source in sources.all:
-        if source.document and source is not target and source.files[0].is_namesake(target.files[0]):
-            document.borrow(source.document, _DESCRIPTIVE)
-            lists.append(keywords.theirs(source.document, source.ledger or source.inherited))
+        donor, record = source.document, source.record or source.inherited
+        if not donor or source is target or not source.files[0].is_namesake(target.files[0]):
+            continue
+        if source.entry.disposable and source.entry.digest == fingerprint(source.data):
+            continue  # it only repeats the others, perhaps as they once were
+        if record and (record.regions or record.people):
+            people.update(donor := donor.copy(), replace(record), [])
+        document.borrow(donor, _DESCRIPTIVE if source.inside else None, _NOT_COPIED)
+        lists.append(keywords.theirs(donor, record))
     keywords.merge(document, lists)
     return document

@@ -1,0 +1,82 @@
+"""Sidecar fields of format 1, as release 0.2 wrote them: the verdict, and a JSON list of claims on the marks."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from bridge.culling.verdict import Tier, Verdict
+from bridge.sidecars.marks import REJECT, Mark
+from bridge.sidecars.ownership.choices import Baseline, Choice, History, Origin
+from bridge.sidecars.settings import LabelNames
+from bridge.sidecars.xmp.dialects import spellings
+from bridge.sidecars.xmp.packet import Document
+from bridge.sidecars.xmp.record import Record
+
+_PROPERTIES = ("Bucket", "Tier", "Score", "Stack", "Rank", "StackSize", "Reasons", "Ledger")
+# Format 1 has no times. A copy yields to the mark that it was made from (0), and a decision overrules that.
+_CHOICES = {"copy": (Origin.FOUND, -1), "reported": (Origin.REPORTED, 1), "decided": (Origin.DECIDED, 1)}
+
+Claims = dict[str, Any]
+
+
+def is_format1(document: Document) -> bool:
+    return document.text("cullbridge:Version") == "1"
+
+
+def read_claims(document: Document) -> Claims:
+    """Empty if they are damaged. Then every mark counts as the photographer's, which loses nothing."""
+    try:
+        claims = json.loads(document.text("cullbridge:Ledger"))
+        as_record(claims)
+        list(verdict_marks(claims))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return {}
+    return dict(claims)
+
+
+def as_record(claims: Claims) -> Record:
+    kept = {name: claims[name] for name in ("created", "inside", "keywords", "words", "carried") if name in claims}
+    record = Record({"lightroom": "lightroom", "darktable": "darktable"}[claims["dialect"]], **kept)  # type: ignore[arg-type]
+    own = {}
+    for field, claim in claims.get("claims", {}).items():
+        spelling, value = spellings(record.dialect, LabelNames())[field], claim["value"]
+        beneath = claim.get("beneath") or {}
+        replaced: Any = claim.get("replaced") or spelling.blank
+        found = None
+        if claim["origin"] == "found":
+            found, replaced = Choice(Origin.FOUND, 0, value), None
+        elif beneath.get("origin") == "verdict" and spelling.decode(replaced) == beneath["value"]:
+            replaced = beneath.get("replaced") or spelling.blank
+        elif claim["origin"] in ("decided", "reported") and beneath.get("origin") != "copy":
+            found = Choice(Origin.FOUND, 0, covered) if (covered := spelling.decode(replaced)) else None
+        written = [claim.get("wrote"), *spelling.blank[1:]] if field == "label" else spelling.encode(value)
+        if field == "label" and not written[0] and value:  # it was named by one of the other properties
+            written = [None, value, *spelling.blank[2:]]
+        record.marks[field] = Baseline(spelling.checksum(written), found, replaced)
+        if claim["origin"] in _CHOICES:
+            origin, at = _CHOICES[claim["origin"]]
+            own["flag" if value == REJECT else field] = Choice(origin, at, value, beneath=found)
+    record.history = History(own)
+    return record
+
+
+def verdict_marks(claims: Claims) -> Iterator[tuple[str, Mark]]:
+    """Each mark that we gave, now or earlier, with its field."""
+    for field, claim in [*claims.get("claims", {}).items(), *claims.get("offered", {}).items()]:
+        ours = claim.get("beneath") or claim
+        if ours["origin"] == "verdict":
+            yield from ((field, value) for value in (*ours.get("earlier", ()), ours["value"]))
+
+
+def read_verdict(document: Document) -> Verdict | None:
+    _, tier, score, stack, rank, size, reasons, _ = (document.text(f"cullbridge:{name}") for name in _PROPERTIES)
+    try:
+        said = reasons.split("; ") if reasons else []
+        return Verdict(document.text("cullbridge:Photo"), Tier(tier), float(score), stack, int(rank), int(size), said)
+    except ValueError:
+        return None
+
+
+def remove(document: Document) -> None:
+    for name in _PROPERTIES:
+        document.set(f"cullbridge:{name}", None)
