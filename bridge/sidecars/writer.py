@@ -112,9 +112,8 @@ class Writer:
                         problems.append(Problem(change.path, f"not written: {cause(error)}"))
                         if change.file not in plan.stamps:
                             break  # the next change would replace what this one was to keep
-                plan = Plan(
-                    plan.request, self._finish(plan, stamps, problems), [*done.values()], problems, stamps, plan.shown
-                )
+                after = self._finish(plan, stamps, problems)
+                plan = Plan(plan.request, after, [*done.values()], problems, stamps, plan.shown, plan.written)
                 break
             except files.Overtaken:
                 self._finder.forget(folders)

@@ -67,7 +67,7 @@ class Photographer:
             entry = self.session.store.photos.get([entry.id])[entry.id]
             chosen = self.chosen.get(photo)
             assert entry_state(entry).marks.stars == chosen
-            assert lines[self.names[photo]].get("own", {}).get("stars", {}).get("value") == chosen
+            assert lines[entry.id].get("own", {}).get("stars", {}).get("value") == chosen
             shown = self.session.settings.sidecars.marks(entry.verdict).stars if chosen is None else chosen
             assert [values(path, "Rating") for path in self.sidecars(photo)] == [[str(shown)]] * len(
                 self.sidecars(photo)

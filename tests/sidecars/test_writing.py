@@ -37,7 +37,7 @@ def test_each_editor_gets_its_dialect(raw, tier, stars, label, number):
     assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == [stars]
     assert (values(raw.lightroom, "Label"), values(raw.lightroom, "LabelColor")) == ([label], [label.lower()])
     assert (values(raw.darktable, "colorlabels"), values(raw.darktable, "Label")) == ([number], [])
-    assert listed(raw.file.parent)["a.CR2"]["verdict"]["bucket"] == tier.bucket
+    assert listed(raw.file.parent)["p"]["verdict"]["bucket"] == tier.bucket
     assert values(raw.lightroom, "SidecarForExtension") == ["CR2"]
     assert not values(raw.lightroom, "pick") + values(raw.lightroom, "subject")
 
@@ -197,4 +197,4 @@ def test_any_text_stays_text(raw):
         writer.apply(writer.plan(raw.files, verdict(reasons=[reason + "\n"]), None, [reason]))
         assert not writer.plan(raw.files, verdict(), None, [reason]).changes
     assert values(raw.darktable, "subject") == [reason[:-2] + "\ufffd\ufffd"]
-    assert listed(raw.file.parent)["a.CR2"]["verdict"]["reasons"] == [reason + "\n"]
+    assert listed(raw.file.parent)["p"]["verdict"]["reasons"] == [reason + "\n"]

@@ -51,7 +51,6 @@ def stored(memo):
 
 
 def cull(files, tier=Tier.KEEP, memo=None, settings=None, **options):
-    options.pop("recull", None)
     with Writer(SidecarSettings(**settings or {})) as writer:
         return writer.apply(writer.plan(files, verdict(tier), stored(memo), **options))
 
@@ -113,9 +112,9 @@ def contents(folder):
 
 
 def listed(folder):
-    """The last line for each photo in the folder's file, by the name of its leading file."""
+    """The last line for each photo in the folder's file, by id."""
     rows = map(json.loads, (folder / "cullbridge.jsonl").read_text().splitlines())
-    return {row["files"][0]: row for row in {row["photo"]: row for row in rows if "photo" in row}.values()}
+    return {row["photo"]: row for row in rows if "photo" in row}
 
 
 def embed(path, attributes):
