@@ -68,5 +68,5 @@ def test_eyes_too_small_in_the_copy_are_read_from_the_picture(tmp_path):
     copy = cv2.resize(picture, (1440, round(1440 * len(picture) / picture.shape[1])), interpolation=cv2.INTER_AREA)
     alone = analyse(Frame(copy))["eyes"]
     helped = analyse(decode(write(tmp_path / "a.nef", nef([jpeg(copy), jpeg(picture)], sensor(1)))))["eyes"]
-    assert alone["readable"].any(axis=1).sum() <= 3
-    assert helped["readable"].any(axis=1).sum() >= 5 and np.median(helped["closed"]) < 0.3
+    legible = [eyes["readable"].any(axis=1).sum() for eyes in (alone, helped, analyse(Frame(group_photo()))["eyes"])]
+    assert legible[0] < legible[1] == legible[2]

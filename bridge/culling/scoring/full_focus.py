@@ -6,10 +6,10 @@ from itertools import permutations
 import numpy as np
 
 from bridge.culling.people.people import Cast
-from bridge.culling.rules.full_focus import FullFocusRules
+from bridge.culling.rules import RULES
 from bridge.culling.shot import Shot
 
-_RULES = FullFocusRules()
+_RULES = RULES.full_focus
 
 
 def competing(stack: Sequence[Shot], people: Sequence[Cast], logits: Sequence[float]) -> set[str]:
