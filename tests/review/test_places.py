@@ -33,6 +33,9 @@ def test_a_first_time_user_gets_from_the_link_to_a_culled_shoot(browser, tmp_pat
         assert not list(folder.glob("*.xmp"))
         page.get_by_role("button", name="Cull them").click()
         expect(page.locator(".grid .tile")).to_have_count(3)
+        page.get_by_role("button", name="Summary").click()
+        expect(page.get_by_role("dialog")).to_contain_text("2 shoots")
+        press(page, "Escape")
         shoots.frame(folder / "late.jpg", "rocket", -80000)
         expect(names(page).last).to_have_text("late")
 

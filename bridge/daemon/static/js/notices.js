@@ -21,13 +21,11 @@ export function complain({ message }) {
   node.append(el("p.notice.error", { role: "alert" }, el("span", {}, message), dismiss));
 }
 
-/** Stays until it is taken up or dismissed. */
-export function offer(text, action, run) {
-  const close = (then) => () => (notice.remove(), then?.());
-  const buttons = [
-    el("button.primary", { onclick: close(run) }, action),
-    el("button.quiet", { onclick: close() }, "Dismiss"),
-  ];
+/** Stays until one of the `actions`, by their buttons' text, is taken up or it is dismissed. */
+export function offer(text, actions) {
+  node.querySelector(".offer")?.remove();
+  const button = ([name, run]) => el("button", { onclick: () => (notice.remove(), run?.()) }, name);
+  const buttons = Object.entries({ ...actions, Dismiss: null }).map(button);
   const notice = node.appendChild(el("p.notice.offer", {}, el("span", {}, text), buttons));
 }
 

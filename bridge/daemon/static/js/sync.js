@@ -1,11 +1,13 @@
 // Keeping up with the daemon: its jobs, folders and shoots, and changes made elsewhere.
 
 import { Offline, get, pause, post } from "./api.js";
+import { el } from "./dom.js";
 import { NO_FILTERS } from "./filtering.js";
-import { complain, offer, say } from "./notices.js";
+import { complain, offer } from "./notices.js";
 import { retryFailed } from "./pictures.js";
 import { openShoot, refreshShoot, sizeOf } from "./shoot.js";
 import { state, update } from "./state.js";
+import { openDialog } from "./views/dialog.js";
 import { isWithin, lastPart } from "./words.js";
 
 const LOOKS_A_FOLDER_CHECK = 3;
@@ -78,12 +80,14 @@ export async function cull(path) {
     update({ starting: false });
   });
   if (job.state === "failed") return complain(job);
-  const summary = job.message.split("\n")[0];
+  const [headline] = job.message.split("\n");
+  const actions = { Summary: () => openDialog(lastPart(path), el("p.lesson", {}, job.message)) };
   // A folder may hold several shoots, of which some are one stray photo.
   const [largest] = state.shoots.filter(({ folder }) => isWithin(folder, path)).sort((a, b) => sizeOf(b) - sizeOf(a));
-  if (!largest || largest.id === state.shoot) return say(summary);
-  const open = () => (update({ ...NO_FILTERS, view: "grid" }), openShoot(largest.id));
-  if (busy || (before && before !== state.current)) return offer(summary, `Open ${lastPart(path)}`, open);
-  say(summary);
-  await open();
+  if (largest && largest.id !== state.shoot) {
+    const open = () => (update({ ...NO_FILTERS, view: "grid" }), openShoot(largest.id));
+    if (busy || (before && before !== state.current)) actions[`Open ${lastPart(path)}`] = open;
+    else await open();
+  }
+  offer(headline, actions);
 }

@@ -51,7 +51,7 @@ function drawVerdict(photo, details) {
         whose(photo),
         el("button.quiet", { onclick: withdraw, title: "Take back your marks (Backspace)" }, "Reset"),
       ),
-    photo.bucket === "spare" && el("p.dim", {}, "A keeper shows the same moment. You need not decide on this one."),
+    photo.bucket === "spare" && !photo.yours && el("p.dim", {}, "You need not decide on this one."),
     el(
       "ul.reasons",
       {},
