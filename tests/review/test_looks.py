@@ -22,7 +22,9 @@ def violations(page):
     if not AXE.exists():
         needs.missing(f"axe-core (npm install --prefix {sys.prefix} axe-core)")
     page.evaluate(f"() => {{ if (!window.axe) {{ {AXE.read_text('utf-8')} }} }}")
-    found = page.evaluate("() => axe.run({resultTypes: ['violations']})")["violations"]
+    result = page.evaluate("() => axe.run({resultTypes: ['violations']})")
+    assert "color-contrast" in [rule["id"] for rule in result["passes"]]  # it did look
+    found = result["violations"]
     return [(rule["id"], node["html"][:120], node["failureSummary"]) for rule in found for node in rule["nodes"]]
 
 
