@@ -21,7 +21,7 @@ PICTURE_FILE, TEXT_FILE = "siglip_picture.int8", "siglip_text.float32"
 
 # How many of the 196 tokens are merged into their likes, after the attention of each layer.
 # Layers 0, 1 and 6 bear it worst.
-MERGES: Mapping[int, int] = {2: 32, 4: 28, 5: 30, 7: 24, 9: 16}
+MERGES: Mapping[int, int] = {2: 20, 4: 24, 5: 30, 7: 28, 9: 24}
 SPIKY_LAYERS = 6  # in the first ones, a few tokens have values so large that one scale would round the rest away
 
 
