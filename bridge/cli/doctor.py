@@ -42,7 +42,7 @@ def run(
         "Database": _database,
         "Model weights": lambda: _weights(download),
         "Workers": _workers,
-        "Plugins": _plugins,
+        "Plugins": plugins,
         "Optional": _optional,
     }
     problems = 0
@@ -103,7 +103,7 @@ def _load_runtimes() -> str:
     return f"ONNX Runtime {onnxruntime.__version__} and LiteRT {version('ai-edge-litert')}"
 
 
-def _plugins() -> Iterator[Finding]:
+def plugins() -> Iterator[Finding]:
     for editor, name in ((presence.Editor.LIGHTROOM, "Lightroom Classic"), (presence.Editor.DARKTABLE, "darktable")):
         command = f"`cullbridge plugin install {editor}`"
         found, heard = install.inspect(editor), presence.last_heard(editor)

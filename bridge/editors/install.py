@@ -60,8 +60,8 @@ def inspect(editor: str) -> tuple[Path, bool] | None:
     """The plugin's folder, and whether installing again would change nothing. None if it is not installed."""
     folder = installed_in(editor) or default_folder(editor)
     plugin, files = _files(editor, folder)
-    if not plugin.exists():
-        return None
+    if not any(_lua(_address()).encode() in _read(path) for path in plugin.rglob("cb_config.lua")):
+        return None  # one that talks to another home's daemon does not count
     is_loaded = editor == Editor.LIGHTROOM or folder / "luarc" not in _loaders(folder)
     is_same = all(_read(path) == data and not store_python.hidden_at(path) for path, data in files.items())
     return plugin, is_loaded and is_same
@@ -75,7 +75,7 @@ def _files(editor: str, folder: Path) -> tuple[Path, Files]:
     lib = plugin / "lib"  # the script manager offers every file as a script, except those in a folder of this name
     more = {
         "private": folder / "cullbridge",
-        "mailbox": _as_others_see(state_folder()) / mailbox.folder().name,
+        "mailbox": _address().with_name(mailbox.folder().name),
         "browse": shell_command([sys.executable, "-P", "-m", "webbrowser", "-t", "<url>"]),
     }
     files = _packaged(plugin, "darktable") | _packaged(lib, "darktable/lib", "shared") | _config(lib, **more)
@@ -103,9 +103,11 @@ def _with_line(text: bytes, line: bytes) -> bytes:
     return text + (b"\n" if text and not text.endswith(b"\n") else b"") + line + b"\n"
 
 
-def _as_others_see(folder: Path) -> Path:
+def _address() -> Path:
+    """Where an editor finds the daemon's port and token."""
+    folder = state_folder()
     folder.mkdir(parents=True, exist_ok=True)
-    return store_python.hidden_at(folder) or folder
+    return (store_python.hidden_at(folder) or folder) / "daemon.json"
 
 
 def _packaged(folder: Path, *sources: str) -> Files:
@@ -117,7 +119,7 @@ def _packaged(folder: Path, *sources: str) -> Files:
 
 def _config(folder: Path, **more: object) -> Files:
     values = {
-        "address": _as_others_see(state_folder()) / "daemon.json",
+        "address": _address(),
         "launch": shell_command(launch.command()),
         "windows": sys.platform == "win32",
         "ignores_case": sys.platform in ("win32", "darwin"),

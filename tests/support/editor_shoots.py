@@ -1,5 +1,6 @@
 """Small shoots, in folders whose names would break careless quoting."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image, ImageFilter
@@ -31,12 +32,14 @@ def plan_files(folder):
     return files
 
 
-def write_verdict(files, tier, stack, rank, settings=None, **options):
+def write_verdict(files, tier, stack, rank, settings=None, moments=(), **options):
     """Stack ids differ from folder to folder, as real ones do."""
     name, place = files[0].stem, files[0].parent.parent.name
     said = verdict(tier, place + name, place + stack, rank, 4, ["eyes closed, second from left", "softer than <b>"])
+    said = replace(said, spare=tier is Tier.UNLIKELY, moments=list(moments))
     with Writer(SidecarSettings(**settings or {})) as writer:
         assert not writer.apply(writer.plan(files, said, None, **options)).problems
+    return said
 
 
 def write_plan(files, settings=None, **options):
