@@ -15,7 +15,7 @@ def main() -> None:
     torch.set_num_threads(1)
     weights.ensure(["scene"])
     original = SiglipVisionModel.from_pretrained("google/siglip-base-patch16-224").eval()
-    for name in ("wedding-stages", "temple", "match-2"):  # none of them was used to choose how tokens are merged
+    for name in ("wedding-stages", "temple", "match-2"):
         paths, rows = pictures(photo_set(name)), []
         for path in paths[:: len(paths) // 16]:
             picture = decode(path).resized(siglip.SIDE, siglip.SIDE)

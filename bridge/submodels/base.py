@@ -10,7 +10,7 @@ from bridge.features import Analysis, Features
 @dataclass(frozen=True)
 class Submodel:
     name: str
-    version: int  # raise it when results change, and stored ones are measured again
+    version: int  # unused: `registry.stamps` derives it from the code
     measure: Callable[[Any, Analysis], Features]
     needs: tuple[str, ...] = ()  # submodels without which this one cannot run
     uses: tuple[str, ...] = ()  # submodels that it reads when they are on

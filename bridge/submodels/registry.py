@@ -1,9 +1,12 @@
 """Which submodels there are, which of them run, and in what order."""
 
+import zlib
 from collections.abc import Collection, Iterable
 from importlib import import_module
 
+from bridge.code_digest import code_digest, data_digest
 from bridge.features import Analysis
+from bridge.inference.manifest import manifest
 from bridge.photos.frame import Frame
 from bridge.submodels.base import Submodel
 
@@ -27,6 +30,9 @@ CULLING = {
 
 # These run only when they are asked for by name.
 ON_REQUEST = {"recognition": "faces.recognition", "inception": "archive.inception", "objects": "archive.objects"}
+
+# The files in models/ that a submodel reads, besides the network of its own name.
+_BORROWED = {"full_focus": ["sharpness.onnx"], "picture_quality": ["picture_rules.json"]}
 
 _PAPERS_FACE_STACK = {"faces": "papers.faces_mtcnn", "eyes": "papers.eyes_dlib"}
 
@@ -65,5 +71,13 @@ def stamps(submodels: Iterable[Submodel]) -> dict[str, str]:
     sources: dict[str, set[str]] = {}
     for submodel in submodels:
         read = (sources.get(name, set()) for name in submodel.needs + submodel.uses)
-        sources[submodel.name] = {f"{submodel.name}.{submodel.version}{submodel.variant}"}.union(*read)
+        sources[submodel.name] = {f"{submodel.name}.{_digest(submodel)}"}.union(*read)
     return {name: "+".join(sorted(parts)) for name, parts in sources.items()}
+
+
+def _digest(submodel: Submodel) -> str:
+    """Of its code, the decoder's, and the networks that it runs."""
+    listed = [manifest()[name] for name in submodel.weights]
+    shipped = [f"{submodel.name}.onnx", *_BORROWED.get(submodel.name, ()), *(one.graph for one in listed if one.graph)]
+    parts = [code_digest(submodel.measure.__module__, "bridge.photos.decode"), data_digest(*shipped)]
+    return f"{zlib.crc32(' '.join(parts + [one.sha256 for one in listed]).encode()):08x}"

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ _FILE = "topics.npz"
 def save(roots: Sequence[Path], archive: Archive) -> None:
     survey, draft = archive.survey, state_folder() / f"draft-{_FILE}"
     topics = [[topic.name, topic.quality, topic.photos.tolist(), topic.moments] for topic in survey.topics]
-    arrays = {name: value for name, value in vars(survey).items() if isinstance(value, np.ndarray)}
+    arrays: dict[str, Any] = {name: value for name, value in vars(survey).items() if isinstance(value, np.ndarray)}
     lines = [json.dumps([list(map(str, roots)), survey.labels, topics]).encode(), *archive.captures.packed]
     np.savez(draft, lines=np.frombuffer(b"\n".join(lines), np.uint8), **arrays)
     draft.replace(state_folder() / _FILE)

@@ -4,6 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from bridge.submodels import registry
+from bridge.submodels.scene import exposure
 from bridge.submodels.settings import AnalysisSettings
 
 
@@ -28,10 +29,11 @@ def test_a_subset_runs_alone():
     assert names(["eyes"], off=("subject",)) == ["faces", "eyes"]
 
 
-def test_a_new_version_changes_only_its_own_stamp_and_its_readers():
+@pytest.mark.parametrize("change", [{"measure": exposure.measure}, {"weights": ("backbone",)}])
+def test_other_code_or_weights_change_only_that_stamp_and_its_readers(change):
     submodels = registry.chosen()
     before = registry.stamps(submodels)
-    after = registry.stamps(replace(one, version=99) if one.name == "eyes" else one for one in submodels)
+    after = registry.stamps(replace(one, **change) if one.name == "eyes" else one for one in submodels)
     assert {name for name in before if before[name] != after[name]} == {"eyes", "face_quality", "picture_quality"}
 
 
