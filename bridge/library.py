@@ -1,6 +1,10 @@
 """The one way into Cullbridge, for the command line, the daemon and your own programs. See docs/python.md."""
 
 # ruff: noqa: F401
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 from bridge.pipeline.analyse import Analyser, bare_shot, saved_thumbnail
 from bridge.pipeline.annotate import read_names, write_credit, write_names
 from bridge.pipeline.arrivals import add_files
@@ -31,4 +35,15 @@ from bridge.pipeline.stable_ids import fingerprint
 from bridge.pipeline.tally import Tally
 from bridge.pipeline.undo import undo
 from bridge.pipeline.write import PHOTOS_A_TURN, Outcome, carry_out, outcome, write_sidecars
+from bridge.sidecars.marks import Marks
 from bridge.store.photos import Capture, Photo
+
+if TYPE_CHECKING:
+    from bridge.taste.learn import Lesson
+
+
+def learn(session: Session, name: str, sources: Sequence[Path] = (), **options: Any) -> "Lesson":
+    """Learn a taste profile from rated folders and catalogs. `options` are those of `bridge.taste.learn.learn`."""
+    from bridge.taste import learn  # it brings SciPy, which would slow the start of every verb
+
+    return learn.learn(session, name, sources, **options)

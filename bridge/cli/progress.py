@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from bridge.cli.output import say
 from bridge.library import Session, Stage, open_session
-from bridge.settings import Settings, load
+from bridge.settings import Settings
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -26,7 +26,7 @@ def shown_session(
     """The bar is there only while a stage is under way, so what is printed between stages does not cross it."""
     meter = _Meter()
     try:
-        with open_session(settings or load(), workers, cluster) as session:
+        with open_session(settings, workers, cluster) as session:
             yield replace(session, progress=meter)
     finally:
         meter.close()

@@ -5,19 +5,17 @@ import os
 import threading
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-from bridge import library, settings
-from bridge.daemon.folders import Folders, outermost
+from bridge import settings
+from bridge.daemon.folders import Folder, Folders, outermost
 from bridge.daemon.instance import Address
 from bridge.daemon.live_capture import Studio
 from bridge.daemon.memory import Memory
 from bridge.daemon.watching.intake import Intake
+from bridge.daemon.watching.lost import LostFolders, is_mislaid
 from bridge.daemon.watching.open_shoots import OpenShoots
-from bridge.daemon.watching.renames import inode, renamed
 from bridge.daemon.watching.watch import Watch
 from bridge.errors import CullbridgeError
 from bridge.folders import settings_file
@@ -28,7 +26,6 @@ log = logging.getLogger(__name__)
 
 SECONDS_A_ROUND = 1.0
 SECONDS_BEFORE_REST = 60
-SECONDS_AWAY = 1.5  # before a folder is looked for; a backup program may put it straight back
 
 
 class Daemon:
@@ -42,8 +39,7 @@ class Daemon:
         self.watches: dict[Path, Watch] = {}
         self.open_shoots = OpenShoots(self.store)
         self._shown: dict[Path, Watch] = {}  # folders of open shoots, watched only for the photographer's marks
-        self._inodes: dict[Path, int | None] = {}  # of those
-        self._searched: set[Path] = set()  # folders that were looked for since they went
+        self.lost = LostFolders(self.folders, self.intake, self.store)
         self.problem: str | None = None  # with the settings file
         self.stopping = threading.Event()
         self._upkeep = threading.Thread(target=self._keep_up, name="upkeep")
@@ -54,45 +50,16 @@ class Daemon:
 
     def watch(self, folder: Path, live: bool = False) -> None:
         """From when this returns, what arrives in the resolved folder is culled."""
-        for lost in self.folders.all():  # it may be one that was moved here
-            if self.state_of(lost.path) in ("missing", "offline") and lost.path.parent.is_dir() and folder.is_dir():
-                with suppress(CullbridgeError), self.urgent() as session:
-                    self.relocate(session, lost.path, folder, surely=False)
+        self.lost.look_in(folder)
         self.folders.add(folder, live=live)
         self.tend()
 
-    def state_of(self, folder: Path) -> str:
-        """Without its parent, a folder's drive is probably not plugged in."""
+    def state_of(self, added: Folder) -> str:
+        folder = added.path
         watch = next((watch for watch in list(self.watches.values()) if folder.is_relative_to(watch.root)), None)
         if watch and (watch.root == folder or folder.is_dir()):
             return watch.state
-        return "added" if folder.is_dir() else "missing" if folder.parent.is_dir() else "offline"
-
-    def relocate(self, session: Session, old: Path, new: Path, surely: bool = True) -> None:
-        """A folder has a new path. Unless the photographer says so, only known files there can prove it."""
-        if not library.relocate(session, old, new) and not (surely and not self.store.photos.any_under(old)):
-            raise CullbridgeError(f"{new} holds none of the photos that were in {old}")
-        with self.store.transaction():
-            self.store.ignored.move(old, new)
-            self.folders.move(old, new)
-        self.folders.add_culled([new])
-        self.tend()
-
-    def look_for_lost_folders(self, watched_only: bool = False) -> None:
-        """Follow those that were renamed, and drop any that has gone and has no photos left to show."""
-        added = {folder.path: folder for folder in self.folders.all()}
-        shown = self._inodes.copy()
-        for path, folder in added.items():
-            if folder.watch or not watched_only or any(inner.is_relative_to(path) for inner in shown):
-                if (now := inode(path)) and now != folder.inode:
-                    self.folders.put(replace(folder, inode=now))
-                elif not (now or folder.watch or self.store.photos.any_under(path)) and path.parent.is_dir():
-                    self.folders.remove(path)
-                shown[path] = now or folder.inode
-        lost = {path: number for path, number in shown.items() if number and not path.exists()}
-        unsearched, self._searched = lost.keys() - self._searched, set(lost) | (self._searched - shown.keys())
-        for old in unsearched.intersection(outermost(lost)):
-            self.jobs.submit("follow", partial(self._follow, old, lost[old]), background=True)
+        return "added" if folder.is_dir() else "missing" if is_mislaid(added) else "offline"
 
     def tend(self) -> None:
         """Make the watches match the folders, and the drives that are there."""
@@ -104,7 +71,6 @@ class Daemon:
                 for folder in outermost(self.open_shoots.folders())
                 if os.path.join(folder, "").startswith(prefixes) and not any(map(folder.is_relative_to, roots))
             ]
-            self._inodes = {folder: inode(folder) or self._inodes.get(folder) for folder in shown}
             for watches, wanted, catch_up in (
                 (self.watches, roots, self.intake.catch_up),
                 (self._shown, shown, self.intake.catch_up_marks),
@@ -142,12 +108,6 @@ class Daemon:
         self.studio.close()
         self.intake.stop()
 
-    def _follow(self, old: Path, number: int, session: Session, _: object) -> str:
-        if self.stopping.wait(SECONDS_AWAY) or old.exists() or not (new := renamed(old, number)):
-            return f"{old} was not found under another name."
-        self.relocate(session, old, new, surely=False)
-        return f"{old} is now {new}."
-
     def _keep_up(self) -> None:
         pause = SECONDS_A_ROUND
         while not self.stopping.wait(pause):
@@ -162,7 +122,7 @@ class Daemon:
         if self.store.database.was_replaced():  # the command line has rebuilt it, or someone deleted it
             self.store.repair()
         self.tend()
-        self.look_for_lost_folders(watched_only=True)
+        self.lost.look(shown=list(self._shown))
         self.reload_settings()
         if self.intake.busy:
             self._last_busy = time.monotonic()

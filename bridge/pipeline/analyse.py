@@ -10,6 +10,7 @@ from typing import NamedTuple, cast
 
 from safetensors.numpy import load
 
+from bridge.code_digest import code_digest
 from bridge.culling.shot import Shot
 from bridge.errors import CullbridgeError, PhotoError
 from bridge.features import Analysis, Features
@@ -200,7 +201,7 @@ def _analysed_source(capture: Capture) -> list[list[str]]:
 
 
 def _thumbnail_key(digest: str) -> str:
-    return f"{digest}-{measure.THUMBNAIL_EDGE}"
+    return f"{digest}-{code_digest('bridge.workers.views')}"
 
 
 class _Packed(Mapping[str, Features]):

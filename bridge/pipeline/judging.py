@@ -174,8 +174,8 @@ class Judging:
                 id: {name: source for name, source in looks.items() if self.captures[source].digest in there[name]}
                 for id, looks in stack.looks.items()
             }
-            names = sorted({name for looks in stack.looks.values() for name in looks})
-            stack.basis = fingerprint(stack.basis, stack.looks, list(map(self._stamp, names)))
+            taken = sorted({name for looks in stack.looks.values() for name in looks})
+            stack.basis = fingerprint(stack.basis, stack.looks, list(map(self._stamp, taken)))
 
     def _closer(self, looks: Mapping[str, Mapping[str, str]]) -> dict[str, dict[str, bytes]]:
         """By photo, the packed results of these looks."""

@@ -52,7 +52,10 @@ class CullOptions:
 
     def over(self, stored: ShootNotes) -> ShootNotes:
         """What is stored with a shoot after this cull, but for the number of its keepers."""
-        given = {"profile": self.profile, "editor": self.editor}
+        if self.profile is not None:
+            stored = replace(stored, profile=self.profile or None)
+        if self.editor is not None:
+            stored = replace(stored, editor=self.editor or None)
         if self.keep:
             stored = replace(stored, each=int(self.keep.amount or 0) if self.keep.each else None)
-        return replace(stored, **{name: value or None for name, value in given.items() if value is not None})
+        return stored

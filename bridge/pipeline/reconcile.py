@@ -3,10 +3,9 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
-from bridge.photos.scan import PhotoFile, walk
+from bridge.photos.scan import PhotoFile, present, walk
 from bridge.pipeline.lookup import follow
 from bridge.pipeline.session import Session, Stage
 from bridge.pipeline.write import Outcome, write_sidecars
@@ -131,7 +130,8 @@ def relocate(session: Session, old: Path, new: Path) -> bool:
             store.photos.put([replace(now[one.id], capture=one.capture) for one in photos if one.id in ids_found])
             store.files.assign(same)
         found |= bool(same)
-    return found or any(os.path.exists(moved(path)) for path in islice(store.ignored.under(old), PHOTOS_AT_ONCE))
+    waiting = {Path(moved(str(path))): (size, time) for path, size, time in store.ignored.sample(old, PHOTOS_AT_ONCE)}
+    return found or any(waiting[file.path] == (file.size, file.mtime_ns) for file in present(waiting))
 
 
 def _is_there(entry: Photo) -> bool:

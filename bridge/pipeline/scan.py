@@ -25,9 +25,9 @@ BATCH = 200
 FILES_A_TASK = 10
 
 
-def resolved(paths: Iterable[Path]) -> list[Path]:
+def resolved(paths: Iterable[Path | str]) -> list[Path]:
     """The roots of a job, by the names that the store knows them by."""
-    roots = list(map(true_path, paths))
+    roots = [true_path(Path(path)) for path in paths]
     for root in roots:
         if not root.exists():
             raise CullbridgeError(f"{root} does not exist")

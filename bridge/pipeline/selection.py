@@ -39,11 +39,11 @@ class Selection:
 
         `exact` also gives verdicts for other photos of the shoot, where that keeps the number of keepers as it was.
         """
-        stacks, result, surplus = defaultdict(list), [], 0
+        stacks, result, surplus = defaultdict(list), list[Verdict](), 0
         for verdict in verdicts:
             stacks[verdict.stack].append(verdict)
         for stack in stacks.values():
-            before = [had for verdict in stack if (had := self._had(verdict.photo))]
+            before = [old for verdict in stack if (old := self._had(verdict.photo))]
             ranked = sorted(stack, key=lambda one: (one.bucket is not Bucket.KEEP, one.spare, one.rank))
             order = [verdict.photo for verdict in ranked if verdict.bucket is not Bucket.REJECT]
             if has_quota and before:
@@ -63,8 +63,12 @@ class Selection:
     def _limited(self, verdicts: Sequence[Verdict], order: Sequence[str], count: int) -> list[Verdict]:
         fixed = self._fixed(verdicts)
         kept = set([id for id in order if id not in fixed][: max(0, count - sum(fixed.values()))])
-        # Under the photographer's own marks, our verdict is the one that we would have given without them.
-        kept |= fixed.keys() & set(order[:count]) | {id for id in fixed if self._judging.notes[id].leader}
+        # Under the photographer's own marks, our verdict is the one that we would have given without them,
+        # except that their keepers stay ours as long as there is room for them all.
+        kept |= fixed.keys() & set(order[:count])
+        room, notes = sum(fixed.values()) <= count, self._judging.notes
+        ours = (one.photo for one in verdicts if one.bucket is Bucket.KEEP)
+        kept.update(id for id in ours if notes[id].leader or (room and fixed.get(id)))
         return quota.apply_quota(verdicts, kept)
 
     def _balanced(self, verdicts: list[Verdict], surplus: int) -> list[Verdict]:

@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from bridge.photos.scan import Scan
-from bridge.settings import Settings
+from bridge.settings import Settings, load
 from bridge.store.store import Store
 from bridge.workers.cluster import Cluster
 from bridge.workers.pool import WorkerPool, default_count
@@ -49,7 +49,10 @@ class Session:
 
 
 @contextmanager
-def open_session(settings: Settings, workers: int | None = None, cluster: str | None = None) -> Iterator[Session]:
+def open_session(
+    settings: Settings | None = None, workers: int | None = None, cluster: str | None = None
+) -> Iterator[Session]:
+    settings = settings or load()
     with Store() as store:
         executor: Executor
         if cluster:

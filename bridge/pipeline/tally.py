@@ -67,7 +67,7 @@ class Tally:
                         f"; {counted(self._settings.stars.outstanding, 'star')} for {counted(highlights, 'highlight')}"
                     )
                 if tier is Tier.UNLIKELY and count:
-                    look += "; a keeper shows the same moment"
+                    look += "; a better frame shows the same moment"
                 yield f"  {name:7}{count:6,}  {look}".rstrip()
             if faults := [f"{count} {FAULTS.get(fault, fault)}" for fault, count in self._faults.most_common()]:
                 yield f"Rejected: {', '.join(faults)}."

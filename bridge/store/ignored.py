@@ -49,10 +49,12 @@ class Ignored:
 
     def move(self, old: Path, new: Path) -> None:
         """A folder has a new path."""
-        moved = "CAST(? || substr(path, ?) AS BLOB)"
-        for table in ("spared", "baselines"):
-            values = os.fsencode(new), len(os.fsencode(old)) + 1, *within(old)
-            self._db.run(f"UPDATE OR REPLACE {table} SET path = {moved} WHERE {WITHIN}", *values)
+        values = os.fsencode(new), len(os.fsencode(old)) + 1, *within(old)
+        self._db.run(f"UPDATE OR REPLACE spared SET path = CAST(? || substr(path, ?) AS BLOB) WHERE {WITHIN}", *values)
+
+    def sample(self, root: Path, count: int) -> list[FileState]:
+        rows = self._db.run(f"SELECT * FROM spared WHERE {WITHIN} LIMIT ?", *within(root), count)
+        return [(Path(os.fsdecode(path)), size, mtime_ns) for path, size, mtime_ns in rows]
 
     def vacate(self, path: Path) -> None:
         """These files have left, so a new one may take their names. They are still known by size and time."""

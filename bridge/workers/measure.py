@@ -1,26 +1,21 @@
 """The work of a worker: one file in, its features out. A cluster's workers run the same functions."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cache
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-import simplejpeg
 from safetensors.numpy import load, save
 
 from bridge.errors import CullbridgeError, PhotoError
 from bridge.inference import runtime, weights
-from bridge.photos.frame import Frame
 from bridge.submodels import registry
 from bridge.submodels.base import Submodel
+from bridge.workers.views import Views
 
 cv2.setNumThreads(0)
-
-THUMBNAIL_EDGE, THUMBNAIL_QUALITY = 480, 88
 
 
 class Measured(NamedTuple):
@@ -56,33 +51,9 @@ def warm_up(order: WorkOrder) -> None:
             runtime.load(name)
 
 
-class _Views:
-    """One photo in the forms that submodels ask for. Each is made once, and only if it is asked for."""
-
-    def __init__(self, path: str, saved: bytes | None) -> None:
-        self.file, self.jpeg = Path(path), saved
-
-    @cached_property
-    def picture(self) -> Frame:
-        from bridge.photos.decode import decode
-
-        frame = decode(self.file)
-        pixels = np.ascontiguousarray(frame.fitted(THUMBNAIL_EDGE))
-        self.jpeg = simplejpeg.encode_jpeg(pixels, THUMBNAIL_QUALITY, colorsubsampling="420")
-        return frame
-
-    @cached_property
-    def thumbnail(self) -> Frame:
-        """Always through the JPEG, so that a result is the same whether or not one was saved."""
-        with suppress(ValueError):
-            return Frame(simplejpeg.decode_jpeg(self.jpeg or b""))
-        _ = self.picture
-        return Frame(simplejpeg.decode_jpeg(self.jpeg))
-
-
 def measure(path: str, order: WorkOrder, known: Mapping[str, bytes], thumbnail: bytes | None = None) -> Measured:
     """The features that are not `known` yet."""
-    lacking, views = [submodel for submodel in _submodels(order) if submodel.name not in known], _Views(path, thumbnail)
+    lacking, views = [submodel for submodel in _submodels(order) if submodel.name not in known], Views(path, thumbnail)
     try:
         analysis, packed = {name: load(data) for name, data in known.items()}, {}
         for submodel in lacking:

@@ -76,6 +76,14 @@ def test_a_folder_moved_elsewhere_is_located_or_added_again(daemon, tmp_path, ro
     assert daemon.photo(new / "card" / "a.jpg")
 
 
+def test_another_shoot_with_the_same_file_names_is_not_taken_for_a_lost_folder(daemon, tmp_path):
+    daemon.post("folders", path=daemon.folder)
+    other = frame(tmp_path / "july" / "card" / "a.jpg", "rocket").parents[1]
+    shutil.rmtree(daemon.folder)
+    daemon.post("folders", path=other)
+    until(lambda: listed(daemon) == {str(daemon.folder): "offline", str(other): "watching"})
+
+
 def test_an_outside_rating_reaches_the_open_page_of_an_unwatched_shoot(daemon):
     open_on_the_page(daemon)
     stranger = frame(daemon.path.with_name("b.jpg"), "rocket")

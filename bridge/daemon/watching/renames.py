@@ -6,9 +6,9 @@ from pathlib import Path
 
 
 def inode(folder: Path) -> int | None:
-    """The number by which its disk knows it, whatever its name. None if it is not there."""
+    """The number by which its disk knows it, whatever its name. None if it is not there, and 0 for a whole drive."""
     try:
-        return os.stat(folder).st_ino
+        return 0 if os.path.ismount(folder) else os.stat(folder).st_ino
     except OSError:
         return None
 
@@ -20,9 +20,8 @@ def renamed(old: Path, number: int) -> Path | None:
     """
     with suppress(OSError, StopIteration):
         above = next(folder for folder in old.parents if folder.is_dir())
-        below, disk = old.relative_to(above).parts[1:], above.stat().st_dev
         for entry in os.scandir(above):
-            new = Path(entry.path, *below)
+            new = Path(entry.path, *old.relative_to(above).parts[1:])
             if not entry.name.startswith(".") and entry.is_dir(follow_symlinks=False) and inode(new) == number:
-                return new if new.stat().st_dev == disk else None  # the top folders of all drives may share a number
+                return new if new.stat().st_dev == above.stat().st_dev else None
     return None

@@ -25,12 +25,12 @@ class Moved(Named):
 @blueprint.get("/folders")
 def folders() -> dict:
     service = daemon()
-    service.look_for_lost_folders()
+    service.lost.look()
     return {
         "folders": [
             {
                 "path": str(folder.path),
-                "state": service.state_of(folder.path),
+                "state": service.state_of(folder),
                 "live": folder.live,
                 "waiting": service.store.ignored.count(folder.path),
             }
@@ -55,8 +55,8 @@ def locate() -> dict:
         abort(404, f"{old} is not one of the folders that were added.")
     if old.exists() or not new.is_dir():
         abort(400, f"{old} is still there." if old.exists() else f"{new} is not a folder.")
-    with daemon().urgent() as session:
-        daemon().relocate(session, old, new)
+    daemon().lost.locate(old, new)
+    daemon().tend()
     return folders() | {"path": str(new)}
 
 
