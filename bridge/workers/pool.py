@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
+from multiprocessing import connection
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -70,9 +71,12 @@ class WorkerPool(Executor):
             worker = self._hire()
             try:
                 worker.pipe.send(task)
-                if not worker.pipe.poll(self.seconds):
+                # On Windows, the pipe of a worker that died as it started stays open.
+                if not (ready := connection.wait([worker.pipe, worker.process.sentinel], self.seconds)):
                     self._dismiss(worker)
                     raise PhotoError(f"gave up after {self.seconds:g} seconds; the file may be damaged")
+                if worker.pipe not in ready:
+                    raise EOFError
                 result, error = worker.pipe.recv()
             except (EOFError, OSError):
                 self._dismiss(worker)
