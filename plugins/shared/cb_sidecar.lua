@@ -49,7 +49,7 @@ end
 local function properties_of(text)
   local start = text:find(OURS, 1, true)
   if not start then return nil end
-  local photo = text:find(' cullbridge:Version="2"', start, true) and text:match(' cullbridge:Photo="(%w+)"', start)
+  local photo = text:find(' cullbridge:Version="2"', start, true) and text:match(' cullbridge:Photo="([%w_-]+)"', start)
   if not photo or text:find("SidecarForExtension", 1, true) then return xmp.properties(text) end
   return { [OURS .. "Version"] = "2", [OURS .. "Photo"] = photo }
 end

@@ -11,7 +11,7 @@ from bridge.sidecars.marks import Marks
 from tests.support import needs
 from tests.support.daemon import serve, until
 from tests.support.darktable import opened
-from tests.support.editor_shoots import frame, plan_files, series, sidecar_marks, write_plan, write_verdict
+from tests.support.editor_shoots import PLAN, frame, plan_files, series, sidecar_marks, write_plan, write_verdict
 from tests.support.sidecars import array, cull, packet, photo, state, values
 
 
@@ -135,6 +135,59 @@ def test_a_large_collection_is_put_aside_while_many_marks_are_written(plugged, f
     until(lambda: plugged.run(look) == before, 20)
 
 
+def test_marks_written_together_reach_only_their_photos_and_ctrl_z_leaves_them(plugged, folder):
+    files = plan_files(folder)
+    plugged.add(*(path for paths in files.values() for path in paths))
+    plugged.change(files["c"][0], "image.rating = 3 image.blue = true")
+    code = """local editor, collection = require "cb_darktable", require "cb_collection"
+    collection.expect(10 ^ 6)
+    local is_fast = require("cb_window").can_carry and collection.is_aside()
+    require("cb_actions").new(editor):apply(editor.within(...))
+    dt.gui.action("views/lighttable/undo", 0, "", "", 1)
+    return is_fast and dt.gui.current_view().id"""
+    for tier, expected in ((Tier.OUTSTANDING, (5, "green")), (Tier.REJECT, (1, "red")), (Tier.UNLIKELY, (2, ""))):
+        plugged.run('require("cb_collection").expect(10 ^ 6)')
+        for paths in files.values():
+            write_verdict(paths, tier, "one", 1)
+        assert plugged.run(code, folder) == "lighttable"
+        now = plugged.look(folder, "stars", "label")
+        assert now.pop("c.jpg") == (3, "blue") and set(now.values()) == {expected}
+    until(plugged.shown)
+
+
+def test_one_star_on_a_photo_that_came_with_the_cameras_zero_stays(plugged, folder):
+    file = photo(folder / "a.jpg", xmp=packet('xmp:Rating="0"').encode())
+    plugged.add(file)
+    assert plugged.look(folder, "stars") == {"a.jpg": 0}
+    plugged.change(file, "image.rating = 1")
+    Path(f"{file}.xmp").unlink()  # as if darktable wrote no sidecars, so that only the plugin can know
+    write_verdict([file], Tier.KEEP, "one", 1)
+    plugged.press("apply sidecars", folder)
+    assert plugged.look(folder, "stars") == {"a.jpg": 1}
+
+
+def test_a_moment_is_a_filter_and_no_export_holds_our_critique(plugged, folder):
+    files = plan_files(folder)
+    write_plan(files)
+    for stem in "ac":
+        write_verdict(files[stem], *PLAN[stem], moments=["kiss"])
+    plugged.add(*sorted(folder.glob("*.jpg")))
+    plugged.press("apply sidecars", folder)
+    before = plugged.shown()
+    until(lambda: plugged.run('return require("cb_panel").widgets.moment.value') == "kiss")
+    plugged.run('require("cb_panel").press("show moment")')
+    until(lambda: plugged.shown() == {"a.jpg"})  # c is a reject
+
+    exported = plugged.export(files["a"][0])
+    data = until(lambda: exported.exists() and b"darktable:history" in (data := exported.read_bytes()) and data)
+    assert b'Rating="3"' in data
+    assert not [
+        word for word in (b"kiss", b"eyes closed", b"softer", b"maybe", b"likely", b"score", b"Score") if word in data
+    ]
+    plugged.run('require("cb_panel").press("show all")')
+    until(lambda: plugged.shown() == before)
+
+
 def test_a_killed_daemon_is_asked_once_and_leaves_no_request_behind(plugged):
     home = plugged.folder / "home"
     (home / "mailbox").mkdir(parents=True, exist_ok=True)
@@ -194,8 +247,55 @@ def test_a_day_with_the_daemon(plugged, folder, tmp_path, monkeypatch):
         until(lambda: plugged.look(live, "stars", "label") == sidecar_marks(arrived))
         assert not any(state([path]).marks for path in arrived)
 
+        plugged.run('require("cb_collection").show_folder(...)', live)
+        exported = plugged.export(arrived[1])
+        until(exported.exists)
+        frame(live / "later.jpg", 4, 0)
+        until(lambda: plugged.look(live, "label").get("later.jpg"))
+        daemon.settle()
+        assert not plugged.look(exported.parent, "id") and list(exported.parent.iterdir()) == [exported]
+        plugged.press("stop following")
+
         studio = tmp_path / "studio"
         studio.mkdir()
         daemon.post("folders", path=studio, live=True)
         frame(studio / "tethered.jpg", 3, 0)
         until(lambda: plugged.look(studio, "label").get("tethered.jpg"))
+
+
+def test_a_collapsed_groups_rating_goes_only_to_the_photo_on_show(plugged, folder, monkeypatch):
+    def press_key(names, action, element):
+        """A click on a collapsed group selects all of it."""
+        code = """local ids, action, element = ...
+        for index, id in ipairs(ids) do ids[index] = dt.database.get_image(id) end
+        dt.gui.selection(ids)
+        dt.gui.action("views/thumbtable/" .. action, 0, element, "", 1)"""
+        plugged.run(code, [plugged.look(folder, "id")[path.name] for path in names], action, element)
+
+    def corrections():
+        rows = daemon.get("corrections")["corrections"]
+        return {Path(row["path"]): row["stars"] for row in rows if Path(row["path"]).parent == folder}
+
+    monkeypatch.setenv("CULLBRIDGE_HOME", str(plugged.folder / "home"))
+    paths = series(folder, 5)
+    with serve() as daemon:
+        plugged.add(*paths)
+        plugged.run('require("cb_collection").show_folder(...)', folder)
+        plugged.press("cull selection", folder)
+        daemon.post("folders", path=folder)
+        before, leader = plugged.look(folder, "stars", "label", "leader"), paths[1].name
+        plugged.run("dt.gui.selection {} dt.gui.libs.global_toolbox.grouping = true dt.control.sleep(4500)")
+        assert plugged.shown() == {leader}
+        stars, key = (4, "four") if before[leader][0] == 5 else (5, "five")
+        press_key(paths, "rating", key)
+        press_key(paths, "color label", "blue")
+        expected = before | {leader: (stars, "green,blue", leader)}
+        until(lambda: plugged.look(folder, "stars", "label", "leader") == expected)
+        until(lambda: daemon.settle() or corrections() == {paths[1]: stars})
+        assert not any(any(daemon.photo(path)["own"].values()) for path in paths[::2])
+        assert plugged.look(folder, "stars", "label", "leader") == expected
+
+        plugged.run("dt.gui.libs.global_toolbox.grouping = false")  # now they see what they rate
+        press_key(paths, "rating", "three")
+        until(lambda: corrections().get(paths[1]) == 3)
+        assert set(plugged.look(folder, "stars").values()) == {3}

@@ -7,6 +7,7 @@ import pytest
 from bridge.culling.verdict import Tier
 from bridge.daemon.http.context import MAX_PHOTOS
 from bridge.sidecars.marks import Marks
+from bridge.sidecars.ownership.journal import Identity
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
 from tests.support.editor_shoots import plan_files, write_plan, write_verdict
@@ -119,6 +120,7 @@ def test_two_of_darktables_labels_are_one_here_and_no_correction(lightroom, file
     write_plan(files)
     sidecar = Path(f"{files['a'][0]}.xmp")
     sidecar.write_text(sidecar.read_text("utf-8").replace("li>1<", "li>2</rdf:li><rdf:li>3<"), "utf-8")
+    write_plan(files)
     for _ in range(2):
         lightroom.menu(APPLY)
     assert lightroom.rows()["a.jpg"].label == "Green" and not reports
@@ -149,7 +151,7 @@ def test_a_selection_that_the_daemon_would_refuse_is_refused_at_once(lightroom):
 
 def test_keywords_arrive_without_a_verdict(lightroom, files):
     with Writer(SidecarSettings()) as writer:
-        writer.apply(writer.plan(files["a"], None, None, ["Topics|coast + mountain"]))
+        writer.apply(writer.plan(files["a"], None, None, ["Topics|coast + mountain"], identity=Identity("a")))
     lightroom.menu(APPLY)
     row = lightroom.rows()["a.jpg"]
     assert (row.rating, row.fields.bucket, list(row.keywords)) == (None, None, ["Topics|coast + mountain"])
@@ -187,16 +189,46 @@ def test_marks_that_lightroom_read_from_a_raws_sidecar_are_still_ours(lightroom,
     assert row.rating == 3
 
 
-def test_a_stack_can_be_selected_with_its_best_frame_active(lightroom, files):
+def test_a_stack_is_selected_whole_with_its_best_frame_active(lightroom, files):
     write_plan(files)
     write_verdict(files["e"], Tier.KEEP, "one more", 1)
     lightroom.menu(APPLY)
     rows = lightroom.rows()
     lightroom.add(files["b"][0], isVirtualCopy=True, fields=rows["b.dng"].fields)
-    lightroom.select(rows["c.jpg"])
+    lightroom.hurry()
+    lightroom.state.filter = lightroom.lua.table(filtersActive=True, minRating=4)
+    lightroom.select(rows["d.jpg"])
     lightroom.menu("Select This Photo's Stack", style=None)
     same = lightroom.lua.eval("rawequal")
     assert len(lightroom.state.selected) == 4 and same(lightroom.state.selected[1], rows["b.dng"].photo)
+    rows["c.jpg"].collapsed = True
+    assert lightroom.menu("Select This Photo's Stack", style="warning").startswith("1 of the 4 photos")
+
+
+def test_spares_and_moments_have_collections_and_stay_out_of_exports(lightroom, files):
+    write_verdict(files["a"], Tier.UNLIKELY, "one", 2, moments=["kiss", "posed group"], keywords=["Topics|beach"])
+    write_verdict(files["c"], Tier.REJECT, "one", 3, moments=["kiss"])
+    write_verdict(files["d"], Tier.LIKELY, "one", 1)
+    lightroom.menu(APPLY)
+    row = lightroom.rows()["a.jpg"]
+    assert (row.rating, row.label, row.fields.bucket, row.fields.moments) == (2, "", "spare", "kiss, posed group")
+    names = ("Spare", "Moments/Kiss", "Moments/Posed group", "Maybe")
+    assert [lightroom.collection(name) for name in names] == [{"a.jpg"}] * 3 + [{"d.jpg"}]
+    # An export can take keywords and the sidecar's properties, but no plugin field or collection.
+    assert [keyword.exported for keyword in lightroom.state.keywords.values()] == [False, False]
+    assert not re.search(r"\b(kiss|eyes closed|spare|maybe|score)\b", Path(f"{row.path}.xmp").read_text("utf-8"), re.I)
+    row.rating = 1
+    lightroom.menu(APPLY)
+    assert lightroom.collection("Reject") == {"a.jpg", "c.jpg"} and not lightroom.collection("Moments/Kiss")
+
+
+def test_a_spare_that_lightroom_read_from_its_sidecar_can_become_a_keeper(lightroom, folder):
+    files = [photo(folder / "a.CR2")]
+    write_verdict(files, Tier.UNLIKELY, "one", 2)
+    row = lightroom.add(files[0], rating=2)
+    write_verdict(files, Tier.KEEP, "one", 1)
+    lightroom.menu(APPLY)
+    assert (row.rating, row.label) == (4, "Green")
 
 
 @pytest.mark.parametrize(("refused", "stack"), [("", ("b.dng", "a.jpg", "c.jpg")), ("a.jpg", ("b.dng", "c.jpg"))])

@@ -1,12 +1,14 @@
 import json
 import shutil
 import subprocess
+from urllib.parse import parse_qs, urlsplit
 
 from bridge.daemon import instance
+from bridge.editors import presence
 from bridge.sidecars.marks import Marks
 from tests.support import needs
 from tests.support.daemon import serve, until
-from tests.support.editor_shoots import frame, series, sidecar_marks
+from tests.support.editor_shoots import frame, plan_files, series, sidecar_marks, write_plan
 from tests.support.photo_files import padded
 from tests.support.sidecars import state
 
@@ -122,3 +124,54 @@ def test_a_verdict_follows_a_raw_that_is_converted_to_dng_and_renamed(lightroom,
         lightroom.select(converted)
         lightroom.until(lambda: converted.rating, seconds=30)
         assert converted.rating == daemon.photo(raw)["stars"]
+
+
+def test_keepers_are_imported_by_the_name_that_lightroom_has_for_the_folder(lightroom, tmp_path):
+    share, drive = tmp_path / "share", tmp_path / "Z"
+    paths = series(share / "job", 0) + series(share / "job", 1)
+    drive.symlink_to(share)  # as a mapped drive does, it resolves to another path
+    with serve() as daemon:
+        choices = {"keep": "1", "import": "keepers", "profile": daemon.get("profiles")["active"]}
+        assert "cannot keep" in lightroom.menu("Import and Cull", drive / "job", "ok", style="warning", keep="many")
+        assert lightroom.menu("Import and Cull", drive / "job", "ok", **choices).endswith("Imported 1.")
+        (keeper,) = (daemon.photo(path) for path in paths if daemon.photo(path)["bucket"] == "keep")
+        (row,) = lightroom.rows().values()
+        assert row.path == keeper["path"].replace(str(share), str(drive))
+
+        lightroom.select(row)
+        lightroom.menu("Open Review Page", style=None)
+        assert lightroom.app.opened == f"{daemon.page}&photo={keeper['id']}"
+        assert "has a name yet" in lightroom.menu("Add People's Names", "ok")
+
+        lightroom.hurry()
+        lightroom.start()
+        lightroom.menu("Follow a Live Folder", drive / "job")
+        frame(share / "job" / "new.jpg", 2, 0)
+        lightroom.until(lambda: "new.jpg" in lightroom.rows())
+        assert all(row.path.startswith(str(drive)) for row in lightroom.rows().values())
+    assert presence.last_heard("lightroom")[1] == "14.3"
+
+
+def test_a_search_fills_a_collection_and_names_become_keywords(lightroom, folder, home):
+    files = plan_files(folder)
+    write_plan(files)
+    row, asked = lightroom.add(files["a"][0]), []
+    matches = [{"path": str(files[stem][0])} for stem in "ad"]
+    replies = {
+        "photos": [{"photos": [{"id": "p", "shoot": "s", "bucket": "keep"}]}],
+        "find": [{"state": "ready", "photos": matches}, {"state": "downloading", "done": 0.4, "photos": []}],
+        "names": [{"photos": [{"path": row.path, "names": ["Zoë", "Lee, Jo|Ann"]}]}],
+    }
+
+    def http(url, *_):
+        asked.append(urlsplit(url))
+        return 200, json.dumps(replies.get(asked[-1].path.rpartition("/")[2], [{"api": 1}]).pop()).encode()
+
+    (home / "daemon.json").write_text('{"port": 1, "token": "t"}')
+    lightroom.host.http = http
+    lightroom.hurry()
+    said = lightroom.menu("Find in This Shoot", "ok", words="crème & cake #1")
+    assert said == "Found 1, and 1 more that you have not imported." and lightroom.collection("Found") == {"a.jpg"}
+    assert parse_qs(asked[-1].query) == {"shoot": ["s"], "text": ["crème & cake #1"]}
+    lightroom.menu("Add People's Names", "ok")
+    assert set(row.keywords) == {"People|Zoë", "People|Lee Jo Ann"}

@@ -99,11 +99,10 @@ class Darktable:
         code = "local names = {} for _, image in ipairs(dt.collection) do names[image.filename] = true end return names"
         return set(self.run(code))
 
-    def export(self, path: Path, target: Path) -> None:
-        """As the export module does with its default settings."""
-        code = """local id, target = ...
-        dt.new_format("jpeg"):write_image(dt.database.get_image(id), target)"""
-        self.run(code, self.look(path.parent, "id")[path.name], target)
+    def export(self, path: Path) -> Path:
+        """With the export module's button and its default settings. Gives where the file will be."""
+        self.change(path, 'dt.gui.selection { image } dt.gui.action("lib/export/export", 0, "", "", 1)')
+        return path.parent / "darktable_exported" / f"{path.stem}.jpg"
 
     def select(self, folder: Path) -> None:
         """The photos in and below it."""

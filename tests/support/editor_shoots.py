@@ -10,7 +10,7 @@ from bridge.sidecars.marks import COLOURS
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
 from tests.support import needs
-from tests.support.sidecars import photo, values, verdict
+from tests.support.sidecars import photo, stored, values, verdict
 
 AWKWARD = """Ann & Bo's "day" $(touch x) 100%d 婚礼"""
 SCENES = ("2008_002470", "2008_001322", "2007_007763", "2008_004176", "2008_002079", "2009_004587")
@@ -23,6 +23,7 @@ PLAN = {
     "d": (Tier.KEEP, "one", 2),
     "e": (Tier.REJECT, "two", 1),
 }
+_JOURNALS = {}  # by leading file, as the store would keep them
 
 
 def plan_files(folder):
@@ -38,7 +39,9 @@ def write_verdict(files, tier, stack, rank, settings=None, moments=(), **options
     said = verdict(tier, place + name, place + stack, rank, 4, ["eyes closed, second from left", "softer than <b>"])
     said = replace(said, spare=tier is Tier.UNLIKELY, moments=list(moments))
     with Writer(SidecarSettings(**settings or {})) as writer:
-        assert not writer.apply(writer.plan(files, said, None, **options)).problems
+        done = writer.apply(writer.plan(files, said, _JOURNALS.get(files[0]), **options))
+    assert not done.problems
+    _JOURNALS[files[0]] = stored(done.memo)
     return said
 
 
@@ -48,10 +51,11 @@ def write_plan(files, settings=None, **options):
 
 
 def sidecar_marks(paths, spelt=str):
-    sidecars = {path.name: Path(f"{path}.xmp") for path in paths}
-    return {
-        n: (int(values(s, "Rating")[0]), spelt(COLOURS[int(values(s, "colorlabels")[0])])) for n, s in sidecars.items()
-    }
+    def marks(sidecar):
+        label = "".join(COLOURS[int(number)] for number in values(sidecar, "colorlabels"))
+        return int(values(sidecar, "Rating")[0]), spelt(label)
+
+    return {path.name: marks(Path(f"{path}.xmp")) for path in paths}
 
 
 def frame(path, scene, second, blur=0):
