@@ -44,7 +44,7 @@ def load(name: str) -> Model:
     if weights is None:
         return onnx_model(SHIPPED / f"{name}.onnx")  # too small to gain from an accelerator
     if not weights.graph:
-        return _tflite_model(weights.path)
+        return tflite_model(weights.path.read_bytes())
     if weights.plan and _provider == "cpu":
         with suppress(Exception):  # the folder is read-only, say; the model then runs a third slower
             return _callable(_session(str(_packed(SHIPPED / weights.graph))))
@@ -108,13 +108,16 @@ def _callable(session: Any) -> Model:
     return lambda *inputs: session.run(None, dict(zip(names, inputs, strict=True)))
 
 
-def _tflite_model(path: Path) -> Model:
+def tflite_model(content: bytes, shape: list[int] | None = None) -> Model:
+    """`shape` is that of the input, if it is not the one that the file states."""
     from ai_edge_litert.interpreter import Interpreter
 
     with _native_stderr_muted():
-        interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
+        interpreter = Interpreter(model_content=content, num_threads=1)
+        given = interpreter.get_input_details()[0]["index"]
+        if shape:
+            interpreter.resize_tensor_input(given, shape)
         interpreter.allocate_tensors()
-    given = interpreter.get_input_details()[0]["index"]
     results = [result["index"] for result in interpreter.get_output_details()]
     turn = threading.Lock()  # an interpreter holds its input and output between calls
 

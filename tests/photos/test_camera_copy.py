@@ -2,11 +2,15 @@
 
 import cv2
 import numpy as np
+import psutil
 import pytest
 
 from bridge.errors import PhotoError
+from bridge.photos import read_ahead
+from bridge.photos.containers.embedded import embedded_jpegs
 from bridge.photos.decode import decode
-from tests.support.photo_files import exif, jpeg, nef, scene, sensor, with_copy, write
+from bridge.photos.metadata.read import read_record
+from tests.support.photo_files import exif, jpeg, nef, padded, scene, sensor, with_copy, write
 
 PICTURE = cv2.resize(scene(size=(1200, 800)), (3600, 2400), interpolation=cv2.INTER_NEAREST)
 SMALL = cv2.resize(PICTURE, (1620, 1080), interpolation=cv2.INTER_AREA)
@@ -71,3 +75,25 @@ def test_a_good_copy_does_not_hide_a_damaged_picture(tmp_path, filler):
         width(tmp_path, data[:at] + filler + data[at + (len(filler) or 4096) :])
     with pytest.raises(PhotoError, match="ends early"):
         width(tmp_path, data[:at])
+
+
+@pytest.mark.skipif(not hasattr(psutil.Process, "io_counters"), reason="this system does not count the bytes read")
+@pytest.mark.parametrize("read", [decode, read_ahead._read])
+def test_of_a_raw_little_more_than_its_small_copy_is_read(tmp_path, read):
+    def bytes_read():
+        counters = psutil.Process().io_counters()
+        return getattr(counters, "read_chars", counters.read_bytes)
+
+    path = padded("preview-only-nikon-d7100.NEF", tmp_path)
+    read_record(path)
+    before = bytes_read()
+    read(path)
+    assert 1_000_000 < bytes_read() - before < 1_600_000
+
+
+def test_a_cr3_has_its_full_size_jpeg_in_the_first_track(tmp_path):
+    path = padded("preview-only-canon-r6.cr3", tmp_path)
+    with path.open("r+b") as file:
+        file.seek(0x78200)  # as its table of chunks says
+        file.write(FULL)
+        assert [one.edge for one in embedded_jpegs(file)] == [1620, 3600]

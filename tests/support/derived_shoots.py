@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from PIL import ExifTags, Image
-from PIL.JpegImagePlugin import get_sampling
+from PIL.JpegImagePlugin import JpegImageFile, get_sampling
 
 from bridge.photos.metadata.read import read_record
 from tests.support.photo_files import exif, jpeg, raf, with_copy, write
@@ -58,7 +58,7 @@ def two_cameras(photos: list[Path], folder: Path, count: int) -> list[Path]:
     made, turns = [], math.ceil(count / len(photos))
     seconds = np.diff([read_record(path).taken or 0 for path in photos], prepend=0).clip(1, 60).cumsum().round()
     for place, path in enumerate(photos):
-        with Image.open(path) as photo:
+        with JpegImageFile(path) as photo:
             tagged = photo.getexif()
             tags = tagged.get_ifd(ExifTags.IFD.Exif)
             tags.pop(ExifTags.Base.MakerNote, None)

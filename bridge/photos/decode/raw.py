@@ -22,6 +22,7 @@ from bridge.photos.frame import Frame
 from bridge.photos.metadata.tags import Tags
 
 _CLOSE_LOOK = 3200
+_FULL_SIZE = 2000  # a preview this large has the shape of the picture, and a smaller one may be padded to fit a screen
 
 
 def decode_raw(path: Path, tags: Tags, kind: str, jpegs: list[Embedded], edge: int) -> Frame:
@@ -39,9 +40,12 @@ def decode_raw(path: Path, tags: Tags, kind: str, jpegs: list[Embedded], edge: i
 def _from_preview(path: Path, tags: Tags, kind: str, jpegs: list[Embedded], edge: int) -> Frame | None:
     for pixels in _previews(path, tags, jpegs, edge):
         if max(pixels.shape[:2]) >= min(MIN_EDGE, edge):
-            pixels = without_bars(pixels, tags.image.pixelWidth(), tags.image.pixelHeight())
+            if not jpegs or jpegs[-1].edge < _FULL_SIZE:
+                pixels = without_bars(pixels, tags.image.pixelWidth(), tags.image.pixelHeight())
             return Frame(
-                pixels, preview_orientation(*pixels.shape[:2], tags), colour.from_exif(tags) if kind == "raw" else None
+                pixels,
+                preview_orientation(len(pixels), pixels.shape[1], tags),
+                colour.from_exif(tags) if kind == "raw" else None,
             )
     return None
 

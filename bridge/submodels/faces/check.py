@@ -11,6 +11,7 @@ from bridge.submodels.faces.mesh import Mesh
 
 _PLAIN_SCORE, _PLAIN_MESH = 0.6, 8.0  # a face with both needs no second look
 _MESH_WEIGHT = 0.04  # of presence, beside the detector's score
+_CLOSE_SIZE, _CLOSE_FACE = 128, 48  # pixels of the second look, and of the face in it
 _HOPELESS, _ENOUGH = 0.3, 0.58
 
 
@@ -35,8 +36,10 @@ def confirmed(frame: Frame, first: Sighting) -> Found | None:
     if evidence < _HOPELESS:
         return None
     if not (first.score > _PLAIN_SCORE and mesh.presence > _PLAIN_MESH):
-        close_up = Square(square.x, square.y, square.side * 4, square.roll)
-        again = next((one for one in detector.detect(frame, close_up) if one.square.overlaps(square)), None)
+        close_up = Square(square.x, square.y, square.side * _CLOSE_SIZE / _CLOSE_FACE, square.roll)
+        again = next(
+            (one for one in detector.detect(frame, close_up, _CLOSE_SIZE) if one.square.overlaps(square)), None
+        )
         if again is None:
             return None
         square, mesh = again.square, face_mesh.fit(frame, again.square)

@@ -26,7 +26,7 @@ def search(frame: Frame, people: np.ndarray | None) -> list[Found]:
     whole = Square(frame.width / 2, frame.height / 2, max(frame.width, frame.height))
     finder.look(whole)
     if not finder.faces and (people is None or people.mean() > 0.3):
-        finder.look(Square(whole.x, whole.y, whole.side * 2))  # a face that fills the frame is too large to see
+        finder.look(whole, detector.SIZE // 2)  # a face that fills the frame is too large to see
     finder.look_beside_faces()
     close_up = any(face.square.side > _CLOSE_UP * whole.side for face in finder.faces)
     for view in () if close_up else _unexplained_people(frame, people, finder.faces):
@@ -45,10 +45,10 @@ class _Finder:
         self._views: list[Square] = []
         self._refused: list[Sighting] = []
 
-    def look(self, view: Square) -> None:
+    def look(self, view: Square, size: int = detector.SIZE) -> None:
         if len(self._views) < _MOST_VIEWS:
             self._views.append(view)
-            for sighting in detector.detect(self.frame, view):
+            for sighting in detector.detect(self.frame, view, size):
                 if self._is_worth_checking(sighting):
                     self._check(sighting)
 
