@@ -14,7 +14,6 @@ import time
 from pathlib import Path
 
 from benchmarks.command import cullbridge
-from bridge.transfer.disk import bypass_cache
 from models.training.sets import photo_set, pictures
 from tests.support.photo_files import raf, sensor, write
 
@@ -41,7 +40,7 @@ def forget(folder: Path) -> None:
     os.sync()
     for path in folder.rglob("*.*"):
         with path.open("rb") as file:
-            bypass_cache(file)
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def copy_and_sum(cards: list[Path], to: Path, checksum: str, flushed: bool) -> float:

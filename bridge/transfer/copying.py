@@ -23,16 +23,8 @@ from bridge.errors import PhotoError
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.sidecars.disk.files import temporary
 from bridge.sidecars.disk.renames import rename_if_free
-from bridge.transfer.disk import (
-    BLOCK_BYTES,
-    Disk,
-    bypass_cache,
-    checksum_of,
-    checksum_on_disk,
-    head_of,
-    numbered,
-    split_name,
-)
+from bridge.transfer.blocks import checksum_of, checksum_on_disk, head_of, read_blocks, write_block
+from bridge.transfer.disk import Disk, numbered, split_name
 
 _ATTEMPTS = 2  # at a copy that reads back wrong
 
@@ -145,8 +137,7 @@ class Copier:
                 if (source.card, path) in self._claimed or path.suffix.lower() != source.path.suffix.lower():
                     continue
                 if checksum is None:
-                    with self._lock(source.card):
-                        checksum = checksum_of(file)
+                    checksum = checksum_of(file)
                 if _holds(path, checksum):
                     self._claimed.add((source.card, path))
                     source.copies[disk] = Copy(State.PRESENT, path)
@@ -196,11 +187,9 @@ class Copier:
                         disk.make_folders(path)
                         new = stack.enter_context(temporary(path))
                         outputs[disk] = new, stack.enter_context(new.open("xb", buffering=0))
-                        bypass_cache(outputs[disk][1])
                 if not outputs:
                     return
-                with self._lock(source.card):  # a card is quickest with one reader; others flush and verify meanwhile
-                    checksum = self._pour(source, file, {disk: output for disk, (_, output) in outputs.items()})
+                checksum = self._pour(source, file, {disk: output for disk, (_, output) in outputs.items()})
                 for disk, (new, output) in outputs.items():
                     with _writing(source, disk):
                         if disk in source.copies:
@@ -220,16 +209,14 @@ class Copier:
 
     def _pour(self, source: Source, file: BinaryIO, outputs: dict[Disk, BinaryIO]) -> int:
         checksum = xxhash.xxh3_128()
-        file.seek(0)
-        while block := file.read(BLOCK_BYTES):
+        for block in read_blocks(file):
             if self._stop.is_set():
                 raise Stopped
             checksum.update(block)
             for disk, output in outputs.items():
                 with _writing(source, disk):
-                    rest = memoryview(block)
-                    while rest and disk not in source.copies:
-                        rest = rest[output.write(rest) :]
+                    if disk not in source.copies:
+                        write_block(output, block)
         if file.tell() != source.size and not source.rewrite:
             raise OSError(0, f"it gave {file.tell():,} of its {source.size:,} bytes")
         return checksum.intdigest()
@@ -241,7 +228,7 @@ def _opened(source: Source) -> BinaryIO:
     status = source.path.stat()
     if (status.st_size, status.st_mtime_ns) != (source.size, source.mtime_ns):  # another card has the same names
         raise OSError(0, "it changed after the copying began")
-    return source.path.open("rb")
+    return source.path.open("rb", buffering=0)
 
 
 def _holds(path: Path, checksum: int) -> bool:

@@ -1,22 +1,16 @@
 """A folder that receives copies: what it holds already, and which names are free in it."""
 
 import os
-import sys
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
-
-import xxhash
 
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.photos.names import folded
 from bridge.sidecars.disk.files import sweep
-
-BLOCK_BYTES = 1 << 20
-_HEAD_BYTES = 1 << 15  # enough to hold a photo's time, since uncompressed RAWs all have one size
+from bridge.transfer.blocks import head_of
 
 
 def split_name(name: str) -> tuple[str, str]:
@@ -26,37 +20,6 @@ def split_name(name: str) -> tuple[str, str]:
     if inner_ending.lower() in PHOTO_SUFFIXES and ending.lower() not in PHOTO_SUFFIXES:
         return inner_stem, inner_ending + ending
     return stem, ending
-
-
-def head_of(file: BinaryIO) -> int:
-    head = xxhash.xxh3_128_intdigest(file.read(_HEAD_BYTES))
-    file.seek(0)
-    return head
-
-
-def checksum_of(file: BinaryIO) -> int:
-    checksum = xxhash.xxh3_128()
-    while block := file.read(BLOCK_BYTES):
-        checksum.update(block)
-    file.seek(0)
-    return checksum.intdigest()
-
-
-def checksum_on_disk(path: Path) -> int:
-    """Of what the disk holds and not what the system remembers, where the system allows that."""
-    with path.open("rb") as file:
-        bypass_cache(file)
-        return checksum_of(file)
-
-
-def bypass_cache(file: BinaryIO) -> None:
-    with suppress(OSError):
-        if sys.platform == "linux":
-            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-        elif sys.platform == "darwin":
-            import fcntl
-
-            fcntl.fcntl(file.fileno(), fcntl.F_NOCACHE, 1)
 
 
 class Disk:

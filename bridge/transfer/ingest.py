@@ -40,7 +40,7 @@ from bridge.transfer.settings import ingest_settings
 from bridge.transfer.template import Template
 
 MAX_CARDS = 16
-_THREADS_A_CARD = 4  # one reads the card while the others wait for the disks
+_THREADS_A_CARD = 4  # so that the card is read while the disks write and verify
 _GROUPS_A_TURN = 150  # culled together while the copying goes on
 _LOOK_SECONDS = 0.1
 

@@ -15,9 +15,10 @@ from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.photos.metadata.record import Metadata
 from bridge.photos.names import folded
 from bridge.photos.scan import PhotoFile, present
+from bridge.transfer.blocks import head_of
 from bridge.transfer.cards import Card
 from bridge.transfer.copying import Group, Source
-from bridge.transfer.disk import Disk, head_of, split_name
+from bridge.transfer.disk import Disk, split_name
 from bridge.transfer.template import Template
 
 _SAME_INSTANT = 0.0095  # seconds; a RAW and its JPEG may give their time to a different number of places

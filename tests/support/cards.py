@@ -63,9 +63,11 @@ def interrupt(cards, to, backup, chance, *options):
             process.wait(120)
         away.rename(pulled)
         said = process.communicate()[0]
-    whole = all(contents(pulled) <= contents(folder) for folder in (to, backup))
-    assert (f"{pulled}: NOT SAFE" not in said) == whole and process.returncode == (not whole)
-    return None if whole else "pulled"
+    if f"{pulled}: NOT SAFE" in said:
+        assert process.returncode == 1
+        return "pulled"
+    assert process.returncode == 0 and all(contents(*cards) == contents(folder) for folder in (to, backup))
+    return None
 
 
 def ordeal(work, interruptions, *options):

@@ -1,0 +1,79 @@
+"""Reading and writing whole files past the system's cache, where it allows that.
+
+A checksum is then of what the disk holds, and a card's gigabytes cost little CPU and push nothing else out of memory.
+"""
+
+import errno
+import mmap
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+_BLOCK_BYTES = 8 << 20  # large, since several files go to one disk at a time
+_SECTOR_BYTES = 4096  # without the cache, Linux moves only whole sectors, to and from memory that begins a page
+_HEAD_BYTES = 1 << 15  # enough to hold a photo's time, since uncompressed RAWs all have one size
+
+Unbuffered = Any  # a file opened with buffering=0, or a BytesIO
+
+_of_thread = threading.local()
+
+
+def read_blocks(file: Unbuffered) -> Iterator[memoryview]:
+    """From the start. Each block is overwritten by the next one that this thread reads."""
+    if not hasattr(_of_thread, "buffer"):
+        _of_thread.buffer = memoryview(mmap.mmap(-1, _BLOCK_BYTES))
+    file.seek(0)
+    while count := _uncached(file, file.readinto, _of_thread.buffer):
+        yield _of_thread.buffer[:count]
+
+
+def write_block(file: Unbuffered, block: memoryview) -> None:
+    while block:
+        sectors = len(block) - len(block) % _SECTOR_BYTES
+        block = block[_uncached(file, file.write, block[:sectors]) if sectors else file.write(block) :]
+
+
+def head_of(file: Unbuffered) -> int:
+    file.seek(0)
+    return xxhash.xxh3_128_intdigest(file.read(_HEAD_BYTES))
+
+
+def checksum_of(file: Unbuffered) -> int:
+    checksum = xxhash.xxh3_128()
+    for block in read_blocks(file):
+        checksum.update(block)
+    return checksum.intdigest()
+
+
+def checksum_on_disk(path: Path) -> int:
+    with path.open("rb", buffering=0) as file:
+        return checksum_of(file)
+
+
+def _uncached(file: Unbuffered, move: Callable[[memoryview], int], block: memoryview) -> int:
+    _bypass_cache(file, True)
+    try:
+        return move(block)
+    except OSError as error:
+        if error.errno != errno.EINVAL:  # which says that this disk, or this place in the file, needs the cache
+            raise
+    finally:
+        _bypass_cache(file, False)
+    return move(block)
+
+
+def _bypass_cache(file: Unbuffered, bypass: bool) -> None:
+    if sys.platform != "win32":
+        import fcntl
+
+        with suppress(OSError):
+            if sys.platform == "darwin":
+                fcntl.fcntl(file.fileno(), fcntl.F_NOCACHE, bypass)
+            else:
+                fcntl.fcntl(file.fileno(), fcntl.F_SETFL, os.O_DIRECT if bypass else 0)
