@@ -9,7 +9,7 @@ from bridge.culling.verdict import Bucket
 from bridge.errors import PhotoError
 from bridge.library import Analyser, Session
 from bridge.sidecars.ownership.buckets import bucket_meant
-from bridge.sidecars.ownership.journal import recalled
+from bridge.store.corrections import entry_state
 from bridge.store.notes import read_notes
 from bridge.store.photos import Photo
 
@@ -19,7 +19,7 @@ def candidates(session: Session, entries: Sequence[Photo]) -> list[Candidate]:
     notes, found = read_notes(session.store, (entry.id for entry in entries)), []
     for entry in entries:
         if verdict := entry.verdict:
-            theirs = bucket_meant(recalled(entry.memo)[0].marks, session.settings.sidecars)
+            theirs = bucket_meant(entry_state(entry).marks, session.settings.sidecars)
             if (bucket := theirs or verdict.bucket) is not Bucket.REJECT:
                 merit = (bucket is Bucket.KEEP, theirs is Bucket.KEEP or notes[entry.id].leader, verdict.score)
                 faces = sum(not face.bystander for face in verdict.faces)

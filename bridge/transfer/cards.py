@@ -15,6 +15,7 @@ import psutil
 from bridge.library import Failure, fingerprint
 from bridge.photos.names import folded
 from bridge.photos.scan import present
+from bridge.sidecars import folder_file
 from bridge.transfer.copying import Source
 from bridge.transfer.disk import split_name
 
@@ -23,6 +24,7 @@ _INDEX_FOLDERS = frozenset(
     {"avf_info", "canonmsc", "thmbnl", "system volume information", "$recycle.bin", "lost+found", "lost.dir"}
 )
 _INDEX_ENDINGS = (".ctg", ".dsc", ".ind", ".bdm", ".cpi", ".mpl", "thumbs.db", "desktop.ini", "mediapro.xml")
+_LEFT_BEHIND = (*_INDEX_ENDINGS, folder_file.NAME)  # our own file in a culled folder goes by the old names
 _LINUX_MOUNTS = ("media/*", "media/*/*", "run/media/*/*")
 
 
@@ -48,7 +50,7 @@ def read_card(path: Path, number: int) -> Card:
 
     for folder, folders, names in os.walk(path, onerror=unlisted):
         folders[:] = sorted(name for name in folders if name[0] != "." and name.lower() not in _INDEX_FOLDERS)
-        for name in sorted(name for name in names if name[0] != "." and not name.lower().endswith(_INDEX_ENDINGS)):
+        for name in sorted(name for name in names if name[0] != "." and not name.lower().endswith(_LEFT_BEHIND)):
             try:
                 status = os.stat(file := Path(folder, name))
             except OSError as error:

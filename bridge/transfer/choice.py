@@ -72,7 +72,7 @@ def _meets(session: Session, photo: Photo, buckets: Collection[Wanted], stars: i
     assert photo.verdict
     settings, own = session.settings.sidecars, entry_state(photo).marks
     place = placement(photo.verdict, own, settings)
-    shown = own.over(settings.marks(photo.verdict.tier, photo.verdict.spare))
+    shown = own.over(settings.marks(photo.verdict))
     # A photo that the photographer flagged as rejected keeps its stars in most editors.
     rejected_by_flag = own.flag == REJECT and Wanted.REJECT not in buckets
     in_bucket = not buckets or not {Wanted.ALL, place.name, place.bucket.value}.isdisjoint(buckets)

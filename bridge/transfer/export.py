@@ -13,6 +13,7 @@ from bridge.library import Capture, Failure, Session, Stage
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.photos.names import folded
 from bridge.photos.scan import present
+from bridge.sidecars.xmp.editing import for_export
 from bridge.transfer.copying import Copier, Group, Source, State
 from bridge.transfer.disk import Disk, split_name
 from bridge.words import counted
@@ -91,7 +92,7 @@ def _group(photos: list[Source], listing: Callable[[Path], dict[str, list[Path]]
             ending = split_name(path.name)[1].lower()
             of_another = (owner := os.path.splitext(ending)[0]) in PHOTO_SUFFIXES and owner not in endings
             if ending.endswith(wanted) and not of_another:
-                rewrite = bytes if ending.endswith(".xmp") else None
+                rewrite = for_export if ending.endswith(".xmp") else None
                 sources.setdefault(ending, Source(path, size, mtime_ns, rewrite=rewrite))
     return Group(list(sources.values()), photos[0].path.stem)
 

@@ -28,12 +28,13 @@ from bridge.library import (
     cull,
     fingerprint,
     resolved,
+    write_credit,
 )
 from bridge.photos.scan import is_photo, scan, true_path
 from bridge.store.profiles import load_profile
 from bridge.transfer import report
 from bridge.transfer.cards import read_card
-from bridge.transfer.copying import Copier, Group, Source
+from bridge.transfer.copying import Copier, Group
 from bridge.transfer.disk import Disk
 from bridge.transfer.plan import plan
 from bridge.transfer.settings import ingest_settings
@@ -59,10 +60,11 @@ class Ingest:
     """Making one checks the request and lists the cards. `run` does the work, and `rows` tells how far it has come."""
 
     def __init__(self, session: Session, cards: Iterable[Path], to: Path, options: IngestOptions) -> None:
-        self._options, self._settings = options, ingest_settings(session.settings)
+        self._options = options
         paths, folders = resolved(cards), [true_path(path) for path in (to, options.backup) if path]
         _check(paths, folders)
-        rename = self._settings.rename if options.rename is None else options.rename
+        settings = ingest_settings(session.settings)
+        rename = settings.rename if options.rename is None else options.rename
         self._template = Template(rename, options.job.strip() or folders[0].name) if rename.strip() else None
         if options.cull:
             load_profile(session.store, options.cull.profile or session.settings.profile)
@@ -72,6 +74,7 @@ class Ingest:
         self._folders = list(map(made_folder, folders))
         self.cards, self.folder = paths, self._folders[0]
         self._disks: list[Disk] = []
+        self._groups: list[Group] = []
         self._finished: set[int] = set()
 
     def rows(self) -> list[dict[str, Any]]:
@@ -92,9 +95,15 @@ class Ingest:
         if len(self._finished) < len(self._cards):  # a job starts over when the database is rebuilt
             with _only_ingest(session, self._folders):
                 self._disks = list(map(Disk, self._folders))
-                self._copy(session, plan(session, self._cards, self._disks, self._template))
+                self._groups = plan(session, self._cards, self._disks, self._template)
+                self._copy(session, self._groups)
             on_copied()
-        if self._options.cull and (photos := self._photos(source for card in self._cards for source in card.sources)):
+        photos = self._photos(self._groups)
+        if (settings := ingest_settings(session.settings)).creator or settings.copyright:
+            failures = write_credit(session, photos, settings.creator, settings.copyright)
+            # The cull reports a photo that cannot be read.
+            yield from (one for one in failures if not self._options.cull or one.path.lower().endswith(".xmp"))
+        if self._options.cull and photos:
             yield from cull(session, self._to_cull(session, photos), self._options.cull, overview)
 
     def _copy(self, session: Session, groups: list[Group]) -> None:
@@ -138,7 +147,7 @@ class Ingest:
             while True:
                 look(seconds=_LOOK_SECONDS)
                 turn, copied[:] = copied[:_GROUPS_A_TURN], copied[_GROUPS_A_TURN:]
-                if culling and (photos := self._photos(source for group in turn for source in group.sources)):
+                if culling and (photos := self._photos(turn)):
                     culling = self._add(replace(session, progress=look), photos)
         except _Copied:
             pass
@@ -153,8 +162,13 @@ class Ingest:
             return False
         return True
 
-    def _photos(self, sources: Iterable[Source]) -> list[Path]:
-        paths = (copy.path for source in sources if (copy := source.copies.get(self._disks[0])) and copy.path)
+    def _photos(self, groups: Iterable[Group]) -> list[Path]:
+        """Not those whose sidecar is still on the card: ours would take its name, and hide its rating."""
+        disk, paths = self._disks[0], list[Path]()
+        for group in groups:
+            arrived = {one: copy.path for one in group.sources if (copy := one.copies.get(disk)) and copy.path}
+            if all(one in arrived for one in group.sources if one.path.suffix.lower() == ".xmp"):
+                paths += arrived.values()
         return sorted({path for path in paths if is_photo(path, self.folder)})
 
     def _to_cull(self, session: Session, photos: list[Path]) -> list[Path]:
@@ -187,7 +201,7 @@ def _only_ingest(session: Session, folders: Sequence[Path]) -> Iterator[None]:
     """A second ingest into the same folder waits, or both would copy the same files."""
     with ExitStack() as stack:
         for folder in sorted(folders):
-            lock = FileLock(state_folder() / f"ingest-{fingerprint(str(folder))}.lock")
+            lock = FileLock(state_folder() / "locks" / f"ingest-{fingerprint(str(folder))}.lock")
             while not lock.is_locked:
                 try:
                     stack.enter_context(lock.acquire(timeout=_LOOK_SECONDS))

@@ -18,7 +18,7 @@ def card_row(card: Card, disks: Sequence[Disk]) -> dict[str, Any]:
         copies = [copy for source in card.sources if (copy := source.copies.get(disk))]
         states = Counter(copy.state for copy in copies)
         missing = len(card.sources) - len(copies) + states[State.FAILED]
-        cause = next((one.cause for one in (*copies, *card.unlisted) if one.cause), "")
+        cause = next((copy.cause for copy in copies if copy.cause), card.unlisted[0].cause if card.unlisted else "")
         counts = {state.value: states[state] for state in (State.COPIED, State.PRESENT, State.CHANGED)}
         safe = not missing and not card.unlisted
         rows.append({"folder": str(disk.root), **counts, "missing": missing, "safe": safe, "cause": cause})

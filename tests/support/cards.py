@@ -40,7 +40,9 @@ def _raw(path):
 def contents(*folders):
     """How often each content occurs, leaving out hidden files, the camera's index and sidecars."""
     files = (path for folder in folders for path in folder.rglob("[!.]*") if path.is_file())
-    return Counter(hashlib.sha1(path.read_bytes()).hexdigest() for path in files if path.suffix not in (".CTG", ".xmp"))
+    return Counter(
+        hashlib.sha1(path.read_bytes()).hexdigest() for path in files if path.suffix not in (".CTG", ".xmp", ".jsonl")
+    )
 
 
 def interrupt(cards, to, backup, chance, *options):

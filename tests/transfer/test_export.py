@@ -53,6 +53,7 @@ def test_every_file_goes_once_with_its_stars_and_without_critique_and_nothing_is
         assert len(done.copies) == 6 and set(done.states) == states and not done.failures
     assert (to / "IMG_0003.JPG").read_bytes() == b"not ours"
     assert contents(folder / "A/DCIM", folder / "B/DCIM") < contents(to) and contents(to).total() == 12
+    assert not (to / "cullbridge.jsonl").exists()
     assert all(raw.with_suffix(".JPG").read_bytes() in raw.read_bytes() for raw in to.glob("*.RAF"))
     sidecars = [path.read_text("utf-8") for path in to.glob("*.xmp")]
     assert len(sidecars) == 12 and all("xmp:Rating" in text for text in sidecars)
