@@ -36,8 +36,10 @@ class Matcher:
     @cached_property
     def strangers(self) -> np.ndarray:
         """For each two faces, whether the first is plain to see and is not the second."""
-        plain = np.concatenate([_plain(one) for one in self.frames])
-        return (self.likeness < RULES.matching.same_person) & plain[:, None]
+        rules, plain = RULES.matching, np.concatenate([_plain(one) for one in self.frames])
+        in_group = (np.bincount(self.frame_of, plain) >= rules.group)[self.frame_of]
+        needed = rules.same_person + rules.group_stricter * (in_group[:, None] | in_group)
+        return (self.likeness < needed) & plain[:, None]
 
     @cached_property
     def persons(self) -> np.ndarray:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class MatchingRules:
     same_person: float = 0.75  # cosine of two appearances; less alike than this, they are two people
-    turned: float = 0.005  # the likeness that one person loses with each degree of turn
+    group: int = 3  # plain faces, from which a frame is a group photo
+    group_stricter: float = 0.06  # added to `same_person` there: relatives resemble each other, and a group holds still
+    turned: float = 0.004  # the likeness that one person loses with each degree of turn
     most_turned: float = 30.0  # degrees; a further turn loses no more
     relit: float = 0.2  # the likeness lost with each stop of exposure
     relit_stops: tuple[float, float] = (0.3, 1.8)  # where that loss starts and ends
