@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from benchmarks.faces import largest
+from benchmarks.people import skin_tones
 from bridge.culling.choosing.judge import judge_stack
 from bridge.culling.people.people import casts
 from bridge.culling.scoring import profile
@@ -122,4 +123,5 @@ def weddings() -> None:
 
 if __name__ == "__main__":
     faces()
+    skin_tones()
     weddings()

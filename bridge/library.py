@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from bridge.pipeline import identities
 from bridge.pipeline.analyse import Analyser, bare_shot, saved_thumbnail
 from bridge.pipeline.annotate import read_names, write_credit, write_names
 from bridge.pipeline.arrivals import add_files

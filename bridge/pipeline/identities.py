@@ -55,8 +55,8 @@ def missing(store: Store, shoot: str, kept: Collection[str]) -> str:
     faces, numbers = joined(photos)
     counts = faces["counts"] & (faces["person"] != b"")
     in_keeper = np.array([id in kept for id in photos], bool)[numbers]
-    absent = faces[counts & ~np.isin(faces["person"], faces["person"][counts & in_keeper])]["person"]
-    persons, seen = np.unique(absent, return_counts=True)
+    absent = np.setdiff1d(faces["person"][counts], faces["person"][in_keeper])
+    persons, seen = np.unique(faces["person"][np.isin(faces["person"], absent)], return_counts=True)
     notes = people.notes(persons[np.argsort(-seen, kind="stable")].astype(str).tolist())
     shown = [note for note in notes.values() if not note.hidden]
     if not shown:
@@ -112,11 +112,14 @@ def _grouped(
         for pin in own:
             if (face := face_at(here[id].faces, pin.x, pin.y)) is not None:
                 fixed[starts[id] + face], free[starts[id] + face] = pin.person, False
-    names, settled = np.unique(np.append(fixed, b""), return_inverse=True)
-    settled = np.where(fixed != b"", settled[:-1], np.where(free, grouping.UNKNOWN, grouping.NOBODY))
-    labels = grouping.group(faces, numbers, settled)
+    names = np.unique(fixed[fixed != b""])
+    settled = np.where(fixed != b"", names.searchsorted(fixed), np.where(free, grouping.UNKNOWN, grouping.NOBODY))
+    notes = people.notes(names.astype(str).tolist())
+    labels = grouping.group(
+        faces, numbers, settled, [number for number, one in enumerate(notes.values()) if one.merged]
+    )
 
-    ids = dict(enumerate(names.astype(str).tolist())) | {grouping.UNKNOWN: ""}
+    ids = dict(enumerate(notes)) | {grouping.UNKNOWN: ""}
     taken = set(ids.values())
     new: dict[int, list[str]] = {}
     previous, keys = {}, list(photos)

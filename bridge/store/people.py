@@ -25,6 +25,7 @@ class PersonNotes:
     name: str = ""
     key: bool | None = None  # None leaves it to how often they appear
     hidden: bool = False
+    merged: bool = False  # made out of several groups
 
     def is_key(self, main: bool) -> bool:
         return not self.hidden and (main if self.key is None else self.key)
@@ -88,21 +89,19 @@ class PeopleStore:
     def set_pins(self, pins: Mapping[str, list[Pin]]) -> None:
         self._pins.update(pins)
 
-    def forget(self, shoots: Iterable[str] | None, digests: Iterable[str] = ()) -> None:
-        """Erase all about the people of these shoots, whose pictures have these digests; with None, of every shoot."""
+    def forget(self, shoots: Iterable[str] | None) -> None:
+        """Erase all about the people of these shoots, or with None of every shoot."""
         with self._db.transaction():
             if shoots is None:
                 self._db.run("DELETE FROM faces")
-                self._db.run("DELETE FROM features WHERE submodel = 'recognition'")
                 self._pins.delete(*self._pins.all())
-            else:
-                for shoot in (shoots := list(shoots)):
-                    rows = self._db.run("SELECT photo FROM faces WHERE shoot = ?", shoot).fetchall()
-                    self._pins.delete(*(photo for (photo,) in rows))
-                    self._db.run("DELETE FROM faces WHERE shoot = ?", shoot)
-                erase = "DELETE FROM features WHERE digest = ? AND submodel = 'recognition'"
-                self._db.run_many(erase, ((digest,) for digest in digests))
-            self._shoots.delete(*(self.shoots() if shoots is None else shoots))
+            for shoot in self.shoots() if shoots is None else shoots:
+                rows = self._db.run("SELECT photo FROM faces WHERE shoot = ?", shoot).fetchall()
+                self._pins.delete(*(photo for (photo,) in rows))
+                self._db.run("DELETE FROM faces WHERE shoot = ?", shoot)
+                self._shoots.delete(shoot)
+            still_needed = "SELECT json_extract(capture, '$.digest') FROM photos JOIN faces ON id = photo"
+            self._db.run(f"DELETE FROM features WHERE submodel = 'recognition' AND digest NOT IN ({still_needed})")
             pinned = {person for pins in self._pins.all().values() for _, _, person in pins}
             self._persons.delete(*self._persons.all().keys() - pinned)
 

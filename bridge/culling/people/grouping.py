@@ -1,24 +1,26 @@
 """Who is who throughout a shoot, and who its main people are. `faces` are rows of `views.FACE`."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
 from bridge.culling.people.linkage import lifted, link, members, squared_distances
 from bridge.culling.rules import RULES
-from bridge.culling.rules.recognition import RecognitionRules
 
-_RULES = RecognitionRules()
+_RULES = RULES.recognition
 _AT_ONCE = 256  # unclear views
 
 UNKNOWN, NOBODY = -1, -2
 
 
-def group(faces: np.ndarray, photos: np.ndarray, settled: np.ndarray) -> np.ndarray:
+def group(faces: np.ndarray, photos: np.ndarray, settled: np.ndarray, merged: Iterable[int] = ()) -> np.ndarray:
     """A number for each face's person, or UNKNOWN. Two faces of one photo never get the same.
 
     `photos` numbers each face's photo. `settled` holds the numbers that stay as they are: UNKNOWN where the face is
-    free, and NOBODY where it is to be left out. New people get higher numbers.
+    free, and NOBODY where it is to be left out. New people get higher numbers. `merged` are the settled people whom
+    the photographer made out of several.
     """
     if not len(faces):
         return np.zeros(0, int)
@@ -32,7 +34,8 @@ def group(faces: np.ndarray, photos: np.ndarray, settled: np.ndarray) -> np.ndar
 
     measured = np.flatnonzero((views["spread"] > 0) & (persons != NOBODY))
     if len(measured):
-        persons[measured] = _recognised(views[measured], seen_in[measured], persons[measured], settled.max() + 1)
+        first_new = settled.max(initial=UNKNOWN) + 1
+        persons[measured] = _recognised(views[measured], seen_in[measured], persons[measured], first_new, merged)
     found = np.where(settled == UNKNOWN, persons[view_of], settled).clip(UNKNOWN)
     # Only a settled face can have left a person twice in a photo, and it is the one that stays.
     order = np.argsort(settled < 0, kind="stable")
@@ -52,18 +55,25 @@ def main_people(faces: np.ndarray) -> set[bytes]:
     return set(persons[order[: ends.max(initial=-1) + 1]].tolist())
 
 
-def _recognised(views: np.ndarray, seen_in: sparse.csr_array, persons: np.ndarray, first_new: int) -> np.ndarray:
+def _recognised(
+    views: np.ndarray, seen_in: sparse.csr_array, persons: np.ndarray, first_new: int, merged: Iterable[int]
+) -> np.ndarray:
     """Clear views are clustered, around the settled people. The others can only join someone."""
     vectors, clear, free = lifted(views["vector"], views["spread"]), views["clarity"] >= 1, persons < 0
     numbers = np.where(free, first_new + np.arange(len(views)), persons)
     core = clear | (~free & ~np.isin(numbers, numbers[clear]))
     if not core.any():
         return persons
-    starts = np.unique(numbers[core])
-    places = np.where(core | ~free, starts.searchsorted(numbers), UNKNOWN)
-    means, sizes = _means(np.where(core, places, UNKNOWN), vectors)
-    leaders = link(means, sizes, members(places, len(starts)) @ seen_in, starts < first_new, _RULES.same_person)
-    persons = np.where(places < 0, UNKNOWN, starts[leaders[places]])
+    parts = numbers * len(views)
+    for person in merged:  # a new face is like one of the groups that were merged, and not like their average
+        (rows,) = np.nonzero(core & (numbers == person))
+        alone = np.ones(len(rows), np.float32), sparse.eye_array(len(rows), format="csr"), np.zeros(len(rows), bool)
+        parts[rows] += link(vectors[rows], *alone, _RULES.same_person)
+    starts = np.unique(parts[core])
+    places, owners = np.where(core, starts.searchsorted(parts), UNKNOWN), starts // len(views)
+    photos = (members(numbers, numbers.max() + 1) @ seen_in)[owners]
+    leaders = link(*_means(places, vectors), photos, owners < first_new, _RULES.same_person)
+    persons = np.where(core, owners[leaders[places]], persons)
     persons[persons < 0] = _likeliest(views, vectors, seen_in, persons, core)
     return persons
 

@@ -7,10 +7,10 @@ import numpy as np
 from bridge.culling.people.matching import Matcher
 from bridge.culling.people.people import casts
 from bridge.culling.photo_features import PhotoFeatures
-from bridge.culling.rules.recognition import RecognitionRules
+from bridge.culling.rules import RULES
 from bridge.culling.shot import Shot
 
-_RULES = RecognitionRules()
+_RULES = RULES.recognition
 
 # All that grouping knows of one face.
 FACE = np.dtype(

@@ -17,7 +17,7 @@ class RecognitionRules:
     # strict, since the next pupil sits in the same place and wears the same uniform.
     follows: tuple[float, float] = (0.9, 0.6)
 
-    same_person: float = 0.53  # the average distance of two groups' vectors; chosen on half of LFW's people
+    same_person: float = 0.535  # the average distance of two groups' vectors; chosen on half of LFW's people
 
     # An unclear face joins whoever is likeliest, given how often each appears and how many strangers the shoot has.
     clothes: float = 0.1  # the distance that a whole unit of likeness in head and clothes is worth

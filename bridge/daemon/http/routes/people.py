@@ -1,0 +1,159 @@
+"""The people of a shoot, and what the photographer says about them."""
+
+import secrets
+import threading
+from functools import partial
+from typing import Literal
+
+from flask import Blueprint, Response, abort
+from pydantic import Field
+
+from bridge import library
+from bridge.culling.people.best import best_of_each
+from bridge.daemon.http.context import API, MAX_PHOTOS, AbsolutePath, Body, body, daemon, photo, real_paths, visible
+from bridge.daemon.http.routes.pictures import send
+from bridge.daemon.jobs import Job
+from bridge.daemon.review import pictures
+from bridge.library import Photo, Session, fingerprint
+from bridge.people import names, recognition
+from bridge.people.choices import Choices
+from bridge.people.roster import roster
+from bridge.store.people import PeopleStore
+from bridge.words import counted
+
+blueprint = Blueprint("people", __name__, url_prefix=API)
+
+UNDO_DEPTH = 50
+MOST_PEOPLE = 1000  # in one change
+
+_one_at_a_time = threading.Lock()
+_undos: dict[tuple[str, str], Choices] = {}  # by shoot and id
+
+
+class Change(Body):
+    action: Literal["name", "key", "hide", "merge", "split", "remove"]
+    people: list[str] = Field(min_length=1, max_length=MOST_PEOPLE)
+    name: str = ""
+    on: bool = True
+    photos: list[str] = Field(default=[], max_length=MAX_PHOTOS)
+
+
+class Paths(Body):
+    paths: list[AbsolutePath] = Field(max_length=MAX_PHOTOS)
+
+
+@blueprint.get("/shoots/<shoot>/people")
+def listed(shoot: str) -> dict:
+    store = daemon().store
+    if not PeopleStore(store).is_on(shoot, ids := store.photos.ids_in_shoot(shoot)) and visible(
+        store.photos.each(ids[:1])
+    ):
+        return {"on": False, "people": []}  # the page asks this of every shoot, so it reads no verdicts
+    photos = _shoot(shoot)
+    usable = best_of_each((one.verdict for one in photos if one.verdict), len(photos))
+    people = [vars(one) | {"usable": len(usable.get(one.id, ()))} for one in roster(daemon().session, photos)]
+    return {"on": PeopleStore(store).is_on(shoot, ids), "people": people}
+
+
+@blueprint.post("/shoots/<shoot>/people")
+def switch_on(shoot: str) -> tuple[dict, int]:
+    _shoot(shoot)
+
+    def work(session: Session, job: Job) -> str:
+        outcomes = recognition.recognise_shoot(session, shoot).outcomes
+        job.failures += [failure for outcome in outcomes for failure in outcome.failures]
+        count = sum(not one.hidden for one in roster(session, [outcome.entry for outcome in outcomes]))
+        return f"Found {count:,} {'person' if count == 1 else 'people'}."
+
+    return daemon().jobs.submit("people", work, request=("people", shoot)).row(), 202
+
+
+@blueprint.post("/shoots/<shoot>/people/forget")
+def forget(shoot: str) -> tuple[dict, int]:
+    _shoot(shoot)
+
+    def work(session: Session, _: Job) -> str:
+        with _one_at_a_time:
+            _undos.clear()
+            recognition.forget(session, {shoot})
+        return "Forgot this shoot's faces and names."
+
+    return daemon().jobs.submit("people", work).row(), 202
+
+
+@blueprint.post("/shoots/<shoot>/people/save-names")
+def save_names(shoot: str) -> tuple[dict, int]:
+    captures = [one.capture for one in _shoot(shoot)]
+
+    def work(session: Session, job: Job) -> str:
+        count, job.failures = names.write(session, captures)
+        return f"Saved names in the sidecars of {counted(count, 'photo')}."
+
+    return daemon().jobs.submit("people", work).row(), 202
+
+
+@blueprint.post("/shoots/<shoot>/people/edits")
+def edit(shoot: str) -> dict:
+    change = body(Change)
+    _shoot(shoot)
+    with _one_at_a_time, daemon().urgent() as session:
+        with session.store.transaction():
+            choices = Choices(session.store, shoot)
+            person = _carry_out(choices, change)
+        _undos[shoot, id := secrets.token_hex(6)] = choices
+        if len(_undos) > UNDO_DEPTH:
+            del _undos[next(iter(_undos))]
+        if change.action != "name":
+            library.rejudge(session, shoot)
+    return listed(shoot) | {"edit": id, "person": person}
+
+
+@blueprint.post("/shoots/<shoot>/people/edits/<id>/undo")
+def undo(shoot: str, id: str) -> dict:
+    _shoot(shoot)
+    with _one_at_a_time, daemon().urgent() as session:
+        choices = _undos.pop((shoot, id), None) or abort(404, "That can no longer be undone.")
+        with session.store.transaction():
+            choices.undo()
+        library.rejudge(session, shoot)
+    return listed(shoot)
+
+
+@blueprint.post("/people/names")
+def names_by_path() -> dict:
+    """For the editors' plugins."""
+    sent, store = body(Paths).paths, daemon().store
+    paths = real_paths(sent)
+    photos = library.follow(daemon().session, [path for path in paths if daemon().folders.root_of(path)])
+    named = names.names_in(store, {one.id for one in photos.values()})
+    by_path = {path: named.get(one.id) for path, one in photos.items()}
+    found = zip(sent, map(by_path.get, map(str, paths)), strict=True)
+    return {"photos": [{"path": given, "names": [name for name, _ in people]} for given, people in found if people]}
+
+
+@blueprint.get("/faces/<int:face>/<id>/thumbnail")
+def close_up(face: int, id: str) -> Response:
+    entry = photo(id)
+    found = (entry.verdict and entry.verdict.faces[face : face + 1]) or abort(404, "This photo has no such face.")
+    key = fingerprint(entry.capture.digest, found[0].box)
+    return send("thumbnail", key, partial(pictures.close_ups, entry.capture, found))
+
+
+def _carry_out(choices: Choices, change: Change) -> str | None:
+    """Gives the person who results from a merge or a split."""
+    if change.action == "merge":
+        return choices.merge(change.people)
+    if change.action in ("key", "hide"):
+        for person in change.people:
+            choices.note(person, **{"key" if change.action == "key" else "hidden": change.on})
+        return None
+    if len(change.people) > 1:
+        abort(400, f"{change.action} takes one person.")
+    if change.action == "name":
+        choices.name(change.people[0], change.name)
+        return None
+    return choices.split(change.people[0], set(change.photos), new=change.action == "split") or None
+
+
+def _shoot(shoot: str) -> list[Photo]:
+    return visible(daemon().store.photos.in_shoot(shoot)) or abort(404, "There is no such shoot.")
