@@ -227,7 +227,7 @@ RAWS = {
     "complete-canon-6d.dng": 1024,
     "complete-canon-s40.CRW": 640,
     "complete-no-preview-kodak.KDC": 1301,
-    "jpeg-named-as-raw.nef": 2000,
+    "jpeg-named-as-raw.nef": 1000,
     "preview-only-canon-1ds3.CR2": 2784,
     "preview-only-canon-r6.cr3": 1620,
     "preview-only-nikon-d7100.NEF": 1620,

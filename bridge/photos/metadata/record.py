@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass, field
 
-# Stored records are read again when this changes.
-VERSION = 2
-
 
 @dataclass(frozen=True)
 class Metadata:
@@ -24,7 +21,9 @@ class Metadata:
     made_from: str = ""  # the name of the file that an editor or converter started from
     whole: str = ""  # of a large TIFF, a digest of all its image data; absent from older records
     internal_serial: str = ""  # from the maker note; an export may give the same body another number
-    inside: str = field(default="", compare=False, repr=False)  # spares the sidecars opening it again; see inside.py
+    inside: str = field(
+        default="", compare=False, repr=False
+    )  # spares the sidecars opening it again; see embedded_marks.py
 
     @property
     def content(self) -> str:
