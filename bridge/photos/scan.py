@@ -18,6 +18,7 @@ _SKIPPED_FOLDERS = frozenset(
     | {"darktable_exported", "untitled export"}  # where darktable and Lightroom put exports unless told otherwise
 )
 _SKIPPED_BUNDLES = (".lrdata", ".lrcat-data", ".lrlibrary", ".photoslibrary", ".aplibrary", ".cocatalog")
+EXPORT_MARKER = ".cullbridge-export"  # a file that our export leaves in its folder
 _SUFFIXES, _OTHER_SUFFIXES = tuple(PHOTO_SUFFIXES), tuple(OTHER_PICTURE_SUFFIXES)
 
 
@@ -94,7 +95,8 @@ def is_photo(path: Path, root: Path) -> bool:
     """Whether a scan of `root` would list a file with this path."""
     if not path.is_relative_to(root):
         return False
-    return _is_photo_name(path.name) and not any(map(_is_skipped_folder, path.relative_to(root).parts[:-1]))
+    folders = (root / folder for folder in path.relative_to(root).parents[:-1])
+    return _is_photo_name(path.name) and not any(map(_is_skipped_folder, folders))
 
 
 def _list_folder(folder: Path, result: Scan) -> list[os.DirEntry[str]]:
@@ -104,7 +106,7 @@ def _list_folder(folder: Path, result: Scan) -> list[os.DirEntry[str]]:
         for entry in entries:
             try:
                 if entry.is_dir():
-                    if not _is_skipped_folder(entry.name):
+                    if not _is_skipped_folder(folder / entry.name):
                         subfolders.append(entry)
                 elif _is_photo_name(entry.name):
                     status = entry.stat()
@@ -130,6 +132,7 @@ def _is_photo_name(name: str, suffixes: tuple[str, ...] = _SUFFIXES) -> bool:
     return name.lower().endswith(suffixes) and not name.startswith(".")
 
 
-def _is_skipped_folder(name: str) -> bool:
-    name = name.lower()
-    return name.startswith(".") or name in _SKIPPED_FOLDERS or name.endswith(_SKIPPED_BUNDLES)
+def _is_skipped_folder(folder: Path) -> bool:
+    name = folder.name.lower()
+    by_name = name.startswith(".") or name in _SKIPPED_FOLDERS or name.endswith(_SKIPPED_BUNDLES)
+    return by_name or os.path.lexists(folder / EXPORT_MARKER)

@@ -71,9 +71,18 @@ def test_a_path_takes_the_spelling_of_a_disk_that_ignores_letter_case(tmp_path, 
 
 
 def test_other_pictures_are_counted_and_exports_are_skipped_unless_named(tmp_path):
-    for name in ("a.WebP", "b.PSD", "._b.psd", "c.mov", "darktable_exported/a.jpg"):
+    for name in (
+        "a.WebP",
+        "b.PSD",
+        "._b.psd",
+        "c.mov",
+        "darktable_exported/a.jpg",
+        "out/a.jpg",
+        "out/.cullbridge-export",
+    ):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     found = scan([tmp_path])
     assert ([file.path.name for file in found.files], found.left_out) == (["a.WebP"], [tmp_path / "b.PSD"])
     assert len(scan([tmp_path / "darktable_exported"]).files) == 1
+    assert [is_photo(tmp_path / "out/a.jpg", root) for root in (tmp_path, tmp_path / "out")] == [False, True]

@@ -25,7 +25,7 @@ from pathlib import Path
 import pi_heif, psutil
 from bridge.errors import PhotoError
 from bridge.photos.decode import decode
-from bridge.photos.metadata import read_record
+from bridge.photos.metadata.read import read_record
 from tests.support.sidecars import cull
 
 resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 150_000_000,) * 2)
@@ -64,6 +64,7 @@ def test_pictures(tmp_path):
     files = {
         "baseline.jpg": sized(jpeg(scene()), b"\xff\xc0", 23_000),
         "progressive.jpg": sized(jpeg(scene(), progressive=True), b"\xff\xc2", 16_000),
+        "a.jxl": b"\xff\x0a" + (2 << 1 | 15_999 << 3 | 1 << 21).to_bytes(40, "little"),  # a square of 16,000
         "long.jpg": jpeg(scene()),
         "a.png": png[:12] + header + zlib.crc32(header).to_bytes(4) + png[33:],
         "a.heic": b"ispe".join([before, *(struct.pack(">III", 0, 16_000, 16_000) + rest[12:] for rest in sizes)]),
