@@ -22,9 +22,11 @@ def stand_ins(stack: Sequence[Shot]) -> dict[str, str]:
     """For each photo, the one whose scene it shares: the crispest that shows the same picture."""
     if len(stack) == 1:
         return {stack[0].id: stack[0].id}
-    rules, turns = RULES.choice, np.array([_turn(shot) for shot in stack])
-    same = Looks(stack).distances(slice(None), slice(None)) < rules.same_picture
-    same &= (movement(stack) < rules.same_arrangement) & ~(np.abs(turns[:, None] - turns) > rules.same_head)
+    rules, heads = RULES.choice, np.array([_heads(shot) for shot in stack])
+    reach = rules.untimed_picture if all(shot.taken is None for shot in stack) else rules.same_picture
+    same = Looks(stack).distances(slice(None), slice(None)) < reach
+    same &= movement(stack) < rules.same_arrangement
+    same &= ~(np.abs(heads[:, None] - heads) > (0, rules.same_head)).any(axis=2)  # a kiss turns a head or hides it
     distinct: list[int] = []
     found = {}
     for place in sorted(range(len(stack)), key=lambda place: -stack[place].features.embedding.crispness):
@@ -43,8 +45,8 @@ def _competing(stack: Sequence[Shot]) -> set[str]:
     return full_focus.competing(stack, people, ensemble.logits(traits.table(stack, people), profile.default()).tolist())
 
 
-def _turn(shot: Shot) -> float:
-    """How far the large faces are turned from the camera, in degrees. NaN in a crowd, where someone always turns."""
+def _heads(shot: Shot) -> tuple[float, float]:
+    """How many large faces it has, and how far they are turned. NaN in a crowd, where both change all the time."""
     faces = shot.features.faces
     large = faces.widths >= RULES.people.smallest * faces.widths.max(initial=0)
-    return float(np.abs(faces.pose[large, 0]).mean()) if 0 < large.sum() <= 2 else np.nan
+    return (large.sum(), np.abs(faces.pose[large, 0]).mean()) if 0 < large.sum() <= 2 else (np.nan, np.nan)

@@ -27,6 +27,21 @@ class Moment:
 
 
 @dataclass(frozen=True)
+class Seen:
+    """What the face models know better than the scene model, about the people who count."""
+
+    faces: int
+    posing: bool
+    laughing: bool
+    looking: int  # how many look at the camera
+
+    def allows(self, moment: Moment) -> bool:
+        needs = {"laughter": self.laughing, "kiss": self.looking < 2 or self.looking < self.faces}
+        fewest, most = moment.faces
+        return fewest <= self.faces <= most and needs.get(moment.name, self.posing or moment.kind != "posed")
+
+
+@dataclass(frozen=True)
 class Happening:
     """What one picture shows. It is empty when the scene model is off."""
 
@@ -54,8 +69,7 @@ def phrases() -> list[str]:
     return sorted({phrase for group in _groups() for phrase in group})
 
 
-def happening(scene: np.ndarray | None, faces: int, posing: bool, laughing: bool) -> Happening:
-    """The face models know some things better: how many main `faces` there are, and whether they pose or laugh."""
+def happening(scene: np.ndarray | None, seen: Seen) -> Happening:
     if scene is None:
         return Happening()
     rules, known = RULES.moments, list(catalogue().values())
@@ -63,22 +77,21 @@ def happening(scene: np.ndarray | None, faces: int, posing: bool, laughing: bool
     fits = np.maximum.reduceat(scale * (vectors @ scene) + bias, starts)
     ordinary, (for_it, against) = fits[0], fits[1:].reshape(-1, 2).T
     # The last of each is the peak's.
-    evidence = np.minimum((for_it - rules.usual_fit + for_it - ordinary) / 2, for_it - against + rules.confusion)
+    evidence, lead = (for_it - rules.usual_fit + for_it - ordinary) / 2, for_it - against
     rival = max(fit for fit, moment in zip(for_it, known, strict=False) if not moment.anywhere)
     margins = {}
-    for moment, found, fit in zip(known, evidence.tolist(), for_it.tolist(), strict=False):
-        margin = found - moment.named_from
+    for moment, found, ahead, fit in zip(known, evidence.tolist(), lead.tolist(), for_it.tolist(), strict=False):
+        margin = min(found - moment.named_from, ahead + rules.confusion - max(moment.named_from, 0))
         if not moment.anywhere:
             margin = min(margin, fit - rival + rules.behind_likeliest)
-        fitting = moment.faces[0] <= faces <= moment.faces[1] and (posing or moment.kind != "posed")
-        margins[moment.name] = margin if fitting and (laughing or moment.name != "laughter") else -np.inf
+        margins[moment.name] = margin if seen.allows(moment) else -np.inf
     ranked = sorted(known, key=lambda moment: (-moment.weight, -margins[moment.name]))
     moving = np.clip(1 + (max(evidence[-1], margins["action"]) + rules.doubt) / rules.doubt, 0, 1)
     return Happening(
         named=tuple(moment for moment in ranked if margins[moment.name] > 0),
         possible=tuple(moment for moment in ranked if margins[moment.name] > -rules.doubt),
         margins=margins,
-        peak=float(moving * np.tanh((for_it[-1] - against[-1]) / rules.full_peak)),
+        peak=float(moving * np.tanh(lead[-1] / rules.full_peak)),
     )
 
 

@@ -4,9 +4,12 @@ Each pair has a `lead`: the log-odds that a photographer would choose the first.
 much each fault matters. What the fit learns is how to read those faults from the submodels' features.
 """
 
+import csv
+import functools
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import cv2
@@ -22,7 +25,8 @@ from models.training.sets import photo_set, pictures
 Analyse = Callable[[Frame], Analysis]
 
 DOUBLED_BLUR, STOP_UNDER, STOP_OVER, DOUBLED_NOISE = 1.5, 1.1, 1.3, 0.7
-CUT_FACE, BLINK, HALF_BLINK, LOOK_AWAY, SMILE = 1.2, 3.2, 1.5, 1.1, 0.7
+CUT_FACE, BLINK, HALF_BLINK, LOOK_AWAY, SMILE = 1.2, 3.2, 1.5, 1.1, 1.0
+CUT_CROWN, STOP_OF_SHADOW, FLARE, CHOSEN = 0.6, 0.6, 0.8, 1.2
 
 
 class Pair(NamedTuple):
@@ -76,6 +80,27 @@ def _copies(photo: np.ndarray, found: Analysis, random: np.random.Generator) -> 
         yield missed, softness
         if random.random() < 0.5:
             yield np.ascontiguousarray(photo[:, left + (right - left) // 4 :]), CUT_FACE
+        else:
+            yield np.ascontiguousarray(photo[top:]), CUT_CROWN
+        head = np.zeros((height, width), np.float32)
+        cv2.circle(head, ((left + right) // 2, (top + bottom) // 2), int(right - left), 1.0, -1)
+        head = cv2.resize(head, (60, 60), interpolation=cv2.INTER_AREA)
+        yield degrade.blend(degrade.expose(photo, -under - 1), photo, head), STOP_OF_SHADOW * (under + 1)
+        yield degrade.blend(photo // 2 + 125, photo, head), FLARE
+
+
+def chosen(analyse: Analyse, sets: Collection[str]) -> Iterator[Pair]:
+    """Real frames of one series, of which the first was preferred on a contact sheet. They are model-labelled."""
+    read = functools.cache(lambda name, file: analyse(decode(photo_set(name) / file)))
+    for name, better, worse in choices():
+        if name in sets:
+            yield Pair(read(name, better), read(name, worse), CHOSEN)
+
+
+def choices() -> list[list[str]]:
+    """The set, and the better and the worse file."""
+    with Path(__file__).with_name("frame_choices.csv").open(encoding="utf-8") as table:
+        return list(csv.reader(table))[1:]
 
 
 def blinks(analyse: Analyse, clips: int) -> Iterator[Pair]:

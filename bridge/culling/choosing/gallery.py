@@ -18,6 +18,7 @@ from bridge.culling.rules import RULES
 from bridge.culling.shot import Shot
 from bridge.culling.verdict import Bucket, Verdict
 
+_NEIGHBOURS = 200
 _DIMENSIONS = 96  # of the looks; more would make each turn slower and tell hardly any two photos further apart
 
 
@@ -49,14 +50,16 @@ def order(shots: Sequence[Shot], verdicts: Sequence[Verdict], chapters: Mapping[
 def _greedy(
     shots: list[Shot], verdicts: list[Verdict], chapters: Mapping[str, int], appearances: Counter[str | None]
 ) -> list[int]:
-    rules, sizes = RULES.gallery, Counter(chapters.get(shot.id) for shot in shots)
-    shown, gains = [], np.zeros(len(shots))
-    for place, (shot, verdict) in enumerate(zip(shots, verdicts, strict=True)):
-        found = moments.happening(shot.features.scene, *_as_judged(verdict))
-        gains[place] = _quality(verdict) + rules.peak * max(found.peak, 0)
+    rules, repeats = RULES.gallery, _Repeats(shots, verdicts)
+    happenings = [moments.happening(shot.features.scene, _seen(one)) for shot, one in zip(shots, verdicts, strict=True)]
+    sizes = Counter[object](chapters.get(shot.id) for shot in shots)
+    sizes.update(moment for found in happenings for moment in found.named)
+    shown, gains = [], rules.effort * np.log2(repeats.frames_like_each())
+    for place, (shot, verdict, found) in enumerate(zip(shots, verdicts, happenings, strict=True)):
+        gains[place] += _quality(verdict) + rules.peak * max(found.peak, 0)
         part = chapters.get(shot.id)
-        day = _Subject(("chapter", part), rules.chapter, sizes[part] / (sizes[part] + 10))
-        shown.append({day: 1.0} | _moments(found) | _people(shot, verdict, appearances))
+        day = _Subject(("chapter", part), rules.chapter, _left(sizes[part]))
+        shown.append({day: 1.0} | _moments(found, part, sizes) | _people(shot, verdict, appearances))
     photos_of: dict[_Subject, dict[int, float]] = {}
     for place, subjects in enumerate(shown):
         for subject, share in subjects.items():
@@ -66,7 +69,7 @@ def _greedy(
     for subject, (places, shares) in columns.items():
         gains[places] += subject.worth * shares
 
-    repeats, repeated, turns = _Repeats(shots, verdicts), np.zeros(len(shots)), []
+    repeated, turns = np.zeros(len(shots)), []
     for _ in range(min(len(shots), rules.most_turns)):
         turns.append(best := int(np.argmax(gains - rules.repeat * repeated)))
         gains[best] = -np.inf
@@ -79,10 +82,16 @@ def _greedy(
     return turns + np.argsort(rules.repeat * repeated - gains, kind="stable")[: len(shots) - len(turns)].tolist()
 
 
-def _as_judged(verdict: Verdict) -> tuple[int, bool, bool]:
+def _seen(verdict: Verdict) -> moments.Seen:
     """What the face models said when the photo's moments were named."""
     posing = any(moments.catalogue()[name].kind == "posed" for name in verdict.moments)
-    return sum(not face.bystander for face in verdict.faces), posing, "laughter" in verdict.moments
+    main = [face for face in verdict.faces if not face.bystander]
+    return moments.Seen(len(main), posing, "laughter" in verdict.moments, sum(bool(face.looking) for face in main))
+
+
+def _left(photos: int) -> float:
+    """What was shot more gets more places."""
+    return max(RULES.gallery.least_left, photos / (photos + RULES.gallery.much_shot))
 
 
 def _quality(verdict: Verdict) -> float:
@@ -90,15 +99,15 @@ def _quality(verdict: Verdict) -> float:
     return min(np.log(score / (1 - score)), rules.best_quality) - rules.maybe * (verdict.bucket is Bucket.MAYBE)
 
 
-def _moments(found: moments.Happening) -> dict[_Subject, float]:
+def _moments(found: moments.Happening, chapter: int | None, sizes: Counter[object]) -> dict[_Subject, float]:
     """A doubtful moment counts a little, so that a day's only toast gets in though we would not name it."""
-    rules, doubt = RULES.gallery, RULES.moments.doubt
-    return {
-        _Subject(one.name, rules.moment[one.weight - 1], rules.moment_left): min(
-            1, (found.margins[one.name] + doubt) / (rules.sure_moment + doubt)
-        )
-        for one in found.possible
-    }
+    rules, doubt, subjects = RULES.gallery, RULES.moments.doubt, {}
+    for moment in found.possible:
+        share = min(1, (found.margins[moment.name] + doubt) / (rules.sure_moment + doubt))
+        subjects[_Subject(moment, rules.moment[moment.weight - 1], _left(sizes[moment]))] = share
+        if moment.weight > 2 and moment in found.named:
+            subjects[_Subject((moment, chapter), rules.recurring, 0)] = max(share, 0.7)
+    return subjects
 
 
 def _people(shot: Shot, verdict: Verdict, appearances: Counter[str | None]) -> dict[_Subject, float]:
@@ -122,8 +131,18 @@ class _Repeats:
         looks -= RULES.gallery.shared_look * looks.mean(axis=0)
         self._looks = unit_rows(looks @ np.linalg.eigh(looks.T @ looks)[1][:, -_DIMENSIONS:])
         self._stacks = np.unique([verdict.stack for verdict in verdicts], return_inverse=True)[1]
+        self._frames = np.array([verdict.stack_size for verdict in verdicts], np.float32)
         pause = RULES.stacks.unknown_pause
         self._times = np.array([place * pause if one.taken is None else one.taken for place, one in enumerate(shots)])
+
+    def frames_like_each(self) -> np.ndarray:
+        """Among its neighbours, itself and the rest of each stack included."""
+        counts, reach = [], _NEIGHBOURS
+        for start in range(0, len(self._looks), reach):
+            near = slice(max(0, start - reach), start + 2 * reach)
+            likeness = self._looks[start : start + reach] @ self._looks[near].T
+            counts.append(np.interp(likeness, RULES.gallery.alike, (0, 1)) @ self._frames[near])
+        return np.maximum(np.concatenate(counts), 1)
 
     def of(self, place: int) -> np.ndarray:
         rules = RULES.gallery

@@ -128,14 +128,30 @@ class _Ranking:
         telling = {moment for moment in ours.happening.named if moment.weight > 2 or moment.name == "laughter"}
         if not telling <= set(theirs.happening.possible) or ours.happening.peak - theirs.happening.peak > 1:
             return False
-        # A face that comes and goes in a crowd or a tackle is chance, but in a pose it is a person left out.
-        sure = (frame.shot.features.faces.confidence[ours.counts] > RULES.choice.confident).sum()
-        if ours.posing and sure > len(theirs.person) and not ours.happening.is_of("action"):
+        if self._has_others(frame, keeper):
             return False
         # A long series can drift into another picture, which is worth keeping if it is as good.
         room = len(self.keepers) <= len(self.ranked) // RULES.choice.long_series and not frame.shot.burst
         as_good = frame.sound and keeper.logit - frame.logit < RULES.choice.behind
         return not (room and as_good) or self._same_picture[frame.place, keeper.place]
+
+    def _has_others(self, frame: _Frame, keeper: _Frame) -> bool:
+        """Whether someone poses in it who is not in the keeper. In a crowd or a tackle, faces come and go by chance."""
+        if not frame.cast.posing or frame.cast.happening.is_of("action"):
+            return False
+        ours, theirs = frame.shot.features, keeper.shot.features
+        sure = frame.cast.counts & (ours.faces.confidence > RULES.choice.confident)
+        if sure.sum() > len(theirs.faces):
+            return True
+        if frame.shot.identities and all(keeper.shot.identities):
+            return bool(
+                {frame.shot.identities[face] for face in np.flatnonzero(sure)} - {None, *keeper.shot.identities}
+            )
+        # Family formals have the couple in each frame, and only the others tell them apart.
+        if not (frame.sound and keeper.cast.posing) or abs(ours.style.monochrome - theirs.style.monochrome) > 0.5:
+            return False
+        unmatched = (ours.appearance[sure] @ theirs.appearance.T).max(axis=1) < RULES.choice.someone_else
+        return unmatched.any() and keeper.logit - frame.logit < RULES.choice.far_behind
 
     def _mends(self, other: _Frame, frame: _Frame) -> bool:
         """Whether `other` is the same picture of the same people, free of a fault that anyone would see in `frame`."""

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bridge.culling.moments import Happening, happening
+from bridge.culling.moments import Happening, Seen, happening
 from bridge.culling.people import matching
 from bridge.culling.photo_features import PhotoFeatures
 from bridge.culling.rules import RULES
@@ -90,7 +90,8 @@ def _cast(shot: Shot, persons: np.ndarray, principals: set[int]) -> Cast:
     # Closed eyes do not show where someone looks, so the others speak for them, or else their own head does.
     witnesses = counts & ~shut
     posing = bool(counts.any()) and (looking[witnesses] if witnesses.any() else ~turned[counts]).mean() >= rules.posing
-    found = happening(features.scene, int(counts.sum()), posing, bool(laughing[counts].any()))
+    seen = Seen(int(counts.sum()), bool(posing), bool(laughing[counts].any()), int(looking[counts].sum()))
+    found = happening(features.scene, seen)
     posing &= witnesses.any() or not found.may_be("tender", "action", "detail")
     kiss = "kiss" in (moment.name for moment in found.possible) and not looking[counts].any()
     excuse = np.select(

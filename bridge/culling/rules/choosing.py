@@ -8,12 +8,14 @@ class ChoiceRules:
     """Leads are in log-odds of the score. Twice the blur is about 1.5."""
 
     same_picture: float = 0.26  # a distance in looks; frames further apart are different pictures
-    same_arrangement: float = 0.4  # likewise for how the people stand, which the scene model must then see again
+    same_arrangement: float = 0.3  # likewise for how the people stand, which the scene model must then see again
+    untimed_picture: float = 0.12  # the same for photos without times, which may be minutes apart
     same_head: float = 30.0  # degrees of yaw; a main face that turns further, as into a kiss, makes another picture
     behind: float = 0.5  # the lead from which one frame is better than another, and not just measured so
     far_behind: float = 1.4  # the lead that anyone would see
     long_series: int = 6  # frames; a stack has room for one more keeper for each so many
     confident: float = 0.65  # a face that is found with less confidence is not missed in other frames
+    someone_else: float = 0.68  # the likeness in head and clothes under which two who pose are not one person
     worth_saying: float = 0.3  # the least that a trait must add to a lead to be given as its reason
     plain: float = 0.5  # and how far from ordinary it must be, in its own units, for the reason to be plain to see
 
@@ -25,8 +27,11 @@ class GalleryRules:
     best_quality: float = 3.0  # above it, one photo is as good as another and variety decides
     maybe: float = 3.0  # taken off a photo that has a fault; the only photo of a key moment or person outweighs it
     moment: tuple[float, float, float] = (1.0, 3.5, 8.0)  # for the first sure photo of a moment of weight 1, 2 and 3
-    moment_left: float = 0.55  # the share of that which is left for the next one
-    sure_moment: float = 2.0  # the margin over being named from which a moment counts in full
+    least_left: float = 0.5  # the least share of that which is left for the next one; more if it is much shot
+    much_shot: float = 12.0  # photos of a moment or a part of the day at which half its worth is left
+    recurring: float = 3.0  # for a key moment that comes again in another part of the day, as a kiss does
+    effort: float = 0.5  # for each doubling of the frames like it: what a photographer shoots again and again matters
+    sure_moment: float = 3.0  # the margin over being named from which a moment counts in full
     peak: float = 2.0  # for the height of a movement
     chapter: float = 3.0  # for the first photo of a part of the day; later ones share it by the part's size
     key_person: float = 30.0  # for the first photo of a key person, which comes before everything else

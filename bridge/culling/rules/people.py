@@ -25,5 +25,5 @@ class PeopleRules:
     profile: float = 45.0  # degrees of yaw past which a lowered lid looks like a closed one
     same_pose: tuple[float, float, float] = (10, 8, 12)  # degrees of yaw, pitch and roll within which a head is unmoved
     open_mouth: float = 0.27  # the gap between the lips over their width from which it is a laugh or a shout
-    laughing: float = 0.8  # the chance of "happy" that makes an open mouth under narrowed eyes a laugh
-    narrow: float = 0.2  # the gap between the lids over their width under which they are narrowed
+    laughing: float = 0.7  # the chance of "happy" that makes an open mouth under narrowed eyes a laugh
+    narrow: float = 0.25  # the gap between the lids over their width under which they are narrowed
