@@ -1,6 +1,7 @@
 """Series made from real wedding photos: does the original lead, do the plain faults go, and do the styles survive?
 
-Also what each submodel adds. Neither the photos nor the code that spoils them were used in training.
+Also what each submodel adds. The scene is the same throughout a series, so that submodel is left off.
+Neither the photos nor the code that spoils them were used in training.
 """
 
 import argparse
@@ -51,14 +52,14 @@ def variants(photo: Image.Image, found: Analysis, random: np.random.Generator) -
         yield "pan", spoil.patched(streaked, photo, bodies)
 
 
-def series(each: int, offset: int) -> Iterator[list[Shot]]:
+def series(each: int, offset: int, draw: int) -> Iterator[list[Shot]]:
     """Every frame is framed a little differently, as in a hand-held burst, and they come in random order."""
-    analyse = analyser()
+    analyse = analyser(off=("scene",))
     for name in SETS:
         paths = pictures(photo_set(name))
         for path in paths[offset :: len(paths) // each][:each]:
             photo = Image.fromarray(decode(path).fitted(1800))
-            random = np.random.default_rng(list(path.name.encode()))  # so that a change to one series moves no other
+            random = np.random.default_rng([draw, *path.name.encode()])  # so that one series moves no other
             made = list(variants(photo, analyse(Frame(np.asarray(photo))), random))
             shots = []
             for second, place in enumerate(random.permutation(len(made))):
@@ -99,8 +100,8 @@ def report(everything: list[list[Shot]]) -> None:
 
 def ablation(everything: list[list[Shot]]) -> None:
     print("best frame without the features of:")
-    for name in registry.CULLING:
-        on = {submodel.name for submodel in registry.chosen(off=[name])}
+    for name in (measured := everything[0][0].analysis.keys()):
+        on = {submodel.name for submodel in registry.chosen(off=[name])} & measured
         right = [
             leader([Shot(one.id, one.name, {key: one.analysis[key] for key in on}, taken=one.taken) for one in shots])
             == "original"
@@ -113,9 +114,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--each", type=int, default=35, help="photos from each set")
     parser.add_argument("--offset", type=int, default=2, help="0 and 1 take the photos on which traits were tuned")
+    parser.add_argument("--draws", type=int, default=3, help="of the random spoiling")
     arguments = parser.parse_args()
-    everything = list(series(arguments.each, arguments.offset))
-    report(everything)
+    draws = [list(series(arguments.each, arguments.offset, draw)) for draw in range(arguments.draws)]
+    print(
+        "best frame in each draw:", *(f"{np.mean([leader(one) == 'original' for one in draw]):.1%}" for draw in draws)
+    )
+    report(everything := [shots for draw in draws for shots in draw])
     ablation(everything)
 
 

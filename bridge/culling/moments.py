@@ -24,6 +24,7 @@ class Moment:
     says: str
     faces: tuple[int, int] = (0, 999)
     anywhere: bool = False
+    main_people: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Happening:
     named: tuple[Moment, ...] = ()  # likely enough to say so, the weightiest first
     possible: tuple[Moment, ...] = ()  # these and the doubtful ones, which is enough to excuse closed eyes
     margins: dict[str, float] = field(default_factory=dict)  # for each moment, log-odds above what naming it takes
-    peak: float = 0.0  # from -1 for standing still to 1 at the height of a movement
+    peak: float = 0.0  # below 0 for standing still, and 1 or more at the height of a movement
 
     def is_of(self, kind: Kind) -> bool:
         return any(moment.kind == kind for moment in self.named)
@@ -82,7 +83,7 @@ def happening(scene: np.ndarray | None, seen: Seen) -> Happening:
     margins = {}
     for moment, found, ahead, fit in zip(known, evidence.tolist(), lead.tolist(), for_it.tolist(), strict=False):
         margin = min(found - moment.named_from, ahead + rules.confusion - max(moment.named_from, 0))
-        if not moment.anywhere:
+        if not moment.anywhere and fit < rival:
             margin = min(margin, fit - rival + rules.behind_likeliest)
         margins[moment.name] = margin if seen.allows(moment) else -np.inf
     ranked = sorted(known, key=lambda moment: (-moment.weight, -margins[moment.name]))
@@ -91,7 +92,7 @@ def happening(scene: np.ndarray | None, seen: Seen) -> Happening:
         named=tuple(moment for moment in ranked if margins[moment.name] > 0),
         possible=tuple(moment for moment in ranked if margins[moment.name] > -rules.doubt),
         margins=margins,
-        peak=float(moving * np.tanh(lead[-1] / rules.full_peak)),
+        peak=float(moving * lead[-1] / rules.peak),
     )
 
 

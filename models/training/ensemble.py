@@ -17,7 +17,7 @@ from models.training.analysing import analyser
 from models.training.sets import MODELS
 
 # Beside the faults, these tastes are common enough for a default. Colour and mood are left to each photographer.
-COMMON_TASTE = dict.fromkeys(("smile", "picture_quality", "peak"), 1)
+COMMON_TASTE = dict.fromkeys(("smile", "picture_quality", "peak", "centred_action"), 1)
 COMMON_TASTE |= dict.fromkeys(("looking_away", "grimace", "subject_cut", "small_people"), -1)
 SIGNS = np.array([trait.sign or COMMON_TASTE.get(trait.name, 0) for trait in traits.TRAITS])
 ASSUMED = {"softer_eyes": -2.0}  # read from full-size files, which these pairs are not; a little over other blur
@@ -25,7 +25,7 @@ TRAINING_SHOOTS = ("wedding-day", "match-1")  # the choices in other shoots are 
 REAL_PAIR = 6  # how many made pairs one real choice counts for
 PULL = 3.0  # of each weight towards 0
 MIDDLE_SCORE = 0.75  # of the real photos
-KEPT_SHARE = 0.99  # they were all thought worth publishing
+KEEP_FROM = 0.2  # a best frame without a fault is kept unless it is very weak
 
 
 def gather(each: int, shoots: Sequence[str]) -> dict[str, list[pairs.Pair]]:
@@ -47,8 +47,8 @@ def gap(kind: str, pair: pairs.Pair, stacked: bool) -> np.ndarray:
     """A fault must count both beside a twin and in a frame that stands alone."""
     better, worse = rows(pair.better, pair.worse) if stacked else (rows(pair.better)[0], rows(pair.worse)[0])
     difference = better - worse
-    # Those pairs show two different people, so nothing but the smile compares.
-    return difference * np.isin(traits.NAMES, "smile") if kind == "smiles" else difference
+    # Pairs of smiles show two different people, so nothing else compares. The other made pairs have one expression.
+    return difference if kind == "chosen" else difference * (np.equal(traits.NAMES, "smile") == (kind == "smiles"))
 
 
 def fit(gaps: np.ndarray, leads: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -69,9 +69,8 @@ def write(kinds: dict[str, list[pairs.Pair]], folder: Path) -> None:
     weights = fit(np.array([gap(*case) for case in cases]), leads, counts)
     originals = {id(pair.better): rows(pair.better)[0] @ weights for pair in kinds["degraded"]}
     named = {name: round(float(weight), 3) for name, weight in zip(traits.NAMES, weights, strict=True) if weight}
-    middle, lowest_kept = np.quantile(list(originals.values()), [0.5, 1 - KEPT_SHARE])
-    bias = logit(MIDDLE_SCORE) - middle
-    profile = {"weights": named | ASSUMED, "bias": round(bias, 3), "keep_from": round(expit(lowest_kept + bias), 3)}
+    bias = logit(MIDDLE_SCORE) - np.median(list(originals.values()))
+    profile = {"weights": named | ASSUMED, "bias": round(bias, 3), "keep_from": KEEP_FROM}
     (folder / "ensemble.json").write_text(json.dumps(profile, indent=2) + "\n", "utf-8")
     print(f"{len(originals)} photos; pairs:", {kind: len(some) for kind, some in kinds.items()})
 

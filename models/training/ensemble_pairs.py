@@ -25,7 +25,7 @@ from models.training.sets import photo_set, pictures
 Analyse = Callable[[Frame], Analysis]
 
 DOUBLED_BLUR, STOP_UNDER, STOP_OVER, DOUBLED_NOISE = 1.5, 1.1, 1.3, 0.7
-CUT_FACE, BLINK, HALF_BLINK, LOOK_AWAY, SMILE = 1.2, 3.2, 1.5, 1.1, 1.0
+CUT_FACE, BLINK, HALF_BLINK, LOOK_AWAY, SMILE = 1.2, 3.2, 1.5, 1.1, 1.7
 CUT_CROWN, STOP_OF_SHADOW, FLARE, CHOSEN = 0.6, 0.6, 0.8, 1.2
 
 

@@ -56,7 +56,8 @@ def _greedy(
     sizes.update(moment for found in happenings for moment in found.named)
     shown, gains = [], rules.effort * np.log2(repeats.frames_like_each())
     for place, (shot, verdict, found) in enumerate(zip(shots, verdicts, happenings, strict=True)):
-        gains[place] += _quality(verdict) + rules.peak * max(found.peak, 0)
+        gains[place] += _quality(verdict) + rules.peak * min(max(found.peak, 0), 1)
+        gains[place] += rules.main_people * _shows_main_people(shot, verdict, found)
         part = chapters.get(shot.id)
         day = _Subject(("chapter", part), rules.chapter, _left(sizes[part]))
         shown.append({day: 1.0} | _moments(found, part, sizes) | _people(shot, verdict, appearances))
@@ -96,7 +97,14 @@ def _left(photos: int) -> float:
 
 def _quality(verdict: Verdict) -> float:
     rules, score = RULES.gallery, np.clip(verdict.score, 0.01, 0.99)
-    return min(np.log(score / (1 - score)), rules.best_quality) - rules.maybe * (verdict.bucket is Bucket.MAYBE)
+    quality = min(np.log(score / (1 - score)), rules.best_quality)
+    return rules.quality * quality - rules.maybe * (verdict.bucket is Bucket.MAYBE)
+
+
+def _shows_main_people(shot: Shot, verdict: Verdict, found: moments.Happening) -> bool:
+    """Until recognition is on, a wedding's are known by how they are dressed."""
+    recognised = any(face.identity in shot.key_people and not face.bystander for face in verdict.faces)
+    return recognised or any(moment.main_people for moment in found.possible)
 
 
 def _moments(found: moments.Happening, chapter: int | None, sizes: Counter[object]) -> dict[_Subject, float]:
@@ -106,7 +114,7 @@ def _moments(found: moments.Happening, chapter: int | None, sizes: Counter[objec
         share = min(1, (found.margins[moment.name] + doubt) / (rules.sure_moment + doubt))
         subjects[_Subject(moment, rules.moment[moment.weight - 1], _left(sizes[moment]))] = share
         if moment.weight > 2 and moment in found.named:
-            subjects[_Subject((moment, chapter), rules.recurring, 0)] = max(share, 0.7)
+            subjects[_Subject((moment, chapter), rules.recurring, 0)] = share
     return subjects
 
 

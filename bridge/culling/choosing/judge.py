@@ -66,9 +66,7 @@ def judge_stack(shots: Sequence[Shot], stack_id: str, profile: Profile, leader: 
         _Frame(place, shot, cast, row, float(logit), float(score))
         for place, (shot, cast, (row, logit, score)) in enumerate(zip(shots, people, numbers, strict=True))
     ]
-    ranked = sorted(
-        frames, key=lambda one: (one.shot.id != leader, one.fatal, one.cast.blinking.any(), -one.logit, one.place)
-    )
+    ranked = sorted(frames, key=lambda one: (one.shot.id != leader, one.fatal, not one.sound, -one.logit, one.place))
     calls = _Ranking(ranked, profile, leader).calls()
     for kind, places in find_series(shots):
         # Its frames are parts of one picture, so they all go where the best of them goes.
@@ -87,8 +85,7 @@ class _Ranking:
 
     def calls(self) -> dict[int, _Call]:
         calls = {}
-        # Sound frames first, so that a faulty one is weighed against every keeper.
-        for frame in sorted(self.ranked, key=lambda one: (one.shot.id != self.leader, not one.sound)):
+        for frame in self.ranked:
             call = self._call(frame)
             if call.tier is Tier.KEEP:
                 self.keepers.append(frame)
@@ -124,9 +121,9 @@ class _Ranking:
 
     def _covers(self, keeper: _Frame, frame: _Frame) -> bool:
         """Whether the keeper shows the same moment and people at least as well."""
-        ours, theirs = frame.cast, keeper.cast
-        telling = {moment for moment in ours.happening.named if moment.weight > 2 or moment.name == "laughter"}
-        if not telling <= set(theirs.happening.possible) or ours.happening.peak - theirs.happening.peak > 1:
+        ours, theirs = frame.cast.happening, keeper.cast.happening
+        telling = (moment.name for moment in ours.named if moment.weight > 2 or moment.name == "laughter")
+        if any(theirs.margins.get(name, 0) < min(ours.margins[name] - RULES.moments.doubt, 0) for name in telling):
             return False
         if self._has_others(frame, keeper):
             return False
@@ -157,13 +154,14 @@ class _Ranking:
         """Whether `other` is the same picture of the same people, free of a fault that anyone would see in `frame`."""
         if frame.sound or not other.sound or not frame.cast.people <= set(other.cast.person.tolist()):
             return False
-        lead, open_eyed = other.logit - frame.logit, other.cast.person[other.cast.closed < RULES.people.open]
+        if other.logit - frame.logit < RULES.choice.behind or not self._same_picture[frame.place, other.place]:
+            return False
         if (Excuse.KISS in frame.cast.excuse) != (Excuse.KISS in other.cast.excuse):
             return False
-        if frame.cast.blinking.any() and set(frame.cast.person[frame.cast.blinking]) <= set(open_eyed):
-            return lead > RULES.choice.behind and self._same_picture[frame.place, other.place]
-        plain = any(not defect.slight for defect in frame.defects)
-        return plain and lead > RULES.choice.far_behind and not _is_focused_elsewhere(frame)
+        blinking = set(frame.cast.person[frame.cast.blinking])
+        if blinking and blinking <= set(other.cast.person[other.cast.closed < RULES.people.open]):
+            return True
+        return any(not defect.slight for defect in frame.defects) and not _is_focused_elsewhere(frame)
 
     def _is_empty(self, frame: _Frame) -> bool:
         """A robot's burst sweeps on past the people whom it stopped for."""

@@ -22,6 +22,7 @@ _PHRASES = {
     "face_missing": ("a face is hidden that {} shows", "most faces in view of {}"),
     "blocked": ("a less clear view than in {}", "clearest view of {}"),
     "small_people": ("the people are smaller than in {}", "closest of {}"),
+    "centred_action": ("the action is better placed in {}", "best placed action of {}"),
     "peak": ("the movement peaks in {}", "the peak of the movement, of {} frames"),
 }
 # These move a score, but a photographer could not check them against the picture.
@@ -46,10 +47,8 @@ def strengths(cast: Cast, row: np.ndarray, weights: np.ndarray) -> list[str]:
     trait, people = dict(zip(NAMES, (row * (row * weights > 0)).tolist(), strict=True)), cast.counts.sum()
     if trait["smile"] > 0.8:
         said.append("smiling")
-    if trait["looking_away"] < 0 and cast.looking[cast.counts].all():
+    if trait["looking_away"] < 0 and cast.happening.is_of("posed") and cast.looking.all():
         said.append("looking at the camera" if people == 1 else "everyone looking at the camera")
-    if trait["peak"] > RULES.choice.plain:
-        said.append("the height of a movement")
     return (said + _standing_out(row * _TASTE, weights))[:3]
 
 
@@ -94,7 +93,7 @@ def _largest(gaps: np.ndarray, weights: np.ndarray, form: int) -> list[str]:
         trait = TRAITS[index]
         liked = trait.more if gaps[index] > 0 else trait.less
         # A taste can turn a trait round, and then its usual phrase would say the opposite.
-        usual = (weights[index] > 0) == (trait.name in ("smile", "peak"))
+        usual = (weights[index] > 0) == (trait.name in ("smile", "peak", "centred_action"))
         general = f"{{}} does better for {liked}", f"best of {{}} for {liked}"
         said.append((_PHRASES.get(trait.name, general) if usual else general)[form])
     return list(dict.fromkeys(said))[:2]

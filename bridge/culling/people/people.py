@@ -93,7 +93,10 @@ def _cast(shot: Shot, persons: np.ndarray, principals: set[int]) -> Cast:
     seen = Seen(int(counts.sum()), bool(posing), bool(laughing[counts].any()), int(looking[counts].sum()))
     found = happening(features.scene, seen)
     posing &= witnesses.any() or not found.may_be("tender", "action", "detail")
-    kiss = "kiss" in (moment.name for moment in found.possible) and not looking[counts].any()
+    posing &= not found.is_of("action")
+    # A lone face towards the camera takes a likely kiss, and any other a possible one.
+    alone = counts.sum() == 1 and abs(yaw[counts][0]) < rules.turned[0]
+    kiss = "kiss" in (one.name for one in (found.named if alone else found.possible)) and not looking[counts].any()
     excuse = np.select(
         [np.full(len(persons), kiss), open_mouth, turned | (not posing)], [Excuse.KISS, Excuse.LAUGH, Excuse.UNPOSED]
     )

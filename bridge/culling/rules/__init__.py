@@ -5,6 +5,7 @@ The weights of the score are not here: they are a profile, which each photograph
 
 from dataclasses import dataclass, field
 
+from bridge.culling.rules.chapters import ChapterRules
 from bridge.culling.rules.choosing import ChoiceRules, GalleryRules
 from bridge.culling.rules.faults import FaultRules
 from bridge.culling.rules.full_focus import FullFocusRules
@@ -20,6 +21,7 @@ from bridge.culling.rules.stacks import LikenessRules, SeriesRules, StackRules
 @dataclass(frozen=True)
 class Rules:
     shoots: ShootRules = field(default_factory=ShootRules)
+    chapters: ChapterRules = field(default_factory=ChapterRules)
     likeness: LikenessRules = field(default_factory=LikenessRules)
     stacks: StackRules = field(default_factory=StackRules)
     series: SeriesRules = field(default_factory=SeriesRules)

@@ -21,15 +21,18 @@ class TraitRules:
     # Blur is in thousandths of the long edge.
     sharp: float = 0.36  # an ordinary good frame
     flat: float = 0.35  # below it, two frames' readings differ more than the eye can see
+    unseen: float = 1.1  # likewise for a small file, in the least blur that its pixels can show
+    ruined: float = 1.5  # doublings past which more blur matters less and less
     noise: Scale = Scale(1, 3.5)  # in levels of 255
 
-    excused_blink: float = 0.4  # what closed eyes weigh in a laugh or an unposed picture, where open ones are better
+    excused_blink: tuple[float, float] = (0.4, 0.9)  # what excused closed eyes weigh in a candid and in a posed series
     other_blink: float = 0.6  # and on someone who stands beside the key people
     narrowed: Scale = Scale(0.2, 1 / 3)  # of a person's widest opening; light or a smile takes a fifth away
     gaze: float = 20.0  # degrees past looking at the camera that are fully looking away
     all_aside: float = 0.6  # the share of that which is forgiven when everyone looks aside, as it is then meant
     eye_contact: float = 0.2  # the merit of everyone looking at the camera
-    smile: Scale = Scale(0.5, 0.5)  # the chance of "happy"
+    smile: Scale = Scale(0, 3)  # the log-odds of "happy", which tell a broad smile from a slight one
+    happy: tuple[float, float] = (0.05, 0.998)  # the chances beyond which a face is no more serious, or no happier
     candid_smile: float = 0.5  # what a smile weighs when nobody is posing; a serious face then costs nothing
     face_quality: Scale = Scale(0.3, 0.5)
     face_layout: Scale = Scale(0.4, 0.5)
@@ -42,6 +45,7 @@ class TraitRules:
     burnt: Scale = Scale(0, 0.25)  # the share of the faces or the subject that is white
     burnt_subject: float = 0.1  # the share of a subject that may be white, as a dress or a cake is
     burnt_frame: float = 0.4  # and of the whole frame, as a sky is
+    readable_light: float = 0.025  # of the long edge; in a smaller face, eyes and skin run together
     backlit: float = 0.45  # a face's highlights over the frame's; dark skin in the same light stays above this
     harsh: Scale = Scale(0.25, 0.15)  # from the middle to the highlights of a face, as in patches of sun
     veil: Scale = Scale(0.4, 0.2)  # the darkest level in a face, which flare lifts

@@ -48,11 +48,10 @@ def _compare_eyes(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict
 
 def _compare_counts(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
     """A frame must not gain by having less to find fault with, as when a face is lost or smeared."""
-    most = max(
-        int((shot.features.faces.confidence[cast.counts] > RULES.choice.confident).sum()) if cast.people else 0
-        for shot, cast in zip(stack, people, strict=True)
-    )
+    confident = (shot.features.faces.confidence > RULES.choice.confident for shot in stack)
+    most = _usual_most([(sure & cast.counts).sum() for sure, cast in zip(confident, people, strict=True)])
     legible = [int((cast.counts & ~cast.smeared).sum()) for cast in people]
+    legible = np.minimum(legible, _usual_most(legible)).tolist()
     own = [dict(row) for row in rows]
     for row, cast, count in zip(rows, people, legible, strict=True):
         if cast.happening.may_be("tender", "action", "detail") and not cast.posing:
@@ -62,6 +61,11 @@ def _compare_counts(stack: Sequence[Shot], people: Sequence[Cast], rows: list[di
         if fuller := [other for other, more in zip(own, legible, strict=True) if more > count]:
             for name, worse in _FACE_TRAITS.items():
                 row[name] = worse(row.get(name, 0), median(other.get(name, 0) for other in fuller))
+
+
+def _usual_most(counts: Sequence[int]) -> int:
+    """What a quarter of the frames reach. One face too many in a long series is a passer-by or a poster."""
+    return int(sorted(counts, reverse=True)[(len(counts) - 1) // 4])
 
 
 def _compare_light(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:

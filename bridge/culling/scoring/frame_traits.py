@@ -18,7 +18,10 @@ def own_traits(features: PhotoFeatures, cast: Cast, posed: bool) -> Traits:
     happening = cast.happening
     traits = _focus(features, cast) | _light(features) | _composition(features) | _colour(features)
     traits |= {f"shows {moment.name}": 1 for moment in happening.named} | {"peak": happening.peak}
-    if not cast.counts.any():
+    if happening.is_of("action"):
+        # The faces are small and turned, and a player who is leaving the frame matters more than any of them.
+        traits |= {"centred_action": traits.get("centred", 0), "blocked": _blocked(features)}
+    elif not cast.counts.any():
         traits["people"] = -float(np.isfinite(features.faces.frame[0]))
     elif not happening.is_of("detail"):
         traits |= _eyes(features, cast, posed) | _expression(features, cast, posed)
@@ -29,26 +32,28 @@ def own_traits(features: PhotoFeatures, cast: Cast, posed: bool) -> Traits:
 def _focus(features: PhotoFeatures, cast: Cast) -> Traits:
     sharpness, least = features.sharpness, least_blur(features)
     blur = key_blur(features, cast).likely
-    if cast.happening.is_of("detail"):
+    if cast.happening.is_of("detail") or cast.happening.is_of("action"):
         blur = least.likely
     elif cast.posing:
         blur = math.sqrt(blur * sharpness.faces.likely[cast.counts].max())  # everyone who poses should be sharp
     white = max(0.3, np.fmin(features.exposure.frame.brightest, 1))  # brightening lifts noise too
     return {
-        "blur": _doublings(blur),
-        "overall_blur": _doublings(least.estimate),
+        "blur": _doublings(blur, sharpness.limit),
+        "overall_blur": _doublings(least.estimate, sharpness.limit),
         "noise": math.log2(math.hypot(1, RULES.traits.noise.of(sharpness.noise) / white)),
     }
 
 
-def _doublings(blur: float) -> float:
+def _doublings(blur: float, limit: float) -> float:
     rules = RULES.traits
-    return math.log2(math.hypot(blur, rules.flat) / math.hypot(rules.sharp, rules.flat))
+    unseen = np.fmax(rules.flat, rules.unseen * limit)
+    doublings = math.log2(math.hypot(blur, unseen) / math.hypot(rules.sharp, unseen))
+    return rules.ruined * math.asinh(doublings / rules.ruined)
 
 
 def _eyes(features: PhotoFeatures, cast: Cast, posed: bool) -> Traits:
     rules = RULES.traits
-    blame = np.select([cast.excuse == Excuse.NONE, cast.excuse == Excuse.KISS], [1, 0], rules.excused_blink)
+    blame = np.select([cast.excuse == Excuse.NONE, cast.excuse == Excuse.KISS], [1, 0], rules.excused_blink[posed])
     blame *= np.where(cast.key | ~cast.key.any(), 1, rules.other_blink)
     shut = np.nan_to_num(cast.closed) ** 2 * blame * cast.counts
     traits = {"blink": shut.max(), "blinks": shut @ cast.weight}
@@ -61,8 +66,9 @@ def _eyes(features: PhotoFeatures, cast: Cast, posed: bool) -> Traits:
 
 def _expression(features: PhotoFeatures, cast: Cast, posed: bool) -> Traits:
     rules, mood = RULES.traits, dict(zip(EMOTIONS, cast.weight @ features.emotions, strict=True))
-    smile = rules.smile.of(mood["happy"])
-    if cast.happening.is_of("action") or Excuse.KISS in cast.excuse:
+    happy = np.clip(features.emotions[:, EMOTIONS.index("happy")], *rules.happy)
+    smile = rules.smile.of(cast.weight @ np.log(happy / (1 - happy)))
+    if Excuse.KISS in cast.excuse:
         return {}
     if not posed:
         return {"smile": rules.candid_smile * max(smile, 0)}
@@ -70,6 +76,7 @@ def _expression(features: PhotoFeatures, cast: Cast, posed: bool) -> Traits:
         "smile": smile,
         "grimace": 2 * (mood["angry"] + mood["disgusted"] + mood["fearful"]),
         "face_quality": rules.face_quality.of(cast.weight @ features.face_quality),
+        "picture_quality": rules.face_layout.of(features.face_layout),
     }
 
 
@@ -89,6 +96,8 @@ def _light(features: PhotoFeatures) -> Traits:
 
 def _light_on_faces(features: PhotoFeatures, cast: Cast) -> Traits:
     rules, faces = RULES.traits, features.exposure.faces
+    if cast.weight @ features.faces.widths < rules.readable_light:
+        return {}
     highlights, middle, darkest = (cast.weight @ level for level in (faces.highlights, faces.middle, faces.darkest))
     return {
         "backlit": max(_stops(rules.backlit * features.exposure.frame.highlights, highlights), 0),
@@ -108,15 +117,16 @@ def _placing_of_faces(features: PhotoFeatures, cast: Cast) -> Traits:
     crown = np.where(bottom - top < rules.close_up, 1 - top / (rules.crown * (bottom - top)), 0)
     return {
         "group": math.log2(cast.counts.sum() / 2),
-        "picture_quality": rules.face_layout.of(features.face_layout),
         "face_cut": rules.face_cut.of(features.framing.faces_cut[cast.counts].max()),
         "head_cut": crown.clip(0, 1).max(),
-        "blocked": min(rules.blocked.above(_in_the_way(features)), 1.5),
+        "blocked": _blocked(features),
     }
 
 
-def _in_the_way(features: PhotoFeatures) -> float:
-    """The share of the frame by which faceless people who stand in front outweigh those whose faces show."""
+def _blocked(features: PhotoFeatures) -> float:
+    """How far faceless people who stand in front outweigh those whose faces show."""
+    if not len(features.faces):
+        return 0.0
     people = features.subject.person > 127
     rows, columns = ((np.arange(side) + 0.5) / side for side in people.shape)
     left, top, right, bottom = features.faces.box.T[..., None]
@@ -127,7 +137,8 @@ def _in_the_way(features: PhotoFeatures) -> float:
     # Those in front stand lower in the frame than anyone whose face shows, or are cut by its lower edge.
     feet = max(np.flatnonzero((people & with_face).any(axis=1)), default=0)
     in_front = people[min(feet + 2, len(people) - 1) :].any(axis=0)
-    return float(np.mean(people & ~with_face & in_front) - np.mean(people & with_face))
+    excess = np.mean(people & ~with_face & in_front) - np.mean(people & with_face)
+    return min(RULES.traits.blocked.above(float(excess)), 1.5)
 
 
 def _composition(features: PhotoFeatures) -> Traits:

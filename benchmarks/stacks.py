@@ -1,51 +1,23 @@
-"""Stacks and buckets on real shoots, from the installed command's JSON."""
+"""Stacks of spoiled frames, of headshots and of blinks, from the installed command's JSON."""
 
-import csv
 import itertools
-import json
 import tempfile
 from collections import Counter
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import ExifTags, Image
 
-from benchmarks.command import cullbridge
-from models.training.sets import SHARED, photo_set, pictures
+from benchmarks import choosing
+from benchmarks.choosing import labels, stacks
+from models.training.sets import photo_set, pictures
 from tests.support import spoil
 
-Rows = dict[str, dict[str, Any]]
 
-
-def cull(folder: Path) -> Rows:
+def cull(folder: Path) -> choosing.Rows:
     with tempfile.TemporaryDirectory() as home:
-        output = cullbridge(Path(home), "cull", "--dry-run", "--json", folder).output
-    rows = map(json.loads, output.splitlines())
-    return {Path(row["path"]).relative_to(folder.resolve()).as_posix(): row for row in rows}
-
-
-def labels(name: str) -> list[dict[str, str]]:
-    with (SHARED / "labels" / f"{name}.csv").open(encoding="utf-8") as table:
-        return list(csv.DictReader(table))
-
-
-def shares(name: str, rows: Rows) -> None:
-    counts = Counter(row["bucket"] for row in rows.values())
-    print(f"{name}:", ", ".join(f"{one} {counts[one]} ({counts[one] / len(rows):.1%})" for one in sorted(counts)))
-
-
-def stacks(name: str, rows: Rows) -> None:
-    pairs = itertools.combinations(labels("engagement"), 2)
-    stacked, twins, one_pose = np.array(
-        [
-            [rows[one["file"]]["stack"] == rows[other["file"]]["stack"]]
-            + [one[key] == other[key] for key in ("near_duplicate_group", "same_pose_group")]
-            for one, other in pairs
-        ]
-    ).T
-    print(f"stacks, {name}: precision {one_pose[stacked].mean():.2f}, recall {stacked[twins].mean():.2f}")
+        return choosing.cull(Path(home), folder)
 
 
 def spoiled_engagement(folder: Path) -> None:
@@ -87,16 +59,11 @@ def blinks() -> None:
 
 
 def main() -> None:
-    rows = cull(photo_set("engagement"))
-    stacks("engagement", rows)
-    shares("engagement", rows)
     with tempfile.TemporaryDirectory() as folder:
         spoiled_engagement(Path(folder))
         stacks("spoiled engagement", cull(Path(folder)))
     with tempfile.TemporaryDirectory() as folder:
         headshots(Path(folder))
-    for name in ("delivered", "wedding-stages", "shake"):
-        shares(name, cull(photo_set(name)))
     blinks()
 
 

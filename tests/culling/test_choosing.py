@@ -1,0 +1,143 @@
+"""Moments, spares and galleries. A scene is made of a phrase's own vector, so these test the rules and not the model."""
+
+from dataclasses import replace
+from importlib.resources import files
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bridge.culling import closer_look, moments
+from bridge.culling.choosing import gallery
+from tests.support.shots import direction, face, judged, shot, stacked
+
+with np.load(files("bridge.models") / "moments.npz") as stored:
+    VECTORS = dict(zip(stored["phrases"].tolist(), stored["vectors"].astype(np.float32), strict=True))
+KISS, CAKE, SPORT, COUPLE = "a couple kissing", "a wedding cake", "an athlete in action", "a photo of a couple"
+
+
+def showing(phrase, one):
+    """About as like its phrase as a real picture is, and otherwise like nothing but its own backdrop."""
+    others = np.array(list(VECTORS.values()))
+    backdrop = direction(one.analysis["embedding"]["layout"].round(1).tolist(), 768)
+    backdrop -= np.linalg.lstsq(others.T, backdrop)[0] @ others
+    one.analysis["scene"] = {"picture": 0.11 * VECTORS[phrase] + 0.99 * backdrop / np.linalg.norm(backdrop)}
+    return one
+
+
+def couple(name, **how):
+    return shot(name, face("a", 0.4, **how), face("b", 0.6, **how))
+
+
+def standing(one, *columns):
+    mask = np.zeros((28, 40), np.uint8)
+    for column in columns:
+        mask[10:18, column : column + 2] = 255
+    one.analysis["subject"] = {"person": mask, "subject": mask, "people": [True], "area": [0.1]}
+    return one
+
+
+def gallery_of(shots, chapters=None):
+    verdicts = [replace(judged(one)[one.id], stack=one.id) for one in shots]
+    return gallery.order(shots, verdicts, chapters or {})
+
+
+def test_every_phrase_has_its_vector():
+    assert sorted(VECTORS) == moments.phrases(), "run python -m models.training.moments"
+
+
+def test_a_kiss_is_named_and_kept_beside_the_pose():
+    verdicts = judged(showing(COUPLE, couple("pose")), showing(KISS, couple("kiss", closed=0.99)))
+    assert [(one.bucket, "kiss" in one.moments) for one in verdicts.values()] == [("keep", False), ("keep", True)]
+    assert "a kiss" in verdicts["kiss"].reasons
+
+
+def test_two_who_look_at_the_camera_are_not_kissing():
+    assert "kiss" not in judged(showing(KISS, couple("pose")))["pose"].moments
+
+
+def test_faces_side_by_side_are_no_kiss_without_the_scene_model():
+    verdict = judged(shot("row", face("a", 0.45, yaw=50), face("b", 0.55, yaw=-50)))["row"]
+    assert (verdict.moments, verdict.reasons) == ([], ["no faults found"])
+
+
+def test_eye_contact_counts_in_a_pose_and_not_in_action():
+    for phrase, counts in ((COUPLE, True), (SPORT, False)):
+        verdicts = judged(showing(phrase, couple("away", yaw=40)), showing(phrase, couple("looking")))
+        assert (verdicts["looking"].score > verdicts["away"].score) == counts
+
+
+def test_the_height_of_a_movement_leads():
+    verdicts = judged(showing("a person running", shot("run")), showing("a person jumping in mid-air", shot("leap")))
+    assert verdicts["leap"].rank == 1
+
+
+def test_a_soft_face_behind_the_rings_is_no_fault():
+    rings = showing("exchanging rings at a wedding ceremony", shot("rings", face(blur=3), sharpest=0.3))
+    assert (judged(rings)["rings"].bucket, judged(rings)["rings"].faults) == ("keep", [])
+
+
+def test_a_formal_with_another_guest_is_no_spare():
+    first, second = (shot(guest, face("bride", 0.4), face(guest, 0.6)) for guest in ("aunt", "uncle"))
+    assert [one.bucket for one in judged(first, second).values()] == ["keep", "keep"]
+
+
+def test_a_key_persons_blink_counts_more_than_a_guests():
+    def score(closed):
+        faces = (face(who, x, closed=one) for who, x, one in zip("ab", (0.4, 0.6), closed, strict=True))
+        return judged(shot("s", *faces, identities=("bride", "guest"), key_people=("bride",)))["s"].score
+
+    assert score((0.99, 0)) < score((0, 0.99))
+
+
+def test_plays_before_one_background_are_apart_and_a_burst_is_together():
+    plays = [((5, 9, 30), 0), ((5, 20, 23), 0.5), ((10, 14, 18, 34), 20)]
+    assert stacked([standing(shot(str(at), taken=at), *where) for where, at in plays]) == [["0", "0.5"], ["20"]]
+    assert stacked([standing(shot(str(at), taken=at), 10, 14) for at in (0, 20)]) == [["0", "20"]]
+
+
+def test_a_burst_needs_one_look_at_its_scene_and_a_turn_into_a_kiss_another():
+    burst = [couple(str(index)) for index in range(5)]
+    assert len(closer_look.wanted(burst)["scene"]) == 1
+    assert closer_look.stand_ins([*burst, couple("kiss", yaw=60)])["kiss"] == "kiss"
+
+
+def test_a_gallery_takes_a_key_moment_before_better_portraits():
+    portraits = [showing(COUPLE, shot(str(index), face(), scene=index, taken=99 * index)) for index in range(9)]
+    assert gallery_of([*portraits, showing(CAKE, shot("cake", scene="cake", blur=0.6))])[0] == "cake"
+
+
+def test_a_second_frame_of_a_pose_comes_last():
+    scenes = (("a", 0.3), ("a", 0.3), ("b", 0.55), ("c", 0.55))
+    shots = [shot(str(index), scene=scene, blur=blur, taken=99 * index) for index, (scene, blur) in enumerate(scenes)]
+    assert gallery_of(shots)[-1] == "1"
+
+
+def test_a_gallery_covers_each_part_of_the_day():
+    shots = [shot(str(index), scene=index, blur=0.3 + index / 60, taken=999 * index) for index in range(10)]
+    assert {int(id) // 8 for id in gallery_of(shots, {str(index): index // 8 for index in range(10)})[:3]} == {0, 1}
+
+
+@pytest.mark.parametrize("closed", [0.02, 0.99])
+def test_a_gallery_has_every_key_person(closed):
+    def of(name, who, **how):
+        return shot(name, face(who, **how), scene=name, identities=(who,), key_people=("bride", "speaker"))
+
+    shots = [*(of(str(index), "bride") for index in range(6)), of("only", "speaker", closed=closed)]
+    assert "only" in gallery_of(shots)[:2]
+
+
+@given(st.lists(st.lists(st.floats(0.3, 4), min_size=1, max_size=4), max_size=8), st.randoms())
+def test_the_order_has_each_usable_photo_once_with_spares_last(stacks, random):
+    shots, verdicts = [], {}
+    for number, blurs in enumerate(stacks):
+        frames = [shot(f"{number}-{index}", scene=number, blur=blur) for index, blur in enumerate(blurs)]
+        shots += frames
+        verdicts |= {id: replace(one, stack=str(number)) for id, one in judged(*frames).items()}
+    order = gallery.order(shots, list(verdicts.values()), {})
+    assert sorted(order) == sorted(id for id, one in verdicts.items() if one.bucket != "reject")
+    assert [verdicts[id].spare for id in order] == sorted(verdicts[id].spare for id in order)
+    assert gallery.order(random.sample(shots, len(shots)), list(verdicts.values())[::-1], {}) == order
+    for spare in (one for one in verdicts.values() if one.spare):
+        assert any(one.bucket == "keep" and one.stack == spare.stack for one in verdicts.values())
