@@ -60,6 +60,7 @@ class Jobs:
     def __init__(self, session: Callable[[], Session], give_way: Callable[[], None]) -> None:
         self._session, self._give_way = session, give_way
         self._threads = {background: ThreadPoolExecutor(1, "job") for background in (False, True)}
+        self._writer = ThreadPoolExecutor(1, "write")
         self._jobs: dict[str, Job] = {}
         self._lock = threading.Lock()
         self.stopping = False
@@ -87,18 +88,27 @@ class Jobs:
                 self._threads[background].submit(self._run, job, work, background)
         return job
 
+    def finish_edit(self, work: Work) -> None:
+        """For the rest of an edit that has been answered. It waits behind no job, and nothing stops it halfway."""
+        with self._lock:
+            job = Job(secrets.token_hex(6), "write")
+            self._jobs[job.id] = job
+            if not self.stopping:
+                self._writer.submit(self._run, job, work, True)
+
     def stop(self) -> None:
         with self._lock:
             self.stopping = True
         for thread in self._threads.values():
             thread.shutdown(cancel_futures=True)
+        self._writer.shutdown()
 
     def _run(self, job: Job, work: Work, background: bool) -> None:
         def progress(stage: Stage, done: int, total: int) -> None:
             if total:
                 job.stage, job.done, job.total = stage, done, total
             self._give_way()
-            if job.cancelled or self.stopping:
+            if (job.cancelled or self.stopping) and job.kind != "write":
                 raise Cancelled
 
         job.state = "running"

@@ -96,9 +96,6 @@ class Daemon:
         while not self.stopping.wait(SECONDS_A_ROUND):  # Windows delivers Ctrl-C only between waits
             pass
 
-    def wait_for_change(self, cursor: int, seconds: float) -> int:
-        return self.store.photos.cursor()
-
     def close(self) -> None:
         self.stopping.set()
         if self._upkeep.is_alive():

@@ -22,6 +22,7 @@ from bridge.store.notes import read_shoot
 from bridge.store.photos import Capture, Photo
 from bridge.store.profiles import load_profile
 
+_WORTH_WAITING_FOR = 250  # photos, whose sidecars take under a second
 _AS_STORED = CullOptions()
 _shoot = attrgetter("shoot")
 
@@ -70,10 +71,6 @@ def cull_shoots(
         Scope(id, captures, replace(options, keep=shares.get(id)) if shares else options)
         for id, captures in shoots.items()
     ]
-    return _judge_and_write(session, scopes, options)
-
-
-def _judge_and_write(session: Session, scopes: Sequence[Scope], options: CullOptions) -> list[Outcome]:
     results, failures = judge(session, [scope for scope in scopes if scope.captures])
     by_editor: dict[str | None, list[Photo]] = defaultdict(list)
     for judged in results:
@@ -107,9 +104,18 @@ def rejudge(session: Session, shoot: str, keep: Keep | None = None) -> list[Outc
     """Judge a culled shoot again from the store, with its own quota or a new one. Gives the photos that changed."""
     photos = session.store.photos.in_shoot(shoot)
     captures, _ = Analyser(session).analyse([photo.capture for photo in photos])
-    had, options = {photo.id: photo for photo in photos}, CullOptions(keep=keep)
-    outcomes = _judge_and_write(session, [Scope(shoot, captures, options, known=had)], options)
-    return [one for one in outcomes if one.changes or one.failures or one.entry.verdict != had[one.entry.id].verdict]
+    if not captures:
+        return []
+    had = {photo.id: photo for photo in photos}
+    (judged,), failures = judge(session, [Scope(shoot, captures, CullOptions(keep=keep), known=had)])
+    changed = {photo.id: photo for photo in judged.photos if photo.verdict != had[photo.id].verdict}
+    if session.write_later and len(photos) > _WORTH_WAITING_FOR:
+        few = len(changed) <= _WORTH_WAITING_FOR
+        outcomes = write_sidecars(session, list(changed.values())) if few else list(map(Outcome, changed.values()))
+        session.write_later(judged.photos)
+    else:
+        outcomes = write_sidecars(session, judged.photos)
+    return [one for one in with_failures(outcomes, failures) if one.changes or one.failures or one.entry.id in changed]
 
 
 def set_quota(session: Session, shoot: str, count: int | None) -> list[Outcome]:

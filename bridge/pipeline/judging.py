@@ -68,7 +68,10 @@ class Judging:
             id: replace(self.stored_notes[id], **new) for id, new in (notes or {}).items()
         }
         self._bare = {id: bare_shot(capture, self.notes[id].burst) for id, capture in self.captures.items()}
-        self._facts = {id: repr((self.captures[id].digest, shot)) for id, shot in self._bare.items()}
+        # In one order, so that what was cached is found however the photos were listed.
+        self._facts = {
+            id: repr((self.captures[id].digest, self._bare[id])) for id in sorted(self._bare, key=self._place)
+        }
         self._basis = fingerprint(culling_digest(), self.analyser.stamps)
         self._stamp = self.analyser.stamp_of
         self.recognises = identities.is_on(session.store, shoot, self.captures)
@@ -78,7 +81,7 @@ class Judging:
 
     def stacks(self) -> list[list[str]]:
         """By what the photos show, except where the photographer has split or merged."""
-        settings, ids = self.session.settings.culling, list(self.captures)
+        settings, ids = self.session.settings.culling, list(self._facts)
 
         def find() -> list[list[str]]:
             return [[shot.id for shot in stack] for stack in stacks.find_stacks(self._first_pass(ids), settings)]
@@ -90,8 +93,9 @@ class Judging:
         """Name the stacks to judge, and work out which of their frames need a closer look."""
         results, on = self.session.store.results, self.analyser.on_demand
         on = on | {"recognition"} if self.recognises else on
+        places = {id: place for place, id in enumerate(self._facts)}
         # One order, however the stack came about, so that it is judged the same.
-        ordered = [sorted(stack, key=self._place) for stack in chosen]
+        ordered = [sorted(stack, key=places.__getitem__) for stack in chosen]
         known, fresh = results.get("looks", (ids[0] for ids in ordered)), []
         self.chosen = [
             Stack(ids, fingerprint(self._basis, sorted(on), [self._facts[id] for id in ids])) for ids in ordered

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from bridge.photos.scan import Scan
 from bridge.settings import Settings, load
+from bridge.store.photos import Photo
 from bridge.store.store import Store
 from bridge.workers.cluster import Cluster
 from bridge.workers.pool import WorkerPool, default_count
@@ -46,6 +47,8 @@ class Session:
     executor: Executor
     workers: int
     progress: Progress = lambda stage, done, total: None
+    # The daemon's. It takes photos whose verdicts are stored, and whose sidecars are too many to wait for.
+    write_later: Callable[[list[Photo]], None] | None = None
 
 
 @contextmanager

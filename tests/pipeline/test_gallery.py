@@ -13,7 +13,7 @@ from bridge.culling.choosing import quota
 from bridge.culling.verdict import Tier, Verdict
 from bridge.library import CullOptions, Keep, Tally
 from bridge.store.store import Store
-from tests.support.shoots import SCENES, culled, frame, keepers, rate, shoot
+from tests.support.shoots import SCENES, culled, frame, keepers, rate, shoot, snapshot
 
 DAY = 86_400
 
@@ -86,6 +86,18 @@ def test_best_frames_and_own_keepers_count_and_no_quota_demotes_them(session, fo
         kept = keepers(stored(session, first))
         assert "coffee1" in kept and len(kept - {"rocket1"}) == ours
         assert library.quota_of(session, id) == count
+
+
+def test_a_quota_works_nothing_out_again_and_may_leave_its_sidecars_for_later(session, folder, monkeypatch):
+    first, later = culled(session, folder), []
+    (id,) = set(session.store.photos.shoot_ids(verdict.photo for verdict in first.values()).values())
+    before = snapshot(folder)
+    for step in ("grouping.stacks.find_stacks", "choosing.judge.judge_stack", "choosing.gallery.order"):
+        monkeypatch.setattr(f"bridge.culling.{step}", None)
+    monkeypatch.setattr("bridge.pipeline.cull._WORTH_WAITING_FOR", 1)
+    changed = library.set_quota(replace(session, write_later=later.extend), id, 1)
+    assert len(keepers(stored(session, first))) == 1 and snapshot(folder) == before
+    assert sum(bool(outcome.changes) for outcome in library.write_sidecars(session, later)) == len(changed) > 1
 
 
 def test_the_summary_names_shoots_without_a_keeper_and_pictures_left_out(session, tmp_path):

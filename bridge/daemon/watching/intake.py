@@ -15,7 +15,7 @@ from bridge import library
 from bridge.daemon.folders import Folders
 from bridge.daemon.jobs import Cancelled, Job, Jobs
 from bridge.daemon.watching.inbox import Inbox
-from bridge.library import Failure, Outcome, Session, Tally, add_files
+from bridge.library import Failure, Outcome, Photo, Session, Tally, add_files
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.photos.scan import PhotoFile, present, scan
 
@@ -52,7 +52,7 @@ class Intake:
         with self._changed:
             self._urgent += 1
         try:
-            yield replace(self._session(), progress=self._stop_if_asked)
+            yield replace(self._session(), progress=self._stop_if_asked, write_later=self._write_later)
         finally:
             with self._changed:
                 self._urgent -= 1
@@ -177,6 +177,17 @@ class Intake:
             log.warning("%s: %s", path, cause)
             if len(self.failures) < FAILURES_KEPT:
                 self.failures[path if isinstance(result, Failure) else result.entry.capture.path] = cause
+
+    def _write_later(self, photos: list[Photo]) -> None:
+        ids = [photo.id for photo in photos]
+
+        def work(session: Session, job: Job) -> str:
+            for outcome in library.write_sidecars(session, list(session.store.photos.each(ids))):
+                self.note(outcome)
+                job.failures += outcome.failures
+            return "The sidecars are up to date." if not job.failures else "Some sidecars could not be written."
+
+        self.jobs.finish_edit(work)
 
     def _give_way(self) -> None:
         with self._changed:
