@@ -1,4 +1,4 @@
-"""Moments, spares and galleries. A scene is made of a phrase's own vector, so these test the rules and not the model."""
+"""Moments, spares and galleries. Each scene is made from a phrase, so these test the rules and not the model."""
 
 from dataclasses import replace
 from importlib.resources import files
