@@ -9,6 +9,7 @@ import typer
 from bridge.cli.options import AsJson, Workers
 from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
+from bridge.daemon.folders import Folders
 from bridge.errors import CullbridgeError
 from bridge.library import resolved
 from bridge.photos.scan import true_path
@@ -39,7 +40,8 @@ def run(
     listed = None if names is None else _read(names)
     with shown_session(workers=workers) as session:
         choice = choose(session, root, bucket or (), stars, listed)
-        done = export(session, choice.captures, to) if choice.captures else None
+        culled = [root, *Folders(session.store).roots()]
+        done = export(session, choice.captures, to, culled) if choice.captures else None
     failures = choice.failures + (done.failures if done else [])
     for path, cause in failures:
         say(f"{path}: {cause}", error=True)

@@ -36,7 +36,7 @@ def run(
     with shown_session(workers=workers) as session:
         chosen, photos, failures = _choose(session, roots, count)
         if copy:
-            failures += export(session, [entry.capture for entry in chosen.values()], copy).failures
+            failures += export(session, [entry.capture for entry in chosen.values()], copy, roots).failures
     for one, entry in chosen.items():
         if as_json:
             print_row(photo_row(entry, session.settings.sidecars))

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache
@@ -21,6 +21,7 @@ from bridge.words import counted
 # Sidecars of Adobe's programs, darktable, RawTherapee, DxO and Apple, and a camera's sound notes.
 _COMPANIONS = (".xmp", ".acr", ".pp3", ".dop", ".aae", ".wav")
 _THREADS = 4
+EXPORT_MARKER = ".cullbridge-export"
 
 
 @dataclass
@@ -40,9 +41,14 @@ class Exported:
             yield f"{counted(len(self.failures), 'file')} could not be exported."
 
 
-def export(session: Session, captures: Sequence[Capture], to: Path) -> Exported:
-    """Repeating it copies only what is missing. Equal names from two folders become NAME and NAME-2."""
+def export(session: Session, captures: Sequence[Capture], to: Path, culled: Iterable[Path] = ()) -> Exported:
+    """Repeating it copies only what is missing. Equal names from two folders become NAME and NAME-2.
+
+    A new folder within one that is `culled` is marked, so that no later cull puts its verdicts among the client's files.
+    """
     disk = Disk(made_folder(to), subfolders=False)
+    if not os.listdir(disk.root) and any(root in disk.root.parents for root in culled):
+        (disk.root / EXPORT_MARKER).touch()
     done, copier, listing = Exported(disk.root), Copier([disk]), cache(_by_stem)
 
     def copy(groups: list[Group]) -> None:

@@ -115,3 +115,12 @@ def test_any_text_gives_an_answer_or_a_message(text):
         assert set(match_names(text, PHOTOS).ids) <= PHOTOS.keys()
     except CullbridgeError as error:
         assert "list" in str(error)
+
+
+def test_a_later_cull_leaves_an_export_within_the_job_alone(session, tmp_path):
+    folder = shoot(tmp_path.resolve() / "job", frames=1)
+    culled(session, folder)
+    export(session, choose(session, folder, [Wanted.ALL]).captures, folder / "for the client", [folder])
+    before = snapshot(folder / "for the client")
+    culled(session, folder)
+    assert snapshot(folder / "for the client") == before and "coffee0.jpg.xmp" in before

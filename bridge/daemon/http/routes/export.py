@@ -36,8 +36,10 @@ def start() -> tuple[dict, int]:
     if {os.path.dirname(capture.path) for capture in captures} == {str(true_path(to))}:
         abort(400, "Export to another folder than the one that the photos are in.")
 
+    roots = daemon().folders.roots()
+
     def work(session: Session, job: Job) -> str:
-        done = export(session, captures, to)
+        done = export(session, captures, to, roots)
         job.failures += done.failures
         return "\n".join(done.lines())
 
