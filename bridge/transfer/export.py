@@ -12,7 +12,7 @@ from bridge.capture.saving import made_folder
 from bridge.library import Capture, Failure, Session, Stage
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.photos.names import folded
-from bridge.photos.scan import present
+from bridge.photos.scan import EXPORT_MARKER, present
 from bridge.sidecars.xmp.editing import for_export
 from bridge.transfer.copying import Copier, Group, Source, State
 from bridge.transfer.disk import Disk, split_name
@@ -21,7 +21,6 @@ from bridge.words import counted
 # Sidecars of Adobe's programs, darktable, RawTherapee, DxO and Apple, and a camera's sound notes.
 _COMPANIONS = (".xmp", ".acr", ".pp3", ".dop", ".aae", ".wav")
 _THREADS = 4
-EXPORT_MARKER = ".cullbridge-export"
 
 
 @dataclass
@@ -44,7 +43,7 @@ class Exported:
 def export(session: Session, captures: Sequence[Capture], to: Path, culled: Iterable[Path] = ()) -> Exported:
     """Repeating it copies only what is missing. Equal names from two folders become NAME and NAME-2.
 
-    A new folder within one that is `culled` is marked, so that no later cull puts its verdicts among the client's files.
+    A new folder within one that is `culled` is marked, so that later culls write no verdicts there.
     """
     disk = Disk(made_folder(to), subfolders=False)
     if not os.listdir(disk.root) and any(root in disk.root.parents for root in culled):

@@ -23,9 +23,9 @@ from tests.support.shoots import SCENES, frame
 @pytest.fixture(scope="module")
 def studio(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CULLBRIDGE_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("CULLBRIDGE_HOME", str(home := tmp_path_factory.mktemp("home")))
         with serve("--listen", "127.0.0.1") as daemon:
-            daemon.folder = tmp_path_factory.mktemp("studio")
+            daemon.home, daemon.folder = home, tmp_path_factory.mktemp("studio")
             daemon.post("live", path=daemon.folder, camera=False)
             with client(daemon, UPLOAD) as daemon.robot, client(daemon, SLIDESHOW) as daemon.screen:
                 yield daemon
@@ -49,7 +49,8 @@ def test_a_burst_is_one_live_stack_and_sending_it_again_changes_nothing(studio, 
     first = send(studio, "unlike", paths)
     assert len({row["stack"] for row in first}) == 1 and all(row["live"] for row in first)
     assert [row["id"] for row in send(studio, "unlike", paths)] == [row["id"] for row in first]
-    assert sorted(os.listdir(studio.folder / "burst-unlike")) == ["0.jpg", "0.jpg.xmp", "1.jpg", "1.jpg.xmp"]
+    names = set(os.listdir(studio.folder / "burst-unlike"))
+    assert names == {"0.jpg", "0.jpg.xmp", "1.jpg", "1.jpg.xmp", "cullbridge.jsonl"}
 
     (twin,) = send(studio, "next", [frame(tmp_path / "_DSC0002.JPG", "rocket", 2, shift=18)])
     assert twin["stack"] != first[0]["stack"]
