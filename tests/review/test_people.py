@@ -106,4 +106,4 @@ def test_filters_best_frames_and_refusals(browser, party):
         press(page, "Enter")
         expect(names(page)).to_have_text([re.compile("2a"), re.compile("4b"), re.compile("6c"), re.compile("7d")])
         press(page, "w", "Escape", "Home", "ArrowRight", "ArrowRight", "b")
-        expect(page).to_have_url(re.compile(f"photo={party.tiles()['6c']['id']}"))
+        expect(page).to_have_url(re.compile(f"current={party.tiles()['6c']['id']}"))
