@@ -101,12 +101,16 @@ def ranking(rows: Rows) -> None:
     agreement = spearmanr([-ranks[name] for name in rows], [row["score"] for row in rows.values()]).statistic
     rejected = sum(rows[name]["bucket"] == "reject" for name in sorted(ranks, key=ranks.__getitem__)[:10])
 
+    def eyes_of(row: dict[str, Any]) -> set[str]:
+        return {face["eyes"] for face in row["faces"] if not face["bystander"]}
+
     def having(stack: list[dict[str, Any]], eyes: str) -> list[int]:
-        return [row["rank"] for row in stack if {one["eyes"] for one in row["faces"] if not one["bystander"]} == {eyes}]
+        return [row["rank"] for row in stack if row["bucket"] != "reject" and eyes_of(row) == {eyes}]
 
     pairs = (itertools.product(having(stack, "closed"), having(stack, "open")) for stack in by_stack(rows))
     ahead = sum(closed < opened for closed, opened in itertools.chain.from_iterable(pairs))
-    print(f"ranked: Spearman {agreement:.2f}, {rejected} of 10 favourites rejected, closed ahead of open {ahead} times")
+    print(f"ranked: Spearman {agreement:.2f}, {rejected} of 10 favourites rejected, ", end="")
+    print(f"closed eyes ahead of open ones that are not rejected {ahead} times")
 
 
 def real_choices(culled: Cull) -> None:

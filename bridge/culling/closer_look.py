@@ -25,7 +25,8 @@ def stand_ins(stack: Sequence[Shot]) -> dict[str, str]:
     rules, heads = RULES.choice, np.array([_heads(shot) for shot in stack])
     reach = rules.untimed_picture if all(shot.taken is None for shot in stack) else rules.same_picture
     same = Looks(stack).distances(slice(None), slice(None)) < reach
-    same &= movement(stack) < rules.same_arrangement
+    moved = movement(stack)
+    same &= moved < rules.same_arrangement[bool(moved.max() > rules.lively)]
     same &= ~(np.abs(heads[:, None] - heads) > (0, rules.same_head)).any(axis=2)  # a kiss turns a head or hides it
     distinct: list[int] = []
     found = {}

@@ -26,6 +26,11 @@ class Moment:
     anywhere: bool = False
     main_people: bool = False
 
+    @property
+    def is_affection(self) -> bool:
+        """A kiss, an embrace, laughter or tears."""
+        return self.anywhere and self.kind == "tender"
+
 
 @dataclass(frozen=True)
 class Seen:
@@ -34,10 +39,10 @@ class Seen:
     faces: int
     posing: bool
     laughing: bool
-    looking: int  # how many look at the camera
+    open_eyed: bool  # all of them, and plainly so
 
     def allows(self, moment: Moment) -> bool:
-        needs = {"laughter": self.laughing, "kiss": self.looking < 2 or self.looking < self.faces}
+        needs = {"laughter": self.laughing, "kiss": not self.open_eyed}
         fewest, most = moment.faces
         return fewest <= self.faces <= most and needs.get(moment.name, self.posing or moment.kind != "posed")
 
@@ -50,6 +55,14 @@ class Happening:
     possible: tuple[Moment, ...] = ()  # these and the doubtful ones, which is enough to excuse closed eyes
     margins: dict[str, float] = field(default_factory=dict)  # for each moment, log-odds above what naming it takes
     peak: float = 0.0  # below 0 for standing still, and 1 or more at the height of a movement
+
+    @property
+    def is_affectionate(self) -> bool:
+        return any(moment.is_affection for moment in self.named)
+
+    def sureness(self, moment: Moment) -> float:
+        """From 0 when it is not even possible to 1 when it is plain."""
+        return min(1, (self.margins[moment.name] + RULES.moments.doubt) / (RULES.moments.sure + RULES.moments.doubt))
 
     def is_of(self, kind: Kind) -> bool:
         return any(moment.kind == kind for moment in self.named)

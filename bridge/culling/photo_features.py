@@ -200,7 +200,7 @@ class PhotoFeatures:
         return np.full(shape, fill) if stored is None else stored
 
     def _of_faces(self, submodel: str, name: str, *shape: int) -> np.ndarray:
-        return self._array(submodel, name, len(self.faces), *shape)
+        return self._array(submodel, name, len(self.faces), *shape)[: len(self.faces)]
 
     def _numbers(self, submodel: str, *names: str) -> list[float]:
         return [float(self._array(submodel, name, 1)[0]) for name in names]

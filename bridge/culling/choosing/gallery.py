@@ -16,7 +16,7 @@ from bridge.culling.grouping.likeness import unit_rows
 from bridge.culling.grouping.shoots import name_order
 from bridge.culling.rules import RULES
 from bridge.culling.shot import Shot
-from bridge.culling.verdict import Bucket, Verdict
+from bridge.culling.verdict import Bucket, Eyes, Verdict
 
 _NEIGHBOURS = 200
 _DIMENSIONS = 96  # of the looks; more would make each turn slower and tell hardly any two photos further apart
@@ -87,7 +87,8 @@ def _seen(verdict: Verdict) -> moments.Seen:
     """What the face models said when the photo's moments were named."""
     posing = any(moments.catalogue()[name].kind == "posed" for name in verdict.moments)
     main = [face for face in verdict.faces if not face.bystander]
-    return moments.Seen(len(main), posing, "laughter" in verdict.moments, sum(bool(face.looking) for face in main))
+    open_eyed = "kiss" not in verdict.moments and {face.eyes for face in main} == {Eyes.OPEN}
+    return moments.Seen(len(main), posing, "laughter" in verdict.moments, open_eyed)
 
 
 def _left(photos: int) -> float:
@@ -109,12 +110,12 @@ def _shows_main_people(shot: Shot, verdict: Verdict, found: moments.Happening) -
 
 def _moments(found: moments.Happening, chapter: int | None, sizes: Counter[object]) -> dict[_Subject, float]:
     """A doubtful moment counts a little, so that a day's only toast gets in though we would not name it."""
-    rules, doubt, subjects = RULES.gallery, RULES.moments.doubt, {}
+    rules, subjects = RULES.gallery, {}
     for moment in found.possible:
-        share = min(1, (found.margins[moment.name] + doubt) / (rules.sure_moment + doubt))
+        share = found.sureness(moment)
         subjects[_Subject(moment, rules.moment[moment.weight - 1], _left(sizes[moment]))] = share
         if moment.weight > 2 and moment in found.named:
-            subjects[_Subject((moment, chapter), rules.recurring, 0)] = share
+            subjects[_Subject((moment, chapter), rules.recurring, rules.least_left)] = share
     return subjects
 
 
@@ -140,7 +141,7 @@ class _Repeats:
         self._looks = unit_rows(looks @ np.linalg.eigh(looks.T @ looks)[1][:, -_DIMENSIONS:])
         self._stacks = np.unique([verdict.stack for verdict in verdicts], return_inverse=True)[1]
         self._frames = np.array([verdict.stack_size for verdict in verdicts], np.float32)
-        pause = RULES.stacks.unknown_pause
+        pause = RULES.gallery.unknown_pause
         self._times = np.array([place * pause if one.taken is None else one.taken for place, one in enumerate(shots)])
 
     def frames_like_each(self) -> np.ndarray:

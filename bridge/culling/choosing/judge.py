@@ -13,7 +13,7 @@ from bridge.culling.choosing import reasons
 from bridge.culling.grouping.likeness import Looks
 from bridge.culling.grouping.series import find_series
 from bridge.culling.people import faces
-from bridge.culling.people.people import Cast, Excuse, casts
+from bridge.culling.people.people import Cast, Excuse, casts, posed_in
 from bridge.culling.rules import RULES
 from bridge.culling.scoring import ensemble, traits
 from bridge.culling.scoring.defects import Defect, defects
@@ -40,6 +40,7 @@ class _Frame:
     row: np.ndarray
     logit: float
     score: float
+    posed: bool  # it belongs to a series in which the people pose
 
     @cached_property
     def defects(self) -> list[Defect]:
@@ -53,6 +54,11 @@ class _Frame:
         return any(defect.fatal for defect in self.defects)
 
     @cached_property
+    def shut(self) -> bool:
+        """In a posed series even a laugh gives the lead to open eyes."""
+        return bool((self.cast.shut & (self.cast.excuse != Excuse.KISS) if self.posed else self.cast.blinking).any())
+
+    @cached_property
     def sound(self) -> bool:
         return not self.defects and not self.cast.blinking.any()
 
@@ -63,10 +69,14 @@ def judge_stack(shots: Sequence[Shot], stack_id: str, profile: Profile, leader: 
     table = traits.table(shots, people)
     numbers = zip(table, ensemble.logits(table, profile), ensemble.scores(table, profile), strict=True)
     frames = [
-        _Frame(place, shot, cast, row, float(logit), float(score))
-        for place, (shot, cast, (row, logit, score)) in enumerate(zip(shots, people, numbers, strict=True))
+        _Frame(place, shot, cast, row, float(logit), float(score), posed)
+        for place, (shot, cast, posed, (row, logit, score)) in enumerate(
+            zip(shots, people, posed_in(people), numbers, strict=True)
+        )
     ]
-    ranked = sorted(frames, key=lambda one: (one.shot.id != leader, one.fatal, not one.sound, -one.logit, one.place))
+    ranked = sorted(
+        frames, key=lambda one: (one.shot.id != leader, one.fatal, one.shut, not one.sound, -one.logit, one.place)
+    )
     calls = _Ranking(ranked, profile, leader).calls()
     for kind, places in find_series(shots):
         # Its frames are parts of one picture, so they all go where the best of them goes.
@@ -122,8 +132,8 @@ class _Ranking:
     def _covers(self, keeper: _Frame, frame: _Frame) -> bool:
         """Whether the keeper shows the same moment and people at least as well."""
         ours, theirs = frame.cast.happening, keeper.cast.happening
-        telling = (moment.name for moment in ours.named if moment.weight > 2 or moment.name == "laughter")
-        if any(theirs.margins.get(name, 0) < min(ours.margins[name] - RULES.moments.doubt, 0) for name in telling):
+        telling = (moment.name for moment in ours.named if moment.weight > 2 or moment.is_affection)
+        if any(theirs.margins.get(name, 0) < ours.margins[name] - RULES.moments.doubt for name in telling):
             return False
         if self._has_others(frame, keeper):
             return False

@@ -71,6 +71,12 @@ def casts(stack: Sequence[Shot]) -> list[Cast]:
     return found
 
 
+def posed_in(stack: Sequence[Cast]) -> list[bool]:
+    """For each frame, whether to judge it as a pose: one of its stack is, and it is no key moment between poses."""
+    posing = any(cast.posing for cast in stack)
+    return [cast.posing or (posing and all(one.weight < 3 for one in cast.happening.named)) for cast in stack]
+
+
 def _cast(shot: Shot, persons: np.ndarray, principals: set[int]) -> Cast:
     rules, features, key = RULES.people, shot.features, _key(shot)
     counts = np.array([person in principals for person in persons.tolist()], bool)
@@ -90,7 +96,10 @@ def _cast(shot: Shot, persons: np.ndarray, principals: set[int]) -> Cast:
     # Closed eyes do not show where someone looks, so the others speak for them, or else their own head does.
     witnesses = counts & ~shut
     posing = bool(counts.any()) and (looking[witnesses] if witnesses.any() else ~turned[counts]).mean() >= rules.posing
-    seen = Seen(int(counts.sum()), bool(posing), bool(laughing[counts].any()), int(looking[counts].sum()))
+    # Small faces in a wide frame may be those of the guests who watch a kiss.
+    close = counts.sum() <= 2 and (features.faces.widths[counts] > rules.close).any()
+    open_eyed = (closed[counts] < rules.open).all() and (close or looking[counts].sum() > max(1, counts.sum() - 1))
+    seen = Seen(int(counts.sum()), bool(posing), bool(laughing[counts].any()), bool(open_eyed))
     found = happening(features.scene, seen)
     posing &= witnesses.any() or not found.may_be("tender", "action", "detail")
     posing &= not found.is_of("action")

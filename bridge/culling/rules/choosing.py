@@ -8,7 +8,8 @@ class ChoiceRules:
     """Leads are in log-odds of the score. Twice the blur is about 1.5."""
 
     same_picture: float = 0.26  # a distance in looks; frames further apart are different pictures
-    same_arrangement: float = 0.3  # likewise for how the people stand, which the scene model must then see again
+    same_arrangement: tuple[float, float] = (0.3, 0.07)  # likewise for how people stand, in a still and a lively stack
+    lively: float = 0.6  # the movement between two frames of a stack from which each instant of it is worth a look
     untimed_picture: float = 0.12  # the same for photos without times, which may be minutes apart
     same_head: float = 30.0  # degrees of yaw; a main face that turns further, as into a kiss, makes another picture
     behind: float = 0.5  # the lead from which one frame is better than another, and not just measured so
@@ -32,7 +33,6 @@ class GalleryRules:
     much_shot: float = 12.0  # photos of a moment or a part of the day at which half its worth is left
     recurring: float = 5.0  # for a key moment that comes again in another part of the day, as a kiss does
     effort: float = 0.5  # for each doubling of the frames like it: what a photographer shoots again and again matters
-    sure_moment: float = 3.0  # the margin over being named from which a moment counts in full
     peak: float = 2.0  # for the height of a movement
     chapter: float = 3.0  # for the first photo of a part of the day; later ones share it by the part's size
     main_people: float = 2.0  # for every photo of the people whom the day is about
@@ -45,5 +45,6 @@ class GalleryRules:
     alike: tuple[float, float] = (0.3, 1.0)  # the likeness from which a photo begins to repeat one, and does so fully
     same_setup: float = 0.65  # the likeness that being taken within a moment of each other adds
     setup: float = 25.0  # seconds over which that fades: a photographer works one pose for about so long
+    unknown_pause: float = 40.0  # seconds assumed between photos without times, which are mostly a selection already
     shared_look: float = 0.7  # the share of the shoot's average look that is taken out, as it tells no two apart
     most_turns: int = 2500  # a larger gallery is nearly everything, and the rest follow by their worth at that point

@@ -13,6 +13,7 @@ class PeopleRules:
     edge: float = 0.02  # of the frame; someone whose face is centred nearer the edge was not aimed at
     speck: float = 0.02  # of the long edge; a smaller face counts only if the mask shows a body under it
     body: int = 40  # of 255; the mask's level from which it shows one
+    close: float = 0.035  # of the long edge; one or two faces this wide are the subject, and no onlookers
     key_weight: float = 3.0  # how many other faces a key person's counts for
 
     # Their eyes.

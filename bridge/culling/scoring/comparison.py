@@ -23,6 +23,7 @@ def compare(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, 
     _compare_eyes(stack, people, rows)
     _compare_counts(stack, people, rows)
     _compare_light(stack, rows)
+    _compare_pace(stack, rows)
     for row, softer in zip(rows, full_focus.softer(stack, people).tolist(), strict=True):
         row["softer_eyes"] = softer
 
@@ -66,6 +67,16 @@ def _compare_counts(stack: Sequence[Shot], people: Sequence[Cast], rows: list[di
 def _usual_most(counts: Sequence[int]) -> int:
     """What a quarter of the frames reach. One face too many in a long series is a passer-by or a poster."""
     return int(sorted(counts, reverse=True)[(len(counts) - 1) // 4])
+
+
+def _compare_pace(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:
+    """A movement peaks while the shutter is firing fast. A frame long before or after shows a pose that is held."""
+    times = np.array([np.nan if shot.taken is None else shot.taken for shot in stack])
+    nearest = (np.abs(times[:, None] - times) + np.diag(np.full(len(stack), np.inf))).min(axis=1)
+    quick, slow = RULES.stacks.one_movement
+    for row, pause in zip(rows, nearest, strict=True):
+        if pause > slow and nearest.min() < quick:
+            row["peak"] = min(row["peak"], 0)
 
 
 def _compare_light(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:

@@ -14,7 +14,7 @@ Traits = dict[str, float]
 
 
 def own_traits(features: PhotoFeatures, cast: Cast, posed: bool) -> Traits:
-    """`posed` is whether the people pose in any frame of its stack. What was not measured is left out."""
+    """`posed` is whether it is judged as a pose. What was not measured is left out."""
     happening = cast.happening
     traits = _focus(features, cast) | _light(features) | _composition(features) | _colour(features)
     traits |= {f"shows {moment.name}": 1 for moment in happening.named} | {"peak": happening.peak}
@@ -53,7 +53,8 @@ def _doublings(blur: float, limit: float) -> float:
 
 def _eyes(features: PhotoFeatures, cast: Cast, posed: bool) -> Traits:
     rules = RULES.traits
-    blame = np.select([cast.excuse == Excuse.NONE, cast.excuse == Excuse.KISS], [1, 0], rules.excused_blink[posed])
+    wanted = (cast.excuse == Excuse.KISS) | (not posed and cast.happening.is_affectionate)
+    blame = np.select([cast.excuse == Excuse.NONE, wanted], [1, 0], rules.excused_blink[posed])
     blame *= np.where(cast.key | ~cast.key.any(), 1, rules.other_blink)
     shut = np.nan_to_num(cast.closed) ** 2 * blame * cast.counts
     traits = {"blink": shut.max(), "blinks": shut @ cast.weight}

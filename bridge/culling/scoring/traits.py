@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bridge.culling.moments import catalogue
-from bridge.culling.people.people import Cast, casts
+from bridge.culling.people.people import Cast, casts, posed_in
 from bridge.culling.scoring.comparison import compare
 from bridge.culling.scoring.frame_traits import own_traits
 from bridge.culling.shot import Shot
@@ -73,8 +73,7 @@ NAMES = tuple(trait.name for trait in TRAITS)
 def table(stack: Sequence[Shot], people: Sequence[Cast] | None = None) -> np.ndarray:
     """A row for each frame of one stack and a column for each of TRAITS. `people` is `casts(stack)`, if at hand."""
     people = people or casts(stack)
-    posed = any(cast.posing for cast in people)
-    rows = [own_traits(shot.features, cast, posed) for shot, cast in zip(stack, people, strict=True)]
+    rows = list(map(own_traits, (shot.features for shot in stack), people, posed_in(people)))
     if len(stack) > 1:
         compare(stack, people, rows)
     return np.nan_to_num([[row.get(name, 0.0) for name in NAMES] for row in rows])
