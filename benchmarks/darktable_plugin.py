@@ -1,14 +1,15 @@
-"""Each of the darktable plugin's buttons on a wedding of RAW+JPEG pairs, in a real darktable with the real daemon.
+"""The darktable plugin on a wedding of RAW+JPEG pairs, in a real darktable with the real daemon.
 
-    python -m benchmarks.darktable_plugin [FRAMES]
+    python -m benchmarks.darktable_plugin [FRAMES] [--all]
 
-Each row includes what the background task then does. The other photos of the larger library are rows without files,
-of which the plugin has a record.
+It times a cull of the imported wedding against darktable's own import of it. `--all` times every button, also in a
+library ten times as large, whose other photos are rows without files. Each row includes what the background task then
+does.
 """
 
+import argparse
 import os
 import sqlite3
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -40,7 +41,9 @@ local image = id and dt.database.get_image(id)
 return image and (image.red or image.yellow or image.green)"""
 
 
-def timed(editor: Darktable, daemon: Daemon, name: str, work: Callable[[], object]) -> None:
+def timed(editor: Darktable, daemon: Daemon, name: str, work: Callable[[], object]) -> float:
+    """Gives darktable's CPU seconds."""
+
     def caught_up() -> bool:
         time.sleep(0.5)
         cursor = editor.run('return #dt.collection > 0 and require("cb_darktable").get("cursor")', seconds=PATIENCE)
@@ -50,7 +53,9 @@ def timed(editor: Darktable, daemon: Daemon, name: str, work: Callable[[], objec
     work()
     seconds = time.perf_counter() - began
     until(caught_up, PATIENCE)
-    print(f"{name:32}{seconds:8.1f}{editor.run('return os.clock()') - cpu:8.1f}", flush=True)
+    cpu = editor.run("return os.clock()") - cpu
+    print(f"{name:32}{seconds:8.1f}{cpu:8.1f}", flush=True)
+    return cpu
 
 
 def day(editor: Darktable, daemon: Daemon, library: Path, live: Path) -> None:
@@ -96,23 +101,32 @@ def multiply(config: Path, library: Path, copies: int) -> None:
             file.writelines(f"{int(id) + copy * step}\t{record}\n" for id, record in records.items())
 
 
-def main(frames: int) -> None:
+def culling(editor: Darktable, daemon: Daemon, library: Path, files: list[Path]) -> None:
+    def own_import() -> None:
+        editor.run("for _, folder in ipairs(...) do dt.database.import(folder) end", sorted({f.parent for f in files}))
+        until(lambda: time.sleep(0.5) or editor.run("return #dt.database") == len(files), PATIENCE)
+        editor.run('require("cb_collection").show_folder(...)', library)
+
+    floor = timed(editor, daemon, "darktable's own import", own_import)
+    editor.select(library)
+    cost = timed(editor, daemon, "cull selection", lambda: editor.press("cull selection", seconds=PATIENCE))
+    print(f"The cull takes darktable {cost / floor:.2f} times the CPU of its import.")
+    timed(editor, daemon, "apply sidecars, with no change", lambda: editor.press("apply sidecars", seconds=PATIENCE))
+
+
+def main(frames: int, everything: bool) -> None:
     os.environ["CULLBRIDGE_MODELS"] = str(weights_folder())
     with tempfile.TemporaryDirectory() as name:
         folder, library = Path(name), Path(name, "library")
         os.environ["CULLBRIDGE_HOME"] = str(folder / "home")
-        raws = weddings(library, 1, frames)
+        files = [file for raw in weddings(library, 1, frames) for file in (raw, raw.with_suffix(".JPG"))]
         install("darktable", folder / "config")
         with serve() as daemon:
             print(f"{f'A library of {frames:,}':32} seconds  CPU of darktable")
             with darktable(folder, *SETTINGS) as editor:
-                files = [file for raw in raws for file in (raw, raw.with_suffix(".JPG"))]
-                timed(
-                    editor,
-                    daemon,
-                    "importing, as follow live does",
-                    lambda: editor.run(IMPORT, files, seconds=PATIENCE),
-                )
+                if not everything:
+                    return culling(editor, daemon, library, files)
+                timed(editor, daemon, "the plugin's import", lambda: editor.run(IMPORT, files, seconds=PATIENCE))
                 day(editor, daemon, library, folder / "live")
             multiply(folder / "config", library, 9)
             print(f"A library of {10 * frames:,}")
@@ -122,4 +136,8 @@ def main(frames: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 4000)
+    parser = argparse.ArgumentParser()
+    parser.add_argument("frames", type=int, nargs="?", default=4000)
+    parser.add_argument("--all", action="store_true")
+    arguments = parser.parse_args()
+    main(arguments.frames, arguments.all)
