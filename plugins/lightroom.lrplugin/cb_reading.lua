@@ -24,7 +24,11 @@ function reading.look(photos)
   end
   -- A label that is not in the active set has no colour, and is the photographer's all the same.
   local texts = #colourless > 0 and catalog:batchGetFormattedMetadata(colourless, { "label" })
-  for _, photo in ipairs(colourless) do sights[photo].marks.label = (texts[photo] or {}).label or "" end
+  for _, photo in ipairs(colourless) do
+    local sight, text = sights[photo], (texts[photo] or {}).label or ""
+    sight.is_colourless = lists.has(claims.COLOURS, text:lower()) -- a sidecar's "Green", under a set that says "Grün"
+    sight.marks.label = sight.is_colourless and text:lower() or text
+  end
   return sights
 end
 

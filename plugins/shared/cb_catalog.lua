@@ -61,6 +61,7 @@ function Catalog:decide(item, options)
   local is_remembered = memory.stars ~= nil
   for _, field in ipairs(item.put_back or {}) do ownership.retract(memory[field]) end
   item.set = ownership.settle(self.editor, item.marks, memory, verdict, options.undo)
+  if item.is_colourless and verdict and memory.label.owner == "ours" then item.set.label = memory.label.value end
   item.add, item.remove = {}, {}
   if said or options.undo then
     local had, wanted = memory.keywords or {}, said and said.keywords or {}

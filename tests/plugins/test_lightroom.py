@@ -222,6 +222,15 @@ def test_spares_and_moments_have_collections_and_stay_out_of_exports(lightroom, 
     assert lightroom.collection("Reject") == {"a.jpg", "c.jpg"} and not lightroom.collection("Moments/Kiss")
 
 
+def test_our_english_label_gets_its_colour_in_a_german_lightroom_and_is_no_correction(lightroom, folder, reports):
+    files, lightroom.state.label_set.green = [photo(folder / "a.CR2")], "Grün"
+    write_verdict(files, Tier.KEEP, "one", 1)
+    row = lightroom.add(files[0], rating=4, label="Green")
+    for _ in range(2):
+        lightroom.menu(APPLY)
+    assert row.label == "Grün" and not reports
+
+
 def test_a_spare_that_lightroom_read_from_its_sidecar_can_become_a_keeper(lightroom, folder):
     files = [photo(folder / "a.CR2")]
     write_verdict(files, Tier.UNLIKELY, "one", 2)

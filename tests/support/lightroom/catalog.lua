@@ -6,6 +6,7 @@ local new_photo, rows, new_folder, folder_data, new_collection, collection_names
 state.filter = {}
 
 local COLOURS = { red = "Red", yellow = "Yellow", green = "Green", blue = "Blue", purple = "Purple", none = "" }
+state.label_set = COLOURS
 local RAW_KEYS = rules.set("path rating pickStatus colorNameForLabel isVideo isVirtualCopy isCropped")
 
 local function writing(change, private)
