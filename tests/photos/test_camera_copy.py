@@ -97,3 +97,9 @@ def test_a_cr3_has_its_full_size_jpeg_in_the_first_track(tmp_path):
         file.seek(0x78200)  # as its table of chunks says
         file.write(FULL)
         assert [one.edge for one in embedded_jpegs(file)] == [1620, 3600]
+
+
+def test_the_copy_of_a_grainy_24_megapixel_picture_is_used(tmp_path):
+    grainy = np.random.default_rng(0).integers(100, 160, (400, 6000, 3), np.uint8)
+    copy = cv2.resize(grainy, (1620, 108), interpolation=cv2.INTER_AREA)
+    assert width(tmp_path, with_copy(jpeg(grainy), jpeg(copy))) == 1620

@@ -79,7 +79,7 @@ def _signs(jpeg: Embedded) -> set[int]:
 def _shows(copy: np.ndarray, file: BinaryIO, picture: Embedded) -> bool:
     """An editor can change the picture and leave the copy, so their top rows must agree in colour and in detail."""
     width, height, *_ = picture.header
-    factor = reduction(width, height, max(copy.shape[:2]) * 9 // 10)
+    factor = reduction(width, height, max(copy.shape[:2]))  # no smaller, or it would lose detail
     rows = max(1, round(_BAND * len(copy)))
     top = top_rows(file, picture, math.ceil(rows * height / len(copy)), factor)
     if top is None:
