@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.library import weddings
-from tests.support.daemon import Daemon, serve
+from tests.support.daemon import Daemon, serve, waiting_calls
 from tests.support.shoots import command
 
 
@@ -45,6 +45,8 @@ def routes(folder: Path, raws: list[Path]) -> None:
         timed("  and its catch-up, with 0.8 s of quiet", daemon.settle)
         for route in ("status", "folders", "shoots", "jobs", "profiles"):
             timed(f"GET /{route}", lambda route=route: daemon.get(route))
+        with waiting_calls(daemon, 200):
+            timed("GET /status, with 200 calls waiting", lambda: daemon.get("status"))
         timed("POST /photos, 4,000 paths", lambda: daemon.post("photos", paths=raws[:4000]))
         timed("GET /photos, one wedding", lambda: daemon.get("photos", shoot=shoot))
         timed("GET /changes, 1,000 rows", lambda: daemon.get("changes", cursor=0))
@@ -78,6 +80,12 @@ def review_routes(daemon: Daemon, timed: Callable[[str, Callable[[], object]], N
         timed(f"POST /edits, {change['action']}", lambda post=post: edits.append(post()))
     timed("POST /edits/ID/undo", lambda: daemon.post(f"edits/{edits[-1]['edit']}/undo"))
     timed("POST /shoots/ID/keep, 880", lambda: daemon.post(f"shoots/{shoot}/keep", count=880))
+    timed("  and its sidecars, with 0.8 s of quiet", daemon.settle)
+    for part in ("coverage", "about", "people"):
+        timed(f"GET /shoots/ID/{part}", partial(daemon.get, f"shoots/{shoot}/{part}"))
+    timed("POST /edits, split under that quota", partial(daemon.post, "edits", photos=[photo], action="split"))
+    names = ", ".join(raw.stem for raw in raws[:500])
+    timed("POST /shoots/ID/names, 500", partial(daemon.post, f"shoots/{shoot}/names", text=names))
     timed("POST /topics", lambda: daemon.finish(daemon.post("topics")))
     for route in ("topics", "topics/0", f"topics/photos/{photo}/like"):
         timed(f"GET /{_named(route)}", lambda route=route: daemon.get(route))
@@ -105,6 +113,8 @@ def main() -> None:
         verb("explain", "explain", raws[len(raws) // 2])
         verb("doctor", "doctor")
         verb("select", "select", folder)
+        verb("find", "find", folder, "a kiss")
+        verb("export the keepers", "export", folder, "--to", Path(work, "export"))
         verb("topics", "topics", folder, "--json")
         routes(folder, raws)
         verb("learn", "learn", folder, "--profile", "wide")

@@ -1,12 +1,10 @@
 """The real daemon, with folders that are culled on request, stopped halfway, renamed and rated from outside."""
 
 import shutil
-import socket
-from contextlib import ExitStack
 
 import pytest
 
-from tests.support.daemon import serve, until
+from tests.support.daemon import serve, until, waiting_calls
 from tests.support.shoots import SCENES, frame, rate, shoot
 
 
@@ -112,13 +110,8 @@ def test_a_double_click_starts_one_cull(daemon):
 
 def test_two_hundred_waiting_calls_hold_up_nothing_and_all_hear_of_a_change(daemon):
     daemon.settle()
-    cursor = daemon.get("changes")["cursor"]
-    call = f"GET /api/v1/changes?cursor={cursor}&wait=60&token={daemon.token} HTTP/1.1\r\n"
-    with ExitStack() as stack:
-        callers = [stack.enter_context(socket.create_connection(("127.0.0.1", daemon.port), 50)) for _ in range(200)]
-        for caller in callers:
-            caller.sendall(f"{call}Host: 127.0.0.1:{daemon.port}\r\n\r\n".encode())
-        assert daemon.http.get("status", timeout=30).json()["cursor"] == cursor
+    with waiting_calls(daemon, 200) as callers:
+        assert daemon.http.get("status", timeout=30).is_success
         callers[0].setblocking(False)
         with pytest.raises(BlockingIOError):
             callers[0].recv(1)

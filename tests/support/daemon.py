@@ -2,10 +2,11 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import httpx
@@ -82,6 +83,17 @@ def serve(*arguments):
                 yield daemon
         finally:
             stop(process)
+
+
+@contextmanager
+def waiting_calls(daemon, count):
+    """Sockets on which `GET /changes` waits for the next change."""
+    query = f"cursor={daemon.get('changes')['cursor']}&wait=60&token={daemon.token}"
+    with ExitStack() as stack:
+        callers = [stack.enter_context(socket.create_connection(("127.0.0.1", daemon.port), 50)) for _ in range(count)]
+        for caller in callers:
+            caller.sendall(f"GET /api/v1/changes?{query} HTTP/1.1\r\nHost: 127.0.0.1:{daemon.port}\r\n\r\n".encode())
+        yield callers
 
 
 def _answer(response):
