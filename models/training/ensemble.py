@@ -20,7 +20,8 @@ from models.training.sets import MODELS
 COMMON_TASTE = dict.fromkeys(("smile", "picture_quality", "peak", "centred_action"), 1)
 COMMON_TASTE |= dict.fromkeys(("looking_away", "grimace", "subject_cut", "small_people"), -1)
 SIGNS = np.array([trait.sign or COMMON_TASTE.get(trait.name, 0) for trait in traits.TRAITS])
-ASSUMED = {"softer_eyes": -2.0}  # read from full-size files, which these pairs are not; a little over other blur
+# The pairs cannot show these: they are not read at full size, and hardly any has a face that turned out of view.
+ASSUMED = {"softer_eyes": -2.0, "face_missing": -0.7}
 TRAINING_SHOOTS = ("wedding-day", "match-1")  # the choices in other shoots are held out
 REAL_PAIR = 6  # how many made pairs one real choice counts for
 PULL = 3.0  # of each weight towards 0
@@ -60,6 +61,8 @@ def fit(gaps: np.ndarray, leads: np.ndarray, counts: np.ndarray) -> np.ndarray:
         return value, (counts * (expit(logits) - shares)) @ gaps + PULL * weights
 
     bounds = [(None if sign < 0 else 0, None if sign > 0 else 0) for sign in SIGNS]
+    for name, weight in ASSUMED.items():
+        bounds[traits.NAMES.index(name)] = weight, weight
     return minimize(loss, np.zeros(len(SIGNS)), jac=True, bounds=bounds).x
 
 
@@ -70,7 +73,7 @@ def write(kinds: dict[str, list[pairs.Pair]], folder: Path) -> None:
     originals = {id(pair.better): rows(pair.better)[0] @ weights for pair in kinds["degraded"]}
     named = {name: round(float(weight), 3) for name, weight in zip(traits.NAMES, weights, strict=True) if weight}
     bias = logit(MIDDLE_SCORE) - np.median(list(originals.values()))
-    profile = {"weights": named | ASSUMED, "bias": round(bias, 3), "keep_from": KEEP_FROM}
+    profile = {"weights": named, "bias": round(bias, 3), "keep_from": KEEP_FROM}
     (folder / "ensemble.json").write_text(json.dumps(profile, indent=2) + "\n", "utf-8")
     print(f"{len(originals)} photos; pairs:", {kind: len(some) for kind, some in kinds.items()})
 

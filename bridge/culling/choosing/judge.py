@@ -54,9 +54,14 @@ class _Frame:
         return any(defect.fatal for defect in self.defects)
 
     @cached_property
-    def shut(self) -> bool:
-        """In a posed series even a laugh gives the lead to open eyes."""
-        return bool((self.cast.shut & (self.cast.excuse != Excuse.KISS) if self.posed else self.cast.blinking).any())
+    def shut(self) -> set[int]:
+        """Whose closed eyes count against it. In a posed series those of a laugh do too."""
+        faces = self.cast.shut & (self.cast.excuse != Excuse.KISS) if self.posed else self.cast.blinking
+        return set(self.cast.person[faces].tolist())
+
+    @cached_property
+    def open_eyed(self) -> set[int]:
+        return set(self.cast.person[(self.cast.closed < RULES.people.open) & ~self.cast.smeared].tolist())
 
     @cached_property
     def sound(self) -> bool:
@@ -74,9 +79,7 @@ def judge_stack(shots: Sequence[Shot], stack_id: str, profile: Profile, leader: 
             zip(shots, people, posed_in(people), numbers, strict=True)
         )
     ]
-    ranked = sorted(
-        frames, key=lambda one: (one.shot.id != leader, one.fatal, one.shut, not one.sound, -one.logit, one.place)
-    )
+    ranked = _ranked(frames, leader)
     calls = _Ranking(ranked, profile, leader).calls()
     for kind, places in find_series(shots):
         # Its frames are parts of one picture, so they all go where the best of them goes.
@@ -87,6 +90,23 @@ def judge_stack(shots: Sequence[Shot], stack_id: str, profile: Profile, leader: 
     return [_verdict(frame, calls[frame.place], stack_id, rank[frame.place], len(frames)) for frame in frames]
 
 
+def _ranked(frames: list[_Frame], leader: str | None) -> list[_Frame]:
+    """By score, but a fault goes behind, and shut eyes go behind every frame that shows them open."""
+
+    def merit(frame: _Frame) -> tuple[bool, bool, float]:
+        return frame.fatal, bool(frame.defects), -frame.logit
+
+    best = min(frames, key=merit)
+
+    def place(frame: _Frame) -> tuple[bool, tuple[bool, bool, float], bool, float]:
+        # A laugh that beats them all keeps its lead.
+        gives_way = frame.shut and (frame is not best or frame.cast.blinking.any())
+        opened = (one for one in frames if gives_way and frame.shut <= one.open_eyed and not (one.shut or one.fatal))
+        return frame.shot.id != leader, max(map(merit, [frame, *opened])), bool(frame.shut), -frame.logit
+
+    return sorted(frames, key=place)
+
+
 class _Ranking:
     def __init__(self, ranked: list[_Frame], profile: Profile, leader: str | None) -> None:
         self.ranked, self.profile, self.leader = ranked, profile, leader
@@ -95,7 +115,8 @@ class _Ranking:
 
     def calls(self) -> dict[int, _Call]:
         calls = {}
-        for frame in self.ranked:
+        # Sound frames first, so that a faulty one is weighed against every keeper.
+        for frame in sorted(self.ranked, key=lambda one: (one.shot.id != self.leader, not one.sound)):
             call = self._call(frame)
             if call.tier is Tier.KEEP:
                 self.keepers.append(frame)
@@ -132,9 +153,11 @@ class _Ranking:
     def _covers(self, keeper: _Frame, frame: _Frame) -> bool:
         """Whether the keeper shows the same moment and people at least as well."""
         ours, theirs = frame.cast.happening, keeper.cast.happening
-        telling = (moment.name for moment in ours.named if moment.weight > 2 or moment.is_affection)
-        if any(theirs.margins.get(name, 0) < ours.margins[name] - RULES.moments.doubt for name in telling):
-            return False
+        for moment in ours.named:
+            # The plainest frame of a key moment is kept, and one frame of an embrace or a laugh.
+            wanted = moment.weight > 2 or (moment.is_affection and moment not in theirs.named)
+            if wanted and ours.margins[moment.name] - theirs.margins.get(moment.name, 0) > RULES.moments.doubt:
+                return False
         if self._has_others(frame, keeper):
             return False
         # A long series can drift into another picture, which is worth keeping if it is as good.
@@ -168,8 +191,7 @@ class _Ranking:
             return False
         if (Excuse.KISS in frame.cast.excuse) != (Excuse.KISS in other.cast.excuse):
             return False
-        blinking = set(frame.cast.person[frame.cast.blinking])
-        if blinking and blinking <= set(other.cast.person[other.cast.closed < RULES.people.open]):
+        if frame.cast.blinking.any() and set(frame.cast.person[frame.cast.blinking]) <= other.open_eyed:
             return True
         return any(not defect.slight for defect in frame.defects) and not _is_focused_elsewhere(frame)
 

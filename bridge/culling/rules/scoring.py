@@ -25,6 +25,8 @@ class TraitRules:
     ruined: float = 1.5  # doublings past which more blur matters less and less
     noise: Scale = Scale(1, 3.5)  # in levels of 255
 
+    murkier: float = 0.2  # doublings of blur or noise past which a frame's faces no longer compare with its rivals'
+
     excused_blink: tuple[float, float] = (0.4, 0.9)  # what excused closed eyes weigh in a candid and in a posed series
     other_blink: float = 0.6  # and on someone who stands beside the key people
     narrowed: Scale = Scale(0.2, 1 / 3)  # of a person's widest opening; light or a smile takes a fifth away

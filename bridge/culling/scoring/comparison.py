@@ -14,7 +14,7 @@ from bridge.features import Levels
 
 # The traits that faces give, and which of two values is the worse.
 _FACE_TRAITS = dict.fromkeys(("blur", "blink", "blinks", "narrowed", "looking_away", "grimace"), max)
-_FACE_TRAITS |= dict.fromkeys(("face_cut", "head_cut", "backlit", "harsh_light", "flare"), max)
+_FACE_TRAITS |= dict.fromkeys(("face_cut", "head_cut", "backlit", "harsh_light", "flare", "blocked"), max)
 _FACE_TRAITS |= dict.fromkeys(("smile", "face_quality", "picture_quality"), min)
 
 
@@ -22,6 +22,7 @@ def compare(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, 
     """Adds them to `rows`, which hold each frame's own traits."""
     _compare_eyes(stack, people, rows)
     _compare_counts(stack, people, rows)
+    _compare_clarity(people, rows)
     _compare_light(stack, rows)
     _compare_pace(stack, rows)
     for row, softer in zip(rows, full_focus.softer(stack, people).tolist(), strict=True):
@@ -53,15 +54,28 @@ def _compare_counts(stack: Sequence[Shot], people: Sequence[Cast], rows: list[di
     most = _usual_most([(sure & cast.counts).sum() for sure, cast in zip(confident, people, strict=True)])
     legible = [int((cast.counts & ~cast.smeared).sum()) for cast in people]
     legible = np.minimum(legible, _usual_most(legible)).tolist()
-    own = [dict(row) for row in rows]
+    own, posed = [dict(row) for row in rows], any(cast.posing for cast in people)
     for row, cast, count in zip(rows, people, legible, strict=True):
         if cast.happening.may_be("tender", "action", "detail") and not cast.posing:
             continue  # a face is hidden in an embrace or a tackle
-        if len(cast.people) < most:
+        if len(cast.people) < most and (most <= 2 or posed):  # in a crowd, faces come and go
             row["face_missing"] = 0.5 + (most - len(cast.people)) / most
         if fuller := [other for other, more in zip(own, legible, strict=True) if more > count]:
             for name, worse in _FACE_TRAITS.items():
                 row[name] = worse(row.get(name, 0), median(other.get(name, 0) for other in fuller))
+
+
+def _compare_clarity(people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
+    """Nor by blur or noise, which change how a face reads. Only a real blink is worse than those."""
+    murk = np.array([(row.get("blur", 0), row.get("noise", 0)) for row in rows])
+    own = [dict(row) for row in rows]
+    for row, mine in zip(rows, murk, strict=True):
+        gaps, least = mine - murk, RULES.traits.murkier
+        clear = np.flatnonzero((gaps.max(axis=1) > least) & (gaps.min(axis=1) > -least))
+        if clearer := [own[place] for place in clear if not people[place].blinking.any()]:
+            for name in ("overall_blur", *_FACE_TRAITS):
+                worse = _FACE_TRAITS.get(name, max)
+                row[name] = worse(row.get(name, 0), median(other.get(name, 0) for other in clearer))
 
 
 def _usual_most(counts: Sequence[int]) -> int:
