@@ -35,7 +35,7 @@ from bridge.pipeline.shoots import into_shoots, named_shoots
 from bridge.pipeline.stable_ids import fingerprint
 from bridge.pipeline.tally import Tally
 from bridge.pipeline.undo import undo
-from bridge.pipeline.write import PHOTOS_A_TURN, Outcome, carry_out, outcome, write_sidecars
+from bridge.pipeline.write import PHOTOS_A_TURN, Outcome, carry_out, mark, outcome, write_sidecars
 from bridge.sidecars.marks import Marks
 from bridge.store.photos import Capture, Photo
 

@@ -10,6 +10,7 @@ from typing import Any
 from bridge.errors import PhotoError
 from bridge.pipeline.session import Failure, Session, Stage
 from bridge.sidecars.embedded.read import image_content
+from bridge.sidecars.marks import Marks
 from bridge.sidecars.ownership.journal import Identity
 from bridge.sidecars.planning import Change, Plan
 from bridge.sidecars.writer import Lines, Writer
@@ -48,6 +49,12 @@ def write_sidecars(
         with Writer(for_editor(session, editor).settings.sidecars) as writer:
             outcomes += _write(session, writer, members, dry_run, told or {})
     return outcomes
+
+
+def mark(session: Session, photos: Sequence[Photo], marks: Marks | None) -> list[Outcome]:
+    """Give culled photos the photographer's own marks, as the review page does. None takes their marks back."""
+    asked = {"withdraw": True} if marks is None else {"decided": marks}
+    return write_sidecars(session, photos, told=dict.fromkeys((photo.id for photo in photos), asked))
 
 
 def for_editor(session: Session, editor: str | None) -> Session:
@@ -111,7 +118,7 @@ def identities(store: Store, writer: Writer, entries: Sequence[Photo]) -> dict[s
     return {
         entry.id: Identity(
             entry.id,
-            sorted({digest for _, digest in entry.capture.sources}),
+            tuple(sorted({digest for _, digest in entry.capture.sources})),
             lead.record.taken if (lead := files.get(entry.capture.path)) else entry.capture.taken,
         )
         for entry in entries
@@ -147,7 +154,7 @@ def carry_out(store: Store, writer: Writer, plans: Sequence[tuple[Photo, Plan]])
 
 
 def _apply(store: Store, writer: Writer, plans: Sequence[tuple[Photo, Plan]]) -> list[tuple[Photo, Plan]]:
-    _journal(store, [(entry, plan) for entry, plan in plans if plan.changes])
+    _journal(store, [(entry, plan) for entry, plan in plans if plan.changes and plan.needs_commit])
     return [(entry, writer.apply(plan)) for entry, plan in plans]
 
 
@@ -165,8 +172,10 @@ def _is_news(entry: Photo, plan: Plan) -> bool:
 def outcome(entry: Photo, plan: Plan) -> Outcome:
     failures = [Failure(str(problem.path), problem.cause) for problem in plan.problems]
     # Without their bytes, which would add up over a shoot.
-    changes = [replace(change, before=change.before and b"", after=change.after and b"") for change in plan.changes]
-    return Outcome(replace(entry, memo=plan.memo), changes, failures)
+    changes = [Change(one.file, one.summary, one.before and b"", one.after and b"", one.inside) for one in plan.changes]
+    return Outcome(
+        Photo(entry.capture, entry.shoot, entry.verdict, plan.memo, entry.gone, entry.change), changes, failures
+    )
 
 
 def _journal(store: Store, plans: Sequence[tuple[Photo, Plan]]) -> None:

@@ -75,6 +75,7 @@ class Plan:
     stamps: dict[str, Stamp] = field(repr=False)  # of every file that the plan rests on
     shown: Marks  # ours, overlaid by the photographer's
     written: dict[str, Entry] = field(default_factory=dict, repr=False)  # for the journal, once it is on disk
+    needs_commit: bool = True  # false if the stored journal already has all that undo and a later run would need
 
     @property
     def state(self) -> State:
@@ -120,13 +121,12 @@ def plan(sources: Sources, request: Request, journal: Journal) -> Plan:
     people = journal.people if request.people is None else list(request.people)
     keywords = our_keywords(request.verdict, request.keywords, sources.settings)
     content = editing.Content(ours, history.own, keywords, people, request.size)
-    entries = _entries(sources, journal)
-    touched = sources.stamps != journal.stamps
+    entries = journal.entries if comparison.is_untouched else _entries(sources, journal)
     changes, written = [], {}
     for source in [source for source in sources.all if source.wanted]:
         found, is_fresh = source.document, source.document is None
         try:
-            if touched:
+            if not comparison.is_untouched:
                 editing.refresh(sources, source)
             editing.write(sources, comparison.places, source, content)
         except PhotoError as error:
@@ -138,7 +138,7 @@ def plan(sources: Sources, request: Request, journal: Journal) -> Plan:
         record.history, record.images = history, identity.images or record.images
         record.taken = identity.taken if identity.images else record.taken
         write_record(document, identity.id, record)
-        entry = entries[source.path]
+        entry = entries.get(source.path, source.entry)
         disposable = (is_fresh or entry.disposable) and not (source.inside or request.creator or request.copyright)
         if document is not found or document.changed():
             data = bytes(document)
@@ -147,11 +147,14 @@ def plan(sources: Sources, request: Request, journal: Journal) -> Plan:
                 Change(source.path, _describe(source, document), source.data, data, source.inside, disposable)
             )
             entry = Entry(None, entry.original, fingerprint(data), disposable, entry.darktable)
-        written[source.path] = replace(entry, record=_for_journal(record))
+        written[source.path] = Entry(
+            record.for_journal(), entry.original, entry.digest, entry.disposable, entry.darktable
+        )
     since = journal.since or (comparison.now if ours else 0)
     after = Journal(VERSION, identity, history, comparison.earlier, since, people, entries, sources.stamps, "", state)
     shown = state.marks.over(ours or Marks())
-    return Plan(request, after, changes, sources.problems, sources.stamps, shown, written)
+    needs_commit = not comparison.is_untouched or comparison.earlier != journal.earlier
+    return Plan(request, after, changes, sources.problems, sources.stamps, shown, written, needs_commit)
 
 
 def _with_request(comparison: rules.Comparison, request: Request) -> History:
@@ -170,11 +173,6 @@ def _with_request(comparison: rules.Comparison, request: Request) -> History:
     return History(own, history.unwritten, history.looked)
 
 
-def _for_journal(record: Record) -> Record:
-    """Without what the journal holds once for all sidecars."""
-    return replace(record, marks=dict(record.marks), history=History(), images=[], taken=None)
-
-
 def _entries(sources: Sources, journal: Journal) -> dict[str, Entry]:
     """Each packet as it is on disk, so that a change of theirs counts once even if we cannot write."""
     unread = {str(problem.path) for problem in sources.problems}
@@ -187,7 +185,7 @@ def _entries(sources: Sources, journal: Journal) -> dict[str, Entry]:
                 record = replace(source.record, revision=source.record.revision + 1)
             disposable = entry.disposable and digest == entry.digest
             entries[source.path] = Entry(
-                record and _for_journal(record), entry.original, digest, disposable, entry.darktable
+                record and record.for_journal(), entry.original, digest, disposable, entry.darktable
             )
     return entries
 

@@ -20,6 +20,7 @@ from bridge.sidecars.names import File
 from bridge.sidecars.ownership import journal, matching
 from bridge.sidecars.ownership.journal import Identity, Journal, Stored, is_untouched
 from bridge.sidecars.ownership.sources import Finder, Problem, cause
+from bridge.sidecars.plan_cache import PlanCache
 from bridge.sidecars.planning import Change, Plan, Request
 from bridge.sidecars.settings import SidecarSettings
 
@@ -39,6 +40,7 @@ class Writer:
         self._header = folder_file.header(settings)
         self._finder = Finder(settings)
         self._embedder = Embedder()
+        self._plans = PlanCache()
         self._swept: set[str] = set()
         self._unlisted: dict[str, Plan] = {}  # by photo id: applied, and not yet in their folders' files
         self._folder_files: dict[str, folder_file.FolderFile | None] = {}
@@ -77,14 +79,21 @@ class Writer:
         self, photo: Paths, verdict: Verdict | None, stored: Stored | None, keywords: Sequence[str] = (), **asked: Any
     ) -> Plan:
         """`asked` are further fields of `Request`. With no verdict, our marks stay as they are."""
-        identity = asked.pop("identity", None)
-        known = journal.follow_folder(journal.load(stored), described := _files(photo))
-        identity = identity or (replace(known.identity, id=verdict.photo) if verdict else known.identity)
-        request = Request(described, verdict, keywords, identity, **asked)
-        if not asked and self.is_current(photo, verdict, {"key": known.key, "stamps": known.stamps}, keywords):
+        if "identity" not in asked:
+            known = journal.load(stored).identity
+            asked["identity"] = replace(known, id=verdict.photo) if verdict else known
+        request = Request(_files(photo), verdict, keywords, **asked)
+
+        def work_out() -> Plan:
+            known = journal.follow_folder(journal.load(stored), request.files)
+            if len(asked) > 1 or not self.is_current(
+                photo, verdict, {"key": known.key, "stamps": known.stamps}, keywords
+            ):
+                return self._plan(request, known)
             ours = planning.our_marks(verdict, known.state.marks, self._settings) if verdict else known.state.marks
             return Plan(request, known, [], [], known.stamps, known.state.marks.over(ours))
-        return self._plan(request, known)
+
+        return work_out() if self._settings.embed else self._plans.plan(request, stored, work_out)
 
     def plan_undo(
         self, photo: Paths, stored: Stored | None, damaged: bool = False, identity: Identity | None = None
@@ -217,14 +226,12 @@ class Writer:
             self._embedder.swap(change.file, stamps[change.file], change.after)
             stamps[change.file] = stamp(change.file)
             return
-        files.swap(change.file, change.before, change.after, precious=not change.disposable)
+        seen = files.swap(change.file, change.before, change.after, precious=not change.disposable)
         if change.file not in stamps:
             return
-        stamps[change.file] = files.confirmed(change.file, change.after)
-        if change.before is None:  # where letter case does not count, this is the file that we have just made
-            other = change.file[:-4] + ".XMP"
-            if stamp(other) == stamps[change.file]:
-                del stamps[other]
+        stamps[change.file] = seen
+        if change.before is None:  # now that it is there, its name in capitals no longer matters
+            stamps.pop(change.file[:-4] + ".XMP", None)
 
     def _finish(self, plan: Plan, stamps: dict[str, Stamp], problems: list[Problem]) -> Journal:
         request, before = plan.request, plan.journal

@@ -61,7 +61,7 @@ def from_sources(session: Session, sources: Sequence[Path], marked: Mapping[Path
     by_name = {str(path): seen for path, seen in listed.items()}
     for done, capture in enumerate(captures, 1):
         culled = session.store.photos.get([capture.id]).get(capture.id)
-        journal, images = culled.memo if culled else None, [digest for _, digest in capture.sources]
+        journal, images = culled.memo if culled else None, tuple(digest for _, digest in capture.sources)
         state = reader.state(capture.files, journal, Identity(capture.id, images, capture.taken))
         marks, edited = Marks(), state.edited or capture.exported
         for seen, worked_on in (by_name[path] for path in capture.files if path in by_name):

@@ -1,7 +1,10 @@
+import time
+
 import pytest
 
 from bridge.culling.verdict import Tier
-from bridge.sidecars.ownership.journal import state_of
+from bridge.sidecars.marks import Marks
+from bridge.sidecars.ownership.journal import Identity, state_of
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
 from tests.support import needs
@@ -198,3 +201,22 @@ def test_any_text_stays_text(raw):
         assert not writer.plan(raw.files, verdict(), None, [reason]).changes
     assert values(raw.darktable, "subject") == [reason[:-2] + "\ufffd\ufffd"]
     assert listed(raw.file.parent)["p"]["verdict"]["reasons"] == [reason + "\n"]
+
+
+def test_a_plan_copied_from_a_like_photo_is_the_one_that_would_have_been_worked_out(tmp_path, monkeypatch):
+    monkeypatch.setattr(time, "time_ns", lambda: 10**18 + 1)
+    photos = {
+        Identity(f"id{number}", (f"raw{number}", "jpeg"), number + 0.25): [
+            photo(tmp_path / f"{number}.{ending}") for ending in ("CR2", "JPG")
+        ]
+        for number in range(3)
+    }
+    journals = {identity: cull(files, identity=identity).memo for identity, files in photos.items()}
+    for tier, asked in [(Tier.LIKELY, {}), (Tier.KEEP, {"decided": Marks(2, "")}), (Tier.KEEP, {"withdraw": True})]:
+        writer, plans = Writer(SidecarSettings()), []
+        for identity, files in photos.items():
+            arguments = files, verdict(tier), stored(journals[identity])
+            plans.append(plan := writer.plan(*arguments, identity=identity, **asked))
+            assert plan == Writer(SidecarSettings()).plan(*arguments, identity=identity, **asked)
+            journals[identity] = writer.apply(plan).memo
+        assert plans[0].journal.history is plans[2].journal.history and len(plans[2].changes) == 3

@@ -13,6 +13,7 @@ from bridge.sidecars.ownership.buckets import for_bucket
 from bridge.sidecars.ownership.journal import choices_in
 from bridge.sidecars.settings import SidecarSettings
 from bridge.store.corrections import entry_state
+from bridge.store.notes import read_notes
 from bridge.store.photos import Photo
 
 # From the marks that an editor shows and the photographer's own, the marks to write.
@@ -50,6 +51,17 @@ def decide(session: Session, entries: Sequence[Photo], choice: Choice | None) ->
         return write_sidecars(session, standing, told={entry.id: {"restore": before[entry.id]} for entry in standing})
 
     return Edit(outcomes, undo)
+
+
+def reset(session: Session, entries: Sequence[Photo]) -> Edit:
+    """Takes back their marks and their choice of a frame as the best of its stack."""
+    notes = read_notes(session.store, (entry.id for entry in entries))
+    leaders = [entry.id for entry in entries if notes[entry.id].leader]
+    unmarked = decide(session, entries, None)
+    if not leaders:
+        return unmarked
+    led = restacked(library.clear_leaders(session, leaders))
+    return Edit(unmarked.outcomes + led.outcomes, lambda session: led.undo(session) + unmarked.undo(session))
 
 
 def _looked_at(session: Session, entries: Sequence[Photo]) -> list[Photo]:

@@ -50,9 +50,9 @@ def read(path: str) -> bytes | None:
             raise PhotoError("it is not a file")
         data = b""
         while max(status.st_size, len(data)) <= MAX_BYTES:
-            if not (more := os.read(handle, status.st_size + 4096)):
+            data += (more := os.read(handle, status.st_size + 4096))
+            if not more or len(data) == status.st_size:
                 return data
-            data += more
         raise PhotoError(f"it is larger than {MAX_BYTES // 2**20} MB")
     finally:
         os.close(handle)
@@ -113,25 +113,27 @@ def inherit(original: str, successor: str) -> None:
         os.utime(successor)
 
 
-def swap(path: str, before: bytes | None, after: bytes | None, precious: bool = True) -> None:
+def swap(path: str, before: bytes | None, after: bytes | None, precious: bool = True) -> Stamp:
     """Atomically creates, replaces or removes the file, provided that it still holds `before`.
 
-    Unless it is `precious`, a power cut may leave it empty.
+    Unless it is `precious`, a power cut may leave it empty. Gives its stamp, unless it has been saved again already.
     """
     spare = _unused(path)
     try:
         if after is None:
             writable(path)
             _remove(path, before, spare)
-        elif before is None:
-            _write(spare, after, precious)
+            _discard(spare)
+            return None
+        if before is None:
+            written = _write(spare, after, precious)
             rename_if_free(spare, path)
-            return
         else:
             if (real := writable(path)) != path:
                 spare = _unused(real)
-            _write(spare, after, precious, like=real)
+            written = _write(spare, after, precious, like=real)
             _replace(real, before, spare, precious)
+            _discard(spare)
     except BaseException as error:
         _discard(spare)
         if getattr(error, "winerror", None) in _IN_USE:
@@ -140,20 +142,39 @@ def swap(path: str, before: bytes | None, after: bytes | None, precious: bool = 
         if isinstance(error, FileExistsError | FileNotFoundError):
             raise Overtaken from error
         raise
-    _discard(spare)
+    # Some file systems settle the time only when the file is closed.
+    seen = stamp(path)
+    return seen if (seen and seen[::2] == [written, len(after)]) or _holds(path, after) else UNKNOWN
 
 
-def _write(path: str, data: bytes, precious: bool, like: str | None = None) -> None:
+def _write(path: str, data: bytes, precious: bool, like: str | None = None) -> int:
+    """Gives the file's modification time."""
     handle = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _PLAIN, 0o666)
     try:
-        if like:
+        if like and not _is_alike(handle, like):
             inherit(like, path)
         while data:
             data = data[os.write(handle, data) :]
         if precious:
             os.fsync(handle)
+        return os.fstat(handle).st_mtime_ns
     finally:
         os.close(handle)
+
+
+def _is_alike(new: int, original: str) -> bool:
+    """Whether the new file has nothing to inherit, as is usual."""
+    mine, theirs = os.fstat(new), os.stat(original)
+    if (mine.st_mode, mine[4:6], getattr(mine, "st_flags", 0)) != (
+        theirs.st_mode,
+        theirs[4:6],
+        getattr(theirs, "st_flags", 0),
+    ):
+        return False
+    try:
+        return sys.platform != "linux" or not os.listxattr(original)
+    except OSError:
+        return False
 
 
 def _holds(path: str, data: bytes | None) -> bool:
@@ -164,8 +185,7 @@ def _holds(path: str, data: bytes | None) -> bool:
 
 
 def _replace(path: str, before: bytes, new: str, precious: bool) -> None:
-    _expect(path, before)
-    # An editor may still save at the last instant, so what we displace is checked, and given its name back.
+    # An editor may save at the last instant, so what we displace is checked, and given its name back.
     if exchange(new, path):
         _give_back(new, path, before)
         return
@@ -207,12 +227,6 @@ def _give_back(displaced: str, path: str, expected: bytes | None) -> None:
     if not _holds(displaced, expected):
         replace_when_free(displaced, path)
         raise Overtaken
-
-
-def confirmed(path: str, data: bytes | None) -> Stamp:
-    """The stamp of a file that we have just written, unless it has been saved again already."""
-    seen = stamp(path)
-    return seen if seen is data is None or _holds(path, data) else UNKNOWN
 
 
 def sweep(folder: str | Path, names: Iterable[str]) -> None:

@@ -33,7 +33,7 @@ class Identity:
     """What tells a capture from another that has since been given its name."""
 
     id: str = ""
-    images: list[str] = field(default_factory=list)  # digests of its files' image data
+    images: tuple[str, ...] = ()  # digests of its files' image data
     taken: float | None = None  # by the camera's clock
 
 
@@ -74,14 +74,10 @@ class Journal:
     state: State = _NO_STATE
 
     def stored(self) -> Stored:
-        return dict(_json().dump_python(self, mode="json", exclude_defaults=True, exclude={"entries", "stamps"})) | {
-            # Apart, since a file name need not be valid text.
-            "entries": {
-                path: _entry_json().dump_python(entry, mode="json", exclude_defaults=True)
-                for path, entry in self.entries.items()
-            },
-            "stamps": self.stamps,
-        }
+        stored = _json().dump_python(self, mode="json", exclude_defaults=True, exclude={"entries", "stamps"})
+        # These two go apart, since a file name need not be valid text.
+        entries = _entries_json().dump_python(list(self.entries.values()), mode="json", exclude_defaults=True)
+        return {**stored, "entries": dict(zip(self.entries, entries, strict=True)), "stamps": self.stamps}
 
 
 @cache
@@ -90,8 +86,8 @@ def _json() -> TypeAdapter[Journal]:
 
 
 @cache
-def _entry_json() -> TypeAdapter[Entry]:
-    return TypeAdapter(Entry)
+def _entries_json() -> TypeAdapter[list[Entry]]:
+    return TypeAdapter(list[Entry])
 
 
 @cache
@@ -109,8 +105,9 @@ def load(stored: Stored | None) -> Journal:
 
 def state_of(stored: Stored | None) -> State:
     """As of the last look at the photo's files. Quick, for lists of thousands."""
-    state = stored.get("state", {}) if stored else {}
-    lists = {name: tuple(state.get(name, ())) for name in ("keywords", "doubtful")}
+    if not (state := stored and stored.get("state")):
+        return _NO_STATE
+    lists = {name: tuple(state[name]) for name in ("keywords", "doubtful") if name in state}
     return State(**state | lists | {"marks": Marks(**state.get("marks", {}))})
 
 
@@ -119,10 +116,6 @@ def choices_in(stored: Stored) -> dict[str, Choice]:
     if stored.get("version") != VERSION:
         return (load(stored).history or History()).own
     return _choices_json().validate_python(stored.get("history", {}).get("own", {}))
-
-
-def recalled(stored: Stored | None) -> tuple[State, None]:
-    return state_of(stored), None
 
 
 def is_untouched(stamps: dict[str, Stamp]) -> bool:

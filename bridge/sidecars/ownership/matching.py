@@ -96,11 +96,10 @@ def _recall(sources: Sources, source: Source, journal: Journal) -> None:
     source.entry = entry
     if entry.record is None:
         return
-    noted = replace(entry.record, marks=dict(entry.record.marks))
     if source.record is None:
-        source.record = _without_lost_marks(source, noted)
-    elif noted.revision > source.record.revision and not _is_restored(sources, source, journal):
-        source.record.marks, source.record.revision = noted.marks, noted.revision
+        source.record = _without_lost_marks(source, entry.record.for_journal())
+    elif entry.record.revision > source.record.revision and not _is_restored(sources, source, journal):
+        source.record.marks, source.record.revision = dict(entry.record.marks), entry.record.revision
 
 
 def _is_restored(sources: Sources, source: Source, journal: Journal) -> bool:

@@ -33,6 +33,13 @@ class Comparison:
             for field, value in format1.verdict_marks(source.claims):
                 self.note_ours(field, value)
         self._culled = bool(self.earlier) or any(map(_shows_our_marks, recorded))
+        self.is_untouched = bool(journal.key) and all(journal.stamps.get(p, 0) == s for p, s in sources.stamps.items())
+        self.is_untouched &= all(source.record for source in sources.all if source.wanted)
+        if self.is_untouched and not _holds_choices(self._before):  # then there is nothing to compare
+            self.places, self.history = recorded, self._before
+            for source in recorded:
+                source.baselines = source.record.marks  # type: ignore[union-attr]
+            return
         self.places = [*sources.all, *filter(None, map(self._other_programs, sources.all))]
         unwritten = self._compare_all()
         looked = self._before.looked if self.is_first or unwritten == self._before.unwritten else self.now
@@ -43,15 +50,16 @@ class Comparison:
             self.earlier[field].append(value)
 
     def state(self, history: History) -> State:
-        present = [(s, s.document) for s in self._sources.all if s.document and s.kind]
+        present = [(s, s.document) for s in self._sources.all if s.document and s.kind and not self.is_untouched]
+        last = self._journal.state if self.is_untouched else State()
         chosen = {field: choice for field, choice in history.own.items() if choice.value is not None}
         words = {word for s, document in present for word in keywords.theirs(document, s.record or s.inherited)[0]}
         return State(
             marks=history.marks,
             corrected=any(choice.origin is not Origin.FOUND and not choice.doubtful for choice in chosen.values()),
-            edited=any(dialects.edited(document) for _, document in present),
+            edited=last.edited or any(dialects.edited(document) for _, document in present),
             culled=self._journal.state.culled or any(map(_shows_our_marks, self._sources.all)),
-            keywords=tuple(sorted(words)),
+            keywords=last.keywords or tuple(sorted(words)),
             decided="stars" in chosen and chosen["stars"].origin is Origin.DECIDED,
             doubtful=tuple(field for field in FIELDS if field in chosen and chosen[field].doubtful),
         )
@@ -167,6 +175,11 @@ class Comparison:
 def _update(own: dict[str, Choice], field: str, choice: Choice) -> None:
     if field not in own or choice.at > own[field].at:
         own[field] = choice
+
+
+def _holds_choices(history: History) -> bool:
+    """Whether a file that we only read has a mark of theirs."""
+    return any(baseline.own for places in history.unwritten.values() for place in places for baseline in place.values())
 
 
 def _shows_our_marks(source: Source) -> bool:

@@ -27,10 +27,10 @@ class Person:
 class Record:
     dialect: Literal["lightroom", "darktable"]
     revision: int = 0  # it rises with each change, which tells an old copy of the record from a new one
-    images: list[str] = field(default_factory=list)  # digests of the capture's image data
+    images: tuple[str, ...] = ()  # digests of the capture's image data
     taken: float | None = None  # by the camera's clock
     marks: Baselines = field(default_factory=dict)
-    history: History = _NO_HISTORY
+    history: History = field(default_factory=History)
     created: str = ""  # if we made this packet, the digest of what it began with
     inside: str = ""  # if we embedded it, the digest of that image: exports inherit the packet, and are not ours
     keywords: list[str] = field(default_factory=list)  # added to the hierarchical list
@@ -39,6 +39,13 @@ class Record:
     carried: list[str] = field(default_factory=list)
     regions: list[Person] = field(default_factory=list)  # the face regions that we added
     people: list[str] = field(default_factory=list)  # added to the list of people shown
+
+    def for_journal(self) -> "Record":
+        """A copy without what the journal holds once for all sidecars."""
+        added = self.keywords, self.words, self.carried, self.regions, self.people
+        return Record(
+            self.dialect, self.revision, (), None, dict(self.marks), _NO_HISTORY, self.created, self.inside, *added
+        )
 
 
 @cache

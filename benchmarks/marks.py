@@ -1,0 +1,74 @@
+"""Writing marks for a wedding of RAW+JPEG pairs, against the floor: reading each sidecar and replacing it.
+
+python -m benchmarks.marks [PHOTOS]     (4,000 by default; the files are tiny, and nothing is analysed)
+"""
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from bridge import library
+from bridge.culling.verdict import Tier, Verdict
+from bridge.daemon.review import edits
+from bridge.photos.scan import present
+from bridge.pipeline.scan import gather
+from bridge.settings import Settings
+from bridge.sidecars.ownership.buckets import for_stars
+from bridge.store.store import Store
+from tests.support.photo_files import exif, jpeg, raf, scene, sensor, write
+from tests.support.sidecars import packet
+
+
+def wedding(session: library.Session, folder: Path, count: int) -> None:
+    camera = packet('xmp:Rating="0"').encode()
+    for number in range(count):
+        taken = exif(f"2026:06:06 {10 + number // 3600}:{number // 60 % 60:02}:{number % 60:02}")
+        picture = jpeg(scene(number, (96, 64)), exif=taken, xmp=camera)
+        write(folder / f"DSCF{number:04}.JPG", picture)
+        write(folder / f"DSCF{number:04}.RAF", raf(picture, sensor(number, 500)))
+    captures, _ = gather(session, present(folder.iterdir()))
+    assert len(captures) == count
+    verdicts = (Verdict(one.id, Tier.KEEP, 0.8, one.id, 1, 1, ["sharpest of 4"]) for one in captures)
+    session.store.photos.put(
+        [library.Photo(one, "day", verdict) for one, verdict in zip(captures, verdicts, strict=True)]
+    )
+
+
+def floor(folder: Path) -> None:
+    for sidecar in map(str, list(folder.glob("*.xmp"))):
+        with open(sidecar, "rb") as old, open(sidecar + "~", "wb") as new:
+            new.write(old.read())
+        os.replace(sidecar + "~", sidecar)
+
+
+def main(count: int) -> None:
+    with tempfile.TemporaryDirectory() as root, Store(Path(root, "home")) as store, ThreadPoolExecutor(1) as executor:
+        session, folder = library.Session(Settings(), store, executor, 1), Path(root).resolve() / "wedding"
+        wedding(session, folder, count)
+        times, done = {}, []
+
+        def timed(title: str, action: Callable[[list[library.Photo]], object]) -> None:
+            photos, wall, cpu = store.photos.in_shoot("day"), time.perf_counter(), time.process_time()
+            done.append(action(photos))
+            times[title] = time.perf_counter() - wall, time.process_time() - cpu
+
+        timed("first sidecars", partial(library.write_sidecars, session))
+        timed("nothing changed", partial(library.write_sidecars, session))
+        fifth = store.photos.in_shoot("day")[::5]
+        store.photos.put([replace(one, verdict=replace(one.verdict, tier=Tier.LIKELY)) for one in fifth if one.verdict])
+        timed("a quota moves one in five", partial(library.write_sidecars, session))
+        timed("stars for all", lambda photos: edits.decide(session, photos, partial(for_stars, 1)))
+        timed("its undo", lambda _: done[-1].undo(session))
+        timed("floor", lambda _: floor(folder))
+    for title, (wall, cpu) in times.items():
+        print(f"{title:28}{wall:6.2f} s  {cpu:6.2f} s of CPU  {wall / times['floor'][0]:5.1f} floors")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 4000)
