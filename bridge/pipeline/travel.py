@@ -10,9 +10,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from bridge.culling.verdict import Bucket, Verdict
-from bridge.errors import PhotoError
 from bridge.pipeline.session import Session
-from bridge.sidecars import folder_file
+from bridge.sidecars.folder_lists import FolderLists
 from bridge.sidecars.marks import Mark, State
 from bridge.sidecars.ownership import journal
 from bridge.sidecars.ownership.buckets import placement
@@ -20,8 +19,10 @@ from bridge.sidecars.ownership.choices import Baselines, Choice, History
 from bridge.sidecars.reading import Reader
 from bridge.sidecars.xmp.record import Person
 from bridge.store.corrections import entry_state
-from bridge.store.notes import read_shoot, set_notes, set_shoot
+from bridge.store.documents import Documents
+from bridge.store.notes import read_notes, read_shoot, set_notes, set_shoot
 from bridge.store.photos import Capture, Photo
+from bridge.store.store import Store
 
 _FORMAT1_QUOTA = "the number asked for"  # in the reasons of the photos that a quota moved
 
@@ -44,37 +45,85 @@ class Carried(BaseModel):
     leader: bool = False
     reviewed: bool = False
     quota: bool = False
+    edition: int = 0
 
 
-def restore(session: Session, shoot: str, captures: Sequence[Capture], dry_run: bool = False) -> set[str]:
-    """Stores what their folders say of the photos that the store has never seen, and gives their ids.
+def editions(store: Store) -> Documents:
+    """By photo id, the last edition of its line that this home has written or read."""
+    return store.documents("edition")
 
-    Their verdicts come without faces, so they are to be judged again. A dry run stores only the decisions.
+
+def restore(session: Session, shoot: str, captures: Sequence[Capture], dry_run: bool = False) -> None:
+    """Stores what their folders say of these photos, where the store does not know it yet.
+
+    A new photo's verdict comes without faces, so it is to be judged again. A dry run stores only its decisions.
     """
-    store, settings = session.store, session.settings.sidecars
-    known = store.photos.changes(capture.id for capture in captures)
-    carried = list(_carried(session, [capture for capture in captures if capture.id not in known]))
+    known = session.store.photos.changes(capture.id for capture in captures)
+    carried = _carried(session, [capture for capture in captures if capture.id not in known])
+    photos = [(Photo(capture, shoot, line.verdict, _journal(line)), line) for capture, line in carried]
+    _store(session, photos, dry_run)
+    if not dry_run:
+        catch_up(session, [capture for capture in captures if capture.id in known])
+
+
+def catch_up(session: Session, captures: Sequence[Capture]) -> dict[str, Photo]:
+    """Stores what another home has decided for these photos since this one last saw them, and gives them by id."""
+    store = session.store
+    if not _newer_lines(session, captures):
+        return {}
+    with store.turn_to_write():  # or a line that another thread has just written would seem to be from elsewhere
+        lines, photos = _newer_lines(session, captures), []
+        for photo in store.photos.each(lines):
+            with suppress(ValidationError):
+                line = Carried.model_validate_json(lines[photo.id])
+                seen = {
+                    name: getattr(photo.verdict or line.verdict, name) for name in ("faces", "emotion", "subject_area")
+                }
+                photos.append(
+                    (replace(photo, verdict=replace(line.verdict, **seen), memo=photo.memo or _journal(line)), line)
+                )
+        _store(session, photos, dry_run=False)
+    return store.photos.get(lines)
+
+
+def _newer_lines(session: Session, captures: Sequence[Capture]) -> dict[str, str]:
+    lists, found = FolderLists(session.settings.sidecars), {}
+    for capture in captures:
+        file = lists.file_in(os.path.dirname(capture.path))
+        if file and capture.id in file.editions and capture.id in file.lines:
+            found[capture.id] = file
+    seen = editions(session.store).among(found)
+    return {id: file.line(id) for id, file in found.items() if file.editions[id] > seen.get(id, 0)}
+
+
+def _store(session: Session, carried: Sequence[tuple[Photo, Carried]], dry_run: bool) -> None:
     if not carried:
-        return set()
-    photos = [
-        Photo(capture, shoot, replace(line.verdict, photo=capture.id), _journal(line)) for capture, line in carried
-    ]
+        return
+    store, settings = session.store, session.settings.sidecars
+    photos = [replace(photo, verdict=replace(photo.verdict, photo=photo.id)) for photo, _ in carried if photo.verdict]
     with store.transaction():
-        for capture, line in carried:
+        had = read_notes(store, (photo.id for photo in photos))
+        for photo, line in carried:
             keywords = [keyword for keyword in line.keywords if not keyword.startswith("Cullbridge|")]
             notes = {"pin": line.pin, "leader": line.leader, "reviewed": line.reviewed, "keywords": keywords}
-            if any(notes.values()):
-                set_notes(store, [capture.id], **{name: value for name, value in notes.items() if value})
-        if any(line.quota for _, line in carried):
-            shown = [(photo.verdict, entry_state(photo).marks) for photo in store.photos.in_shoot(shoot)]
-            shown += [(line.verdict, History(line.own).marks) for _, line in carried]
-            keep = sum(placement(verdict, own, settings).bucket is Bucket.KEEP for verdict, own in shown if verdict)
-            set_shoot(store, shoot, replace(read_shoot(store, shoot), keep=keep))
+            if changed := {
+                name: new for name, new in notes.items() if (new or None) != (getattr(had[photo.id], name) or None)
+            }:
+                set_notes(store, [photo.id], **changed)
+        for shoot in {photo.shoot for photo in photos}:
+            members = [(photo, line) for photo, line in carried if photo.shoot == shoot]
+            if any(line.quota for _, line in members):
+                shown = {photo.id: (photo.verdict, entry_state(photo).marks) for photo in store.photos.in_shoot(shoot)}
+                shown |= {photo.id: (line.verdict, History(line.own).marks) for photo, line in members}
+                buckets = [placement(verdict, own, settings).bucket for verdict, own in shown.values() if verdict]
+                set_shoot(store, shoot, replace(read_shoot(store, shoot), keep=buckets.count(Bucket.KEEP)))
+            elif store.photos.changes(photo.id for photo, _ in members):  # the quota was taken off elsewhere
+                set_shoot(store, shoot, replace(read_shoot(store, shoot), keep=None))
         if not dry_run:
             store.photos.put(photos)
             store.photos.put_memos({photo.id: photo.memo for photo in photos})
             store.files.assign({path: photo.id for photo in photos for path in photo.capture.files})
-    return {photo.id for photo in photos}
+            editions(store).update({photo.id: line.edition for photo, line in carried if line.edition})
 
 
 def _journal(line: Carried) -> journal.Stored:
@@ -86,14 +135,8 @@ def _journal(line: Carried) -> journal.Stored:
 
 
 def _carried(session: Session, captures: Sequence[Capture]) -> Iterator[tuple[Capture, Carried]]:
-    reader = Reader(session.settings.sidecars)
-
-    @cache
-    def lines_by_image(folder: str) -> dict[str, str]:
-        with suppress(PhotoError, OSError):  # writing it meets the same fault, and reports it
-            return folder_file.open_in(folder).by_image()
-        return {}
-
+    reader, lists = Reader(session.settings.sidecars), FolderLists(session.settings.sidecars)
+    lines_by_image = cache(lambda folder: file.by_image() if (file := lists.file_in(folder)) else {})
     for capture in captures:
         lines = (lines_by_image(os.path.dirname(path)).get(digest) for path, digest in capture.sources)
         if line := next(filter(None, lines), None):

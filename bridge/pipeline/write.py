@@ -8,12 +8,14 @@ from functools import cache
 from typing import Any
 
 from bridge.errors import PhotoError
+from bridge.pipeline import travel
 from bridge.pipeline.session import Failure, Session, Stage
 from bridge.sidecars.embedded.read import image_content
+from bridge.sidecars.folder_lists import Lines
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.ownership.journal import Identity
 from bridge.sidecars.planning import Change, Plan
-from bridge.sidecars.writer import Lines, Writer
+from bridge.sidecars.writer import Writer
 from bridge.store.corrections import entry_state, forget_reports, keep_corrections, waiting_reports
 from bridge.store.files import KnownFile
 from bridge.store.notes import read_notes, read_shoot
@@ -36,10 +38,11 @@ def write_sidecars(
     session: Session,
     entries: Sequence[Photo],
     dry_run: bool = False,
-    recull: bool = False,
     told: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> list[Outcome]:
     """`told` has, by photo id, the one-off arguments of `Writer.plan`. Photos with no verdict need to be in it."""
+    if not dry_run and (newer := travel.catch_up(session, [entry.capture for entry in entries if entry.verdict])):
+        entries = [replace(newer.get(entry.id, entry), capture=entry.capture) for entry in entries]
     editor_of = cache(lambda shoot: None if dry_run else read_shoot(session.store, shoot).editor)
     by_editor: dict[str | None, list[Photo]] = defaultdict(list)
     for entry in entries:
@@ -75,7 +78,10 @@ def _write(
     def lines(entry: Photo) -> Lines:
         note = notes[entry.id]
         decisions = {"pin": note.pin, "leader": note.leader, "reviewed": note.reviewed, "quota": has_quota(entry.shoot)}
-        return writer.lines(entry.id, entry.capture.files, entry.verdict, entry.memo, note.keywords, decisions)
+        # Not where there are only exports of it: that folder may go to a client.
+        folders = {os.path.dirname(path) for path, _ in entry.capture.sources}
+        files = (path for path in entry.capture.files if os.path.dirname(path) in folders)
+        return writer.lists.lines(entry.id, files, entry.verdict, entry.memo, note.keywords, decisions)
 
     def planned(batch: Sequence[Photo]) -> Iterator[tuple[Photo, Plan]]:
         known = identities(store, writer, batch)
@@ -89,7 +95,7 @@ def _write(
 
     outcomes = {entry.id: Outcome(entry) for entry in entries}
     wanted = (entry for entry in entries if entry.verdict or entry.id in told)
-    due = [entry for entry in wanted if not (is_current(entry) and (dry_run or writer.is_listed(lines(entry))))]
+    due = [entry for entry in wanted if not (is_current(entry) and (dry_run or writer.lists.has(lines(entry))))]
     for start in range(0, len(due), PHOTOS_A_TURN):
         session.progress(Stage.WRITING, start, len(due))
         batch = due[start : start + PHOTOS_A_TURN]
@@ -101,9 +107,16 @@ def _write(
             current = {entry.id: Outcome(entry) for entry in batch if is_current(entry)}
             plans = _apply(store, writer, list(planned([entry for entry in batch if entry.id not in current])))
             done = current | {entry.id: outcome(entry, plan) for entry, plan in plans}
-            for id, problem in writer.list_in_folders(lines(one.entry) for one in done.values()).items():
+            writer.unlisted.clear()
+            editions = travel.editions(store).among(done)
+            before = dict(editions)
+            problems = writer.lists.write((lines(one.entry) for one in done.values()), editions)
+            for id, problem in problems.items():
                 if not done[id].failures:
                     done[id].failures.append(Failure(str(problem.path), problem.cause))
+            travel.editions(store).update(
+                {id: edition for id, edition in editions.items() if edition != before.get(id)}
+            )
             forget_reports(store, [entry for entry, plan in plans if entry.id in reported and plan.written])
             _announce(store, plans, current)
         outcomes.update(done)

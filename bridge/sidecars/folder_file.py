@@ -7,7 +7,7 @@ import json
 import os
 import re
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,30 +15,24 @@ from typing import Any
 from bridge.errors import PhotoError
 from bridge.photos.stamps import Stamp, lasting, stamp
 from bridge.sidecars.disk import files
-from bridge.sidecars.ownership.buckets import scale
-from bridge.sidecars.settings import SidecarSettings
 
 NAME = "cullbridge.jsonl"
 FORMAT = 2
 HEADER = ""  # the key of the line that says what stars and labels mean
-_PHOTO, _FORMAT = '{"photo":"', '{"format":'
+_PHOTO, _FORMAT, _EDITION = '{"photo":"', '{"format":', ',"edition":'
 _IMAGES = re.compile(r'"images":\["([^]]*)"\]')
 _FOLDERS_KEPT = 16
 
 encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
-def header(settings: SidecarSettings) -> str:
-    stars, labels = scale(settings)
-    meanings = {"stars": [place.name if place else "" for place in stars]}
-    return encode({"format": FORMAT, **meanings, "labels": {colour: place.name for colour, place in labels.items()}})
-
-
 @dataclass
 class FolderFile:
     path: str
     seen: Stamp = None
-    lines: dict[str, str] = field(default_factory=dict)  # by photo id
+    lines: dict[str, str] = field(default_factory=dict)  # by photo id, without their editions
+    # How often each line has changed, which tells a home that another has worked on the photo since.
+    editions: dict[str, int] = field(default_factory=dict)
     count: int = 0  # with the lines that later ones replace
     whole: bool = True  # it ends with a line break
 
@@ -50,16 +44,22 @@ class FolderFile:
 
     def by_image(self) -> dict[str, str]:
         """The photos' lines, by the digest of each one's image data."""
-        found = ((line, _IMAGES.search(line)) for line in list(self.lines.values()))
-        return {image: line for line, images in found if images for image in images[1].split('","')}
+        found = ((key, _IMAGES.search(line)) for key, line in list(self.lines.items()))
+        return {image: self.line(key) for key, images in found if images for image in images[1].split('","')}
 
-    def update(self, lines: Mapping[str, str | None]) -> None:
+    def update(self, lines: Mapping[str, str | None], editions: dict[str, int]) -> None:
         """None removes a photo's line. The file goes when it has none left for a photo that is still there."""
         new = {key: line for key, line in lines.items() if self.lines.get(key) != line}
         if not new:
             return
         self.seen, exists = [], self.seen is not None  # until it is written, what we hold is not what the file holds
-        self.lines = {key: line for key, line in (self.lines | new).items() if line}
+        for key, line in new.items():
+            if line and key != HEADER and (key in self.lines or key in editions):
+                editions[key] = self.editions[key] = max(editions.get(key, 0), self.editions.get(key, 0)) + 1
+            if line:
+                self.lines[key] = line
+            else:
+                del self.lines[key]
         self.count += len(new)
         removing, folder = None in new.values(), os.path.dirname(self.path)
         if removing and not any(
@@ -70,15 +70,22 @@ class FolderFile:
             self._rewrite()
         else:
             with open(files.writable(self.path), "ab") as file:
-                file.write("".join(f"{line}\n" for line in new.values()).encode())
+                file.write(self._text(new))
             self.seen = lasting(stamp(self.path))
+
+    def line(self, key: str) -> str:
+        """As it stands in the file."""
+        return f"{self.lines[key][:-1]}{_EDITION}{self.editions[key]}}}" if key in self.editions else self.lines[key]
+
+    def _text(self, keys: Iterable[str]) -> bytes:
+        return "".join(f"{self.line(key)}\n" for key in keys).encode()
 
     def _rewrite(self) -> None:
         exists = os.path.exists(self.path)
         target = files.writable(self.path) if exists else self.path
         with files.temporary(target) as new:
             with new.open("xb") as file:
-                file.write("".join(f"{line}\n" for line in self.lines.values()).encode())
+                file.write(self._text(self.lines))
                 if exists:
                     file.flush()
                     os.fsync(file.fileno())
@@ -122,7 +129,10 @@ def _read(path: str, seen: Stamp) -> FolderFile:
             if not (opened.whole and line.endswith("}")):
                 continue  # a crash cut it short
             if line.startswith(_PHOTO):
-                opened.lines[line[len(_PHOTO) :].partition('"')[0]] = line
+                id, (body, _, edition) = line[len(_PHOTO) :].partition('"')[0], line[:-1].rpartition(_EDITION)
+                if body and edition.isdecimal() and len(edition) < 10:
+                    line, opened.editions[id] = body + "}", int(edition)
+                opened.lines[id] = line
             elif line.startswith(_FORMAT):
                 if not line.startswith(f"{_FORMAT}{FORMAT},"):
                     raise PhotoError("a newer Cullbridge wrote it; update Cullbridge")

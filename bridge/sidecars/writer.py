@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,9 +12,10 @@ from bridge.culling.verdict import Verdict
 from bridge.errors import CullbridgeError
 from bridge.photos.metadata.record import Metadata
 from bridge.photos.stamps import Stamp, lasting, stamp
-from bridge.sidecars import folder_file, planning
+from bridge.sidecars import planning
 from bridge.sidecars.disk import files
 from bridge.sidecars.embedded.write import Embedder, require_exiftool
+from bridge.sidecars.folder_lists import FolderLists
 from bridge.sidecars.names import File
 from bridge.sidecars.ownership import journal, matching
 from bridge.sidecars.ownership.journal import Identity, Journal, Stored, is_untouched
@@ -25,10 +25,8 @@ from bridge.sidecars.planning import Change, Plan, Request
 from bridge.sidecars.settings import SidecarSettings
 
 _ATTEMPTS = 5
-_TRAVELLING = ("bucket", "tier", "spare", "score", "stack", "rank", "stack_size", "reasons", "faults", "moments")
 
 Paths = Sequence[str | Path]
-Lines = Mapping[tuple[str, str], str | None]  # for the folders' files, by folder and photo id
 
 
 class Writer:
@@ -37,13 +35,12 @@ class Writer:
     def __init__(self, settings: SidecarSettings) -> None:
         self._settings = settings
         self._settings_text = settings.model_dump_json()
-        self._header = folder_file.header(settings)
         self._finder = Finder(settings)
         self._embedder = Embedder()
         self._plans = PlanCache()
         self._swept: set[str] = set()
-        self._unlisted: dict[str, Plan] = {}  # by photo id: applied, and not yet in their folders' files
-        self._folder_files: dict[str, folder_file.FolderFile | None] = {}
+        self.lists = FolderLists(settings)
+        self.unlisted: dict[str, Plan] = {}  # by photo id: applied, and not yet in their folders' files
 
     def __enter__(self) -> "Writer":
         if self._settings.embed:
@@ -55,13 +52,14 @@ class Writer:
         self.list_applied()
 
     def list_applied(self) -> None:
-        """Brings the folders' files in line with the plans applied so far, unless the caller took their `lines`."""
-        plans, self._unlisted = self._unlisted.values(), {}
-        self.list_in_folders(
-            self.lines(id, [file.path for file in asked.files], asked.verdict, plan.memo, asked.keywords, {})
-            for plan in plans
-            for id, asked in [(plan.journal.identity.id, plan.request)]
+        """Brings the folders' files in line with the plans that are still `unlisted`."""
+        plans, self.unlisted = self.unlisted, {}
+        lines = (
+            self.lists.lines(id, (file.path for file in asked.files), asked.verdict, plan.memo, asked.keywords, {})
+            for id, plan in plans.items()
+            for asked in [plan.request]
         )
+        self.lists.write(lines, {})
 
     def expect(self, metadata: Mapping[str, Metadata]) -> None:
         """The stored metadata of the files to be planned next, by path. It then opens only those that have changed."""
@@ -86,9 +84,8 @@ class Writer:
 
         def work_out() -> Plan:
             known = journal.follow_folder(journal.load(stored), request.files)
-            if len(asked) > 1 or not self.is_current(
-                photo, verdict, {"key": known.key, "stamps": known.stamps}, keywords
-            ):
+            moved = {"key": known.key, "stamps": known.stamps}  # perhaps only the folder's name has changed
+            if len(asked) > 1 or not self.is_current(photo, verdict, moved, keywords):
                 return self._plan(request, known)
             ours = planning.our_marks(verdict, known.state.marks, self._settings) if verdict else known.state.marks
             return Plan(request, known, [], [], known.stamps, known.state.marks.over(ours))
@@ -134,74 +131,8 @@ class Writer:
             busy = Problem(Path(plan.request.files[0].path), "not written: another program keeps using its sidecar")
             plan = replace(plan, changes=[*done.values()], problems=[*plan.problems, busy])
         if plan.journal.identity.id:
-            self._unlisted[plan.journal.identity.id] = plan
+            self.unlisted[plan.journal.identity.id] = plan
         return plan
-
-    def lines(
-        self,
-        id: str,
-        photo: Sequence[str],
-        verdict: Verdict | None,
-        stored: Stored,
-        keywords: Sequence[str],
-        decisions: Mapping[str, Any],
-    ) -> Lines:
-        """A photo's line for each of its folders' files, by folder and id. With no journal it has none."""
-        self._unlisted.pop(id, None)
-        names = defaultdict(list)
-        for path in photo:
-            folder, name = os.path.split(path)
-            names[folder].append(name)
-        history = stored.get("history", {})
-        row = {
-            "verdict": verdict
-            and {
-                name: value
-                for name in _TRAVELLING
-                if (value := getattr(verdict, name)) not in ([], False) or name == "score"
-            },
-            "ours": verdict and _given(planning.our_marks(verdict, journal.state_of(stored).marks, self._settings)),
-            "own": history.get("own"),
-            "earlier": stored.get("earlier"),
-            "keywords": planning.our_keywords(verdict, keywords, self._settings),
-            "people": stored.get("people"),
-            "images": stored.get("identity", {}).get("images"),
-            "unwritten": history.get("unwritten"),
-            "looked": history.get("looked"),
-            **decisions,
-        }
-        said = {name: value for name, value in row.items() if value}
-        listed = "history" in stored and (verdict or keywords or stored.get("people"))
-        return {
-            (folder, id): folder_file.encode({"photo": id, "files": held, **said}) if listed else None
-            for folder, held in names.items()
-        }
-
-    def is_listed(self, lines: Lines) -> bool:
-        for (folder, id), line in lines.items():
-            if folder not in self._folder_files:
-                self._folder_files[folder] = None
-                with suppress(CullbridgeError, OSError):
-                    self._folder_files[folder] = folder_file.open_in(folder)
-            file = self._folder_files[folder]
-            if not file or file.lines.get(id) != line or file.lines.get(folder_file.HEADER) != self._header:
-                return False
-        return True
-
-    def list_in_folders(self, photos: Iterable[Lines]) -> dict[str, Problem]:
-        """Puts `lines` in the folders' files. Each problem comes under the id of one of its folder's photos."""
-        by_folder: dict[str, dict[str, str | None]] = defaultdict(dict)
-        for lines in photos:
-            for (folder, id), line in lines.items():
-                by_folder[folder][id] = line
-        problems = {}
-        for folder, listed in by_folder.items():
-            header = {folder_file.HEADER: self._header} if any(listed.values()) else {}
-            try:
-                folder_file.open_in(folder).update(header | listed)
-            except (CullbridgeError, OSError) as error:
-                problems[next(iter(listed))] = Problem(Path(folder, folder_file.NAME), f"not written: {cause(error)}")
-        return problems
 
     def sweep(self, folders: Iterable[str | Path]) -> None:
         """Removes the temporary files that a crash left."""
@@ -254,10 +185,6 @@ class Writer:
             (self._settings_text, verdict and (verdict.photo, verdict.tier.value, verdict.spare), list(keywords))
         )
         return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
-
-
-def _given(marks: object) -> dict[str, Any]:
-    return {name: value for name, value in vars(marks).items() if value is not None}
 
 
 def _files(paths: Paths) -> list[File]:

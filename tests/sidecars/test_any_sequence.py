@@ -26,7 +26,7 @@ class Photographer:
 
     def __init__(self, root, seed, stack):
         self.root, self.random, self.stack, self.numbers = root, random.Random(seed), stack, count()
-        self.folder = root / "shoot"
+        self.folder, self.homes = root / "shoot", []
         self.names, self.chosen, self.given, self.inside = {}, {}, {}, {}  # all by photo
         for _ in range(5):
             self.shoot(self.new_name())
@@ -132,15 +132,20 @@ class Photographer:
         settings = Settings(analysis={"off": ["scene"]})
         self.session = library.Session(settings, *map(self.stack.enter_context, (store, executor)), 1)
 
+    def earlier_home(self):
+        self.home = self.random.choice(self.homes)
+        self.restart()
+
     def new_home(self):
         self.home = self.root / self.new_name()
+        self.homes.append(self.home)
         self.restart()
 
 
 ACTIONS = [
     *["rate_on_the_page", "rate_in_a_sidecar", "rate_in_the_photo", "rename"] * 3,
     *["quota", "delete"] * 2,
-    *["recull", "best_frame", "copy_folder", "rename_folder", "restart", "new_home"],
+    *["recull", "best_frame", "copy_folder", "rename_folder", "restart", "new_home", "earlier_home"],
 ]
 
 

@@ -207,7 +207,16 @@ def test_quota_stacks_best_frames_and_corrections_travel_with_the_folder(daemon,
             shutil.copytree(folder, tmp_path / "arriving").rename(copy)
         until(lambda: all(other.photo(path) for path in copy.glob("*.jpg")))
         other.settle()
-        assert seen(Shoot(other, copy)) == seen(shoot)
+        there = Shoot(other, copy)
+        assert seen(there) == seen(shoot)
+        there.edit("withdraw", "coffee1")
+        there.edit("split", "astronaut1")
+        there.edit("best", "chelsea1")
+        other.post(f"shoots/{there.id}/keep", count=4)
+        decided = seen(there)
+    shutil.copytree(copy, folder, dirs_exist_ok=True)  # and back again
+    daemon.cull(folder)
+    assert seen(shoot) == decided
 
 
 def test_an_export_from_darktable_holds_no_critique(daemon, folder, tmp_path):

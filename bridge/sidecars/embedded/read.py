@@ -8,7 +8,7 @@ from bridge.errors import PhotoError
 from bridge.photos.metadata.embedded_marks import ARRAYS, Inside, held
 from bridge.sidecars.xmp.packet import Document
 
-SUFFIXES = {".jpg", ".jpeg", ".tif", ".tiff", ".dng", ".heic", ".heif", ".hif"}
+SUFFIXES = {".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".dng", ".heic", ".heif", ".hif"}
 
 
 def read_inside(file: str) -> Inside:

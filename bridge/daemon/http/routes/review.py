@@ -151,7 +151,7 @@ def _carry_out(session: Session, change: EditBody, entries: list[Photo]) -> edit
         case EditBody(action="label", label=str(label)):
             return edits.decide(session, entries, partial(buckets.for_label, label))
         case EditBody(action="withdraw"):
-            return edits.decide(session, entries, None)
+            return edits.reset(session, entries)
         case EditBody(action="best", photos=[_]):
             return edits.choose_best(session, entries[0])
         case EditBody(action="split"):
