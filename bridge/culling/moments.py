@@ -42,7 +42,7 @@ class Seen:
     open_eyed: bool  # all of them, and plainly so
 
     def allows(self, moment: Moment) -> bool:
-        needs = {"laughter": self.laughing, "kiss": not self.open_eyed}
+        needs = {"laughter": self.laughing, "kiss": not self.open_eyed, "vows": not self.posing}
         fewest, most = moment.faces
         return fewest <= self.faces <= most and needs.get(moment.name, self.posing or moment.kind != "posed")
 

@@ -56,7 +56,9 @@ def _greedy(
     sizes.update(moment for found in happenings for moment in found.named)
     shown, gains = [], rules.effort * np.log2(repeats.frames_like_each())
     for place, (shot, verdict, found) in enumerate(zip(shots, verdicts, happenings, strict=True)):
-        gains[place] += _quality(verdict) + rules.peak * min(max(found.peak, 0), 1)
+        gains[place] += _quality(verdict)
+        if found.is_of("action") or found.is_affectionate:
+            gains[place] += rules.peak * min(max(found.peak, 0), 1)
         gains[place] += rules.main_people * _shows_main_people(shot, verdict, found)
         part = chapters.get(shot.id)
         day = _Subject(("chapter", part), rules.chapter, _left(sizes[part]))

@@ -145,7 +145,7 @@ class _Ranking:
             said.append(reasons.best_of(frame.row - [other.row for other in self.ranked[1:]], self.weights))
         if frame.sound and frame.score >= self.profile.keep_from:
             said += [f"another picture than {self.keepers[0].shot.name}"] if self.keepers else []
-            return _Call(Tier.KEEP, said + reasons.strengths(frame.cast, frame.row, self.weights))
+            return _Call(Tier.KEEP, said + reasons.strengths(frame.shot.features, frame.cast, frame.row, self.weights))
         if frame is not best:
             return _Call(Tier.LIKELY, self._against(frame, best), ["duplicate"])
         return _Call(Tier.LIKELY, said + (reasons.weaknesses(frame.row, self.weights) if frame.sound else []))
@@ -153,16 +153,19 @@ class _Ranking:
     def _covers(self, keeper: _Frame, frame: _Frame) -> bool:
         """Whether the keeper shows the same moment and people at least as well."""
         ours, theirs = frame.cast.happening, keeper.cast.happening
-        for moment in ours.named:
+        for moment in ours.possible:
             # The plainest frame of a key moment is kept, and one frame of an embrace or a laugh.
-            wanted = moment.weight > 2 or (moment.is_affection and moment not in theirs.named)
+            wanted = moment.weight > 2 or (moment.is_affection and moment in set(ours.named) - set(theirs.named))
             if wanted and ours.margins[moment.name] - theirs.margins.get(moment.name, 0) > RULES.moments.doubt:
                 return False
         if self._has_others(frame, keeper):
             return False
+        as_good = frame.sound and keeper.logit - frame.logit < RULES.choice.behind
+        seconds = abs((frame.shot.taken or 0) - (keeper.shot.taken or 0))
+        if as_good and ours.is_of("action") and seconds > RULES.stacks.one_movement[0]:
+            return False  # the next kick of the same play
         # A long series can drift into another picture, which is worth keeping if it is as good.
         room = len(self.keepers) <= len(self.ranked) // RULES.choice.long_series and not frame.shot.burst
-        as_good = frame.sound and keeper.logit - frame.logit < RULES.choice.behind
         return not (room and as_good) or self._same_picture[frame.place, keeper.place]
 
     def _has_others(self, frame: _Frame, keeper: _Frame) -> bool:
@@ -206,7 +209,7 @@ class _Ranking:
         return Looks(shots).distances(slice(None), slice(None)) < RULES.choice.same_picture
 
     def _against(self, frame: _Frame, better: _Frame) -> list[str]:
-        return reasons.against(better.shot.name, better.row - frame.row, self.weights)
+        return reasons.against(better.shot.name, better.row - frame.row, self.weights, bool(frame.cast.people))
 
 
 def _is_focused_elsewhere(frame: _Frame) -> bool:

@@ -3,8 +3,10 @@
 import numpy as np
 
 from bridge.culling.people.people import Cast
+from bridge.culling.photo_features import PhotoFeatures
 from bridge.culling.rules import RULES
 from bridge.culling.scoring.traits import NAMES, TRAITS
+from bridge.features import EMOTIONS
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 
@@ -27,11 +29,13 @@ _PHRASES = {
 }
 # These move a score, but a photographer could not check them against the picture.
 _UNSAID = np.isin(NAMES, ("face_quality", "picture_quality", "grimace", "subject_cut", "harsh_light"))
+_OF_A_FACE = np.isin(NAMES, ("smile", "looking_away", "blink", "blinks", "narrowed", "backlit", "flare", "face_cut"))
 _TASTE = np.array([name not in _PHRASES and not name.startswith("shows ") for name in NAMES])
 
 
-def against(better: str, gaps: np.ndarray, weights: np.ndarray) -> list[str]:
+def against(better: str, gaps: np.ndarray, weights: np.ndarray, has_faces: bool) -> list[str]:
     """Why a frame lost to the one named `better`. `gaps` is the better one's traits less its own."""
+    gaps = gaps if has_faces else gaps * ~_OF_A_FACE
     return [phrase.format(better) for phrase in _largest(gaps, weights, 0)] or [f"much like {better}"]
 
 
@@ -41,11 +45,12 @@ def best_of(gaps: np.ndarray, weights: np.ndarray) -> str:
     return next(iter(_largest(gaps[0] * never_behind, weights, 1)), "best of {}").format(len(gaps) + 1)
 
 
-def strengths(cast: Cast, row: np.ndarray, weights: np.ndarray) -> list[str]:
+def strengths(features: PhotoFeatures, cast: Cast, row: np.ndarray, weights: np.ndarray) -> list[str]:
     """What the picture is of, and what speaks for it."""
     said = [moment.says for moment in cast.happening.named[:1]]
     trait, people = dict(zip(NAMES, (row * (row * weights > 0)).tolist(), strict=True)), cast.counts.sum()
-    if trait["smile"] > 0.8:
+    happy = features.emotions[cast.counts, EMOTIONS.index("happy")]
+    if trait["smile"] > 0 and cast.posing and happy.min() > RULES.choice.smiling:
         said.append("smiling")
     if trait["looking_away"] < 0 and cast.happening.is_of("posed") and cast.looking.all():
         said.append("looking at the camera" if people == 1 else "everyone looking at the camera")

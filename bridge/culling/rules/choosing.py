@@ -17,6 +17,7 @@ class ChoiceRules:
     long_series: int = 6  # frames; a stack has room for one more keeper for each so many
     confident: float = 0.65  # a face that is found with less confidence is not missed in other frames
     someone_else: float = 0.68  # the likeness in head and clothes under which two who pose are not one person
+    smiling: float = 0.9  # the chance of "happy" that everyone must reach for a reason to say so
     worth_saying: float = 0.3  # the least that a trait must add to a lead to be given as its reason
     plain: float = 0.5  # and how far from ordinary it must be, in its own units, for the reason to be plain to see
 
