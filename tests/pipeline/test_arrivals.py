@@ -41,6 +41,7 @@ def test_an_arrival_leaves_the_quota_of_other_stacks_alone(session, tmp_path):
     culled(session, shoot(tmp_path, frames=2), keep=Keep(5))
     before = snapshot(tmp_path)
     list(add_files(session, tmp_path, [frame(tmp_path / "new.jpg", "rocket", 400)]))
+    del before["cullbridge.jsonl"]
     assert before.items() <= snapshot(tmp_path).items()
 
 

@@ -14,6 +14,7 @@ from bridge.sidecars.reading import Reader
 from bridge.store.corrections import all_corrections, keep_reports
 from bridge.store.profiles import PROFILE, save_profile
 from bridge.store.store import Store
+from bridge.submodels import registry
 from bridge.submodels.scene import exposure
 from tests.support.shoots import SCENES, culled, frame, keepers, rate, shoot, snapshot
 
@@ -52,7 +53,10 @@ def test_the_same_photos_get_the_same_ids_and_verdicts_anywhere(session, folder,
 def test_only_a_changed_submodel_and_its_readers_run_again(session, folder, monkeypatch):
     culled(session, folder)
     everything = session.executor.measured[0]
-    monkeypatch.setattr(exposure, "SUBMODEL", replace(exposure.SUBMODEL, version=999))
+    digest = registry.code_digest
+    monkeypatch.setattr(
+        registry, "code_digest", lambda *names: digest(*names) + "edited" * (exposure.__name__ in names)
+    )
     culled(session, folder)
     assert len(session.executor.measured) == 12
     assert "exposure" in session.executor.measured[-1] < everything - {"embedding", "faces"}
@@ -131,7 +135,9 @@ def test_a_corrected_photo_keeps_its_verdict_until_a_recull(session, folder):
 
 
 def test_photos_that_keep_their_verdict_count_towards_a_quota(session, folder):
-    last = min(keepers(culled(session, folder, keep=Keep(3))) - keepers(culled(session, folder, dry_run=True, keep=Keep(1))))
+    last = min(
+        keepers(culled(session, folder, keep=Keep(3))) - keepers(culled(session, folder, dry_run=True, keep=Keep(1)))
+    )
     rate(folder / f"{last}.jpg.xmp", 5)
     assert keepers(culled(session, folder, keep=Keep(1))) == {last}
 

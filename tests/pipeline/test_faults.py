@@ -25,7 +25,7 @@ def test_two_first_runs_at_once_agree_and_leave_nothing_to_do(tmp_path):
     assert [run.returncode for run in runs] == [0, 0] and first == second
     before = snapshot(tmp_path)
     assert "already up to date" in cullbridge("cull", tmp_path).stdout
-    assert snapshot(tmp_path) == before and len(before) == 18
+    assert snapshot(tmp_path) == before and len(before) == 19
 
 
 @pytest.mark.parametrize("stage", [Stage.READING, Stage.ANALYSING, Stage.COMPARING, Stage.JUDGING, Stage.WRITING])
@@ -71,7 +71,7 @@ def test_a_file_that_crashes_the_metadata_reader_costs_only_itself(tmp_path):
 def test_a_database_damaged_inside_is_rebuilt_in_the_middle_of_a_run(home, tmp_path):
     shoot(tmp_path, frames=2)
     first = rows(cullbridge("cull", tmp_path, "--json", "--keep", 4))
-    rate(tmp_path / "coffee1.jpg.xmp", 5)
+    rate(tmp_path / "coffee0.jpg.xmp", 5)
     data = (home / "cullbridge.db").read_bytes()
     (home / "cullbridge.db").write_bytes(data[:4096].ljust(len(data), b"x"))
     result = cullbridge("cull", tmp_path, "--json")
@@ -79,7 +79,7 @@ def test_a_database_damaged_inside_is_rebuilt_in_the_middle_of_a_run(home, tmp_p
     assert [(row["id"], row["stack"], row["tier"]) for row in rows(result)] == [
         (row["id"], row["stack"], row["tier"]) for row in first
     ]
-    assert [row["own"]["stars"] for row in rows(result) if row["path"].endswith("coffee1.jpg")] == [5]
+    assert [row["own"]["stars"] for row in rows(result) if row["path"].endswith("coffee0.jpg")] == [5]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no limit on file size")
