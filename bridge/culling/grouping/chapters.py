@@ -9,10 +9,10 @@ from pydantic import BaseModel, ConfigDict, FiniteFloat
 from bridge.culling.grouping.clocks import clock_offsets, looks
 from bridge.culling.grouping.likeness import unit_rows
 from bridge.culling.grouping.shoots import inferred_times, name_order
-from bridge.culling.rules.chapters import ChapterRules
+from bridge.culling.rules import RULES
 from bridge.culling.shot import Shot
 
-_RULES = ChapterRules()
+_RULES = RULES.chapters
 
 
 class ChapterSettings(BaseModel):

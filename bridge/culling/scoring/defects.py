@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bridge.culling.people.people import Cast
 from bridge.culling.photo_features import PhotoFeatures
@@ -54,19 +55,20 @@ def _focus(features: PhotoFeatures, cast: Cast) -> Defect | None:
     sharpness, rules, faces = features.sharpness, RULES.faults, cast.counts.sum()
     key, least, subject, trail = key_blur(features, cast), least_blur(features), sharpness.subject, sharpness.trail
     people = len(features.faces) > 0 or features.subject.people > 0
+    crisp = not least.estimate > rules.sharp  # something in the frame is in focus
 
-    def over(blur: float, bound: Bound) -> bool:
-        return blur > max(bound.thousandths, bound.limits * sharpness.limit)
+    def over(blur: ArrayLike, bound: Bound) -> bool:
+        return bool(np.greater(blur, max(bound.thousandths, bound.limits * sharpness.limit)))
 
     if people:
         nothing_sharp = over(least.at_least, rules.blurred_people)
     else:
-        nothing_sharp = over(sharpness.sharpest.at_least, rules.blurred_things) and least.estimate > rules.sharp
+        nothing_sharp = over(sharpness.sharpest.at_least, rules.blurred_things) and not crisp
     if nothing_sharp:
         return _blurred("", max(key.shake, sharpness.sharpest.shake), fatal=True)
     # The rest spare a frame with a sharp face or subject, such as a pan or a dancer frozen by flash.
     if over(trail.at_least, rules.trail) and trail.shake > rules.surely and key.estimate > rules.sharp:
-        return _blurred("", trail.shake, fatal=over(trail.at_least, rules.long_trail) and least.estimate > rules.sharp)
+        return _blurred("", trail.shake, fatal=over(trail.at_least, rules.long_trail) and not crisp)
     slight = not over(key.at_least, rules.plain)
     if subject.shake > rules.surely and over(key.estimate, rules.smeared) and over(subject.at_least, rules.moved):
         large = people and features.subject.area > rules.foreground
@@ -86,11 +88,11 @@ def _is_texture(features: PhotoFeatures) -> bool:
     return not len(features.faces) and features.sharpness.pattern > RULES.faults.pattern
 
 
-def _blurred(what: str, shake: float, fatal: bool, slight: bool = False) -> Defect:
+def _blurred(what: str, shake: np.ndarray, fatal: bool, slight: bool = False) -> Defect:
     """The cause is named only when it is clear."""
     surely = RULES.faults.surely
     words = "blurred by movement" if shake > surely else "out of focus" if shake < 1 - surely else "blurred"
-    return Defect("shake" if shake > 0.5 else "focus", what + words, bool(fatal), bool(slight and not fatal))
+    return Defect("shake" if shake > 0.5 else "focus", what + words, bool(fatal), slight and not fatal)
 
 
 def key_blur(features: PhotoFeatures, cast: Cast) -> Blur:
