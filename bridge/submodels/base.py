@@ -10,7 +10,6 @@ from bridge.features import Analysis, Features
 @dataclass(frozen=True)
 class Submodel:
     name: str
-    version: int  # unused: `registry.stamps` derives it from the code
     measure: Callable[[Any, Analysis], Features]
     needs: tuple[str, ...] = ()  # submodels without which this one cannot run
     uses: tuple[str, ...] = ()  # submodels that it reads when they are on
@@ -18,4 +17,3 @@ class Submodel:
     on_demand: bool = False  # measured after stacking, and only for the frames that culling/closer_look.py names
     # What `measure` is given: the working `Frame`, a `Frame` of the saved thumbnail, or the file's `Path`.
     view: Literal["picture", "thumbnail", "file"] = "picture"
-    variant: str = ""  # tells apart alternatives that give the same features under one name

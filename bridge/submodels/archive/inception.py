@@ -15,4 +15,4 @@ def measure(frame: Frame, found: Analysis) -> Features:
     return {"classes": np.argsort(-logits[0], kind="stable")[:5].astype(np.int16)}
 
 
-SUBMODEL = Submodel("inception", 1, measure, weights=("inception",))
+SUBMODEL = Submodel("inception", measure, weights=("inception",))

@@ -24,4 +24,4 @@ def measure(frame: Frame, found: Analysis) -> Features:
     return {"classes": chances[rows].argmax(axis=1).astype(np.int16), "area": areas[rows].astype(np.float16)}
 
 
-SUBMODEL = Submodel("objects", 1, measure, weights=("objects",))
+SUBMODEL = Submodel("objects", measure, weights=("objects",))

@@ -59,4 +59,4 @@ def measure(frame: Frame, found: Analysis) -> Features:
     return {"looks": runtime.load("people")(appearance(busts(frame, found["faces"])))[0].astype(np.float16)}
 
 
-SUBMODEL = Submodel("people", 1, measure, needs=("faces",), weights=("backbone",))
+SUBMODEL = Submodel("people", measure, needs=("faces",), weights=("backbone",))

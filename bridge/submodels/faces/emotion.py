@@ -43,4 +43,4 @@ def measure(frame: Frame, analysis: Analysis) -> Features:
     return {"faces": probabilities, "average": probabilities.mean(0)}
 
 
-SUBMODEL = Submodel("emotion", 2, measure, needs=("faces",))
+SUBMODEL = Submodel("emotion", measure, needs=("faces",))

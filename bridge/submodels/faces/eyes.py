@@ -107,4 +107,4 @@ def _gaze(pose: np.ndarray, offsets: np.ndarray, readable: np.ndarray) -> np.nda
     return np.linalg.norm(np.where(count, by_eyes, pose[:, :2]), axis=1).astype(np.float32)
 
 
-SUBMODEL = Submodel("eyes", 4, measure, needs=("faces",), weights=("iris",))
+SUBMODEL = Submodel("eyes", measure, needs=("faces",), weights=("iris",))

@@ -32,4 +32,4 @@ def measure(frame: Frame, found: Analysis) -> Features:
     return {name: np.ascontiguousarray(array, np.float32) for name, array in features.items()}
 
 
-SUBMODEL = Submodel("faces", 6, measure, uses=("subject",), weights=("face_detector", "face_mesh"))
+SUBMODEL = Submodel("faces", measure, uses=("subject",), weights=("face_detector", "face_mesh"))

@@ -43,4 +43,4 @@ def measure(frame: Frame, found: Analysis) -> Features:
     return {"vectors": vectors, "spread": spread}
 
 
-SUBMODEL = Submodel("recognition", 1, measure, needs=("faces",), weights=("recogniser",), on_demand=True)
+SUBMODEL = Submodel("recognition", measure, needs=("faces",), weights=("recogniser",), on_demand=True)

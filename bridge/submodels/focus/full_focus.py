@@ -67,4 +67,4 @@ def _steepness(grey: np.ndarray, further: float) -> float:
     return float(window @ np.maximum(squares - _GRAIN * noise, 0) ** 2 @ window)
 
 
-SUBMODEL = Submodel("full_focus", 1, measure, needs=("faces",), on_demand=True, view="file")
+SUBMODEL = Submodel("full_focus", measure, needs=("faces",), on_demand=True, view="file")

@@ -74,4 +74,4 @@ def _step(excess: float) -> int:
     return 2 ** max(0, math.ceil(math.log2(excess)))
 
 
-SUBMODEL = Submodel("sharpness", 3, measure, uses=("faces", "subject"))
+SUBMODEL = Submodel("sharpness", measure, uses=("faces", "subject"))

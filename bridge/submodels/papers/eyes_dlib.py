@@ -23,4 +23,4 @@ def measure(frame: Frame, found: Analysis) -> Features:
     }
 
 
-SUBMODEL = Submodel("eyes", 1, measure, needs=("faces",), variant="dlib")
+SUBMODEL = Submodel("eyes", measure, needs=("faces",))

@@ -51,4 +51,4 @@ def _blur(face: np.ndarray) -> float:
     return float(max(after / before))
 
 
-SUBMODEL = Submodel("face_quality", 2, measure, needs=("faces", "emotion"), uses=("eyes",))
+SUBMODEL = Submodel("face_quality", measure, needs=("faces", "emotion"), uses=("eyes",))

@@ -113,4 +113,4 @@ def measure(frame: Frame, found: Analysis) -> Features:
 
 
 _check_installed()  # once, when the stack is chosen, and not as a failure of every photo
-SUBMODEL = Submodel("faces", 1, measure, variant="mtcnn")
+SUBMODEL = Submodel("faces", measure)

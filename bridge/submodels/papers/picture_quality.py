@@ -84,4 +84,4 @@ def measure(frame: Frame, analysis: Analysis) -> Features:
     )
 
 
-SUBMODEL = Submodel("picture_quality", 2, measure, needs=("faces", "face_quality"))
+SUBMODEL = Submodel("picture_quality", measure, needs=("faces", "face_quality"))

@@ -42,4 +42,4 @@ def _crispness(picture: np.ndarray) -> np.ndarray:
     return np.log([contrast(1) / contrast(6)], dtype=np.float32)
 
 
-SUBMODEL = Submodel("embedding", 2, measure, weights=("backbone",))
+SUBMODEL = Submodel("embedding", measure, weights=("backbone",))

@@ -45,4 +45,4 @@ def _levels(picture: np.ndarray, mask: np.ndarray | None = None) -> np.ndarray:
     return np.array([*np.searchsorted(below, _SHARES) / 255, below[_BLACK], white], np.float32)
 
 
-SUBMODEL = Submodel("exposure", 2, measure, uses=("faces", "subject"))
+SUBMODEL = Submodel("exposure", measure, uses=("faces", "subject"))

@@ -47,4 +47,4 @@ def placement(mask: np.ndarray) -> Features:
     ) | {"centre": np.array([x, y], np.float32), "cut": np.array(cut, np.float32)}
 
 
-SUBMODEL = Submodel("framing", 1, measure, needs=("subject",), uses=("faces",))
+SUBMODEL = Submodel("framing", measure, needs=("subject",), uses=("faces",))

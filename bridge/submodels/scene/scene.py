@@ -12,4 +12,4 @@ def measure(frame: Frame, analysis: Analysis) -> Features:
     return {"picture": siglip.picture_vector(frame.resized(siglip.SIDE, siglip.SIDE)).astype(np.float16)}
 
 
-SUBMODEL = Submodel("scene", 1, measure, weights=("scene",), on_demand=True, view="thumbnail")
+SUBMODEL = Submodel("scene", measure, weights=("scene",), on_demand=True, view="thumbnail")

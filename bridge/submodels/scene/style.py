@@ -74,4 +74,4 @@ def _light_and_colour(colours: np.ndarray) -> Features:
     )
 
 
-SUBMODEL = Submodel("style", 1, measure, weights=("backbone",))
+SUBMODEL = Submodel("style", measure, weights=("backbone",))

@@ -68,4 +68,4 @@ def _only(mask: np.ndarray, patches: np.ndarray, kept: np.ndarray) -> np.ndarray
     return mask * cv2.dilate(kept[patches].view(np.uint8), np.ones((3, 3), np.uint8))
 
 
-SUBMODEL = Submodel("subject", 4, measure, weights=("backbone",))
+SUBMODEL = Submodel("subject", measure, weights=("backbone",))
