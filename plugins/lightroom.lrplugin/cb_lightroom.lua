@@ -15,6 +15,7 @@ local writing = require "cb_writing"
 local editor = {
   name = "lightroom",
   version = LrApplication.versionString(),
+  batch = 100,
   blank = { stars = 0, label = "", flag = 0 },
   execute = LrTasks.execute,
   sleep = LrTasks.sleep,

@@ -2,6 +2,7 @@
 --
 -- `editor` is the one table that differs between the plugins:
 --   name, version, blank    "darktable" or "lightroom"; its version; each mark's value on a photo that has none
+--   batch                   how many photos to take between pauses, in which the editor does its own work
 --   read(path, max_bytes), request(url, authorization, body), execute(command), sleep(seconds), pcall(f)
 --   tell(text, is_fault), progress(title), get(key), set(key, text)
 --   in_view()               the few photos that the photographer may be rating, and any others that are on show
@@ -22,8 +23,6 @@ local json = require "cb_json"
 local lists = require "cb_lists"
 local ownership = require "cb_ownership"
 local sidecar = require "cb_sidecar"
-
-local BATCH = 100 -- photos between pauses, in which the editor does its own work
 
 local Catalog = {}
 Catalog.__index = Catalog
@@ -156,12 +155,12 @@ end
 -- Options: `report` the marks of photos without a verdict too, or fail; `undo`; a `progress` bar, which can cancel.
 function Catalog:sync(photos, options)
   options = options or {}
-  local all, progress = {}, options.progress
+  local all, progress, batch = {}, options.progress, self.editor.batch
   if #photos > 0 then self.folders = {} end
-  for from = 1, #photos, BATCH do
-    local items = self:exclusively(function() return self:sync_batch(lists.slice(photos, from, BATCH), options) end)
+  for from = 1, #photos, batch do
+    local items = self:exclusively(function() return self:sync_batch(lists.slice(photos, from, batch), options) end)
     for _, item in ipairs(items) do all[#all + 1] = item end
-    if progress then progress.update(math.min(from + BATCH - 1, #photos), #photos) end
+    if progress then progress.update(math.min(from + batch - 1, #photos), #photos) end
     if progress and progress.cancelled() then break end
     self.editor.sleep(0.001)
   end

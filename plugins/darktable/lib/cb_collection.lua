@@ -6,7 +6,8 @@ local json = require "cb_json"
 local collection = { TAGS = "darktable|cullbridge|" }
 
 local NOTICE = "Cullbridge is at work"
-local FEW_CHANGES, TOLERABLE_ROWS = 40, 200000 -- listing that many takes about a second
+local FEW_CHANGES, TOLERABLE_ROWS = 40, 120000 -- listing that many takes about a second
+local ROWS_A_CHANGE = 500 -- what a change costs even with nothing on show
 local QUIET_TICKS, TICK = 6, 250 -- milliseconds
 local LONGEST_RULE = 255 -- darktable cuts longer ones short
 
@@ -105,7 +106,7 @@ end
 -- quarter of an hour, so an empty collection is shown meanwhile.
 function collection.expect(changes)
   if quiet then quiet = 0 end
-  if quiet or changes < FEW_CHANGES or changes * (#dt.collection + changes) < TOLERABLE_ROWS then return end
+  if quiet or changes < FEW_CHANGES or changes * (#dt.collection + ROWS_A_CHANGE) < TOLERABLE_ROWS then return end
   if dt.control.ending or dt.gui.current_view().id ~= "lighttable" then return end
   local rules, selection, place = shown_rules(), dt.gui.selection(), dt.gui.action_images[1]
   local timeline = dt.gui.libs.timeline.visible

@@ -15,6 +15,7 @@ local window = require "cb_window"
 local editor = {
   name = "darktable",
   version = dt.configuration.version,
+  batch = 250,
   blank = { stars = dt.preferences.read("darktable", "ui_last/import_initial_rating", "integer"), label = "" },
   read = mailbox.read,
   request = mailbox.request,
