@@ -207,7 +207,7 @@ local function row(...)
     end
     box[index] = part
   end
-  box.orientation = "horizontal" -- set last, it gives them equal widths
+  box.orientation = "horizontal" -- set last, it makes them fill the row
   return box
 end
 
@@ -227,7 +227,7 @@ local function install()
   for index, choice in ipairs(Actions.IMPORTS) do widgets.import[index] = choice.title end
   widgets.import.selected, widgets.profile.selected = 1, 1
   widgets.words = dt.new_widget("entry") { placeholder = "cutting the cake", tooltip = "what to find, in English" }
-  widgets.moment = dt.new_widget("combobox") { tooltip = "the moments of the shoot that you last pointed at" }
+  widgets.moment = dt.new_widget("combobox") { label = "moment", tooltip = "in the shoot that you last pointed at" }
   local other = dt.new_widget("file_chooser_button") {
     title = "choose a folder", tooltip = "another folder", is_directory = true,
     changed_callback = function(widget) panel.choose(widget.value) end,
@@ -239,7 +239,7 @@ local function install()
     row("review page", "add names"),
     section("new photos"), widgets.folder, other, widgets.import,
     row("cull and import", "watch"), row("follow live", "stop following"),
-    section("this shoot"), row(widgets.words, "find"), row(widgets.moment, "show moment"), row("show all"),
+    section("this shoot"), row(widgets.words, "find"), widgets.moment, row("show moment", "show all"),
     section("status"), widgets.status,
     section("this photo"), widgets.about, -- last, as its height changes under the mouse
   }
