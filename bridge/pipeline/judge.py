@@ -39,8 +39,7 @@ class Judged(NamedTuple):
 def judge(session: Session, scopes: Sequence[Scope]) -> tuple[list[Judged], list[Failure]]:
     """A result for each scope. The failures are closer looks that their photos were judged without."""
     reader, store, results = Reader(session.settings.sidecars), session.store, []
-    for scope in scopes:
-        travel.restore(session, scope.shoot, scope.captures, scope.options.dry_run)
+    travel.restore(session, {one.shoot: one.captures for one in scopes}, any(one.options.dry_run for one in scopes))
     judgings, failures = prepare(session, scopes)
     for scope, judging in zip(scopes, judgings, strict=True):
         stored = read_shoot(store, scope.shoot)

@@ -1,7 +1,8 @@
 """Decisions that came with a folder from another computer, or that outlasted the database."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -53,14 +54,18 @@ def editions(store: Store) -> Documents:
     return store.documents("edition")
 
 
-def restore(session: Session, shoot: str, captures: Sequence[Capture], dry_run: bool = False) -> None:
+def restore(session: Session, shoots: Mapping[str, Sequence[Capture]], dry_run: bool = False) -> None:
     """Stores what their folders say of these photos, where the store does not know it yet.
 
     A new photo's verdict comes without faces, so it is to be judged again. A dry run stores only its decisions.
     """
-    known = session.store.photos.changes(capture.id for capture in captures)
+    shoot_of = {capture.id: shoot for shoot, members in shoots.items() for capture in members}
+    captures, known = (
+        [capture for members in shoots.values() for capture in members],
+        session.store.photos.changes(shoot_of),
+    )
     carried = _carried(session, [capture for capture in captures if capture.id not in known])
-    photos = [(Photo(capture, shoot, line.verdict, _journal(line)), line) for capture, line in carried]
+    photos = [(Photo(capture, shoot_of[capture.id], line.verdict, _journal(line)), line) for capture, line in carried]
     _store(session, photos, dry_run)
     if not dry_run:
         catch_up(session, [capture for capture in captures if capture.id in known])
@@ -101,6 +106,9 @@ def _store(session: Session, carried: Sequence[tuple[Photo, Carried]], dry_run: 
         return
     store, settings = session.store, session.settings.sidecars
     photos = [replace(photo, verdict=replace(photo.verdict, photo=photo.id)) for photo, _ in carried if photo.verdict]
+    by_shoot = defaultdict(list)
+    for photo, line in carried:
+        by_shoot[photo.shoot].append((photo, line))
     with store.transaction():
         had = read_notes(store, (photo.id for photo in photos))
         for photo, line in carried:
@@ -110,8 +118,7 @@ def _store(session: Session, carried: Sequence[tuple[Photo, Carried]], dry_run: 
                 name: new for name, new in notes.items() if (new or None) != (getattr(had[photo.id], name) or None)
             }:
                 set_notes(store, [photo.id], **changed)
-        for shoot in {photo.shoot for photo in photos}:
-            members = [(photo, line) for photo, line in carried if photo.shoot == shoot]
+        for shoot, members in by_shoot.items():
             if any(line.quota for _, line in members):
                 shown = {photo.id: (photo.verdict, entry_state(photo).marks) for photo in store.photos.in_shoot(shoot)}
                 shown |= {photo.id: (line.verdict, History(line.own).marks) for photo, line in members}

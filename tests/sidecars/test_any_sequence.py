@@ -1,5 +1,6 @@
 """Whatever happens to a folder, each photo shows the photographer's last choice for it, and no other photo's."""
 
+import os
 import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -149,7 +150,7 @@ ACTIONS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("CULLBRIDGE_TEST_SEEDS", 3))))
 def test_each_photo_shows_the_last_choice_made_for_it(tmp_path, seed):
     with ExitStack() as stack:
         photographer = Photographer(tmp_path.resolve(), seed, stack)

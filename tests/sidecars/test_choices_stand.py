@@ -230,3 +230,11 @@ def test_an_export_from_darktable_holds_no_critique(daemon, folder, tmp_path):
     assert 'xmp:Rating="5"' in exported and row["reasons"]
     for critique in (*row["reasons"], row["bucket"], row["tier"], row["stack"], "core", "value"):
         assert critique not in exported
+
+
+def test_stars_that_an_editor_gave_to_a_whole_stack_teach_only_of_its_best_frame(folder):
+    ranks = {Path(row["path"]).stem: row["rank"] for row in rows(cullbridge("cull", folder, "--keep", "0", "--json"))}
+    assert (ranks["coffee0"], ranks["coffee1"]) == (1, 2)
+    for stem in ("coffee0", "coffee1"):
+        change(folder / f"{stem}.jpg.xmp", "xmp:Rating", 5)
+    assert "corrected to 5 stars (1)" in cullbridge("learn", folder).stdout
