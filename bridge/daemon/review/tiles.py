@@ -32,7 +32,8 @@ class Tiles:
             self._known[key] = placement(verdict, own, settings), shown, placement_meant(own, settings) is not None
         return self._known[key]
 
-    def tile(self, entry: Photo) -> dict[str, Any]:
+    def tile(self, entry: Photo, chosen: bool = False) -> dict[str, Any]:
+        """`chosen` says that the photographer made it the best frame of its stack."""
         assert entry.verdict
         own = entry_state(entry).marks
         place, shown, yours = self._placed(entry, own)
@@ -48,7 +49,7 @@ class Tiles:
             "stars": shown.stars,
             "label": shown.label,
             "yours": yours,
-            "marked": bool(own),
+            "marked": chosen or bool(own),
             "ours": entry.verdict.bucket,
             "ours_spare": entry.verdict.spare,
             "highlight": place.bucket is Bucket.KEEP and self._is_highlight(entry.verdict.tier, own),

@@ -20,7 +20,7 @@ from bridge.daemon.review.tiles import Tiles
 from bridge.errors import CullbridgeError
 from bridge.library import Outcome, Session, Stage
 from bridge.sidecars.ownership import buckets
-from bridge.store.notes import read_shoot
+from bridge.store.notes import read_notes, read_shoot
 from bridge.store.photos import Photo
 
 blueprint = Blueprint("review", __name__, url_prefix=API)
@@ -103,7 +103,11 @@ def edit() -> dict:
         for entry in entries:
             if not any(map(os.path.exists, entry.capture.files)):
                 abort(409, _NOT_THERE.format(entry.capture.path))
-        return _done(_carry_out(session, change, entries))
+        before = _tiles(entries)
+        done = _done(_carry_out(session, change, entries))
+        if change.action not in ("split", "merge") and _looks(done["tiles"]) == _looks(before):
+            _undos[done["edit"]] = (lambda _: []), set()  # it changed nothing, and undo must not claim otherwise
+        return done
 
 
 @blueprint.post("/shoots/<shoot>/keep")
@@ -124,7 +128,7 @@ def undo(id: str) -> dict:
         _require_drive(folders)
         outcomes = take_back(session)
         del _undos[id]
-        return _result(outcomes)
+        return {"undone": len({outcome.entry.id for outcome in outcomes}), **_result(outcomes)}
 
 
 @contextmanager
@@ -200,4 +204,10 @@ def _shown(entries: list[Photo]) -> list[Photo]:
 
 
 def _tiles(entries: list[Photo]) -> list[dict]:
-    return list(map(Tiles(daemon().session.settings.sidecars).tile, _shown(entries)))
+    tiles, shown = Tiles(daemon().session.settings.sidecars), _shown(entries)
+    notes = read_notes(daemon().store, (entry.id for entry in shown if entry.verdict and entry.verdict.rank == 1))
+    return [tiles.tile(entry, chosen=entry.id in notes and notes[entry.id].leader) for entry in shown]
+
+
+def _looks(tiles: list[dict]) -> dict[str, dict]:
+    return {tile["id"]: tile | {"change": None} for tile in tiles}

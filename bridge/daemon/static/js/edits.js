@@ -123,7 +123,7 @@ export function undo() {
     });
     take(change, answer);
     returnTo(change);
-    if (!answer.tiles.length && change.body.photos)
+    if (!answer.undone && change.body.photos)
       return say(`Nothing to take back for “${change.words}”. It was already so, or has been changed since.`);
     undone.push(change);
     say(`Undid: ${change.words}`);
