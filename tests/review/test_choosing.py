@@ -83,8 +83,10 @@ def test_the_search_box_finds_what_photos_show(page):
 
 
 def test_a_quota_says_what_it_covered(page, shoot):
-    page.get_by_label("Number to keep").fill("1")
-    press(page, "Enter")
+    press(page, "k")
+    shoot.edit("label", "chelsea2", label="blue")  # the page redraws while the number is selected
+    expect(page.locator(".stars .blue")).to_be_visible()
+    press(page, "1", "Enter")
     expect(page.locator(".notice")).to_contain_text("Keeping 1")
     page.get_by_role("button", name="Coverage").click()
     expect(page.locator(".coverage b")).to_have_text("1 keeper of 9 photos")

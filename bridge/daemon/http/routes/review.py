@@ -78,7 +78,7 @@ def tiles(shoot: str) -> dict:
 
 @blueprint.get("/shoots/<shoot>/coverage")
 def coverage(shoot: str) -> dict:
-    _shoot(shoot)
+    _folders_of(shoot)
     return {"coverage": library.coverage(daemon().session, shoot)}
 
 
@@ -114,9 +114,10 @@ def edit() -> dict:
 def keep(shoot: str) -> dict:
     count = body(Quota).count
     with _editing() as session:
-        entries = _shoot(shoot)
-        _require_drive(_folders(entries))
-        return _done(edits.keep(session, entries, count))
+        _require_drive(_folders_of(shoot))
+        before = library.quota_of(session, shoot)
+        outcomes = library.set_quota(session, shoot, count)
+        return _done(edits.Edit(outcomes, lambda session: library.set_quota(session, shoot, before)))
 
 
 @blueprint.post("/edits/<id>/undo")
@@ -197,6 +198,14 @@ def _result(outcomes: Sequence[Outcome]) -> dict:
 
 def _shoot(shoot: str) -> list[Photo]:
     return visible(daemon().store.photos.in_shoot(shoot)) or abort(404, "There is no such shoot.")
+
+
+def _folders_of(shoot: str) -> set[str]:
+    """404 for a shoot that may not be shown. Its photos are read only if its folders leave that open."""
+    prefixes, folders = daemon().folders.prefixes(), daemon().store.photos.folders_of(shoot)
+    if not any(folder.startswith(prefixes) for folder in folders):
+        _shoot(shoot)
+    return folders
 
 
 def _shown(entries: list[Photo]) -> list[Photo]:

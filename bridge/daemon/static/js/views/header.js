@@ -63,7 +63,8 @@ export function draw() {
   redraw(progress, [job, jobs.length], () => job && jobProgress(job, jobs.length - 1));
 }
 
-function jobProgress({ id, stage, done, total }, others) {
+function jobProgress({ id, kind, stage, done, total }, others) {
+  if (kind === "write") return el("span", {}, "Writing sidecars", total > 0 && ` ${Math.floor((100 * done) / total)}%`);
   const says = total ? `${capital(stage)} ${number(done)} of ${number(total)}` : "Working";
   return [
     el("span", { title: others > 0 && `${counted(others, "more job")} under way` }, says),

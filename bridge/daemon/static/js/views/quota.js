@@ -34,7 +34,9 @@ export function draw() {
   auto.ariaPressed = state.quota === null;
   slider.max = amount.max = state.order.length;
   slider.value = wanted ?? keepers();
-  if (wanted === null || document.activeElement !== amount) amount.value = wanted ?? keepers();
+  // Writing even the same number would unselect it, and the next digit would be added to it.
+  const isTyping = wanted !== null && document.activeElement === amount;
+  if (!isTyping && amount.value !== String(wanted ?? keepers())) amount.value = wanted ?? keepers();
   share.textContent = slider.ariaBusy ? "…" : `${Math.round((100 * slider.value) / state.order.length)}%`;
 }
 
