@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -78,7 +79,7 @@ def test_raw_and_jpeg_are_one_photo_and_keep_one_name_beside_an_older_namesake(r
         daemon.post("live/trigger", frames=2)
         until(lambda: [len(photo["files"]) for photo in frames(daemon, 3) if photo["written"]] == [2] * 3)
         assert len({(photo["burst"], photo["stack"]) for photo in frames(daemon, 3)[:2]}) == 1
-        until(lambda: rig.output().count(".RAF: ") + rig.output().count(".JPG: ") == 3)
+        until(lambda: len(re.findall(r"(?m)^(keep|maybe|reject) ", rig.output())) == 3)
     endings = {"JPG", "JPG.xmp", "RAF", "RAF.xmp", "xmp"}
     assert {path.name.partition(".")[2] for path in shoot.glob(f"{following}-2.*")} == endings
     assert (shoot / f"{following}.xmp").read_text() == "another RAW's edits"
