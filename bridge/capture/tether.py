@@ -87,9 +87,9 @@ class Tether:
         self._shutter.wanted.extend([burst] * count)
 
     @property
-    def shooting(self) -> set[str]:
-        """The bursts that have frames to come."""
-        return set(self._shutter.wanted.copy())
+    def shooting(self) -> list[str]:
+        """The burst of each frame that is still to be shot."""
+        return list(self._shutter.wanted.copy())
 
     def close(self) -> None:
         """Frames that were already shot are still fetched."""

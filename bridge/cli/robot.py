@@ -31,6 +31,8 @@ from bridge.robot.settings import RobotSettings, checked
 from bridge.settings import load
 from bridge.words import counted
 
+_SECONDS_BEHIND = 1.5
+
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="Where bursts go, and wait while the daemon is away.")]
 
@@ -115,7 +117,8 @@ def run(
             stack.callback(tether.close)
 
         def shoot(burst: str) -> None:
-            if tether:
+            # A camera that falls further behind would shoot when the robot has driven on.
+            if tether and len(tether.shooting) < _SECONDS_BEHIND * settings.burst_rate:
                 with suppress(CullbridgeError):  # the tether has said what is wrong with the camera
                     tether.shoot(1, burst)
 

@@ -94,7 +94,7 @@ class Studio:
         tether, now = self.tether, time.monotonic()
         with self._saving:
             names = {name for name, end in self._open_until.items() if end > now} | self._saved.keys()
-        return frozenset(names | (tether.shooting if tether else set()))
+        return frozenset(names.union(tether.shooting if tether else ()))
 
     def close(self) -> None:
         self.release_camera()

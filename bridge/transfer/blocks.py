@@ -28,9 +28,12 @@ def read_blocks(file: Unbuffered) -> Iterator[memoryview]:
     """From the start. Each block is overwritten by the next one that this thread reads."""
     if not hasattr(_of_thread, "buffer"):
         _of_thread.buffer = memoryview(mmap.mmap(-1, _BLOCK_BYTES))
+    left = file.seek(0, os.SEEK_END)
     file.seek(0)
-    while count := _uncached(file, file.readinto, _of_thread.buffer):
+    # The system locks all the memory that it is offered, so a small file is offered little.
+    while count := _uncached(file, file.readinto, _of_thread.buffer[: (left // _SECTOR_BYTES + 1) * _SECTOR_BYTES]):
         yield _of_thread.buffer[:count]
+        left = max(0, left - count)
 
 
 def write_block(file: Unbuffered, block: memoryview) -> None:

@@ -5,6 +5,7 @@ import threading
 from dataclasses import replace
 
 import pytest
+from PIL import Image
 
 from bridge.errors import CullbridgeError
 from bridge.library import Stage
@@ -40,6 +41,8 @@ def test_two_cards_reach_two_disks_and_are_culled_and_a_repeat_changes_nothing(t
     rating = '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
     rating += '<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:Rating="5"/></rdf:RDF></x:xmpmeta>'
     (two / "DCIM/100TEST/IMG_0002.JPG.xmp").write_text(rating)
+    with Image.open(in_camera := two / "DCIM/100TEST/IMG_0003.JPG") as photo:
+        photo.copy().save(in_camera, exif=photo.getexif(), xmp=rating.replace('"5"', '"2"').encode())
     (home / "settings.toml").write_text('[ingest]\ncreator = "Zoë & Co"\ncopyright = "© <Zoë>"', "utf-8")
     before, arguments = (snapshot(one), snapshot(two)), ("ingest", one, two, "--to", job, "--backup", tmp_path / "b")
     result = cullbridge(*arguments, "--keep", 3, "--json", "--workers", 1)
@@ -47,6 +50,7 @@ def test_two_cards_reach_two_disks_and_are_culled_and_a_repeat_changes_nothing(t
     photos = {os.path.basename(row["path"]): row for row in rows(result) if "path" in row}
     assert sorted(photos) == [f"IMG_000{number}{end}" for number in "123" for end in ("-2.JPG", ".RAF")]
     assert photos["IMG_0002-2.JPG"]["own"]["stars"] == 5
+    assert 'xmp:Rating="2"' in (job / "IMG_0003-2.JPG.xmp").read_text("utf-8")
     assert [row["safe"] for row in rows(result) if "card" in row] == [True, True]
     assert contents(job) == contents(tmp_path / "b") == contents(one, two)
     assert {"IMG_0001.WAV", "IMG_0001-2.WAV", "C0001.MP4", "C0001-2.MP4"} <= set(names(tmp_path / "b"))
