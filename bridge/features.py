@@ -1,6 +1,6 @@
 """What submodels hand to culling: named arrays and nothing else."""
 
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,29 +13,32 @@ Analysis = dict[str, Features]
 # The order of the emotion submodel's columns.
 EMOTIONS = ("angry", "disgusted", "fearful", "happy", "sad", "surprised", "neutral")
 
+# One number, or one for each face.
+Value = TypeVar("Value", float, np.ndarray)
 
-class Levels(NamedTuple):
+
+class Levels(NamedTuple, Generic[Value]):
     """The columns of the exposure submodel: `Levels(*array.T)` names those of one row or of many."""
 
     # The levels below which 1%, 10%, 50%, 90% and 99% of the pixels lie.
-    darkest: np.ndarray
-    shadows: np.ndarray
-    middle: np.ndarray
-    highlights: np.ndarray
-    brightest: np.ndarray
+    darkest: Value
+    shadows: Value
+    middle: Value
+    highlights: Value
+    brightest: Value
     # The shares that hold no detail.
-    black: np.ndarray
-    white: np.ndarray
+    black: Value
+    white: Value
 
 
-class Blur(NamedTuple):
+class Blur(NamedTuple, Generic[Value]):
     """The columns of the sharpness submodel, likewise."""
 
-    estimate: np.ndarray
-    at_least: np.ndarray  # far less where there is little to see
-    shake: np.ndarray  # the chance that it comes from movement
+    estimate: Value
+    at_least: Value  # far less where there is little to see
+    shake: Value  # the chance that it comes from movement
 
     @property
-    def likely(self) -> np.ndarray:
+    def likely(self) -> Value:
         """Between the two, so that a face which is merely hard to read loses little."""
-        return np.sqrt(self.estimate * self.at_least)
+        return (self.estimate * self.at_least) ** 0.5

@@ -64,21 +64,21 @@ class EyeStates:
 class Sharpness:
     """In thousandths of the picture's long edge."""
 
-    sharpest: Blur
-    subject: Blur
-    faces: Blur
+    sharpest: Blur[float]
+    subject: Blur[float]
+    faces: Blur[np.ndarray]
     face_blur: np.ndarray  # in hundredths of each face's width
     noise: float
     limit: float  # the least blur that the picture's pixels can show
-    trail: Blur  # of the picture seen from afar; NaN when it is plainly sharp
+    trail: Blur[float]  # of the picture seen from afar; NaN when it is plainly sharp
     pattern: float  # fine over coarse contrast where most of the detail lies
 
 
 @dataclass(frozen=True)
 class Exposure:
-    frame: Levels
-    subject: Levels
-    faces: Levels
+    frame: Levels[float]
+    subject: Levels[float]
+    faces: Levels[np.ndarray]
     extremes: np.ndarray  # the levels of the darkest and the brightest small spot
 
 

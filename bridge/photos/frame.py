@@ -39,7 +39,7 @@ class Frame:
         self._swap, self._back_x, self._back_y = _AXES.get(orientation, _AXES[1])
         self._to_srgb = to_srgb
         self._results: dict[Callable[[Frame], Any], Any] = {}
-        rows, columns = rows or len(pixels), pixels.shape[1]
+        rows, columns = rows or len(pixels), int(pixels.shape[1])
         self.width, self.height = (rows, columns) if self._swap else (columns, rows)
         # Where more pixels are to be had, and the long edge there.
         self.file: Path | None = None

@@ -17,7 +17,7 @@ _GRID = np.linspace(-1.6, 1.6, 12)  # in standard deviations from the people's c
 def movement(shots: Sequence[Shot]) -> np.ndarray:
     """For each pair: 0 to 0.1 for a held pose, 0.3 and more for another one, and 0 unless both show people."""
     outlines = unit_rows(np.array([_outline(shot.features.subject) for shot in shots]))
-    peopled = outlines.any(axis=1)
+    peopled = np.count_nonzero(outlines, axis=1) > 0
     return (1 - outlines @ outlines.T) * (peopled[:, None] & peopled)
 
 

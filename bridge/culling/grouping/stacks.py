@@ -93,7 +93,7 @@ class _Sequence:
         rules = RULES.stacks
         moved = movement(shots) * (1 - self._looks.spoiled(places, places))  # blur changes an outline too
         seconds = np.abs(self._times[places, None] - self._times[places])
-        seconds = np.nan_to_num(seconds, nan=np.mean(rules.one_movement))
+        seconds = np.nan_to_num(seconds, nan=sum(rules.one_movement) / 2)
         gone = np.maximum(
             np.interp(moved, rules.held_pose, (0, 1)), (seconds > rules.longest_pose) & (moved > rules.unmoved)
         )

@@ -71,7 +71,7 @@ def _compare_clarity(people: Sequence[Cast], rows: list[dict[str, float]]) -> No
     own = [dict(row) for row in rows]
     for row, mine in zip(rows, murk, strict=True):
         gaps, least = mine - murk, RULES.traits.murkier
-        clear = np.flatnonzero((gaps.max(axis=1) > least) & (gaps.min(axis=1) > -least))
+        clear = np.flatnonzero((gaps.max(axis=1) > least) & (gaps.min(axis=1) > -least)).tolist()
         if clearer := [own[place] for place in clear if not people[place].blinking.any()]:
             for name in ("overall_blur", *_FACE_TRAITS):
                 worse = _FACE_TRAITS.get(name, max)

@@ -95,7 +95,7 @@ def _blurred(what: str, shake: np.ndarray, fatal: bool, slight: bool = False) ->
     return Defect("shake" if shake > 0.5 else "focus", what + words, bool(fatal), slight and not fatal)
 
 
-def key_blur(features: PhotoFeatures, cast: Cast) -> Blur:
+def key_blur(features: PhotoFeatures, cast: Cast) -> Blur[float]:
     """Where focus matters: the eyes, else the subject, else anywhere."""
     sharpness = features.sharpness
     if cast.counts.any():
@@ -106,7 +106,7 @@ def key_blur(features: PhotoFeatures, cast: Cast) -> Blur:
     return sharpness.sharpest if np.isnan(sharpness.subject.estimate) else sharpness.subject
 
 
-def least_blur(features: PhotoFeatures) -> Blur:
+def least_blur(features: PhotoFeatures) -> Blur[float]:
     """Of the sharpest thing found. In a pan that is a face, though the streaks have more contrast."""
     sharpness = features.sharpness
     regions = np.vstack([sharpness.sharpest, sharpness.subject, np.transpose(sharpness.faces)])

@@ -39,6 +39,7 @@ def decode_jxl(path: Path, tags: Tags, edge: int) -> Frame:
     from pillow_jxl import Decoder  # Pillow's own way in to the plugin takes every core, and fails on Pillow 13
 
     is_jpeg, info, data, profile, _ = Decoder(num_threads=1)(path.read_bytes())
+    image: Image.Image
     if is_jpeg:  # repacked without loss; any other comes upright
         image, orientation = Image.open(io.BytesIO(data), formats=("JPEG",)), tags.orientation()
         profile = image.info.get("icc_profile")

@@ -89,6 +89,7 @@ def _inside(middle: float, length: int, view: Square, size: int) -> slice:
 def _network(rows: int, columns: int) -> runtime.Model:
     """Its layers take any size. Only the constants that give the shapes of its upper maps and its results do not."""
     content = manifest()["face_detector"].path.read_bytes()
+    shapes: dict[tuple[int, ...], tuple[int, ...]]
     shapes = {(SIZE // stride,) * 2: (rows // stride, columns // stride) for stride in (16, 8, 4)}
     shapes |= {(1, (SIZE // _CELL) ** 2, each): (1, rows * columns // _CELL**2, each) for each in (1, 16)}
     for old, new in shapes.items():
