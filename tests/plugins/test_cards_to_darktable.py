@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -63,6 +64,15 @@ def test_two_cards_become_a_reviewed_and_stacked_film_roll_of_keepers(editor, tm
         corrected = {row["path"]: row["stars"] for row in daemon.get("corrections")["corrections"]}
         assert corrected == {str(job / "A2.JPG"): 2, str(job / "B1.JPG"): 3}
         assert [editor.look(job, "stars")[name] for name in ("A2.JPG", "B1.JPG")] == [2, 3]
+
+        words = "people at a casino table"
+        found = until(lambda: (reply := daemon.get("find", text=words))["state"] == "ready" and reply, 600)["photos"]
+        expected = {Path(row["path"]).name for row in found} & editor.shown()
+        assert expected and "B1.JPG" not in expected
+        editor.run('local panel = require "cb_panel" panel.widgets.words.text = ... panel.press("find")', words)
+        until(lambda: editor.shown() == expected)
+        editor.run('require("cb_panel").press("show all")')
+        until(lambda: "B1.JPG" in editor.shown())
 
         editor.change(job / "B1.JPG", 'dt.gui.selection { image } require("cb_panel").press("review page")')
         address = until(lambda: (tmp_path / "address").exists() and (tmp_path / "address").read_text())
