@@ -122,7 +122,7 @@ def new_thumbnails(daemon: Daemon, folder: Path) -> None:
         for title in ("new thumbnails, from the cull", "new thumbnails, without the cull's"):
             with opened(browser, f"{daemon.page}&shoot={shoot}") as page:
                 run(page, f"await until(() => {_GRID})")
-                act(daemon, page, [(title, "", "press('End'); await frame()", _GRID)])
+                act(daemon, page, [(title, "", "all('.grid')[0].scrollTop = 1e6; await frame()", _GRID)])
             shutil.rmtree(Path(os.environ["CULLBRIDGE_HOME"], "analysed"), ignore_errors=True)
 
 

@@ -5,7 +5,7 @@ import { clamp, el, redraw } from "../dom.js";
 import { icon } from "../icons.js";
 import { show } from "../pictures.js";
 import { goTo } from "../selection.js";
-import { current, state } from "../state.js";
+import { current, state, update } from "../state.js";
 import { zoomTo } from "../viewing.js";
 import { bucketMark, shortName } from "./marks.js";
 
@@ -28,6 +28,12 @@ const table = el("div.faces", { tabindex: 0, role: "group", "aria-label": "Faces
 export const node = el("section.people", { tabindex: 0, "aria-label": "Faces" }, el("h3", {}, "Faces"), table);
 
 let followed = null;
+
+// A turned tablet gives the faces another size.
+addEventListener("resize", () => {
+  followed = null;
+  update();
+});
 
 export function draw() {
   const stack = state.stacks.get(current().stack);
