@@ -79,7 +79,7 @@ def test_each_fault_of_a_cluster_is_named(dask, tmp_path, monkeypatch):
         monkeypatch.chdir(photo.parent)
         with pytest.raises(CullbridgeError, match=r"the worker tcp://127.0.0.1:\d+ cannot see a.jpg"):
             remote.executor.submit(os.path.getsize, "a.jpg").result()
-        monkeypatch.setattr(exposure, "SUBMODEL", replace(exposure.SUBMODEL, version=999))
+        monkeypatch.setattr(exposure, "SUBMODEL", replace(exposure.SUBMODEL, weights=("backbone",)))
         with pytest.raises(CullbridgeError, match="another version"):
             culled(remote, photo.parent)
         scheduler.kill()
