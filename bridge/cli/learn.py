@@ -11,6 +11,8 @@ from bridge.cli.progress import shown_session
 from bridge.library import resolved
 from bridge.taste.learn import learn
 
+_ADVICE = "If your marks mean something else, say so once with --keep and --drop."
+
 
 def run(
     sources: Annotated[
@@ -33,7 +35,7 @@ def run(
     roots = resolved(sources or [])
     with shown_session(workers=workers) as session:
         name = session.settings.profile if profile is None else profile
-        lesson = session.store.repairing(lambda: learn(session, name, roots, keep=keep, drop=drop, say=say))
+        lesson = learn(session, name, roots, keep=keep, drop=drop, say=say, advice=_ADVICE)
     for path, cause in lesson.failures:
         say(f"{path}: {cause}", error=True)
     raise typer.Exit(1 if lesson.failures else 0)

@@ -21,6 +21,8 @@ from bridge.taste.training_labels import Decision, decide, reading
 from bridge.taste.validation import Taste, learn_taste, require_enough
 from bridge.taste.words import values
 
+_SUITS = 0.6  # the agreement from which a profile is plainly better than chance
+
 
 @dataclass
 class Lesson:
@@ -36,10 +38,12 @@ def learn(
     keep: str | None = None,
     drop: str | None = None,
     say: Callable[[str], None] = lambda line: None,
+    advice: str = "",
 ) -> Lesson:
     """`sources` are resolved folders and catalogs; with neither them nor `marked`, those of last time are read again.
 
     `keep` and `drop` say what marks mean, and are remembered. `say` hears each line as soon as it is known.
+    `advice` follows the lines on how the marks were read.
     """
     check_name(name)
     lesson, remembered = Lesson(), session.store.documents("taste")
@@ -58,10 +62,7 @@ def learn(
     ratings.photos |= {rating.capture.id: rating for rating in culled}
     decisions = decide(ratings.photos.values(), meaning, our_scale(session.settings.sidecars))
     leaders = {id for id, note in read_notes(session.store, decisions).items() if note.leader}
-    tell(
-        *reading(decisions.values(), len(leaders)),
-        "If your marks mean something else, say so once with --keep and --drop.",
-    )
+    tell(*reading(decisions.values(), len(leaders)), *filter(None, [advice]))
     if ratings.absent:
         tell(f"Left out, since the files are not where the catalog says: {ratings.absent:,}. Is a drive unplugged?")
     sides = [decision.kept for decision in decisions.values()]
@@ -121,10 +122,17 @@ def _outcome(session: Session, name: str, taste: Taste, stacks: Sequence[Choices
     )
     if not taste.better:
         staying = f"the profile {name!r} stays as it was" if name.casefold() in profile_names(session.store) else ""
-        yield f"That is not clearly better, so {staying or 'no profile was saved'}. More ratings may change that."
+        outcome = staying or "no profile was saved"
+        if taste.stacks_needed:
+            more = (taste.stacks_needed - len(stacks)) // 10 * 10 + 10
+            yield f"That lead could be luck, so {outcome}. Rate about {more:,} more pictures, and learn again."
+        elif taste.built_in >= _SUITS:
+            yield f"The built-in profile already suits you as well, so {outcome}."
+        else:
+            yield f"Neither does much better than chance, so {outcome}. You may choose by things that it cannot see."
         return
     yield from (f"  {line}" for line in values(taste.profile, table))
     if taste.keep_rate is not None:
         yield f"  You keep a frame from {taste.keep_rate:.0%} of your stacks, and the profile aims at the same."
     in_use = name.casefold() == session.settings.profile.casefold()
-    yield f"Saved the profile {name!r}. " + ("Culls use it from now on." if in_use else "Choose it with --profile.")
+    yield f"Saved the profile {name!r}. " + ("Culls use it from now on." if in_use else "Choose it for a cull.")

@@ -1,5 +1,6 @@
 """Learn a profile from a photographer's choices, and check it on stacks that it did not learn from."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,7 +14,8 @@ from bridge.taste.fit import Choices, Kind, Questions, fit, questions
 
 FEWEST, FEWEST_A_SIDE, FEWEST_STACKS = 30, 8, 10
 _FOLDS, _RUNS = 5, 15
-_LEAST_GAIN, _LEAST_AGREEMENT = 0.02, 0.6
+_LEAST_GAIN, _LEAST_AGREEMENT = 0.02, 0.55
+_COIN_ERROR = 0.55  # the standard error of a coin's agreement, times the root of the number of stacks
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Taste:
     agreement: float  # how often it puts a held-out keeper above a frame that was passed over: the ROC curve's area
     built_in: float  # the same for the built-in profile
     better: bool  # by more than chance
+    stacks_needed: int | None  # for a lead of this size to be more than chance; None if it is too small to matter
     keep_rate: float | None  # the share of stacks with a keeper; corrections alone do not show it
 
 
@@ -35,11 +38,11 @@ def learn_taste(stacks: Sequence[Choices]) -> Taste:
     asked, usual = questions(stacks), ensemble.weights(default())
     weights = fit(asked)
     agreement, built_in, doubt = _held_out(asked, usual)
-    beyond_luck = max(_LEAST_AGREEMENT, 0.5 + 1.1 / np.sqrt(len(stacks)))  # two standard errors above a coin
-    better = bool(agreement >= beyond_luck) and agreement - built_in >= max(_LEAST_GAIN, doubt)
+    needed = _stacks_needed(len(stacks), agreement, built_in, doubt)
+    better = needed is not None and needed <= len(stacks)
     bias, keep_rate = _keep_line(stacks, weights, usual)
     named = dict(zip(NAMES, weights.round(4).tolist(), strict=True))
-    return Taste(Profile(named, round(bias, 4), default().keep_from), agreement, built_in, better, keep_rate)
+    return Taste(Profile(named, round(bias, 4), default().keep_from), agreement, built_in, better, needed, keep_rate)
 
 
 def require_enough(kept: int, passed: int) -> None:
@@ -48,6 +51,18 @@ def require_enough(kept: int, passed: int) -> None:
         raise CullbridgeError(f"too few ratings to learn from: {found}, and at least {FEWEST} are needed")
     if min(kept, passed) < FEWEST_A_SIDE:
         raise CullbridgeError(f"the ratings are one-sided: {found}, and at least {FEWEST_A_SIDE} of each are needed")
+
+
+def _stacks_needed(stacks: int, agreement: float, built_in: float, doubt: float) -> int | None:
+    """It must beat a coin by two standard errors and the built-in profile by one, or else the built-in one by 2.5.
+
+    The second is for a photographer whom the built-in profile gets backwards, and who gains even from a rough fit.
+    """
+    gain = agreement - built_in
+    if gain < _LEAST_GAIN or agreement < _LEAST_AGREEMENT:
+        return None
+    for_built_in, for_coin = stacks * (doubt / gain) ** 2, (_COIN_ERROR / (agreement - 0.5)) ** 2
+    return math.ceil(min(max(2**2 * for_coin, for_built_in), 2.5**2 * for_built_in))
 
 
 def _held_out(asked: Questions, usual: np.ndarray) -> tuple[float, float, float]:

@@ -11,7 +11,7 @@ from bridge.culling.scoring.profile import Profile, default
 from bridge.culling.scoring.traits import NAMES
 from bridge.errors import CullbridgeError
 from bridge.taste.fit import Choices
-from bridge.taste.validation import learn_taste
+from bridge.taste.validation import _stacks_needed, learn_taste
 from bridge.taste.words import values
 
 WARMTH, BLURS = NAMES.index("warmth"), [place for place, name in enumerate(NAMES) if "blur" in name]
@@ -51,6 +51,22 @@ def test_ratings_at_random_are_hardly_ever_adopted():
 def test_a_photographer_who_agrees_with_the_default_needs_no_profile():
     table = frames(200)
     assert not learn_taste(alone(table, table @ USUAL > np.median(table @ USUAL))).better
+
+
+def test_a_rough_fit_is_adopted_where_the_built_in_profile_is_backwards_and_a_doubtful_one_says_what_it_needs():
+    assert _stacks_needed(80, agreement=0.59, built_in=0.34, doubt=0.09) <= 80
+    assert 140 < _stacks_needed(80, agreement=0.59, built_in=0.5, doubt=0.09) < 160
+    assert _stacks_needed(80, agreement=0.5, built_in=0.3, doubt=0.05) is None
+
+
+def test_it_learns_what_a_photographer_likes_pictures_of():
+    table, shows = frames(150), [place for place, name in enumerate(NAMES) if name.startswith("shows ")]
+    table[:, shows] = np.random.default_rng(1).random((150, len(shows))) < 0.03
+    dancing = table[:, NAMES.index("shows dance")] = np.arange(150) % 5 == 0
+    appeal = table @ USUAL + 6 * dancing
+    taste = learn_taste(alone(table, appeal > np.quantile(appeal, 0.65)))
+    assert taste.better
+    assert re.fullmatch(r"You prefer pictures of .*danc.* to other pictures\.", values(taste.profile, table)[0])
 
 
 def test_twins_of_a_held_out_frame_do_not_vouch_for_it():
