@@ -55,20 +55,22 @@ def test_the_backbone_graph_holds_no_weights_and_agrees_with_torch(train):
 
 
 @pytest.mark.usefixtures("small_sets")
-def test_eyes(train):
-    net = runtime.onnx_model(train("eyes", "--steps", "5", "--faces", "60") / "eyes.onnx")
+def test_eyes(train, losses):
+    net = runtime.onnx_model(train("eyes", "--steps", "20", "--faces", "60") / "eyes.onnx")
     closed, _ = net(np.full((2, 1, 64, 64), 100, np.float32), np.array([0.1, 0.35], np.float32))
     assert closed[0] > closed[1]
+    assert losses.fell(nets=1)
 
 
 @pytest.mark.usefixtures("small_sets")
-def test_people(train):
-    net = runtime.onnx_model(train("people", "--steps", "3", "--people", "3") / "people.onnx")
+def test_people(train, losses):
+    net = runtime.onnx_model(train("people", "--steps", "30", "--people", "3") / "people.onnx")
     assert np.linalg.norm(net(np.ones((1, 1368), np.float32))[0]) == pytest.approx(1)
+    assert losses.fell(nets=1)
 
 
 @pytest.mark.usefixtures("small_sets")
 def test_ensemble(train):
-    fitted = Profile(**json.loads((train("ensemble", "--photos", "1") / "ensemble.json").read_text()))
+    fitted = Profile(**json.loads((train("ensemble", "--photos", "1", "--shoots") / "ensemble.json").read_text()))
     assert fitted.weights["blur"] < 0
     assert all(fitted.weights.get(trait.name, 0) * trait.sign >= 0 for trait in traits.TRAITS)

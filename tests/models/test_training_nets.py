@@ -1,4 +1,4 @@
-"""Each script runs for a few steps and writes a net that takes what the shipped one takes."""
+"""Each script runs for a few steps, in which its loss falls, and writes a net like the shipped one."""
 
 import json
 import sys
@@ -15,14 +15,15 @@ from tests.support.portraits import group_photo
 
 
 @pytest.fixture
-def train(tmp_path, monkeypatch):
+def train(tmp_path, monkeypatch, losses):
     needs.shared()
     needs.module("timm")
     weights.ensure(["backbone", "face_detector", "face_mesh", "iris"])
 
-    def run(name, *options):
-        monkeypatch.setattr(sys, "argv", [name, "--out", str(tmp_path), "--steps", "2", "--batch", "4", *options])
+    def run(name, *options, nets=1):
+        monkeypatch.setattr(sys, "argv", [name, "--out", str(tmp_path), "--steps", "20", "--batch", "4", *options])
         needs.module(f"models.training.{name}").main()
+        assert losses.fell(nets)
         return runtime.onnx_model(tmp_path / f"{name}.onnx")
 
     return run
@@ -62,14 +63,14 @@ def test_emotion(train):
 
 @pytest.mark.usefixtures("one_photo_sets")
 def test_subject(train, tiny_teacher):
-    head = train("subject", *tiny_teacher, "--every", "200")
+    head = train("subject", *tiny_teacher, "--every", "200", nets=2)
     (masks,) = head(*(np.ones((1, depth, 3 * n, 5 * n), np.float32) for depth, n in ((40, 4), (112, 2), (960, 1))))
     assert masks.shape == (1, 2, 12, 20)
     assert np.isfinite(masks).all()
 
 
 def test_face_quality(train, tmp_path):
-    ann = train("face_quality", "--faces", "6")
+    ann = train("face_quality", "--faces", "6", nets=2)
     assert 0 < ann(np.zeros((1, 10), np.float32))[0] < 1
     assert 0 < runtime.onnx_model(tmp_path / "face_cnn.onnx")(np.zeros((1, 1, 40, 30), np.uint8))[0] < 1
 

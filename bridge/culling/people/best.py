@@ -3,17 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from bridge.culling.verdict import Bucket, Verdict
+from bridge.culling.rules import RULES
+from bridge.culling.verdict import Bucket, Eyes, Verdict
 
 
 def frames_by_person(verdicts: Iterable[Verdict]) -> dict[str, list[Verdict]]:
-    """A sound frame comes first, then one in which they are no bystander, one with open eyes, and one of them alone."""
+    """First come sound frames, then those in which they are no bystander, look up with open eyes, and are alone."""
     found = defaultdict(list)
     for verdict in verdicts:
         company = sum(not face.bystander for face in verdict.faces) > 1
         for face in verdict.faces:
             if face.identity:
-                faults = verdict.bucket is Bucket.REJECT, face.bystander, face.blinking, company
+                unseen = face.eyes is Eyes.CLOSED or abs(face.pose[0]) > RULES.recognition.clear_turn[0]
+                faults = verdict.bucket is Bucket.REJECT, face.bystander, face.blinking, unseen, company
                 found[face.identity].append(((*faults, verdict.spare, -verdict.score, verdict.photo), verdict))
     return {person: [verdict for _, verdict in sorted(frames)] for person, frames in found.items()}
 

@@ -7,21 +7,23 @@ import { look, runJob } from "./sync.js";
 
 /** `on` is undefined until the daemon has answered. */
 export const roster = { shoot: null, on: undefined, people: [], together: [] };
-let [askedFor, asking] = [null, false];
+const SECONDS_BETWEEN = 10; // for the filter alone, while photos keep arriving
+let [askedFor, asking, askedAt] = [null, false, 0];
 
 const route = (rest = "") => `shoots/${state.shoot}/people${rest}`;
 export const personOf = (id) => roster.people.find((person) => person.id === id);
 export const photosOf = ({ faces }) => faces.map(([photo]) => photo);
 export const keepersOf = (person) => photosOf(person).filter((id) => state.photos?.get(id)?.bucket === "keep").length;
 
-/** Ask again once the shoot may have changed. A mark changes only the order of best frames, which a view asks `exact`. */
+/** Ask again once the shoot may have changed. `exact` also follows changes that only reorder the best frames. */
 export async function refresh(exact) {
   const { shoot, status } = state;
   if (roster.shoot !== shoot) Object.assign(roster, { shoot, on: undefined, people: [], together: [] });
   const jobs = status.jobs.map(({ id }) => id);
   const now = JSON.stringify([shoot, state.order.length, jobs, exact && status.cursor]);
   if (asking || now === askedFor || !state.order.length) return;
-  [askedFor, asking] = [now, true];
+  if (!exact && roster.on && Date.now() < askedAt + SECONDS_BETWEEN * 1000) return;
+  [askedFor, asking, askedAt] = [now, true, Date.now()];
   const answer = await get(route()).catch(() => setTimeout(() => (askedFor = null), 2000));
   asking = false;
   if (answer.people) receive(shoot, answer);

@@ -16,7 +16,7 @@ const inSight = new IntersectionObserver((entries) => {
     if (isIntersecting) show(target, pictures.get(target), "thumbnail");
 });
 
-/** An item is `{id, face: [photo, place], title, note, marks}`. `open` is called on a double click. */
+/** An item is `{id, face: [photo, place], title, note, marks, badge}`. `open` is called on a double click. */
 export function draw(label, items, open) {
   const place = Math.max(0, [...cards.keys()].indexOf(cursor));
   const before = cards;
@@ -77,20 +77,20 @@ function card(id, open) {
       toggle((cursor = id));
     } else reset(id);
   }
-  const parts = [el("img", { alt: "" }), el("bdi.name"), el("small"), el("span.tick", {}, icon("keep"))];
+  const parts = [el("img", { alt: "" }), el("bdi.name"), el("small"), el("span.key"), el("span.tick", {}, icon("keep"))];
   return el("div", { role: "option", id: `face-${id}`, onclick, ondblclick: open }, parts);
 }
 
-function filled(one, { face: [id, place], title, note, marks }) {
-  const [image, name, small] = one.children;
+function filled(one, { face: [id, place], title, note, marks, badge = "" }) {
+  const [image, name, small, key] = one.children;
   const picture = { id, source: `faces/${place}`, digest: state.photos.get(id)?.digest };
   if (JSON.stringify(pictures.get(image)) !== JSON.stringify(picture)) {
     pictures.set(image, picture);
     inSight.unobserve(image);
     inSight.observe(image);
   }
-  if (name.textContent !== title) name.textContent = title;
-  if (small.textContent !== note) small.textContent = note;
+  for (const [part, text] of [[name, title], [small, note], [key, badge]])
+    if (part.textContent !== text) part.textContent = text;
   one.dataset.marks = marks;
   return one;
 }

@@ -107,9 +107,9 @@ export function draw() {
 
 function personItem(person) {
   const keepers = keepersOf(person);
-  const note = `${person.key ? "Key · " : ""}${number(keepers)} of ${number(person.faces.length)} kept`;
-  const marks = [person.key && "key", TABS["No keeper"](person) && "missing", !person.name && "unnamed"];
-  return { id: person.id, face: person.portrait, title: person.label, note, marks: marks.filter(Boolean).join(" ") };
+  const note = `${number(keepers)} of ${number(person.faces.length)} kept`;
+  const marks = [TABS["No keeper"](person) && "missing", person.name && "named"].filter(Boolean).join(" ");
+  return { id: person.id, face: person.portrait, title: person.label, note, marks, badge: person.key ? "Key" : "" };
 }
 
 function faceItem(face) {
@@ -286,7 +286,7 @@ export const filter = {
     const options = roster.people
       .filter(({ id, hidden }) => !hidden && !shown.includes(id))
       .map(({ id, label, faces }) => [id, `${label} (${number(faces.length)})`]);
-    options.unshift(["", shown.length ? "Together with…" : "Anyone"]);
+    options.unshift(["", shown.length ? "Also with…" : "Anyone"]);
     redraw(who, options, () => options.map(([value, name]) => el("option", { value }, name)));
     who.hidden = options.length < 2;
   },
