@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bridge.culling.people.best import frames_by_person
-from bridge.culling.verdict import Bucket
+from bridge.culling.verdict import Bucket, Eyes
 from bridge.library import Photo, Session
 from bridge.sidecars.ownership.buckets import placement
 from bridge.store.corrections import entry_state
@@ -26,7 +26,7 @@ class Person:
     hidden: bool
     bystander: bool  # in every photo
     faces: list[FaceRef]  # one for each photo that they are in, their best frame first
-    portrait: FaceRef  # the face that is easiest to recognise
+    portrait: FaceRef  # the face that is easiest to recognise, with open eyes if there is one
     keepers: int
 
     @property
@@ -51,7 +51,8 @@ def roster(session: Session, photos: Sequence[Photo]) -> list[Person]:
         ):
             if person := person.decode():
                 faces[person][id] = ref = FaceRef(id, place)
-                clarity[ref] = clear + counts
+                awake = all(one.eyes is Eyes.OPEN for one in verdicts[id].faces[place : place + 1])
+                clarity[ref] = clear >= 1, awake, counts, clear
                 main |= {person} if key else set()
                 subjects |= {person} if counts else set()
     ranked, everyone = frames_by_person(verdicts.values()), []

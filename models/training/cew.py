@@ -36,4 +36,4 @@ def main_face(frame: Frame) -> Features | None:
         return None
     boxes = found["box"]
     best = np.argmax(boxes[:, 2] - boxes[:, 0] - np.abs((boxes[:, :2] + boxes[:, 2:]) / 2 - 0.5).sum(axis=1))
-    return {name: array if name == "frame" else array[[best]] for name, array in found.items()}
+    return {name: array if name in ("frame", "full_edge") else array[[best]] for name, array in found.items()}

@@ -75,7 +75,7 @@ def test_sidecar_settings(home, tmp_path, name):
                 for file in files:
                     file.write_bytes(picture)
                 assert not writer.apply(writer.plan(files, ours, None, decided=Marks(label=label))).problems
-        return contents(folder)
+        return {name: re.sub(rb"\d{13}", b"the time", data) for name, data in contents(folder).items()}
 
     changed = saved(home, f"sidecars.{name} = {SIDECARS[name]}")
     assert written("default", Settings()) == written("again", Settings()) != written("changed", changed)

@@ -77,7 +77,8 @@ function card(id, open) {
       toggle((cursor = id));
     } else reset(id);
   }
-  const parts = [el("img", { alt: "" }), el("bdi.name"), el("small"), el("span.key"), el("span.tick", {}, icon("keep"))];
+  const tick = el("span.tick", {}, icon("keep"));
+  const parts = [el("img", { alt: "" }), el("bdi.name"), el("small"), el("span.key"), tick];
   return el("div", { role: "option", id: `face-${id}`, onclick, ondblclick: open }, parts);
 }
 

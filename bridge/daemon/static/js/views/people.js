@@ -37,6 +37,7 @@ const chosen = () => (opened ? [opened] : sheet.targets()).map(personOf);
 const idsOf = (people) => people.map(({ id }) => id);
 const photo = () => state.photos.get(opened ? sheet.targets()[0] : chosen()[0].faces[0][0]);
 const [one, some] = [() => sheet.targets().length === 1, () => sheet.targets().length > 0];
+const areKey = () => some() && chosen().every(({ key }) => key);
 
 const command = (key, label, possible, run) => ({ key, label, possible, run });
 const ON_PEOPLE = [
@@ -44,7 +45,7 @@ const ON_PEOPLE = [
   command("B", () => "Best frame", one, showFrame),
   command("P", () => "Keep best frame", one, keepFrame),
   command("F2", () => "Name", one, askName),
-  command("K", () => (some() && chosen().every(({ key }) => key) ? "Not key" : "Key person"), some, () => flip("key", "key")),
+  command("K", () => (areKey() ? "Not key" : "Key person"), some, () => flip("key", "key")),
   command("H", () => (tab === "Hidden" ? "Show again" : "Hide"), some, () => flip("hide", "hidden")),
   command("M", () => "Merge", () => sheet.targets().length > 1, () => merge(chosen())),
   command("S", () => "See faces, split", one, () => open(chosen()[0].id)),
@@ -236,7 +237,8 @@ function askName() {
   const [person] = chosen();
   const input = el("input", { value: person.name, maxlength: 100, "aria-label": "Name", autocomplete: "off" });
   const typed = () => input.value.trim().toLowerCase();
-  const namesake = () => roster.people.find(({ id, name }) => id !== person.id && name && name.toLowerCase() === typed());
+  const others = roster.people.filter(({ id, name }) => name && id !== person.id);
+  const namesake = () => others.find(({ name }) => name.toLowerCase() === typed());
   const submit = ask(`Name ${person.label}`, input, "Save", () =>
     namesake()
       ? merge([namesake(), person])
@@ -260,14 +262,19 @@ function askBest() {
 
 function askToSave() {
   const about =
-    "Each name goes into the sidecars as a keyword and a face region. Editors copy keywords into exported files, so your clients may see them.";
+    "Each name goes into the sidecars as a keyword and a face region. " +
+    "Editors copy keywords into exported files, so your clients may see them.";
   ask("Save names in the sidecars", el("p", {}, about), "Save names", () => work("/save-names").then(say));
 }
 
 function askToForget() {
   const about =
-    "This erases this shoot's face data, and the names and choices that you made here. It cannot be undone. Names saved in sidecars stay there.";
-  ask("Forget these people", el("p", {}, about), "Forget", () => work("/forget").then((said) => ((undos = []), say(said))));
+    "This erases this shoot's face data, and the names and choices that you made here. " +
+    "It cannot be undone. Names saved in sidecars stay there.";
+  ask("Forget these people", el("p", {}, about), "Forget", async () => {
+    say(await work("/forget"));
+    undos = [];
+  });
 }
 
 const who = el("select", { "aria-label": "Person", onchange: narrow });
