@@ -133,6 +133,7 @@ def identities(store: Store, writer: Writer, entries: Sequence[Photo]) -> dict[s
             entry.id,
             tuple(sorted({digest for _, digest in entry.capture.sources})),
             lead.record.taken if (lead := files.get(entry.capture.path)) else entry.capture.taken,
+            bool(lead and lead.record.edited),
         )
         for entry in entries
         if all(

@@ -238,3 +238,14 @@ def test_stars_that_an_editor_gave_to_a_whole_stack_teach_only_of_its_best_frame
     for stem in ("coffee0", "coffee1"):
         change(folder / f"{stem}.jpg.xmp", "xmp:Rating", 5)
     assert "corrected to 5 stars (1)" in cullbridge("learn", folder).stdout
+
+
+@pytest.mark.parametrize(("software", "kept"), [("GIMP 3.0", True), (None, False)])
+def test_other_pixels_of_the_same_second_keep_the_marks_only_if_an_editor_made_them(daemon, tmp_path, software, kept):
+    day = next(_DAYS)
+    taken, file = f"2023:02:01 12:{day:02}:00", tmp_path.resolve() / "a.jpg"
+    write(file, jpeg(scene(day), exif=exif(taken, "")))
+    culled(daemon, file.parent).edit("stars", "a", stars=0)
+    write(file, jpeg(scene(day + 100), exif=exif(taken, "", software=software)))
+    daemon.cull(file.parent)
+    assert (stars(file.with_name("a.jpg.xmp")) == [0]) is kept

@@ -80,10 +80,3 @@ def choose_best(session: Session, entry: Photo) -> Edit:
         return leading
     kept = decide(session, [entry], partial(for_bucket, Bucket.KEEP))
     return Edit(leading.outcomes + kept.outcomes, lambda session: kept.undo(session) + leading.undo(session))
-
-
-def keep(session: Session, entries: Sequence[Photo], count: int | None) -> Edit:
-    """Bring the keepers among a shoot's photos to this number. None judges every photo on its merits again."""
-    shoot = entries[0].shoot
-    before = library.quota_of(session, shoot)
-    return Edit(library.set_quota(session, shoot, count), lambda session: library.set_quota(session, shoot, before))

@@ -35,6 +35,7 @@ class Identity:
     id: str = ""
     images: tuple[str, ...] = ()  # digests of its files' image data
     taken: float | None = None  # by the camera's clock
+    edited: bool = False  # an editor rendered these pixels
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,9 +48,18 @@ def _is_for(source: Source, identity: Identity) -> bool:
 
 
 def _may_be_edited(source: Source, identity: Identity) -> bool:
-    """A photo that we have never seen, taken at the sidecar's instant, is the same one with its pixels changed."""
+    """A photo that we have never seen, taken at the sidecar's instant, is the same one with its pixels changed.
+
+    A whole second may hold several frames of a burst, so then the file must also say that it was edited.
+    """
     assert source.record
-    return not source.record.images or (identity.taken is not None and identity.taken == source.record.taken)
+    if not source.record.images:  # format 1 has nothing but the id, which another home may have made otherwise
+        return True
+    return (
+        identity.taken is not None
+        and identity.taken == source.record.taken
+        and (identity.edited or identity.taken % 1 > 0)
+    )
 
 
 def _saved_since_rename(sidecar: str, photo: str) -> bool:

@@ -118,7 +118,8 @@ class Comparison:
         if baseline and baseline.replaced is None and not any(values):
             # Metadata that was stripped takes back only the mark that it held.
             held = self._before.own.get("flag") if baseline.own and baseline.own.value == REJECT else standing
-            if not (baseline.own and (self.is_first or (held and held.value == baseline.own.value))):
+            in_force = held and baseline.own and held.value == baseline.own.value
+            if not (in_force and (watched or source.record)) and not (baseline.own and self.is_first):
                 return None
         if self.is_first and baseline is None:
             at = 0
