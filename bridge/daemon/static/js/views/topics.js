@@ -182,11 +182,7 @@ function overview() {
       { onclick: () => openTopic(topic) },
       el("span.cover", {}, topic.cover.map(thumbnail)),
       el("b", {}, capital(topic.name)),
-      el(
-        "small",
-        { title: "Quality runs from 0 to 30: how much its photos have in common" },
-        `${counted(topic.photos, "photo")} · quality ${topic.quality}`,
-      ),
+      el("small", {}, counted(topic.photos, "photo")),
     );
   const again = el("button.quiet", { onclick: () => attempt(survey) }, "Find again");
   return [
