@@ -22,6 +22,8 @@ COMMON_TASTE |= dict.fromkeys(("looking_away", "grimace", "subject_cut", "small_
 SIGNS = np.array([trait.sign or COMMON_TASTE.get(trait.name, 0) for trait in traits.TRAITS])
 # The pairs cannot show these: they are not read at full size, and hardly any has a face that turned out of view.
 ASSUMED = {"softer_eyes": -2.0, "face_missing": -0.7}
+# What is the same in both frames of a made pair. A difference there is a misreading, which would shrink the weight.
+UNCHANGED = {"degraded": ("smile", "blink", "blinks", "looking_away"), "blinks": ("smile",), "turned": ("smile",)}
 TRAINING_SHOOTS = ("wedding-day", "match-1")  # the choices in other shoots are held out
 REAL_PAIR = 6  # how many made pairs one real choice counts for
 PULL = 3.0  # of each weight towards 0
@@ -48,8 +50,9 @@ def gap(kind: str, pair: pairs.Pair, stacked: bool) -> np.ndarray:
     """A fault must count both beside a twin and in a frame that stands alone."""
     better, worse = rows(pair.better, pair.worse) if stacked else (rows(pair.better)[0], rows(pair.worse)[0])
     difference = better - worse
-    # Pairs of smiles show two different people, so nothing else compares. The other made pairs have one expression.
-    return difference if kind == "chosen" else difference * (np.equal(traits.NAMES, "smile") == (kind == "smiles"))
+    if kind == "smiles":  # two different people, so nothing else compares
+        return difference * np.isin(traits.NAMES, "smile")
+    return difference * ~np.isin(traits.NAMES, UNCHANGED.get(kind, ()))
 
 
 def fit(gaps: np.ndarray, leads: np.ndarray, counts: np.ndarray) -> np.ndarray:
