@@ -28,7 +28,11 @@ PACE = 600  # milliseconds a frame: a brisk review
 # `until` gives the time of the frame after the one in which a condition holds.
 _HELPERS = """
 const frame = () => new Promise(requestAnimationFrame), all = (css) => [...document.querySelectorAll(css)];
-const until = async (holds) => { do await frame(); while (!holds()); await frame(); return performance.now() };
+const until = async (holds, end = performance.now() + 300_000) => {
+  do if ((await frame()) > end) throw new Error(`never held: ${holds}`); while (!holds());
+  await frame();
+  return performance.now();
+};
 const {state} = await import("/static/js/state.js");
 const drawn = (css) => all(css).length && all(css).every((image) => image.dataset.route == "" || image.naturalWidth);
 const press = (name) => document.body.dispatchEvent(new KeyboardEvent("keydown", {
