@@ -160,7 +160,7 @@ def test_one_star_on_a_photo_that_came_with_the_cameras_zero_stays(plugged, fold
     plugged.add(file)
     assert plugged.look(folder, "stars") == {"a.jpg": 0}
     plugged.change(file, "image.rating = 1")
-    Path(f"{file}.xmp").unlink()  # as if darktable wrote no sidecars, so that only the plugin can know
+    Path(f"{file}.xmp").unlink(missing_ok=True)  # as if darktable wrote no sidecars, so that only the plugin can know
     write_verdict([file], Tier.KEEP, "one", 1)
     plugged.press("apply sidecars", folder)
     assert plugged.look(folder, "stars") == {"a.jpg": 1}

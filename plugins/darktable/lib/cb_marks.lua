@@ -68,10 +68,10 @@ function marks.write(items)
   collection.expect(count)
   if count == 0 then return end
   local changes = {}
-  window.run(function()
-    for _, item in ipairs(items) do table.move(changes_of(item), 1, #claims.COLOURS + 1, #changes + 1, changes) end
-    if window.can_carry and collection.is_aside() then set_together(changes) end
-  end)
+  for _, item in ipairs(items) do table.move(changes_of(item), 1, #claims.COLOURS + 1, #changes + 1, changes) end
+  if window.can_press_keys and collection.is_aside() then
+    window.run(function() return collection.is_aside() and set_together(changes) end)
+  end
   window.each(changes, set_one, function() collection.expect(0) end) -- whatever is still to do
 end
 

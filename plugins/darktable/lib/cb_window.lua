@@ -11,9 +11,15 @@ local TURN = 0.1 -- seconds for which the window may stand still
 -- darktable wraps some functions to run on the window's thread. The wrapper keeps the function, then its name and line.
 local carrier = dt.gui.action
 local _, carried = debug.getupvalue(carrier, 1)
-window.can_carry = type(carried) == "function" and math.type((select(2, debug.getupvalue(carrier, 3)))) == "integer"
+local is_wrapper = type(carried) == "function" and math.type((select(2, debug.getupvalue(carrier, 3)))) == "integer"
 
--- Without the wrapper, reading the rules waits for the window. A call to it never returns once it has closed.
+-- Work on that thread holds Lua's lock. If darktable handles its waiting events meanwhile, another task's call to the
+-- window hangs it for good. Up to 5.0 no change made from Lua does that, but from 5.0 the rating and label keys do.
+local version = dt.configuration.api_version_major * 100 + dt.configuration.api_version_minor
+window.can_carry = is_wrapper and version <= 904
+window.can_press_keys = is_wrapper and version < 904
+
+-- Where work cannot be carried over, reading the rules waits for the window. That hangs once it has closed.
 local function wait()
   if not dt.control.ending then dt.gui.libs.collect.filter() end
 end
@@ -21,7 +27,8 @@ end
 -- `work` must not sleep.
 function window.run(work)
   if window.can_carry and not dt.control.ending then
-    debug.setupvalue(carrier, 1, function()
+    debug.setupvalue(carrier, 1, function(...)
+      if ... then return carried(...) end -- another script's call, made before our turn came
       debug.setupvalue(carrier, 1, carried)
       work()
     end)
