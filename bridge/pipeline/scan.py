@@ -53,14 +53,15 @@ def read_records(session: Session, files: Sequence[PhotoFile]) -> tuple[dict[Pat
     unread = [file for file in files if file.path not in records]
     if moved := _moved(session.store, unread):
         _read_anew(session, [folder[0][0] for folder in moved], records)
-        same = [pair for first, *rest in moved if records.get(first[0].path) == first[1] for pair in rest]
-        records.update((file.path, record) for file, record in same)
-        session.store.files.put([_row(file, record) for file, record in same])
+        same = [pair for pairs in moved if records.get(pairs[0][0].path) == pairs[0][1].record for pair in pairs]
+        records.update((file.path, known.record) for file, known in same)
+        session.store.files.put([_row(file, known.record) for file, known in same])
+        session.store.files.assign({str(file.path): known.photo for file, known in same if known.photo})
         unread = [file for file in unread if file.path not in records]
     return records, _read_anew(session, unread, records) if unread else []
 
 
-def _moved(store: Store, files: Sequence[PhotoFile]) -> list[list[tuple[PhotoFile, Metadata]]]:
+def _moved(store: Store, files: Sequence[PhotoFile]) -> list[list[tuple[PhotoFile, KnownFile]]]:
     """For each folder that seems to have a new path, its files and what was read from them at the old one.
 
     Names, sizes and times can also agree on two cards, so one file of each folder must be read to make sure.
@@ -70,7 +71,7 @@ def _moved(store: Store, files: Sequence[PhotoFile]) -> list[list[tuple[PhotoFil
     for known in store.files.in_states({state for _, state in wanted}):
         old, name = os.path.split(known.path)
         if (file := wanted.get((name, known.state))) and not os.path.exists(known.path):
-            folders[old, file.path.parent].append((file, known.record))
+            folders[old, file.path.parent].append((file, known))
     return list(folders.values())
 
 

@@ -95,6 +95,10 @@ class Selection:
 
     def _fixed(self, verdicts: Sequence[Verdict]) -> dict[str, bool]:
         """The photos that no quota moves, and whether each is a keeper."""
+        judging = self._judging
+        new = (judging.captures[one.photo] for one in verdicts if one.photo not in judging.previous)
+        files = judging.session.store.files.at(path for capture in new for path in capture.files)
+        self._reader.expect({known.path: known.record for known in files})  # or it would open each for its marks
         fixed = {}
         for id in (verdict.photo for verdict in verdicts):
             if own := self._say(id)[0]:

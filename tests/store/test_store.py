@@ -172,4 +172,4 @@ def test_a_store_follows_a_rebuild_by_another(tmp_path):
         assert daemon.database.was_replaced()
         daemon.repair()
         assert set(daemon.profiles.all()) == {"mine", "new"}
-    assert len(list(tmp_path.glob("damaged-*.db"))) == 1
+    assert len(list(tmp_path.glob("*.db"))) == 2  # it was rebuilt only once
