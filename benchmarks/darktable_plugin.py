@@ -35,7 +35,7 @@ for index = 1, #ids, 40 do
   require("cb_window").run(function() image.rating = image.rating < 4 and 5 or 2 end)
 end
 return #ids // 40"""
-WATCH = 'require("cb_actions").new(require "cb_darktable"):watch({ (...) }, select(2, ...))'
+WATCH = 'require("cb_panel").actions:watch({ (...) }, select(2, ...))'
 HAS_LABEL = """local id = require("cb_darktable").within(...)[1]
 local image = id and dt.database.get_image(id)
 return image and (image.red or image.yellow or image.green)"""

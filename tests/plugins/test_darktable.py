@@ -140,13 +140,11 @@ def test_marks_written_together_reach_only_their_photos_and_ctrl_z_leaves_them(p
     plugged.add(*(path for paths in files.values() for path in paths))
     plugged.change(files["c"][0], "image.rating = 3 image.blue = true")
     code = """local editor, collection = require "cb_darktable", require "cb_collection"
-    collection.expect(10 ^ 6)
-    local is_fast = require("cb_window").can_carry and collection.is_aside()
-    require("cb_actions").new(editor):apply(editor.within(...))
-    dt.gui.action("views/lighttable/undo", 0, "", "", 1)
-    return is_fast and dt.gui.current_view().id"""
+    repeat collection.expect(10 ^ 6) dt.control.sleep(10) until collection.is_aside()
+    require("cb_panel").actions:apply(editor.within(...))
+    if require("cb_window").can_press_keys then dt.gui.action("views/lighttable/undo", 0, "", "", 1) end
+    return dt.gui.current_view().id"""
     for tier, expected in ((Tier.OUTSTANDING, (5, "green")), (Tier.REJECT, (1, "red")), (Tier.UNLIKELY, (2, ""))):
-        plugged.run('require("cb_collection").expect(10 ^ 6)')
         for paths in files.values():
             write_verdict(paths, tier, "one", 1)
         assert plugged.run(code, folder) == "lighttable"
@@ -239,7 +237,7 @@ def test_a_day_with_the_daemon(plugged, folder, tmp_path, monkeypatch):
 
         live = tmp_path / "live"
         live.mkdir()
-        plugged.run('require("cb_actions").new(require "cb_darktable"):watch({ ... }, true)', live)
+        plugged.run('require("cb_panel").actions:watch({ ... }, true)', live)
         arrived = [frame(live / "soft.jpg", 2, 0, 5)]
         until(lambda: plugged.look(live, "label"))
         arrived.append(frame(live / "sharp.jpg", 2, 1))

@@ -107,6 +107,7 @@ class Darktable:
     def select(self, folder: Path) -> None:
         """The photos in and below it."""
         code = """local images = {}
+        while require("cb_collection").is_aside() do dt.control.sleep(100) end
         for index, id in ipairs(require("cb_darktable").within(...)) do images[index] = dt.database.get_image(id) end
         dt.gui.selection(images)
         dt.control.sleep(200)

@@ -249,7 +249,7 @@ local function install()
 end
 
 function panel.listen(given)
-  actions = given
+  actions, panel.actions = given, given
   for _, command in ipairs(COMMANDS) do
     dt.register_event("cullbridge " .. command[1], "shortcut", in_task(command), "cullbridge: " .. command[1])
   end
