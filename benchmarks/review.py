@@ -63,30 +63,32 @@ ACTIONS = [
     ("people", _CLOSE, "press('w')", _LOADED % ".everyone"),
     ("topics", "", "press('t')", _LOADED % ".topics"),
     ("best only", "press('g')", "press('s')", "true"),
-    ("a decision shown", "press('s')", "press('Shift+x')", "true"),
-    ("a decision saved", "", "press('Shift+p')", _SAVED),
-    ("undo", "", "press('Ctrl+z')", _SAVED),
-    ("merge", "", "press('Ctrl+g')", _SAVED),
-    ("best frame", "press('ArrowRight')", "press('Shift+s')", _SAVED),
-    ("split", "", "press('Ctrl+Shift+g')", _SAVED),
-    ("loupe", "", "press('e')", _PANES),
+    ("loupe", "press('s')", "press('e')", _PANES),
     ("100%", "", "press('z')", _PANES),
     ("compare", "press('z')", "press('c')", _PANES),
     ("survey", "", "press('n')", _PANES),
     ("loupe after 3 s of a held arrow", "press('e');" + _HOLD % "ArrowRight", "", _PANES),
     ("grid after 3 s of a held arrow", "press('g');" + _HOLD % "ArrowDown", "", _GRID),
-    ("select all", "", "press('Ctrl+a')", "true"),
-    ("stars for all", "", "press('3')", _SAVED),
-    ("undo of that", "press('Ctrl+d')", "press('Ctrl+z')", _SAVED),
-    ("first quota, keep 800", "", "choose('.quota [type=number]', 800, 'change')", f"state.quota && {_SAVED}"),
-    ("keep 750", "", "choose('.quota [type=number]', 750, 'change')", f"state.quota < 780 && {_SAVED}"),
-    ("auto", "", "all('.quota button')[0].click()", _SAVED),
     (
         "open a shoot",
         "choose('.shoots', '', 'change')",
         "choose('.shoots', state.shoots[0].id, 'change')",
         "all('.tile').length",
     ),
+]
+EDITS = [
+    ("a decision shown", "for (let n = 0; n < 5; n++) press('PageDown')", "press('Shift+x')", "true"),
+    ("a decision saved", "", "press('Shift+p')", _SAVED),
+    ("undo", "", "press('Ctrl+z')", _SAVED),
+    ("merge", "", "press('Ctrl+g')", _SAVED),
+    ("best frame", "press('ArrowRight')", "press('Shift+s')", _SAVED),
+    ("split", "", "press('Ctrl+Shift+g')", _SAVED),
+    ("select all", "", "press('Ctrl+a')", "true"),
+    ("stars for all", "", "press('3')", f"{_SAVED} && state.order.every((photo) => photo.yours)"),
+    ("undo of that", "press('Ctrl+d')", "press('Ctrl+z')", f"{_SAVED} && !state.order[0].yours"),
+    ("first quota, keep 800", "", "choose('.quota [type=number]', 800, 'change')", f"state.quota && {_SAVED}"),
+    ("keep 750", "", "choose('.quota [type=number]', 750, 'change')", f"state.quota < 780 && {_SAVED}"),
+    ("auto", "", "all('.quota button')[0].click()", _SAVED),
 ]
 IN_THE_PAGE = [
     ("next photo", "", "press('ArrowRight')", "true"),
@@ -175,9 +177,14 @@ def megabytes(daemon: Daemon) -> None:
 def measure(daemon: Daemon, small: list[Path], large: list[Path]) -> None:
     shoot = daemon.get("shoots")["shoots"][0]["id"]
     rows = daemon.get("photos", shoot=shoot)["photos"]
-    put_pictures(rows, large)
-    routes(daemon, shoot, rows)
     with chromium() as browser:
+        # Before the files are swapped, since a mark is not written beside another photo's file.
+        with opened(browser, daemon.page) as page:
+            run(page, f"await until(() => {_GRID})")
+            act(daemon, page, EDITS)
+        daemon.settle()
+        put_pictures(rows, large)
+        routes(daemon, shoot, rows)
         for visit in ("first", "second"):
             with timed(daemon, f"{visit} visit, usable (target 1,000)") as took, opened(browser, daemon.page) as page:
                 took.append(run(page, "return await until(() => all('.tile.current').length)"))
