@@ -93,8 +93,8 @@ class Choices:
         return other
 
     def faces_of(self, person: str) -> list[FaceRef]:
-        rows = np.flatnonzero(self._faces["person"] == person.encode(errors="replace")) if person else []
-        if not len(rows):
+        rows = np.flatnonzero(self._faces["person"] == person.encode(errors="replace"))
+        if not person or not len(rows):
             raise CullbridgeError("there is no such person in this shoot")
         places = rows - self._numbers.searchsorted(self._numbers[rows])
         return [

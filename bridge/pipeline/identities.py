@@ -30,7 +30,7 @@ def identify(
     """For the photos of these stacks, keyed by their fingerprints. The shoot's other photos stay as they are."""
     people = PeopleStore(store)
     ids = [id for stack in stacks.values() for id in stack]
-    known, here = people.faces(ids), {}
+    known, here = people.faces(ids), dict[str, PhotoFaces]()
     for basis, stack in stacks.items():
         if all(id in known and known[id].basis == basis for id in stack):
             here |= {id: known[id]._replace(shoot=shoot) for id in stack}
