@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from bridge import library
 from bridge.culling.verdict import Tier, Verdict
@@ -51,7 +52,7 @@ def main(count: int) -> None:
     with tempfile.TemporaryDirectory() as root, Store(Path(root, "home")) as store, ThreadPoolExecutor(1) as executor:
         session, folder = library.Session(Settings(), store, executor, 1), Path(root).resolve() / "wedding"
         wedding(session, folder, count)
-        times, done = {}, []
+        times, done = {}, list[Any]()
 
         def timed(title: str, action: Callable[[list[library.Photo]], object]) -> None:
             photos, wall, cpu = store.photos.in_shoot("day"), time.perf_counter(), time.process_time()

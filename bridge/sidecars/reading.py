@@ -38,9 +38,14 @@ class Reader:
 
     def state(self, files: Paths, stored: Stored | None = None, identity: Identity | None = None) -> State:
         """It opens no file if none has changed since the journal was stored."""
-        stamps = stored["stamps"] if stored and stored.get("key") else {}
-        if journal.files_of(stamps) == list(map(str, files)) and journal.is_untouched(stamps):
-            return journal.state_of(stored)
+        if stored and stored.get("key"):
+            paths = list(map(str, files))
+            if journal.files_of(stored["stamps"]) == paths:
+                unchanged = journal.is_untouched(stored["stamps"])
+            else:  # perhaps only the folder's name has changed
+                unchanged = journal.files_of(journal.follow_folder(journal.load(stored), _files(files)).stamps) == paths
+            if unchanged:
+                return journal.state_of(stored)
         comparison = self._compare(files, stored, identity)
         return comparison.state(comparison.history)
 

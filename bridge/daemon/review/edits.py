@@ -10,7 +10,7 @@ from bridge.daemon.review.tiles import Tiles
 from bridge.library import Outcome, Session, write_sidecars
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.ownership.buckets import for_bucket
-from bridge.sidecars.ownership.journal import choices_in
+from bridge.sidecars.ownership.journal import choices_in, is_untouched
 from bridge.sidecars.settings import SidecarSettings
 from bridge.store.corrections import entry_state
 from bridge.store.notes import read_notes
@@ -42,10 +42,12 @@ def decide(session: Session, entries: Sequence[Photo], choice: Choice | None) ->
     # The page must not show a decision that no sidecar holds.
     refused = [outcome.entry for outcome in outcomes if outcome.failures and not outcome.changes]
     write_sidecars(session, refused, told={entry.id: {"restore": before[entry.id]} for entry in refused})
-    after = {outcome.entry.id: entry_state(outcome.entry).marks for outcome in outcomes}
+    had = {entry.id: entry_state(entry) for entry in entries}
+    states = ((outcome.entry.id, entry_state(outcome.entry)) for outcome in outcomes)
+    after = {id: state.marks for id, state in states if state != had[id]}  # of those that changed
 
     def undo(session: Session) -> list[Outcome]:
-        now = _looked_at(session, list(session.store.photos.get(before).values()))
+        now = _looked_at(session, list(session.store.photos.get(after).values()))
         # What they have changed in an editor since is newer than the decision, and stays.
         standing = [entry for entry in now if entry.verdict and entry_state(entry).marks == after[entry.id]]
         return write_sidecars(session, standing, told={entry.id: {"restore": before[entry.id]} for entry in standing})
@@ -65,7 +67,9 @@ def reset(session: Session, entries: Sequence[Photo]) -> Edit:
 
 
 def _looked_at(session: Session, entries: Sequence[Photo]) -> list[Photo]:
-    return [outcome.entry for outcome in write_sidecars(session, entries)]
+    touched = [entry for entry in entries if not (entry.memo.get("key") and is_untouched(entry.memo["stamps"]))]
+    read = {outcome.entry.id: outcome.entry for outcome in write_sidecars(session, touched)}
+    return [read.get(entry.id, entry) for entry in entries]
 
 
 def restacked(done: library.Restacked) -> Edit:
