@@ -30,7 +30,7 @@ def analysed(tmp_path_factory):
     (folder / "shoot").mkdir()
     for number in range(48):
         whole = Image.fromarray(getattr(needs.module("skimage.data"), SCENES[number // 2 % 4])())
-        left, top = random.integers(0, 60, 2)
+        left, top = random.integers(0, 60, 2).tolist()
         picture = whole.crop((left, top, left + 380, top + 240))
         exif = Image.Exif()
         taken = f"{START + timedelta(days=number):%Y:%m:%d %H:%M:%S}"

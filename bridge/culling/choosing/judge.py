@@ -158,6 +158,8 @@ class _Ranking:
             wanted = moment.weight > 2 or (moment.is_affection and moment in set(ours.named) - set(theirs.named))
             if wanted and ours.margins[moment.name] - theirs.margins.get(moment.name, 0) > RULES.moments.doubt:
                 return False
+        if frame.sound and frame.cast.posing and not keeper.posed:
+            return False  # nor does a key moment stand in for the pose before it
         if self._has_others(frame, keeper):
             return False
         as_good = frame.sound and keeper.logit - frame.logit < RULES.choice.behind
