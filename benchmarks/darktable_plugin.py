@@ -125,7 +125,8 @@ def main(frames: int, everything: bool) -> None:
             print(f"{f'A library of {frames:,}':32} seconds  CPU of darktable")
             with darktable(folder, *SETTINGS) as editor:
                 if not everything:
-                    return culling(editor, daemon, library, files)
+                    culling(editor, daemon, library, files)
+                    return
                 timed(editor, daemon, "the plugin's import", lambda: editor.run(IMPORT, files, seconds=PATIENCE))
                 day(editor, daemon, library, folder / "live")
             multiply(folder / "config", library, 9)

@@ -20,7 +20,7 @@ def reveal(files: list[Path]) -> None:
     """Moves hidden files to their usual place, by a program of Windows' own, whose files are not redirected."""
     for file in files:
         if hidden := hidden_at(file):
-            command = ["robocopy", hidden.parent, file.parent, file.name, "/IS", "/R:0"]
+            command = ["robocopy", str(hidden.parent), str(file.parent), file.name, "/IS", "/R:0"]
             if subprocess.run(command, capture_output=True).returncode >= 8:  # robocopy's lower codes are successes
                 raise CullbridgeError(f"cannot copy {hidden} to {file.parent}; install Cullbridge with another Python")
             hidden.unlink()

@@ -155,11 +155,13 @@ end
 -- Options: `report` the marks of photos without a verdict too, or fail; `undo`; a `progress` bar, which can cancel.
 function Catalog:sync(photos, options)
   options = options or {}
-  local all, progress, batch = {}, options.progress, self.editor.batch
+  local all, listed, progress, batch = {}, {}, options.progress, self.editor.batch
   if #photos > 0 then self.folders = {} end
   for from = 1, #photos, batch do
     local items = self:exclusively(function() return self:sync_batch(lists.slice(photos, from, batch), options) end)
-    for _, item in ipairs(items) do all[#all + 1] = item end
+    for _, item in ipairs(items) do -- an editor may add a photo's twin, which another batch has too
+      if not listed[item.photo] then all[#all + 1], listed[item.photo] = item, true end
+    end
     if progress then progress.update(math.min(from + batch - 1, #photos), #photos) end
     if progress and progress.cancelled() then break end
     self.editor.sleep(0.001)
