@@ -110,6 +110,15 @@ def test_a_renamed_folder_is_followed(page, daemon, shoot):
     assert shoot.stars("coffee0") == 1
 
 
+def test_a_shoot_that_is_unlisted_for_a_moment_stays_open(page, daemon, shoot, tmp_path):
+    daemon.cull(shoots.shoot(tmp_path / "other", ["rocket"], 1, start=-7_000_000, shift=9))
+    daemon.post("folders/remove", path=shoot.folder)
+    with page.expect_response(lambda answer: answer.url.endswith("/shoots") and shoot.id not in answer.text()):
+        daemon.cull(tmp_path / "other", recull=True)
+    page.wait_for_timeout(500)
+    expect(page.get_by_label("Shoot", exact=True)).to_have_value(shoot.id)
+
+
 def test_a_folder_that_was_moved_far_away_can_be_located(page, daemon, shoot, tmp_path_factory):
     old, new = shoot.folder, Path(tmp_path_factory.mktemp("disk"), "a/b/moved").resolve()
     new.parent.mkdir(parents=True)

@@ -103,9 +103,9 @@ def edit() -> dict:
         for entry in entries:
             if not any(map(os.path.exists, entry.capture.files)):
                 abort(409, _NOT_THERE.format(entry.capture.path))
-        before = _tiles(entries)
+        before = _tiles(entries) if change.action == "best" else None
         done = _done(_carry_out(session, change, entries))
-        if change.action not in ("split", "merge") and _looks(done["tiles"]) == _looks(before):
+        if before and _looks(done["tiles"]) == _looks(before):
             _undos[done["edit"]] = (lambda _: []), set()  # it changed nothing, and undo must not claim otherwise
         return done
 

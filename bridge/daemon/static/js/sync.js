@@ -11,7 +11,8 @@ import { openDialog } from "./views/dialog.js";
 import { isWithin, lastPart } from "./words.js";
 
 const LOOKS_A_FOLDER_CHECK = 3;
-let looks = 0;
+const LOOKS_OF_PATIENCE = 20;
+let [looks, absences] = [0, 0];
 let seen = null; // the daemon's state at the last full look
 
 export async function keepUp() {
@@ -29,7 +30,7 @@ export async function look(everything = false) {
     const now = JSON.stringify([status.cursor, status.jobs.map(({ id }) => id)]);
     const saving = state.unsaved ? await get("edits/progress") : {};
     update({ status, saving, link: "online" });
-    if (now !== seen || everything) await catchUp();
+    if (now !== seen || everything || absences) await catchUp(everything);
     else if (++looks % LOOKS_A_FOLDER_CHECK === 0) takeFolders(await get("folders")); // one may have gone, or come back
     seen = now;
   } catch (error) {
@@ -40,11 +41,15 @@ export async function look(everything = false) {
   }
 }
 
-async function catchUp() {
+async function catchUp(asked) {
   const [{ shoots }, folders] = await Promise.all([get("shoots"), get("folders")]);
+  const isListed = shoots.some(({ id }) => id === state.shoot);
+  // A shoot is not listed while its renamed folder is being followed. Another must not slip under the keys meanwhile.
+  absences = isListed || asked || !state.order.length || absences >= LOOKS_OF_PATIENCE ? 0 : absences + 1;
+  if (absences) return;
   update({ shoots });
   takeFolders(folders);
-  if (shoots.some(({ id }) => id === state.shoot)) await refreshShoot();
+  if (isListed) await refreshShoot();
   else await openShoot(shoots[0]?.id ?? null);
 }
 
