@@ -76,9 +76,9 @@ def test_files_that_store_python_hides_are_brought_out(tmp_path, monkeypatch):
 
     def robocopy(command, **_):
         _, source, target, name, *_ = command
-        target = real / target.relative_to(seen)
+        target = real / Path(target).relative_to(seen)
         target.mkdir(parents=True, exist_ok=True)
-        shutil.copy(source / name, target)
+        shutil.copy(Path(source, name), target)
         return subprocess.CompletedProcess(command, 1)
 
     monkeypatch.setattr(store_python.subprocess, "run", robocopy)
