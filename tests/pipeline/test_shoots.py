@@ -8,7 +8,7 @@ from bridge import library
 from bridge.errors import CullbridgeError
 from bridge.library import Keep
 from bridge.pipeline.shoot_notices import Spans
-from tests.support.shoots import SCENES, culled, cullbridge, frame, keepers, rows
+from tests.support.shoots import SCENES, cullbridge, culled, frame, keepers, rows
 
 DAY, YEAR = 86400, 365 * 86400
 

@@ -32,7 +32,12 @@ def test_find_name_merge_split_hide_and_forget_by_keyboard(browser, party):
         expect(page.get_by_role("button", name="Find people")).to_be_visible()
         press(page, "Enter")
         expect(cards(page)).to_have_text(
-            [re.compile(r"\d of 5 keptKey"), re.compile(r"\d of 5 keptKey"), re.compile(r"\d of 2"), re.compile("0 of 1")]
+            [
+                re.compile(r"\d of 5 keptKey"),
+                re.compile(r"\d of 5 keptKey"),
+                re.compile(r"\d of 2"),
+                re.compile("0 of 1"),
+            ]
         )
         expect(cards(page).locator('img[data-state="ready"]')).to_have_count(4)
 

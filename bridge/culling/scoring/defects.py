@@ -88,7 +88,7 @@ def _is_texture(features: PhotoFeatures) -> bool:
     return not len(features.faces) and features.sharpness.pattern > RULES.faults.pattern
 
 
-def _blurred(what: str, shake: np.ndarray, fatal: bool, slight: bool = False) -> Defect:
+def _blurred(what: str, shake: float, fatal: bool, slight: bool = False) -> Defect:
     """The cause is named only when it is clear."""
     surely = RULES.faults.surely
     words = "blurred by movement" if shake > surely else "out of focus" if shake < 1 - surely else "blurred"
