@@ -22,6 +22,7 @@
 local json = require "cb_json"
 local lists = require "cb_lists"
 local ownership = require "cb_ownership"
+local paths = require "cb_paths"
 local sidecar = require "cb_sidecar"
 
 local Catalog = {}
@@ -68,7 +69,7 @@ function Catalog:decide(item, options)
     memory.verdict = verdict and {
       bucket = verdict.bucket, score = verdict.score, reasons = verdict.reasons, capture = verdict.photo,
       stack = verdict.stack, rank = verdict.rank, size = verdict.size,
-      shoot = verdict.shoot, moments = verdict.moments[1] and verdict.moments,
+      moments = verdict.moments[1] and verdict.moments, folder = verdict.moments[1] and paths.folder(item.path),
       shown = ownership.bucket(self.editor, memory, verdict),
     }
   end

@@ -7,6 +7,10 @@ function paths.name(path)
   return path:match("[^/\\]*$")
 end
 
+function paths.folder(path)
+  return path:match(config.windows and "^(.*)[/\\]" or "^(.*)/")
+end
+
 function paths.is_within(path, folder)
   path, folder = path:gsub("\\", "/"), folder:gsub("\\", "/"):gsub("/$", "") .. "/"
   if config.ignores_case then path, folder = path:lower(), folder:lower() end

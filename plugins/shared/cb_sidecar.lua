@@ -35,7 +35,6 @@ local function verdict_of(scale, line, claims)
     reasons = table.concat(lists.texts(verdict.reasons), "; "),
     moments = lists.texts(verdict.moments),
     photo = as_text(line.photo),
-    shoot = as_text(line.shoot),
     stack = as_text(verdict.stack),
     rank = as_count(verdict.rank),
     size = as_count(verdict.stack_size),

@@ -67,9 +67,9 @@ function memory.ids(stack)
   return by_stack[stack] or {}
 end
 
--- The ids of the images of a shoot, by the moments that they show. Rejects are left out.
-function memory.moments(shoot)
-  local ids, mark = {}, '"shoot":' .. json.encode(shoot)
+-- The ids of the images in a folder, by the moments that they show. Rejects are left out.
+function memory.moments(folder)
+  local ids, mark = {}, '"folder":' .. json.encode(folder)
   for _, entry in pairs(entries) do
     if entry.text:find('"moments"', 1, true) and entry.text:find(mark, 1, true) then
       local verdict, image = json.decode(entry.text).verdict, dt.database.get_image(entry.id)

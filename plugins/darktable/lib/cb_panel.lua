@@ -14,7 +14,7 @@ local MAX_FOLDERS, ROUNDS_AN_OFFER = 30, 5
 local WIDTH = 40 -- characters; darktable's labels do not wrap
 
 local actions, installed, visible, pointed
-local last, shoot, moments_state -- the culled image that was last pointed at, its shoot, and whose moments are listed
+local last, roll, moments_state -- the culled image that was last pointed at, its folder, and whose moments are listed
 local folders, texts, film_count = {}, {}, nil
 
 local function label(text)
@@ -61,10 +61,10 @@ local function fill(box, entries)
 end
 
 local function offer_moments()
-  local state = (shoot or "") .. memory.moment_changes
-  if not shoot or state == moments_state then return end
+  local state = (roll or "") .. memory.moment_changes
+  if not roll or state == moments_state then return end
   local names = {}
-  for name in pairs(memory.moments(shoot)) do names[#names + 1] = name end
+  for name in pairs(memory.moments(roll)) do names[#names + 1] = name end
   table.sort(names)
   moments_state = state
   fill(widgets.moment, names)
@@ -73,7 +73,7 @@ end
 local function describe()
   local image = pointed and dt.database.get_image(pointed) or editor.first_selected()
   local verdict = verdict_of(image)
-  if verdict then shoot, last = verdict.shoot, image.id end
+  if verdict then roll, last = image.path, image.id end
   set_text(widgets.about, image and image.filename .. "\n" .. summary(verdict) or "point at a photo to see its verdict")
 end
 
@@ -158,10 +158,10 @@ local function import()
 end
 
 local function show_moment()
-  local name = shoot and widgets.moment.value
-  local ids = name and memory.moments(shoot)[name]
+  local name = roll and widgets.moment.value
+  local ids = name and memory.moments(roll)[name]
   if ids then return editor.show(name, ids) end
-  editor.tell("Point at a culled photo, then choose one of its shoot's moments.")
+  editor.tell("Point at a culled photo, then choose one of its film roll's moments.")
 end
 
 local COMMANDS = {
@@ -227,7 +227,7 @@ local function install()
   for index, choice in ipairs(Actions.IMPORTS) do widgets.import[index] = choice.title end
   widgets.import.selected, widgets.profile.selected = 1, 1
   widgets.words = dt.new_widget("entry") { placeholder = "cutting the cake", tooltip = "what to find, in English" }
-  widgets.moment = dt.new_widget("combobox") { label = "moment", tooltip = "in the shoot that you last pointed at" }
+  widgets.moment = dt.new_widget("combobox") { label = "moment", tooltip = "in the film roll that you last pointed at" }
   local other = dt.new_widget("file_chooser_button") {
     title = "choose a folder", tooltip = "another folder", is_directory = true,
     changed_callback = function(widget) panel.choose(widget.value) end,
