@@ -30,7 +30,7 @@ _one_at_a_time = threading.Lock()
 _undos: dict[tuple[str, str], Choices] = {}  # by shoot and id
 
 
-class Change(Body):
+class PeopleEdit(Body):
     action: Literal["name", "key", "hide", "merge", "split", "remove"]
     people: list[str] = Field(min_length=1, max_length=MOST_PEOPLE)
     name: str = ""
@@ -94,7 +94,7 @@ def save_names(shoot: str) -> tuple[dict, int]:
 
 @blueprint.post("/shoots/<shoot>/people/edits")
 def edit(shoot: str) -> dict:
-    change = body(Change)
+    change = body(PeopleEdit)
     _shoot(shoot)
     with _one_at_a_time, daemon().urgent() as session:
         with session.store.transaction():
@@ -139,7 +139,7 @@ def close_up(face: int, id: str) -> Response:
     return send("thumbnail", key, partial(pictures.close_ups, entry.capture, found))
 
 
-def _carry_out(choices: Choices, change: Change) -> str | None:
+def _carry_out(choices: Choices, change: PeopleEdit) -> str | None:
     """Gives the person who results from a merge or a split."""
     if change.action == "merge":
         return choices.merge(change.people)
