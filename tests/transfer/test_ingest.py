@@ -44,7 +44,10 @@ def test_two_cards_reach_two_disks_and_are_culled_and_a_repeat_changes_nothing(t
     with Image.open(in_camera := two / "DCIM/100TEST/IMG_0003.JPG") as photo:
         photo.copy().save(in_camera, exif=photo.getexif(), xmp=rating.replace('"5"', '"2"').encode())
     (home / "settings.toml").write_text('[ingest]\ncreator = "Zoë & Co"\ncopyright = "© <Zoë>"', "utf-8")
-    before, arguments = (snapshot(one), snapshot(two)), ("ingest", one, two, "--to", job, "--backup", tmp_path / "b")
+    before, arguments = (
+        (snapshot(one), snapshot(two)),
+        ("ingest", one, two, "--to", job, "--backup", tmp_path / "backup"),
+    )
     result = cullbridge(*arguments, "--keep", 3, "--json", "--workers", 1)
     assert result.returncode == 0, result.stderr
     photos = {os.path.basename(row["path"]): row for row in rows(result) if "path" in row}
@@ -52,15 +55,15 @@ def test_two_cards_reach_two_disks_and_are_culled_and_a_repeat_changes_nothing(t
     assert photos["IMG_0002-2.JPG"]["own"]["stars"] == 5
     assert 'xmp:Rating="2"' in (job / "IMG_0003-2.JPG.xmp").read_text("utf-8")
     assert [row["safe"] for row in rows(result) if "card" in row] == [True, True]
-    assert contents(job) == contents(tmp_path / "b") == contents(one, two)
-    assert {"IMG_0001.WAV", "IMG_0001-2.WAV", "C0001.MP4", "C0001-2.MP4"} <= set(names(tmp_path / "b"))
+    assert contents(job) == contents(tmp_path / "backup") == contents(one, two)
+    assert {"IMG_0001.WAV", "IMG_0001-2.WAV", "C0001.MP4", "C0001-2.MP4"} <= set(names(tmp_path / "backup"))
     for sidecar in job.glob("*.xmp"):
         assert "Zoë &amp; Co" in sidecar.read_text("utf-8") and "© &lt;Zoë&gt;" in sidecar.read_text("utf-8")
 
-    copied = snapshot(job), snapshot(tmp_path / "b")
+    copied = snapshot(job), snapshot(tmp_path / "backup")
     again = cullbridge(*arguments, "--workers", 1)
     assert again.returncode == 0 and again.stdout.count("every file is safely in") == 4
-    assert (snapshot(job), snapshot(tmp_path / "b")) == copied
+    assert (snapshot(job), snapshot(tmp_path / "backup")) == copied
     assert (snapshot(one), snapshot(two)) == before
 
 
@@ -100,8 +103,8 @@ def test_raw_and_jpeg_from_two_slots_keep_one_name_beside_another_camera_s(sessi
     for path in raws.rglob("IMG*.JPG"):
         shutil.move(path, jpegs)
     for cards in [[other, raws, jpegs]] if together else [[other], [raws], [jpegs]]:
-        assert all(row["safe"] for row in copy(session, cards, job, backup=tmp_path / "b", rename=rename))
-    assert contents(job) == contents(other, raws, jpegs) and names(job) == names(tmp_path / "b")
+        assert all(row["safe"] for row in copy(session, cards, job, backup=tmp_path / "backup", rename=rename))
+    assert contents(job) == contents(other, raws, jpegs) and names(job) == names(tmp_path / "backup")
     assert all(raw.with_suffix(".JPG").read_bytes() in raw.read_bytes() for raw in job.glob("*.RAF"))
 
 
@@ -144,7 +147,7 @@ def test_a_renamed_or_edited_copy_counts_and_a_damaged_one_is_neither_trusted_no
 
 @pytest.mark.parametrize(("fault", "words"), [("full", "disk is full"), ("corrupt", "read back differently")])
 def test_a_failing_backup_disk_is_named_and_does_not_stop_the_other(session, tmp_path, job, monkeypatch, fault, words):
-    one, backup, checksum = card(tmp_path / "A"), tmp_path / "b", copying.checksum_on_disk
+    one, backup, checksum = card(tmp_path / "A"), tmp_path / "backup", copying.checksum_on_disk
 
     def failing(path):
         if path.parent == backup and fault == "full":

@@ -1,5 +1,6 @@
 """What the daemon is doing, and stopping it."""
 
+import os
 from importlib.metadata import version
 from itertools import islice
 
@@ -16,7 +17,8 @@ VERSION = version("cullbridge")
 def status() -> dict:
     service = daemon()
     unread = service.store.failures.under(service.folders.roots())
-    failures = (dict(islice(unread, FAILURES_SHOWN)) | service.intake.failures.copy()).items()
+    noted = (dict(islice(unread, FAILURES_SHOWN)) | service.intake.failures.copy()).items()
+    failures = (one for one in noted if os.path.lexists(one[0]))  # a file may have failed because it was being moved
     return {
         "api": 1,
         "version": VERSION,
