@@ -75,7 +75,7 @@ def test_faces_come_from_the_folder_that_is_named(tmp_path):
 
 def test_photographers_without_a_robot_never_load_it():
     code = (
-        "import sys, bridge.cli.cull, bridge.cli.tether, bridge.daemon.server, bridge.daemon.routes.bursts;"
+        "import sys, bridge.cli.cull, bridge.cli.tether, bridge.daemon.server, bridge.daemon.http.routes.bursts;"
         "sys.exit(any(name.startswith(('bridge.robot', 'mujoco', 'gphoto2')) for name in sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
