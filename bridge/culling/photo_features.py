@@ -38,6 +38,7 @@ class Faces:
     confidence: np.ndarray
     fit: np.ndarray  # under 0, the landmarks are a guess
     frame: np.ndarray  # the width and height in pixels at which the picture was analysed
+    full_edge: float  # the long edge in pixels of the largest picture that the file can give
 
     def __len__(self) -> int:
         return len(self.box)
@@ -72,6 +73,14 @@ class Sharpness:
     limit: float  # the least blur that the picture's pixels can show
     trail: Blur[float]  # of the picture seen from afar; NaN when it is plainly sharp
     pattern: float  # fine over coarse contrast where most of the detail lies
+
+
+@dataclass(frozen=True)
+class FullFocus:
+    """Only frames that compete for a stack have it."""
+
+    blur: np.ndarray  # of each face's eyes, in pixels
+    edge: float  # the long edge of the picture in those pixels
 
 
 @dataclass(frozen=True)
@@ -135,6 +144,7 @@ class PhotoFeatures:
             confidence=self._array("faces", "confidence", 0),
             fit=self._array("faces", "fit", 0),
             frame=self._array("faces", "frame", 2),
+            full_edge=self._numbers("faces", "full_edge")[0],
         )
 
     @cached_property
@@ -173,6 +183,10 @@ class PhotoFeatures:
         noise, limit, pattern = self._numbers("sharpness", "noise", "limit", "pattern")
         trail = Blur(*self._array("sharpness", "trail", columns))
         return Sharpness(sharpest, subject, faces, face_blur, noise, limit, trail, pattern)
+
+    @cached_property
+    def full_focus(self) -> FullFocus:
+        return FullFocus(self._of_faces("full_focus", "blur"), *self._numbers("full_focus", "edge"))
 
     @cached_property
     def exposure(self) -> Exposure:

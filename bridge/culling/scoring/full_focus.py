@@ -28,7 +28,7 @@ def competing(stack: Sequence[Shot], people: Sequence[Cast], logits: Sequence[fl
 def softer(stack: Sequence[Shot], people: Sequence[Cast]) -> np.ndarray:
     """For each frame, by how many doublings of blur its eyes are softer than in its sharpest rival. 0 if unknown."""
     behind = np.zeros(len(stack))
-    measured = [place for place, shot in enumerate(stack) if "full_focus" in shot.analysis]
+    measured = [place for place, shot in enumerate(stack) if shot.features.full_focus.edge > 0]
     for mine, theirs in permutations(measured, 2):
         gap = _gap(stack[mine], people[mine], stack[theirs], people[theirs])
         if gap > _RULES.noise:
@@ -37,20 +37,18 @@ def softer(stack: Sequence[Shot], people: Sequence[Cast]) -> np.ndarray:
 
 
 def _has_more_pixels(shot: Shot) -> bool:
-    faces = shot.analysis["faces"]
-    return "full_edge" not in faces or faces["full_edge"][0] >= _RULES.least_gain * faces["frame"].max()
+    faces = shot.features.faces
+    return not faces.full_edge < _RULES.least_gain * faces.frame.max()
 
 
 def _gap(shot: Shot, cast: Cast, rival: Shot, rival_cast: Cast) -> float:
     """Each person against themselves, and the larger faces count for more."""
     mine, theirs = np.nonzero(cast.counts[:, None] & (cast.person[:, None] == rival_cast.person))
-    blur, rival_blur = (one.analysis["full_focus"] for one in (shot, rival))
+    blur, rival_blur = (one.features.full_focus for one in (shot, rival))
     faces, rival_faces = shot.features.faces, rival.features.faces
-    in_pixels = np.log2(
-        np.maximum(blur["blur"][mine], _RULES.sharp) / np.maximum(rival_blur["blur"][theirs], _RULES.sharp)
-    )
+    in_pixels = np.log2(np.maximum(blur.blur[mine], _RULES.sharp) / np.maximum(rival_blur.blur[theirs], _RULES.sharp))
     # A face that has come closer has wider edges and is no softer for that. Only what holds both ways counts.
-    larger = np.log2(faces.widths[mine] * blur["edge"] / (rival_faces.widths[theirs] * rival_blur["edge"]))
+    larger = np.log2(faces.widths[mine] * blur.edge / (rival_faces.widths[theirs] * rival_blur.edge))
     gaps = np.median([in_pixels, in_pixels - larger, np.zeros(len(mine))], axis=0)
     alike = (np.abs(faces.pose[mine, :2] - rival_faces.pose[theirs, :2]) < _RULES.same_turn).all(axis=1)
     alike &= ~(np.abs(cast.closed[mine] - rival_cast.closed[theirs]) > _RULES.same_lids) & np.isfinite(gaps)

@@ -108,6 +108,7 @@ def measure(frame: Frame, found: Analysis) -> Features:
         "confidence": chances[order],
         "fit": np.full(len(boxes), 10),  # dlib does not say when its points are a guess
         "frame": size,
+        "full_edge": np.array([frame.full_edge]),
     }
     return {name: np.ascontiguousarray(array, np.float32) for name, array in features.items()}
 
