@@ -144,7 +144,7 @@ class _Ranking:
         if frame is best and len(self.ranked) > 1:
             said.append(reasons.best_of(frame.row - [other.row for other in self.ranked[1:]], self.weights))
         if frame.sound and frame.score >= self.profile.keep_from:
-            said += [f"another picture than {self.keepers[0].shot.name}"] if self.keepers else []
+            said += [f"a different picture from {self.keepers[0].shot.name}"] if self.keepers else []
             return _Call(Tier.KEEP, said + reasons.strengths(frame.shot.features, frame.cast, frame.row, self.weights))
         if frame is not best:
             return _Call(Tier.LIKELY, self._against(frame, best), ["duplicate"])

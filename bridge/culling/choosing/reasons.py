@@ -25,7 +25,7 @@ _PHRASES = {
     "blocked": ("a less clear view than in {}", "clearest view of {}"),
     "small_people": ("the people are smaller than in {}", "closest of {}"),
     "centred_action": ("the action is better placed in {}", "best placed action of {}"),
-    "peak": ("the movement peaks in {}", "the peak of the movement, of {} frames"),
+    "peak": ("the movement peaks in {}", "best timed of {}"),
 }
 # These move a score, but a photographer could not check them against the picture.
 _UNSAID = np.isin(NAMES, ("face_quality", "picture_quality", "grimace", "subject_cut", "harsh_light"))

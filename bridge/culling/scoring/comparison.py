@@ -40,7 +40,7 @@ def _compare_eyes(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict
             person = int(cast.person[face])
             ratio = float(eyes.ratio[face, eyes.readable[face]].mean())
             widest[person] = max(ratio, widest.get(person, 0.01))
-            if not cast.excuse[face]:
+            if not cast.excuse[face] and not cast.happening.is_of("action"):
                 opening[person] = ratio
         openings.append(opening)
     for row, opening in zip(rows, openings, strict=True):

@@ -34,8 +34,8 @@ def _focus(features: PhotoFeatures, cast: Cast) -> Traits:
     blur = key_blur(features, cast).likely
     if cast.happening.is_of("detail") or cast.happening.is_of("action"):
         blur = least.likely
-    elif cast.posing:
-        blur = math.sqrt(blur * sharpness.faces.likely[cast.counts].max())  # everyone who poses should be sharp
+    elif cast.posing and (cast.counts.sum() <= 2 or not cast.happening.named or cast.happening.is_of("posed")):
+        blur = math.sqrt(blur * sharpness.faces.likely[cast.counts].max())  # all who pose should be sharp
     white = max(0.3, np.fmin(features.exposure.frame.brightest, 1))  # brightening lifts noise too
     return {
         "blur": _doublings(blur, sharpness.limit),
