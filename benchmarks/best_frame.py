@@ -1,6 +1,6 @@
 """Series made from real wedding photos: does the original lead, do the plain faults go, and do the styles survive?
 
-Also what each submodel adds. The scene is the same throughout a series, so that submodel is left off.
+Also what each submodel adds. As in a cull, the frames of one picture share one look by the scene model.
 Neither the photos nor the code that spoils them were used in training.
 """
 
@@ -54,18 +54,20 @@ def variants(photo: Image.Image, found: Analysis, random: np.random.Generator) -
 
 def series(each: int, offset: int, draw: int) -> Iterator[list[Shot]]:
     """Every frame is framed a little differently, as in a hand-held burst, and they come in random order."""
-    analyse = analyser(off=("scene",))
+    analyse, look_closer = analyser(off=("scene",)), analyser(["scene"])
     for name in SETS:
         paths = pictures(photo_set(name))
         for path in paths[offset :: len(paths) // each][:each]:
             photo = Image.fromarray(decode(path).fitted(1800))
             random = np.random.default_rng([draw, *path.name.encode()])  # so that one series moves no other
             made = list(variants(photo, analyse(Frame(np.asarray(photo))), random))
-            shots = []
+            shots, scene = [], look_closer(Frame(np.asarray(photo)))
             for second, place in enumerate(random.permutation(len(made))):
                 kind, picture = made[place]
                 saved = Image.open(io.BytesIO(spoil.as_jpeg(spoil.reframed(picture, random, 0.04))))
-                shots.append(Shot(f"{path} {kind}", kind, analyse(Frame(np.asarray(saved))), taken=float(second)))
+                shots.append(
+                    Shot(f"{path} {kind}", kind, analyse(Frame(np.asarray(saved))) | scene, taken=float(second))
+                )
             yield shots
 
 

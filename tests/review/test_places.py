@@ -102,7 +102,7 @@ def test_a_bad_file_is_listed_until_it_is_mended(page, daemon, shoot):
 def test_a_renamed_folder_is_followed(page, daemon, shoot):
     daemon.post("folders", path=shoot.folder)
     shoot.folder = shoot.folder.rename(shoot.folder.with_name("renamed"))
-    expect(page.locator(".shoots option:checked")).to_contain_text("renamed")
+    expect(page.locator(".shoots option:checked")).to_contain_text(re.compile("^renamed"))
     tile(page, "coffee0").click()
     press(page, "x", "z")
     expect(page.locator('.panes .full[data-state="ready"]')).to_be_visible()

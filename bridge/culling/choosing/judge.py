@@ -16,6 +16,7 @@ from bridge.culling.people import faces
 from bridge.culling.people.people import Cast, Excuse, casts, posed_in
 from bridge.culling.rules import RULES
 from bridge.culling.scoring import ensemble, traits
+from bridge.culling.scoring.comparison import usual_most
 from bridge.culling.scoring.defects import Defect, defects
 from bridge.culling.scoring.profile import Profile
 from bridge.culling.shot import Shot
@@ -92,9 +93,12 @@ def judge_stack(shots: Sequence[Shot], stack_id: str, profile: Profile, leader: 
 
 def _ranked(frames: list[_Frame], leader: str | None) -> list[_Frame]:
     """By score, but a fault goes behind, and shut eyes go behind every frame that shows them open."""
+    faces_show = usual_most([frame.cast.legible for frame in frames]) > 0
 
     def merit(frame: _Frame) -> tuple[bool, bool, float]:
-        return frame.fatal, bool(frame.defects), -frame.logit
+        # A frame whose faces are lost or smeared is not sound merely because no fault can be read in them.
+        lost = faces_show and not frame.cast.legible and not frame.cast.happening.is_of("action")
+        return frame.fatal, lost or bool(frame.defects), -frame.logit
 
     best = min(frames, key=merit)
 

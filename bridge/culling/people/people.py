@@ -49,6 +49,11 @@ class Cast:
         ]
 
     @property
+    def legible(self) -> int:
+        """How many of the faces that count are clear enough to read."""
+        return int((self.counts & ~self.smeared).sum())
+
+    @property
     def shut(self) -> np.ndarray:
         return self.counts & (self.closed > RULES.people.closed) & ~self.smeared
 

@@ -51,9 +51,9 @@ def _compare_eyes(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict
 def _compare_counts(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
     """A frame must not gain by having less to find fault with, as when a face is lost or smeared."""
     confident = (shot.features.faces.confidence > RULES.choice.confident for shot in stack)
-    most = _usual_most([(sure & cast.counts).sum() for sure, cast in zip(confident, people, strict=True)])
-    legible = [int((cast.counts & ~cast.smeared).sum()) for cast in people]
-    legible = np.minimum(legible, _usual_most(legible)).tolist()
+    most = usual_most([(sure & cast.counts).sum() for sure, cast in zip(confident, people, strict=True)])
+    legible = [cast.legible for cast in people]
+    legible = np.minimum(legible, usual_most(legible)).tolist()
     own, posed = [dict(row) for row in rows], any(cast.posing for cast in people)
     for row, cast, count in zip(rows, people, legible, strict=True):
         if cast.happening.may_be("tender", "action", "detail") and not cast.posing:
@@ -78,7 +78,7 @@ def _compare_clarity(people: Sequence[Cast], rows: list[dict[str, float]]) -> No
                 row[name] = worse(row.get(name, 0), median(other.get(name, 0) for other in clearer))
 
 
-def _usual_most(counts: Sequence[int]) -> int:
+def usual_most(counts: Sequence[int]) -> int:
     """What a quarter of the frames reach. One face too many in a long series is a passer-by or a poster."""
     return int(sorted(counts, reverse=True)[(len(counts) - 1) // 4])
 
