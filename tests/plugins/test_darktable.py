@@ -8,7 +8,7 @@ from bridge.cli.app import run
 from bridge.culling.verdict import Tier
 from bridge.editors.install import install
 from bridge.sidecars.marks import Marks
-from tests.support import needs
+from tests.support import needs, people
 from tests.support.daemon import serve, until
 from tests.support.darktable import opened
 from tests.support.editor_shoots import PLAN, frame, plan_files, series, sidecar_marks, write_plan, write_verdict
@@ -297,3 +297,19 @@ def test_a_collapsed_groups_rating_goes_only_to_the_photo_on_show(plugged, folde
         press_key(paths, "rating", "three")
         until(lambda: corrections().get(paths[1]) == 3)
         assert set(plugged.look(folder, "stars").values()) == {3}
+
+
+def test_the_number_to_keep_and_a_recognised_name_reach_darktable(plugged, folder, monkeypatch):
+    monkeypatch.setenv("CULLBRIDGE_HOME", str(plugged.folder / "home"))
+    paths = sorted(people.party(folder, start=900 * 86400).glob("*.jpg"))
+    with serve() as daemon:
+        plugged.add(*paths)
+        plugged.run('require("cb_collection").show_folder(...)', folder)
+        plugged.run('require("cb_panel").actions:cull_folder(..., { keep = "3", profile = "built-in" })', folder)
+        until(lambda: sum(stars >= 4 for stars in plugged.look(folder, "stars").values()) == 3)
+        expected = people.name_someone(daemon, folder, "Bride")
+        plugged.press("add names", folder)
+        has_name = (
+            "for _, tag in ipairs(dt.tags.get_tags(image)) do if tag.name == 'People|Bride' then return 1 end end"
+        )
+        assert {path.stem for path in paths if plugged.change(path, f"{has_name} return 0")} == expected

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 from bridge.daemon import instance
 from bridge.editors import presence
 from bridge.sidecars.marks import Marks
-from tests.support import needs
+from tests.support import needs, people
 from tests.support.daemon import serve, until
 from tests.support.editor_shoots import frame, plan_files, series, sidecar_marks, write_plan
 from tests.support.photo_files import padded
@@ -175,3 +175,12 @@ def test_a_search_fills_a_collection_and_names_become_keywords(lightroom, folder
     assert parse_qs(asked[-1].query) == {"shoot": ["s"], "text": ["crème & cake #1"]}
     lightroom.menu("Add People's Names", "ok")
     assert set(row.keywords) == {"People|Zoë", "People|Lee Jo Ann"}
+
+
+def test_a_recognised_name_becomes_a_keyword(lightroom, folder):
+    paths = sorted(people.party(folder, start=901 * 86400).glob("*.jpg"))
+    with serve() as daemon:
+        daemon.cull(folder)
+        expected, rows = people.name_someone(daemon, folder, "Bride"), {one.stem: lightroom.add(one) for one in paths}
+        lightroom.menu("Add People's Names", "ok")
+    assert {stem for stem, row in rows.items() if "People|Bride" in row.keywords} == expected

@@ -56,3 +56,12 @@ def party(folder, start=0):
     for number, who in enumerate(CAST):
         photo(folder, number, who, start)
     return folder
+
+
+def name_someone(daemon, folder, name):
+    """Recognise the party, name the person of 2a.jpg, and give the stems of the photos that they are in."""
+    row = daemon.photo(folder / "2a.jpg")
+    daemon.finish(daemon.post(f"shoots/{row['shoot']}/people"))
+    (face,) = daemon.photo(folder / "2a.jpg")["faces"]
+    daemon.post(f"shoots/{row['shoot']}/people/edits", action="name", people=[face["identity"]], name=name)
+    return {f"{number}{who}" for number, who in enumerate(CAST) if "a" in who}
