@@ -21,6 +21,7 @@ from bridge.photos.scan import present
 from bridge.pipeline.scan import gather
 from bridge.settings import Settings
 from bridge.sidecars.ownership.buckets import for_stars
+from bridge.store.photos import Photo
 from bridge.store.store import Store
 from tests.support.photo_files import exif, jpeg, raf, scene, sensor, write
 from tests.support.sidecars import packet
@@ -36,9 +37,7 @@ def wedding(session: library.Session, folder: Path, count: int) -> None:
     captures, _ = gather(session, present(folder.iterdir()))
     assert len(captures) == count
     verdicts = (Verdict(one.id, Tier.KEEP, 0.8, one.id, 1, 1, ["sharpest of 4"]) for one in captures)
-    session.store.photos.put(
-        [library.Photo(one, "day", verdict) for one, verdict in zip(captures, verdicts, strict=True)]
-    )
+    session.store.photos.put([Photo(one, "day", verdict) for one, verdict in zip(captures, verdicts, strict=True)])
 
 
 def floor(folder: Path) -> None:
@@ -54,7 +53,7 @@ def main(count: int) -> None:
         wedding(session, folder, count)
         times, done = {}, list[Any]()
 
-        def timed(title: str, action: Callable[[list[library.Photo]], object]) -> None:
+        def timed(title: str, action: Callable[[list[Photo]], object]) -> None:
             photos, wall, cpu = store.photos.in_shoot("day"), time.perf_counter(), time.process_time()
             done.append(action(photos))
             times[title] = time.perf_counter() - wall, time.process_time() - cpu

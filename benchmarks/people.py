@@ -22,11 +22,12 @@ from bridge.culling.people.grouping import UNKNOWN, group
 from bridge.culling.shot import Shot
 from bridge.culling.verdict import Bucket
 from bridge.daemon.review.pictures import close_ups
-from bridge.library import CullOptions, Keep, Outcome, Photo, Session
+from bridge.library import CullOptions, Keep, Outcome, Session
 from bridge.people.recognition import Recognised, recognise
 from bridge.people.roster import Person, roster
 from bridge.photos.decode import decode
 from bridge.settings import Settings
+from bridge.store.photos import Photo
 from bridge.store.store import Store
 from bridge.submodels.faces import recognition
 from models.training.analysing import analyser
@@ -119,7 +120,7 @@ def shoots(sheets: Path | None) -> None:
             found = [one for one in recognise(session, roots) if isinstance(one, Recognised)]
             added = time.process_time() - started - culling
             print(f"{name}: a cull takes {culling:.1f} CPU s, and finding its people then {added / culling:.0%} more")
-            photos = [outcome.entry for outcome in max(found, key=lambda one: len(one.outcomes)).outcomes]
+            photos = [outcome.photo for outcome in max(found, key=lambda one: len(one.outcomes)).outcomes]
             describe(session, roots, photos)
             if sheets:
                 contact_sheet(photos, roster(session, photos)[:10], sheets / f"{name}.jpg")
@@ -135,7 +136,7 @@ def describe(session: Session, roots: list[Path], photos: list[Photo]) -> None:
         f"  the first two hold {np.mean([id in first_two for id in counting]):.1%} of {len(counting)} faces that count"
     )
     results = library.cull(session, roots, CullOptions(dry_run=True, keep=Keep.parse("15%")))
-    verdicts = (one.entry.verdict for one in results if isinstance(one, Outcome))
+    verdicts = (one.photo.verdict for one in results if isinstance(one, Outcome))
     kept = {face.identity for one in verdicts if one and one.bucket is Bucket.KEEP for face in one.faces}
     regulars = {one.id for one in everyone if len(one.faces) >= 5}
     print(f"  its 15% gallery shows {len(regulars & kept)} of the {len(regulars)} who are in five photos or more")

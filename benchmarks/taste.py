@@ -21,7 +21,7 @@ from bridge.errors import CullbridgeError
 from bridge.features import EMOTIONS
 from bridge.photos.decode import decode
 from bridge.photos.frame import Frame
-from bridge.taste.fit import Choices
+from bridge.taste.fit import StackChoices
 from bridge.taste.validation import learn_taste
 from models.training.analysing import analyser
 from models.training.sets import photo_set, pictures
@@ -81,7 +81,7 @@ def trial(table: np.ndarray, appeal: np.ndarray, count: int, seed: int) -> tuple
     seen = photos[:count] * EDITS_A_PHOTO + random.integers(EDITS_A_PHOTO, size=count)
     unseen = np.isin(np.arange(len(table)) // EDITS_A_PHOTO, photos[count:])
     try:
-        taste = learn_taste([Choices(table[[row]], said[[row]]) for row in seen])
+        taste = learn_taste([StackChoices(table[[row]], said[[row]]) for row in seen])
         profile = taste.profile if taste.better else default()
     except CullbridgeError:
         profile = default()

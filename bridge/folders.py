@@ -18,7 +18,7 @@ def state_folder() -> Path:
     return _chosen("CULLBRIDGE_HOME") or platformdirs.user_data_path(APP, appauthor=False)
 
 
-def settings_file() -> Path:
+def settings_path() -> Path:
     return (_chosen("CULLBRIDGE_HOME") or platformdirs.user_config_path(APP, appauthor=False)) / "settings.toml"
 
 

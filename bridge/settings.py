@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from bridge.culling.grouping.chapters import ChapterSettings
 from bridge.culling.settings import CullSettings
 from bridge.errors import CullbridgeError
-from bridge.folders import settings_file
+from bridge.folders import settings_path
 from bridge.sidecars.settings import SidecarSettings
 from bridge.submodels.settings import AnalysisSettings
 
@@ -43,7 +43,7 @@ class Settings(BaseModel):
 
 
 def load(path: Path | None = None) -> Settings:
-    path = path or settings_file()
+    path = path or settings_path()
     try:
         if path.stat().st_size > MAX_BYTES:
             raise CullbridgeError(f"{path} is over {MAX_BYTES >> 20} MB, too large for a settings file")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from bridge.culling.photo_features import PhotoFeatures
 from bridge.culling.verdict import Face
-from bridge.features import Analysis
 from bridge.inference import runtime
 from bridge.submodels.papers.picture_quality import face_map
 from bridge.submodels.scene.framing import placement
@@ -37,12 +37,12 @@ class Crops:
         return [crop for crop in self.crops if crop.score >= self.whole + _CLEARLY_BETTER][:_MOST_OFFERED]
 
 
-def score_crops(analysis: Analysis, faces: list[Face]) -> Crops:
+def score_crops(features: PhotoFeatures, faces: list[Face]) -> Crops:
     """Without the subject mask there is nothing to crop around, and there are no crops."""
-    if "subject" not in analysis:
+    if not features.has("subject"):
         return Crops(0.0, [])
-    mask = analysis["subject"]["subject"] > 127
-    width, height = analysis["faces"]["frame"] if "faces" in analysis else mask.shape[::-1]
+    mask = features.subject.subject > 127
+    width, height = features.faces.frame if features.has("faces") else mask.shape[::-1]
     cast = [face for face in faces if not face.bystander]
     boxes = np.array([face.box for face in cast]).reshape(-1, 4)
     heads = (boxes + _HEAD * np.tile(boxes[:, 2:] - boxes[:, :2], 2)).clip(0, 1)

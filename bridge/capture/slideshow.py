@@ -9,28 +9,28 @@ from bridge.culling.verdict import Bucket
 from bridge.errors import PhotoError
 from bridge.library import Analyser, Session
 from bridge.sidecars.ownership.buckets import bucket_meant
-from bridge.store.corrections import entry_state
+from bridge.store.corrections import photo_state
 from bridge.store.notes import read_notes
 from bridge.store.photos import Photo
 
 
-def candidates(session: Session, entries: Sequence[Photo]) -> list[Candidate]:
+def candidates(session: Session, photos: Sequence[Photo]) -> list[Candidate]:
     """In the order given, less the rejects. The photographer's own marks count before our verdict."""
-    notes, found = read_notes(session.store, (entry.id for entry in entries)), []
-    for entry in entries:
-        if verdict := entry.verdict:
-            theirs = bucket_meant(entry_state(entry).marks, session.settings.sidecars)
+    notes, found = read_notes(session.store, (photo.id for photo in photos)), []
+    for photo in photos:
+        if verdict := photo.verdict:
+            theirs = bucket_meant(photo_state(photo).marks, session.settings.sidecars)
             if (bucket := theirs or verdict.bucket) is not Bucket.REJECT:
-                merit = (bucket is Bucket.KEEP, theirs is Bucket.KEEP or notes[entry.id].leader, verdict.score)
+                merit = (bucket is Bucket.KEEP, theirs is Bucket.KEEP or notes[photo.id].leader, verdict.score)
                 faces = sum(not face.bystander for face in verdict.faces)
-                found.append(Candidate(entry.id, notes[entry.id].burst or verdict.stack, faces, merit))
+                found.append(Candidate(photo.id, notes[photo.id].burst or verdict.stack, faces, merit))
     return found
 
 
-def for_guests(session: Session, entries: Sequence[Photo], arriving: Collection[str]) -> list[Candidate]:
+def for_guests(session: Session, photos: Sequence[Photo], arriving: Collection[str]) -> list[Candidate]:
     """`entries` are newest first. Left out are frames to shoot again, unless kept by hand, and unfinished bursts."""
-    usable, by_id = candidates(session, entries), {entry.id: entry for entry in entries}
-    unfinished = {*arriving, *(entry.verdict.stack for entry in entries[:1] if entry.verdict and "" in arriving)}
+    usable, by_id = candidates(session, photos), {photo.id: photo for photo in photos}
+    unfinished = {*arriving, *(photo.verdict.stack for photo in photos[:1] if photo.verdict and "" in arriving)}
     return [
         one
         for one in usable
@@ -39,10 +39,10 @@ def for_guests(session: Session, entries: Sequence[Photo], arriving: Collection[
     ]
 
 
-def crops_of(session: Session, entry: Photo) -> Crops:
+def crops_of(session: Session, photo: Photo) -> Crops:
     """The photo is decoded only if its stored features are from before an upgrade."""
     analyser = Analyser(session)
-    captures, failures = analyser.analyse([entry.capture])
+    captures, failures = analyser.analyse([photo.capture])
     if not captures:
         raise PhotoError(failures[-1].cause)
-    return score_crops(analyser.shots(captures)[0].analysis, entry.verdict.faces if entry.verdict else [])
+    return score_crops(analyser.shots(captures)[0].features, photo.verdict.faces if photo.verdict else [])

@@ -4,7 +4,7 @@ import sqlite3
 from pathlib import Path
 
 from bridge.catalogs import darktable, lightroom
-from bridge.catalogs.entry import CatalogPhoto
+from bridge.catalogs.photo import CatalogPhoto
 from bridge.catalogs.snapshot import snapshot
 from bridge.errors import CullbridgeError
 from bridge.sidecars.settings import LabelNames

@@ -3,7 +3,7 @@
 import sqlite3
 from pathlib import Path
 
-from bridge.catalogs.entry import CatalogPhoto
+from bridge.catalogs.photo import CatalogPhoto
 from bridge.sidecars.marks import COLOURS, REJECT, Marks
 
 _STAR_BITS, _REJECTED_BIT = 7, 8

@@ -4,7 +4,7 @@ import os
 import sqlite3
 from pathlib import Path
 
-from bridge.catalogs.entry import CatalogPhoto
+from bridge.catalogs.photo import CatalogPhoto
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.settings import LabelNames
 from bridge.sidecars.xmp.dialects import LIGHTROOM, spellings

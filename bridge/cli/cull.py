@@ -16,7 +16,7 @@ from bridge.settings import load
 from bridge.sidecars.writer import Writer
 
 
-class Editor(StrEnum):
+class EditorOption(StrEnum):
     LIGHTROOM = "lightroom"
     DARKTABLE = "darktable"
     BOTH = "both"
@@ -30,7 +30,9 @@ def run(
         str | None,
         typer.Option(metavar="N|P%|N/person|auto", help="Keep this many. It holds until you give another, or auto."),
     ] = None,
-    editor: Annotated[Editor | None, typer.Option(case_sensitive=False, help="Write for this editor only.")] = None,
+    editor: Annotated[
+        EditorOption | None, typer.Option(case_sensitive=False, help="Write for this editor only.")
+    ] = None,
     profile: Annotated[str | None, typer.Option(metavar="NAME", help="Judge by a profile from `learn`.")] = None,
     recull: Annotated[bool, typer.Option("--recull", help="Also judge again what you reviewed or edited.")] = False,
     embed: Annotated[bool, typer.Option("--embed", help="Also write inside JPEG, TIFF, DNG and HEIC files.")] = False,

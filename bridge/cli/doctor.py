@@ -60,7 +60,7 @@ def run(
 
 def _settings() -> Iterator[Finding]:
     settings.load()
-    path = folders.settings_file()
+    path = folders.settings_path()
     yield OK, str(path) if path.exists() else f"the defaults; to change one, create {path}"
 
 

@@ -20,15 +20,15 @@ from bridge.words import counted
 
 
 def run(
-    photo: Annotated[Path, typer.Argument(metavar="PHOTO", help="Any file of the photo.")], as_json: AsJson = False
+    file: Annotated[Path, typer.Argument(metavar="PHOTO", help="Any file of the photo.")], as_json: AsJson = False
 ) -> None:
     """Say why a photo got its verdict. One that has not been culled is judged now, and nothing is written."""
-    (path,) = resolved([photo])
+    (path,) = resolved([file])
     if path.is_dir():
         raise CullbridgeError(f"{path} is a folder; name one photo, or use `cullbridge cull --dry-run`")
     with shown_session() as session:
         try:
-            entry, stack, culled = library.explain(session, path)
+            photo, stack, culled = library.explain(session, path)
         except PhotoError as error:
             if as_json:
                 print_row({"path": str(path), "error": str(error)})
@@ -36,21 +36,21 @@ def run(
             raise typer.Exit(1) from error
     settings = session.settings.sidecars
     if as_json:
-        print_row(photo_row(entry, settings))
+        print_row(photo_row(photo, settings))
         return
-    assert entry.verdict
-    for line in _account(entry, stack, settings.marks(entry.verdict)):
+    assert photo.verdict
+    for line in _account(photo, stack, settings.marks(photo.verdict)):
         say(line)
-    if theirs := Reader(settings).state(entry.capture.files, entry.memo).marks:
+    if theirs := Reader(settings).state(photo.capture.files, photo.stored_journal).marks:
         say(f"Your own marks, which stay: {_marks(theirs)}")
     if not culled:
         say("This photo has not been culled yet, so nothing has been written.")
 
 
-def _account(entry: Photo, stack: list[Photo], ours: Marks) -> Iterator[str]:
-    verdict = entry.verdict
+def _account(photo: Photo, stack: list[Photo], ours: Marks) -> Iterator[str]:
+    verdict = photo.verdict
     assert verdict
-    yield from entry.capture.files
+    yield from photo.capture.files
     kind = "Spare" if verdict.spare else "Keep, a highlight" if verdict.tier is Tier.OUTSTANDING else verdict.bucket
     yield f"{kind.capitalize()}: {_marks(ours)}; score {verdict.score:.2f}"
     yield from (f"  - {reason}" for reason in verdict.reasons)
@@ -66,7 +66,7 @@ def _account(entry: Photo, stack: list[Photo], ours: Marks) -> Iterator[str]:
         for rank, mate in sorted((mate.verdict.rank, index) for index, mate in enumerate(stack) if mate.verdict):
             judged, name = stack[mate].verdict, Path(stack[mate].capture.path).name
             assert judged
-            mark = ">" if stack[mate].id == entry.id else " "
+            mark = ">" if stack[mate].id == photo.id else " "
             bucket = "spare" if judged.spare else judged.bucket
             yield f"{mark} {rank}. {name}  {bucket}, {judged.score:.2f}: {'; '.join(judged.reasons)}"
 

@@ -9,6 +9,7 @@ import typer
 from bridge.cli.options import AsJson, Workers
 from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
+from bridge.cli.report import print_failures
 from bridge.daemon.folders import Folders
 from bridge.errors import CullbridgeError
 from bridge.library import resolved
@@ -43,8 +44,7 @@ def run(
         culled = [root, *Folders(session.store).roots()]
         done = export(session, choice.captures, to, culled) if choice.captures else None
     failures = choice.failures + (done.failures if done else [])
-    for path, cause in failures:
-        say(f"{path}: {cause}", error=True)
+    print_failures(failures)
     if as_json:
         for capture in choice.captures:
             if done and capture.id in done.copies:

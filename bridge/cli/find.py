@@ -8,7 +8,8 @@ import typer
 from bridge.cli.options import AsJson, Workers
 from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
-from bridge.library import photo_row, resolved, result_row
+from bridge.cli.report import print_failures
+from bridge.library import photo_row, resolved
 from bridge.topics.search import find
 from bridge.words import counted
 
@@ -43,8 +44,5 @@ def run(
             print_row(row | {"match": cosine})
         else:
             say(f"{'spare' if row.get('spare') else row['bucket']:8}{photo.capture.path}")
-    for failure in failures:
-        say(f"{failure.path}: {failure.cause}", error=True)
-        if as_json:
-            print_row(result_row(failure, session.settings.sidecars))
+    print_failures(failures, as_json)
     raise typer.Exit(1 if failures else 0)

@@ -8,6 +8,7 @@ import typer
 from bridge.cli.options import Workers
 from bridge.cli.output import say
 from bridge.cli.progress import shown_session
+from bridge.cli.report import print_failures
 from bridge.library import resolved
 from bridge.taste.learn import learn
 
@@ -36,6 +37,5 @@ def run(
     with shown_session(workers=workers) as session:
         name = session.settings.profile if profile is None else profile
         lesson = learn(session, name, roots, keep=keep, drop=drop, say=say, advice=_ADVICE)
-    for path, cause in lesson.failures:
-        say(f"{path}: {cause}", error=True)
+    print_failures(lesson.failures)
     raise typer.Exit(1 if lesson.failures else 0)

@@ -10,13 +10,15 @@ import typer
 from bridge.cli.options import AsJson, Workers
 from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
+from bridge.cli.report import print_failures
 from bridge.culling.people.best import best_of_each
 from bridge.errors import CullbridgeError
-from bridge.library import Failure, Photo, Session, resolved, result_row
+from bridge.library import Failure, Session, resolved, result_row
 from bridge.people import names
-from bridge.people.choices import Choices, checked_name
+from bridge.people.choices import PeopleChoices, checked_name
 from bridge.people.recognition import Recognised, forget, recognise, shoots_under
 from bridge.people.roster import Person, roster
+from bridge.store.photos import Photo
 from bridge.words import counted
 
 _ID_SHOWN = 6
@@ -64,9 +66,8 @@ def run(
             else:
                 shoots_found += 1
                 failures = _report(session, result, as_json, best, write_names)
-            for path, cause in failures:
-                say(f"{path}: {cause}", error=True)
-                failed = True
+            print_failures(failures)
+            failed |= bool(failures)
     if not shoots_found and not failed:
         say("Found no photos.", error=as_json)
     raise typer.Exit(int(failed))
@@ -90,9 +91,9 @@ def _choose(
     """All of them or, after a mistake in one, none."""
     shoots = shoots_under(session, roots)
     with session.store.transaction():
-        everyone = [Choices(session.store, shoot) for shoot in shoots]
+        everyone = [PeopleChoices(session.store, shoot) for shoot in shoots]
 
-        def find(who: str) -> tuple[Choices, str]:
+        def find(who: str) -> tuple[PeopleChoices, str]:
             found = [(choices, person) for choices in everyone for person in choices.matching(who)]
             if len(found) != 1:
                 raise CullbridgeError(f"{'several people here are' if found else 'nobody here is'} known as {who!r}")
@@ -102,15 +103,15 @@ def _choose(
             found = [find(who) for who in several.split(",")]
             found[0][0].merge(person for _, person in found)
         for who, name in namings:
-            Choices.name(*find(who), name)
+            PeopleChoices.name(*find(who), name)
         for who in key:
-            Choices.note(*find(who), key=True, hidden=False)
+            PeopleChoices.note(*find(who), key=True, hidden=False)
         for who in hide:
-            Choices.note(*find(who), hidden=True)
+            PeopleChoices.note(*find(who), hidden=True)
 
 
 def _report(session: Session, result: Recognised, as_json: bool, best: int | None, write_names: bool) -> list[Failure]:
-    photos = {outcome.entry.id: outcome.entry for outcome in result.outcomes}
+    photos = {outcome.photo.id: outcome.photo for outcome in result.outcomes}
     everyone = {one.id: one for one in roster(session, list(photos.values())) if not one.hidden}
     chosen = best_of_each((photo.verdict for photo in photos.values() if photo.verdict), best or 1)
     folder = os.path.commonpath([os.path.dirname(photo.capture.path) for photo in photos.values()])
@@ -118,8 +119,8 @@ def _report(session: Session, result: Recognised, as_json: bool, best: int | Non
     if as_json:
         wanted = {id for ids in chosen.values() for id in ids} if best else photos
         for outcome in result.outcomes:
-            if outcome.entry.id in wanted:
-                print_row(result_row(outcome, session.settings.sidecars) | _about(outcome.entry, everyone))
+            if outcome.photo.id in wanted:
+                print_row(result_row(outcome, session.settings.sidecars) | _about(outcome.photo, everyone))
     elif everyone:
         say(f"{'Id':8}{'Keepers':>12}  {'Name':24}Best frame{'s' if best else ''}")
         for one in everyone.values():

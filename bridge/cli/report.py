@@ -21,7 +21,7 @@ class Report:
     def take(self, results: Iterable[Outcome | Failure]) -> None:
         for result in results:
             failures = self.tally.add(result)
-            name = hash(f"failed {result.path}" if isinstance(result, Failure) else result.entry.capture.path)
+            name = hash(f"failed {result.path}" if isinstance(result, Failure) else result.photo.capture.path)
             if name in printed:
                 continue
             printed.add(name)
@@ -29,8 +29,15 @@ class Report:
                 say(f"{path}: {cause}", error=True)
             if self._as_json:
                 print_row(result_row(result, self._settings))
-            elif self._dry_run and isinstance(result, Outcome) and (verdict := result.entry.verdict):
+            elif self._dry_run and isinstance(result, Outcome) and (verdict := result.photo.verdict):
                 bucket = "spare" if verdict.spare else verdict.bucket
-                say(f"{bucket:6}  {result.entry.capture.path}: {'; '.join(verdict.reasons)}")
+                say(f"{bucket:6}  {result.photo.capture.path}: {'; '.join(verdict.reasons)}")
                 for change in result.changes:
                     say(f"        would {change.action} {os.path.basename(change.path)}: {change.summary}")
+
+
+def print_failures(failures: Iterable[Failure], as_json: bool = False) -> None:
+    for path, cause in failures:
+        say(f"{path}: {cause}", error=True)
+        if as_json:
+            print_row({"path": path, "error": cause})

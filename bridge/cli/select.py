@@ -13,7 +13,8 @@ from bridge.capture.slideshow import candidates
 from bridge.cli.options import AsJson, Workers
 from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
-from bridge.library import CullOptions, Failure, Session, cull, photo_row, resolved, result_row
+from bridge.cli.report import print_failures
+from bridge.library import CullOptions, Failure, Session, cull, photo_row, resolved
 from bridge.store.photos import Photo
 from bridge.transfer.export import export
 from bridge.words import counted
@@ -36,34 +37,31 @@ def run(
     with shown_session(workers=workers) as session:
         chosen, photos, failures = _choose(session, roots, count)
         if copy:
-            failures += export(session, [entry.capture for entry in chosen.values()], copy, roots).failures
-    for one, entry in chosen.items():
+            failures += export(session, [photo.capture for photo in chosen.values()], copy, roots).failures
+    for one, photo in chosen.items():
         if as_json:
-            print_row(photo_row(entry, session.settings.sidecars))
+            print_row(photo_row(photo, session.settings.sidecars))
         else:
-            say(f"{counted(one.faces, 'face'):9}{entry.capture.path}")
-    for failure in failures:
-        say(f"{failure.path}: {failure.cause}", error=True)
-        if as_json:
-            print_row(result_row(failure, session.settings.sidecars))
+            say(f"{counted(one.faces, 'face'):9}{photo.capture.path}")
+    print_failures(failures, as_json)
     say(_summary(list(chosen), count, photos), error=as_json)
     raise typer.Exit(1 if failures else 0)
 
 
 def _choose(session: Session, roots: list[Path], count: int) -> tuple[dict[Candidate, Photo], int, list[Failure]]:
     """Also gives the number of photos. Only those that still have a chance stay in memory whole."""
-    results, photos, failures = cull(session, roots, CullOptions(dry_run=True)), 0, []
+    results, seen, failures = cull(session, roots, CullOptions(dry_run=True)), 0, []
     usable: list[Candidate] = []
     hopeful: dict[Candidate, Photo] = {}
     while batch := list(islice(results, _BATCH)):
         failures += [result for result in batch if isinstance(result, Failure)]
-        entries = {result.entry.id: result.entry for result in batch if not isinstance(result, Failure)}
-        new = {one: entries[one.photo] for one in candidates(session, list(entries.values()))}
-        photos += len(entries)
+        photos = {result.photo.id: result.photo for result in batch if not isinstance(result, Failure)}
+        new = {one: photos[one.photo] for one in candidates(session, list(photos.values()))}
+        seen += len(photos)
         usable += new
         hopeful |= new
         hopeful = {one: hopeful[one] for one in shortlist(hopeful, count)}
-    return {one: hopeful[one] for one in select(usable, count)}, photos, failures
+    return {one: hopeful[one] for one in select(usable, count)}, seen, failures
 
 
 def _summary(chosen: list[Candidate], count: int, photos: int) -> str:

@@ -10,6 +10,7 @@ import typer
 from bridge.cli.options import AsJson, Cluster, Workers
 from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
+from bridge.cli.report import print_failures
 from bridge.errors import CullbridgeError
 from bridge.library import resolved
 from bridge.store.store import Store
@@ -77,10 +78,7 @@ def run(
                 changed += len(outcome.changes)
                 failures += outcome.failures
             say(f"Changed the keywords in {counted(changed, 'sidecar')}.", error=True)
-    for path, cause in failures:
-        if as_json:
-            print_row({"path": path, "error": cause})
-        say(f"{path}: {cause}", error=True)
+    print_failures(failures, as_json)
     raise typer.Exit(1 if failures else 0)
 
 

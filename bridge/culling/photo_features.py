@@ -111,11 +111,31 @@ class Style:
     texture_gram: np.ndarray
 
 
+@dataclass(frozen=True)
+class Recognition:
+    """Only the views of a stack's people have it, and only while recognition is on."""
+
+    vectors: np.ndarray
+    spread: np.ndarray
+
+
 class PhotoFeatures:
     """Each record is made when it is first read."""
 
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
+
+    def has(self, submodel: str) -> bool:
+        return submodel in self._analysis
+
+    def classes(self, labeller: str) -> list[int]:
+        """What one of the archive's submodels, `inception` or `objects`, sees in the picture."""
+        return self._array(labeller, "classes", 0).tolist()
+
+    @cached_property
+    def recognition(self) -> Recognition | None:
+        stored = self._analysis.get("recognition")
+        return Recognition(stored["vectors"], stored["spread"]) if stored else None
 
     @cached_property
     def embedding(self) -> Embedding:

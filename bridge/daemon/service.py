@@ -18,7 +18,7 @@ from bridge.daemon.watching.lost import LostFolders, is_mislaid
 from bridge.daemon.watching.open_shoots import OpenShoots
 from bridge.daemon.watching.watch import Watch
 from bridge.errors import CullbridgeError
-from bridge.folders import settings_file
+from bridge.folders import settings_path
 from bridge.library import Analyser, Session
 from bridge.workers.pool import WorkerPool
 
@@ -149,6 +149,6 @@ def _warm_up(session: Session, _: object) -> str:
 
 def _settings_time() -> int | None:
     try:
-        return settings_file().stat().st_mtime_ns
+        return settings_path().stat().st_mtime_ns
     except OSError:
         return None

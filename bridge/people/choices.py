@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from bridge.culling.people.views import face_at, middle
 from bridge.errors import CullbridgeError
-from bridge.library import identities
 from bridge.people.roster import FaceRef
-from bridge.store.people import PeopleStore, Pin
+from bridge.store.people import PeopleStore, Pin, joined
 from bridge.store.store import Store
 
 LONGEST_NAME = 100
@@ -29,14 +29,14 @@ def checked_name(name: str) -> str:
     return name
 
 
-class Choices:
+class PeopleChoices:
     """Make and use it inside one transaction. `undo` puts back all that it has changed."""
 
     def __init__(self, store: Store, shoot: str) -> None:
         self._people = PeopleStore(store)
         self._photos = self._people.faces_in(shoot)
         self._ids = list(self._photos)
-        self._faces, self._numbers = identities.joined(self._photos)
+        self._faces, self._numbers = joined(self._photos)
         self._old_pins: dict[str, list[Pin]] = {}
         self._old_notes: dict[str, dict[str, Any]] = {}
 
@@ -108,10 +108,10 @@ class Choices:
         changed = set()
         for (photo, face), person in persons.items():
             faces, before = self._photos[photo].faces, pins.get(photo, [])
-            if (pin := Pin(*identities.middle(faces["box"][face]), person)) not in before:
+            if (pin := Pin(*middle(faces["box"][face]), person)) not in before:
                 if undoable:
                     self._old_pins.setdefault(photo, before)
-                pins[photo] = [*(old for old in before if identities.face_at(faces, old.x, old.y) != face), pin]
+                pins[photo] = [*(old for old in before if face_at(faces, old.x, old.y) != face), pin]
                 changed.add(photo)
             self._faces["person"][starts[photo] + face] = person
         self._people.set_pins({photo: pins[photo] for photo in changed})

@@ -4,12 +4,14 @@ import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from bridge import library
+from bridge.culling.people.views import face_at, middle
 from bridge.errors import CullbridgeError
-from bridge.library import Capture, Failure, Session, identities
-from bridge.people.choices import Choices, checked_name
+from bridge.library import Failure, Session
+from bridge.people import regions
+from bridge.people.choices import PeopleChoices, checked_name
 from bridge.people.roster import FaceRef
 from bridge.store.people import PeopleStore
+from bridge.store.photos import Capture
 from bridge.store.store import Store
 
 
@@ -30,7 +32,7 @@ def names_in(store: Store, photos: Iterable[str]) -> dict[str, list[tuple[str, l
 def write(session: Session, captures: Sequence[Capture]) -> tuple[int, list[Failure]]:
     """Save the names as keywords and face regions, in place of those that we saved before. Gives how many have one."""
     named = names_in(session.store, (capture.id for capture in captures))
-    failures = library.write_names(session, [(one, named[one.id]) for one in captures if one.id in named])
+    failures = regions.write_names(session, [(one, named[one.id]) for one in captures if one.id in named])
     return sum(map(bool, named.values())), failures
 
 
@@ -39,12 +41,12 @@ def read(session: Session, shoot: str, captures: Sequence[Capture]) -> bool:
     people = PeopleStore(session.store)
     photos = people.faces_in(shoot)
     pins, told = people.pins(photos), {}
-    for capture, named in library.read_names(session, [one for one in captures if one.id in photos]):
+    for capture, named in regions.read_names(session, [one for one in captures if one.id in photos]):
         faces = photos[capture.id].faces
-        pinned = {identities.face_at(faces, pin.x, pin.y) for pin in pins.get(capture.id, ())}
+        pinned = {face_at(faces, pin.x, pin.y) for pin in pins.get(capture.id, ())}
         for name, box in named:
             alone = 0 if len(named) == len(faces) == 1 else None
-            face = identities.face_at(faces, *identities.middle(box)) if box else alone
+            face = face_at(faces, *middle(box)) if box else alone
             if face is not None and face not in pinned and (name := _usable(name)):
                 told[FaceRef(capture.id, face)] = name
     if not told:
@@ -55,7 +57,7 @@ def read(session: Session, shoot: str, captures: Sequence[Capture]) -> bool:
         if (row := photos[photo].faces[face])["person"] and row["clarity"] >= 1:
             names_of[row["person"].decode()].add(name)
     with session.store.transaction():
-        choices = Choices(session.store, shoot)
+        choices = PeopleChoices(session.store, shoot)
         known = choices.named()
         for person, (name, *others) in names_of.items():
             if not others and name.casefold() not in known and person not in known.values():

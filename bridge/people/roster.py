@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from bridge.culling.people.best import frames_by_person
 from bridge.culling.verdict import Bucket, Eyes
-from bridge.library import Photo, Session
+from bridge.library import Session
 from bridge.sidecars.ownership.buckets import placement
-from bridge.store.corrections import entry_state
+from bridge.store.corrections import photo_state
 from bridge.store.people import PeopleStore
+from bridge.store.photos import Photo
 
 
 class FaceRef(NamedTuple):
@@ -41,7 +42,7 @@ def roster(session: Session, photos: Sequence[Photo]) -> list[Person]:
     kept = {
         photo.id
         for photo in photos
-        if photo.verdict and placement(photo.verdict, entry_state(photo).marks, settings).bucket is Bucket.KEEP
+        if photo.verdict and placement(photo.verdict, photo_state(photo).marks, settings).bucket is Bucket.KEEP
     }
     faces: dict[str, dict[str, FaceRef]] = defaultdict(dict)
     clarity, main, subjects = {}, set(), set()

@@ -1,4 +1,1 @@
-"""The stages of a cull, in order: scan, analyse, judge, write; and undo.
-
-cull.py runs them for whole folders, arrivals.py for new files, and restack.py for the photographer's own stacks.
-"""
+"""The stages of a cull, in order: scan, analyse, judge, write; and undo. cull.py runs them for whole folders."""

@@ -17,9 +17,9 @@ from bridge.features import Analysis, Features
 from bridge.inference import weights
 from bridge.photos.read_ahead import read_ahead
 from bridge.photos.scan import PhotoFile, present
-from bridge.pipeline import batches
 from bridge.pipeline.scan import gather, read_records
 from bridge.pipeline.session import Failure, Session, Stage, unreadable
+from bridge.pipeline.shoots import batches
 from bridge.pipeline.tasks import as_done
 from bridge.store.notes import Notes
 from bridge.store.photos import Capture

@@ -8,14 +8,14 @@ from operator import attrgetter
 from pathlib import Path
 
 from bridge.culling.choosing import quota
-from bridge.pipeline import batches
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.judge import Scope, judge, keepers_elsewhere, prepare
+from bridge.pipeline.judging.selection import Selection
 from bridge.pipeline.options import CullOptions, Keep
-from bridge.pipeline.overview import Overview
-from bridge.pipeline.selection import Selection
+from bridge.pipeline.reports.overview import Overview
 from bridge.pipeline.session import Failure, Session, unreadable
-from bridge.pipeline.shoots import Shoots, named_shoots, one_shoot
+from bridge.pipeline.shoots import batches
+from bridge.pipeline.shoots.membership import Shoots, named_shoots, one_shoot
 from bridge.pipeline.write import Outcome, for_editor, sweep, write_sidecars
 from bridge.sidecars.reading import Reader
 from bridge.store.notes import read_shoot
@@ -51,7 +51,7 @@ def cull(
         outcomes = cull_shoots(session, shoots, options, shares)
         if overview:
             overview.leave_out(left_out)
-            for shoot, members in groupby(sorted((one.entry for one in outcomes), key=_shoot), _shoot):
+            for shoot, members in groupby(sorted((one.photo for one in outcomes), key=_shoot), _shoot):
                 overview.add_shoot(session, shoot, list(members))
         yield from outcomes
     if overview:
@@ -94,7 +94,7 @@ def with_failures(outcomes: list[Outcome], failures: Sequence[Failure]) -> list[
     by_path = {failure.path: failure for failure in failures}
     return [
         replace(one, failures=failed + one.failures)
-        if (failed := [by_path[path] for path in one.entry.capture.files if path in by_path])
+        if (failed := [by_path[path] for path in one.photo.capture.files if path in by_path])
         else one
         for one in outcomes
     ]
@@ -115,7 +115,7 @@ def rejudge(session: Session, shoot: str, keep: Keep | None = None) -> list[Outc
         session.write_later(judged.photos)
     else:
         outcomes = write_sidecars(session, judged.photos)
-    return [one for one in with_failures(outcomes, failures) if one.changes or one.failures or one.entry.id in changed]
+    return [one for one in with_failures(outcomes, failures) if one.changes or one.failures or one.photo.id in changed]
 
 
 def set_quota(session: Session, shoot: str, count: int | None) -> list[Outcome]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from bridge.errors import CullbridgeError
-from bridge.pipeline import travel
 from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.judging import Judging, second_pass
+from bridge.pipeline.judging import travel
+from bridge.pipeline.judging.selection import Selection
+from bridge.pipeline.judging.stacks import Judging, second_pass
 from bridge.pipeline.options import CullOptions
-from bridge.pipeline.selection import Selection
 from bridge.pipeline.session import Failure, Session
 from bridge.sidecars.reading import Reader
 from bridge.store.notes import ShootNotes, read_notes, read_shoot, set_notes, set_shoot
@@ -97,7 +97,7 @@ def _decide(scope: Scope, judging: Judging, reader: Reader) -> Judged:
             judging.captures.get(id) or before[id].capture,
             scope.shoot,
             verdict,
-            before[id].memo if id in before else {},
+            before[id].stored_journal if id in before else {},
         )
         for id, verdict in standing.items()
     ]

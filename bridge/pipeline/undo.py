@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from bridge.photos.scan import PhotoFile
-from bridge.pipeline import batches
 from bridge.pipeline.scan import gather
 from bridge.pipeline.session import Failure, Session, Stage, unreadable
+from bridge.pipeline.shoots import batches
 from bridge.pipeline.write import PHOTOS_A_TURN, Outcome, carry_out, identities, outcome
 from bridge.sidecars.writer import Writer
 from bridge.store.notes import ShootNotes, read_notes, set_notes, set_shoot
@@ -34,17 +34,22 @@ def _undo(session: Session, files: Sequence[PhotoFile]) -> Iterator[Outcome]:
             batch = captures[start : start + PHOTOS_A_TURN]
             with store.turn_to_write():
                 stored = store.photos.get(capture.id for capture in batch)
-                entries = [
+                photos = [
                     replace(stored.get(capture.id) or Photo(capture, "", None), capture=capture, verdict=None)
                     for capture in batch
                 ]
-                store.photos.put([entry for entry in entries if entry.id in stored and stored[entry.id].verdict])
-                known = identities(store, writer, entries)
-                plans = [(e, writer.plan_undo(e.capture.files, e.memo, not e.id, known.get(e.id))) for e in entries]
+                store.photos.put([photo for photo in photos if photo.id in stored and stored[photo.id].verdict])
+                known = identities(store, writer, photos)
+                plans = [
+                    (one, writer.plan_undo(one.capture.files, one.stored_journal, not one.id, known.get(one.id)))
+                    for one in photos
+                ]
                 done = carry_out(store, writer, plans)
-                keyworded = (id for id, notes in read_notes(store, (e.id for e in entries)).items() if notes.keywords)
+                keyworded = (
+                    id for id, notes in read_notes(store, (one.id for one in photos)).items() if notes.keywords
+                )
                 set_notes(store, keyworded, keywords=())
-            yield from (outcome(entry, plan) for entry, plan in done)
+            yield from (outcome(photo, plan) for photo, plan in done)
         with store.turn_to_write():
             writer.list_applied()
     session.progress(Stage.WRITING, len(captures), len(captures))

@@ -8,7 +8,7 @@ from bridge.robot.controller import Controller
 from bridge.robot.senses import Command, Senses
 
 
-class Body(Protocol):
+class Middleware(Protocol):
     """All that a robot's middleware must provide."""
 
     def sense(self) -> Senses | None:
@@ -18,7 +18,7 @@ class Body(Protocol):
         """Set the wheels."""
 
 
-def drive(controller: Controller, body: Body, shoot: Callable[[str], None], tell: Callable[[str], None]) -> None:
+def drive(controller: Controller, body: Middleware, shoot: Callable[[str], None], tell: Callable[[str], None]) -> None:
     """`shoot` is given the burst's name, and `tell` what the robot does now. However this ends, the wheels stop."""
     doing, names = "", {}
     try:

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from bridge.capture.tether import MAX_BURST
 from bridge.errors import CullbridgeError
-from bridge.folders import settings_file
+from bridge.folders import settings_path
 
 Positive = Annotated[float, Field(gt=0)]
 Count = Annotated[int, Field(ge=1, le=1000)]
@@ -67,4 +67,4 @@ def checked(section: dict[str, Any]) -> RobotSettings:
         first = error.errors()[0]
         name = ".".join(map(str, ("robot", *first["loc"])))
         cause = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
-        raise CullbridgeError(f"{settings_file()}: {name}: {cause.removeprefix('Value error, ')}") from error
+        raise CullbridgeError(f"{settings_path()}: {name}: {cause.removeprefix('Value error, ')}") from error

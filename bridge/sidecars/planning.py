@@ -19,7 +19,7 @@ from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.xmp import editing
 from bridge.sidecars.xmp.packet import Document, xml_safe
 from bridge.sidecars.xmp.parsing import is_blank
-from bridge.sidecars.xmp.record import Person, Record, write_record
+from bridge.sidecars.xmp.record import NamedRegion, Record, write_record
 
 _ANOTHERS = "it was for another photo of this name"
 
@@ -40,7 +40,7 @@ class Request:
     withdraw: bool = False  # takes back the page's decisions or, if there are none, their other marks
     reset: Sequence[str] = ()  # the fields that are to show our verdict again
     restore: Mapping[str, Choice] | None = None  # their choices as they were before an edit
-    people: Sequence[Person] | None = None  # the names that we write
+    people: Sequence[NamedRegion] | None = None  # the names that we write
     size: Sequence[int] = ()  # of the picture as stored, for the faces of `people`
     creator: str = ""
     copyright: str = ""
@@ -82,7 +82,7 @@ class Plan:
         return self.journal.state
 
     @cached_property
-    def memo(self) -> Stored:
+    def stored_journal(self) -> Stored:
         return self.journal.stored() if self.journal.history or self.journal.entries else {}
 
 

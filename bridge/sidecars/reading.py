@@ -18,7 +18,7 @@ from bridge.sidecars.ownership.rules import Comparison
 from bridge.sidecars.ownership.sources import Finder, Sources
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.xmp import format1, people
-from bridge.sidecars.xmp.record import Person
+from bridge.sidecars.xmp.record import NamedRegion
 
 _TIME = re.compile(r"(\d{4})\D(\d\d)\D(\d\d)\D(\d\d):(\d\d)(?::(\d\d))?")
 _DATE_PROPERTY = re.compile(rb""":Date(?:TimeOriginal|Created)[\s="'>]+(\d[^"'<]*)""")
@@ -62,9 +62,9 @@ class Reader:
             comparison.note_ours("flag", REJECT)
         return Marks(**{field: value for field, value in vars(marks).items() if value not in ours.get(field, ())})
 
-    def people(self, files: Paths) -> list[Person]:
+    def people(self, files: Paths) -> list[NamedRegion]:
         """The names that other programs wrote, each once."""
-        found: dict[str, Person] = {}
+        found: dict[str, NamedRegion] = {}
         for source in self._read(files).all:
             for person in people.theirs(source.document, source.record or source.inherited) if source.document else ():
                 if not (person.name in found and found[person.name].area):

@@ -55,7 +55,9 @@ class Writer:
         """Brings the folders' files in line with the plans that are still `unlisted`."""
         plans, self.unlisted = self.unlisted, {}
         lines = (
-            self.lists.lines(id, (file.path for file in asked.files), asked.verdict, plan.memo, asked.keywords, {})
+            self.lists.lines(
+                id, (file.path for file in asked.files), asked.verdict, plan.stored_journal, asked.keywords, {}
+            )
             for id, plan in plans.items()
             for asked in [plan.request]
         )

@@ -19,9 +19,9 @@ class Correction:
     ours: Tier  # our verdict at the time
 
 
-def entry_state(entry: Photo) -> State:
+def photo_state(photo: Photo) -> State:
     """The photographer's work on a stored photo, as of the last look at its sidecars."""
-    return state_of(entry.memo)
+    return state_of(photo.stored_journal)
 
 
 def all_corrections(store: Store) -> list[Correction]:
@@ -34,11 +34,11 @@ def all_corrections(store: Store) -> list[Correction]:
 def keep_corrections(store: Store, seen: Iterable[tuple[Photo, State, State]]) -> None:
     """Each photo comes with its state before and after. A correction is forgotten only when it is taken back."""
     changed, withdrawn = {}, []
-    for entry, before, after in seen:
-        if after.corrected and entry.verdict and (not before.corrected or before.certain != after.certain):
-            changed[entry.id] = {"path": entry.capture.path, "marks": vars(after.certain), "ours": entry.verdict.tier}
+    for photo, before, after in seen:
+        if after.corrected and photo.verdict and (not before.corrected or before.certain != after.certain):
+            changed[photo.id] = {"path": photo.capture.path, "marks": vars(after.certain), "ours": photo.verdict.tier}
         elif before.corrected and not after.corrected:
-            withdrawn.append(entry.id)
+            withdrawn.append(photo.id)
     store.corrections.update(changed)
     store.corrections.delete(*withdrawn)
 
@@ -49,17 +49,17 @@ def keep_reports(store: Store, marks: Mapping[str, Marks], doubtful: Collection[
     store.documents("report").update(reports)
 
 
-def waiting_reports(store: Store, entries: Sequence[Photo]) -> dict[str, dict[str, Any]]:
+def waiting_reports(store: Store, photos: Sequence[Photo]) -> dict[str, dict[str, Any]]:
     """By photo id, as arguments for `Writer.plan`. Where its files disagree, the leading one counts."""
-    photos = {ascii(path): entry.id for entry in entries for path in entry.capture.files}
-    waiting, asked = store.documents("report").among(photos), dict[str, dict[str, Any]]()
-    for name, photo in photos.items():
+    ids = {ascii(path): photo.id for photo in photos for path in photo.capture.files}
+    waiting, asked = store.documents("report").among(ids), dict[str, dict[str, Any]]()
+    for name, id in ids.items():
         if report := waiting.get(name):
-            so_far = asked.setdefault(photo, {"reported": Marks(), "doubtful": False})
+            so_far = asked.setdefault(id, {"reported": Marks(), "doubtful": False})
             so_far["doubtful"] |= report.pop("doubtful", False)
             so_far["reported"] = so_far["reported"].over(Marks(**report))
     return asked
 
 
-def forget_reports(store: Store, entries: Sequence[Photo]) -> None:
-    store.documents("report").delete(*(ascii(path) for entry in entries for path in entry.capture.files))
+def forget_reports(store: Store, photos: Sequence[Photo]) -> None:
+    store.documents("report").delete(*(ascii(path) for photo in photos for path in photo.capture.files))

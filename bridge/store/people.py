@@ -117,3 +117,9 @@ def _parsed(rows: Iterable[tuple[str, str, str, bytes, int]]) -> dict[str, Photo
         for photo, shoot, basis, data, checksum in rows
         if zlib.crc32(data, _LAYOUT) == checksum
     }
+
+
+def joined(photos: Mapping[str, PhotoFaces]) -> tuple[np.ndarray, np.ndarray]:
+    """All their faces in one array, and for each face the place of its photo."""
+    faces = np.frombuffer(bytearray().join(one.faces.tobytes() for one in photos.values()), FACE)
+    return faces, np.arange(len(photos)).repeat([len(one.faces) for one in photos.values()])

@@ -45,7 +45,7 @@ class Photo:
     capture: Capture
     shoot: str
     verdict: Verdict | None  # None after undo
-    memo: dict[str, Any] = field(default_factory=dict)  # the journal entry of its sidecars
+    stored_journal: dict[str, Any] = field(default_factory=dict)  # of its sidecars
     gone: bool = False
     change: int = field(default=0, compare=False)
 
@@ -69,7 +69,7 @@ class Photos:
         self._db = database
 
     def get(self, ids: Iterable[str]) -> dict[str, Photo]:
-        return {entry.id: entry for entry in self.each(ids)}
+        return {photo.id: photo for photo in self.each(ids)}
 
     def refreshed(self, ids: Iterable[str], known: Mapping[str, Photo]) -> dict[str, Photo]:
         """As `get`, but quicker for those `known` that have not changed since."""
@@ -79,7 +79,7 @@ class Photos:
 
     def each(self, ids: Iterable[str]) -> Iterator[Photo]:
         """For more photos than should be held at once."""
-        return map(_entry, self._db.among(_SELECT + " WHERE id IN ({})", ids))
+        return map(_photo, self._db.among(_SELECT + " WHERE id IN ({})", ids))
 
     def shoot_ids(self, ids: Iterable[str]) -> dict[str, str]:
         return dict(self._db.among("SELECT id, shoot FROM photos WHERE id IN ({})", ids))
@@ -110,7 +110,7 @@ class Photos:
         return bool(self._db.run(f"SELECT 1 FROM photos WHERE {WITHIN} AND {_PRESENT}", *within(root)).fetchone())
 
     def in_stacks(self, stacks: Iterable[str]) -> list[Photo]:
-        return list(map(_entry, self._db.among(f"{_SELECT} WHERE stack IN ({{}}) AND {_PRESENT}", set(stacks))))
+        return list(map(_photo, self._db.among(f"{_SELECT} WHERE stack IN ({{}}) AND {_PRESENT}", set(stacks))))
 
     def ids_under(self, root: Path | str) -> list[str]:
         return [id for (id,) in self._db.run(f"SELECT id FROM photos WHERE {WITHIN} AND {_PRESENT}", *within(root))]
@@ -139,9 +139,9 @@ class Photos:
     def closest(self, taken: float, root: Path) -> list[Photo]:
         """The photos under this folder that any camera took just before and just after this time."""
         return [
-            entry
+            photo
             for span, order, times in _either_side(taken)
-            for entry in self._where(
+            for photo in self._where(
                 f"{span} AND +{WITHIN} AND {_PRESENT} ORDER BY {order} LIMIT 1", *times, *within(root)
             )
         ]
@@ -185,11 +185,11 @@ class Photos:
         """Whether some photo has this `id`, `stack` or `shoot`."""
         return self._db.run(f"SELECT 1 FROM photos WHERE {column} = ? LIMIT 1", value).fetchone() is not None
 
-    def put(self, entries: Sequence[Photo]) -> None:
-        """Store each photo as present, with a new change number. Its memo stays as it is."""
+    def put(self, photos: Sequence[Photo]) -> None:
+        """Store each photo as present, with a new change number. Its journal stays as it is."""
         rows = [
             (
-                *(entry.id, os.fsencode(capture.path), capture.camera, capture.taken, entry.shoot),
+                *(photo.id, os.fsencode(capture.path), capture.camera, capture.taken, photo.shoot),
                 json.dumps(vars(capture)),
                 *(
                     (verdict.stack, verdict.bucket.value, VERDICT.dump_json(verdict).decode())
@@ -197,8 +197,8 @@ class Photos:
                     else [None] * 3
                 ),
             )
-            for entry in entries
-            for capture, verdict in [(entry.capture, entry.verdict)]
+            for photo in photos
+            for capture, verdict in [(photo.capture, photo.verdict)]
         ]
         self._numbered(
             """INSERT INTO photos (change, id, path, camera, taken, shoot, capture, stack, bucket, verdict)
@@ -208,8 +208,11 @@ class Photos:
             rows,
         )
 
-    def put_memos(self, memos: Mapping[str, dict[str, Any]]) -> None:
-        rows = ((text := json.dumps(memo), zlib.crc32(text.encode()), id) for id, memo in memos.items())
+    def put_journals(self, journals: Mapping[str, dict[str, Any]]) -> None:
+        rows = (
+            (text := json.dumps(stored_journal), zlib.crc32(text.encode()), id)
+            for id, stored_journal in journals.items()
+        )
         self._db.run_many("UPDATE photos SET memo = ?, memo_checksum = ? WHERE id = ?", rows)
 
     def touch(self, ids: Iterable[str]) -> None:
@@ -226,20 +229,32 @@ class Photos:
                 self._db.run_many(sql, ((number, *row) for number, row in enumerate(rows, first)))
 
     def _where(self, condition: str, *values: Any) -> list[Photo]:
-        return list(map(_entry, self._db.run(f"{_SELECT} WHERE {condition}", *values).fetchall()))
+        return list(map(_photo, self._db.run(f"{_SELECT} WHERE {condition}", *values).fetchall()))
 
 
 @reading_back()
 def check_row(row: Mapping[str, Any]) -> None:
-    memo = str.encode(row["memo"])
-    _entry((row["capture"], row["shoot"], row["verdict"], memo, row.get("memo_checksum"), row["gone"], row["change"]))
+    stored_journal = str.encode(row["memo"])
+    _photo(
+        (
+            row["capture"],
+            row["shoot"],
+            row["verdict"],
+            stored_journal,
+            row.get("memo_checksum"),
+            row["gone"],
+            row["change"],
+        )
+    )
 
 
 @reading_back()
-def _entry(row: Sequence[Any]) -> Photo:
-    capture, shoot, verdict, memo, checksum, gone, change = row
+def _photo(row: Sequence[Any]) -> Photo:
+    capture, shoot, verdict, stored_journal, checksum, gone, change = row
     judged = VERDICT.validate_json(verdict) if verdict else None
-    return Photo(Capture(**json.loads(capture)), shoot, judged, json.loads(checked(memo, checksum)), bool(gone), change)
+    return Photo(
+        Capture(**json.loads(capture)), shoot, judged, json.loads(checked(stored_journal, checksum)), bool(gone), change
+    )
 
 
 def _either_side(taken: float) -> list[tuple[str, str, tuple[float, float]]]:

@@ -18,7 +18,7 @@ _LEAST_FAULT = 0.15  # of its built-in weight, so that the sharper of two twins 
 
 
 @dataclass(frozen=True)
-class Choices:
+class StackChoices:
     """What the photographer decided within one stack."""
 
     table: np.ndarray  # the traits of the frames that they decided on
@@ -46,7 +46,7 @@ class Questions:
         return Questions(*(column[rows] for column in vars(self).values()))
 
 
-def questions(stacks: Sequence[Choices]) -> Questions:
+def questions(stacks: Sequence[StackChoices]) -> Questions:
     """A frame that lost to its twin is no bad picture, so it is only compared with that twin."""
     usual = ensemble.weights(default())
     rows: list[tuple[np.ndarray, bool, float, Kind, int]] = []

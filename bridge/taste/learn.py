@@ -8,13 +8,13 @@ import numpy as np
 
 from bridge.culling.scoring import traits
 from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.lookup import stacked_shots
+from bridge.pipeline.reports.lookup import stacked_shots
 from bridge.pipeline.session import Failure, Session
 from bridge.sidecars.marks import Marks
 from bridge.store.notes import read_notes
 from bridge.store.photos import Capture
 from bridge.store.profiles import check_name, profile_names, save_profile
-from bridge.taste.fit import Choices
+from bridge.taste.fit import StackChoices
 from bridge.taste.mark_scale import Meaning, our_scale, told
 from bridge.taste.ratings import Ratings, from_culls, from_sources
 from bridge.taste.training_labels import Decision, decide, reading
@@ -101,7 +101,7 @@ def _near_decisions(ratings: Ratings, decisions: Mapping[str, Decision], leaders
 
 def _choices(
     session: Session, captures: Sequence[Capture], decisions: Mapping[str, Decision], leaders: set[str]
-) -> Iterator[Choices]:
+) -> Iterator[StackChoices]:
     for stack in stacked_shots(session, captures):
         made = [decisions[shot.id] for shot in stack]
         if any(shot.id in leaders for shot in stack):  # they chose a best frame, over all that they did not keep
@@ -111,10 +111,10 @@ def _choices(
             ]
         if rows := [place for place, one in enumerate(made) if one.kept is not None]:
             kept = np.array([made[place].kept for place in rows])
-            yield Choices(traits.table(stack)[rows], kept, any(made[place].correction for place in rows))
+            yield StackChoices(traits.table(stack)[rows], kept, any(made[place].correction for place in rows))
 
 
-def _outcome(session: Session, name: str, taste: Taste, stacks: Sequence[Choices]) -> Iterator[str]:
+def _outcome(session: Session, name: str, taste: Taste, stacks: Sequence[StackChoices]) -> Iterator[str]:
     table = np.concatenate([stack.table for stack in stacks])
     yield (
         f"From {len(table):,} decisions in {len(stacks):,} stacks: on stacks that it had not seen, the new profile "

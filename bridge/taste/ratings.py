@@ -10,9 +10,9 @@ from bridge.catalogs import read_catalog
 from bridge.culling.verdict import Verdict
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.photos.scan import present, true_path
-from bridge.pipeline import batches
 from bridge.pipeline.scan import gather
 from bridge.pipeline.session import Failure, Session, Stage, unreadable
+from bridge.pipeline.shoots import batches
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.ownership.journal import Identity
 from bridge.sidecars.reading import Reader
@@ -42,10 +42,10 @@ class Ratings:
 def from_sources(session: Session, sources: Sequence[Path], marked: Mapping[Path, Marks]) -> Ratings:
     """`marked` is what a plugin saw in its editor's catalog."""
     catalogs = [path for path in sources if path.is_file() and path.suffix.lower() not in PHOTO_SUFFIXES]
-    entries = [entry for path in catalogs for entry in read_catalog(path, session.settings.sidecars.label_names)]
-    looked_at = {entry.path.parent for entry in entries if entry.marks or entry.edited}
-    entries = [entry for entry in entries if entry.path.parent in looked_at][-MOST_PHOTOS:]
-    listed = {entry.path: (entry.marks, entry.edited) for entry in entries}
+    photos = [photo for path in catalogs for photo in read_catalog(path, session.settings.sidecars.label_names)]
+    looked_at = {photo.path.parent for photo in photos if photo.marks or photo.edited}
+    photos = [photo for photo in photos if photo.path.parent in looked_at][-MOST_PHOTOS:]
+    listed = {photo.path: (photo.marks, photo.edited) for photo in photos}
     listed |= {path: (marks, False) for path, marks in marked.items()}
     true = cache(true_path)
     listed = {true(at.parent) / at.name: seen for at, seen in listed.items() if at.suffix.lower() in PHOTO_SUFFIXES}
@@ -61,7 +61,7 @@ def from_sources(session: Session, sources: Sequence[Path], marked: Mapping[Path
     by_name = {str(path): seen for path, seen in listed.items()}
     for done, capture in enumerate(captures, 1):
         culled = session.store.photos.get([capture.id]).get(capture.id)
-        journal, images = culled.memo if culled else None, tuple(digest for _, digest in capture.sources)
+        journal, images = culled.stored_journal if culled else None, tuple(digest for _, digest in capture.sources)
         state = reader.state(capture.files, journal, Identity(capture.id, images, capture.taken))
         marks, edited = Marks(), state.edited or capture.exported
         for seen, worked_on in (by_name[path] for path in capture.files if path in by_name):
@@ -87,13 +87,13 @@ def from_culls(session: Session, profile: str | None, known: Mapping[str, Rating
 
     ids = [id for id in dict.fromkeys([*stored, *store.photos.last_changed(MOST_PHOTOS)]) if id not in known]
     ratings = []
-    for entry in store.photos.each(ids):
-        if counts(entry.shoot):
+    for photo in store.photos.each(ids):
+        if counts(photo.shoot):
             # The sidecars are read again: the store has not seen what was changed in an editor since the last cull.
-            state = reader.state(entry.capture.files, entry.memo)
-            marks = state.certain if state.corrected or state.doubtful else stored.get(entry.id, Marks())
-            outside = entry.verdict if marks and not state.decided else None
-            ratings.append(Rating(entry.capture, marks, False, bool(marks), outside))
+            state = reader.state(photo.capture.files, photo.stored_journal)
+            marks = state.certain if state.corrected or state.doubtful else stored.get(photo.id, Marks())
+            outside = photo.verdict if marks and not state.decided else None
+            ratings.append(Rating(photo.capture, marks, False, bool(marks), outside))
     return _without_spread(ratings)
 
 

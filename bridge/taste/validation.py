@@ -10,7 +10,7 @@ from bridge.culling.scoring import ensemble
 from bridge.culling.scoring.profile import Profile, default
 from bridge.culling.scoring.traits import NAMES
 from bridge.errors import CullbridgeError
-from bridge.taste.fit import Choices, Kind, Questions, fit, questions
+from bridge.taste.fit import Kind, Questions, StackChoices, fit, questions
 
 FEWEST, FEWEST_A_SIDE, FEWEST_STACKS = 30, 8, 10
 _FOLDS, _RUNS = 5, 15
@@ -28,7 +28,7 @@ class Taste:
     keep_rate: float | None  # the share of stacks with a keeper; corrections alone do not show it
 
 
-def learn_taste(stacks: Sequence[Choices]) -> Taste:
+def learn_taste(stacks: Sequence[StackChoices]) -> Taste:
     """`stacks` are in the order of taking."""
     require_enough(sum(int(one.kept.sum()) for one in stacks), sum(int((~one.kept).sum()) for one in stacks))
     if len(stacks) < FEWEST_STACKS:
@@ -101,7 +101,7 @@ def _credit(asked: Questions, scores: np.ndarray) -> np.ndarray:
     return credit
 
 
-def _keep_line(stacks: Sequence[Choices], weights: np.ndarray, usual: np.ndarray) -> tuple[float, float | None]:
+def _keep_line(stacks: Sequence[StackChoices], weights: np.ndarray, usual: np.ndarray) -> tuple[float, float | None]:
     """The bias at which as many stacks get a keeper as the photographer gave one, and that share."""
     rated = [stack for stack in stacks if not stack.corrections]
     if len(rated) < FEWEST_STACKS:

@@ -129,4 +129,4 @@ def _survey_apart(session: Session, evidence: Evidence, method: Method) -> Surve
 
 def _labels(shot: Shot, labeller: str) -> list[str]:
     names = class_names(_CLASS_NAMES[labeller])
-    return list(dict.fromkeys(names[number] for number in shot.analysis[labeller]["classes"].tolist()))
+    return list(dict.fromkeys(names[number] for number in shot.features.classes(labeller)))

@@ -14,12 +14,12 @@ _SAMPLE = 2000
 _NAMED = 0.5  # how much it counts that two photos have the same topic in the vocabulary, beside looking alike
 
 
-class Content(NamedTuple):
+class PhotoContents(NamedTuple):
     vectors: np.ndarray  # a row a photo, of unit length
     labels: list[list[str]]
 
 
-def describe(scenes: Rows, typical: np.ndarray) -> Content:
+def describe(scenes: Rows, typical: np.ndarray) -> PhotoContents:
     """The vectors keep what varies most among the `typical` rows, so that a burst does not set the scale."""
     sample = scenes[np.random.default_rng(0).permutation(typical)[:_SAMPLE]]
     centre = sample.mean(axis=0, dtype=np.float32)
@@ -33,7 +33,7 @@ def describe(scenes: Rows, typical: np.ndarray) -> Content:
         chances = word_chances(rows := scenes[part])
         vectors[part] = unit_rows(features(rows, chances) @ axes)
         words += labels(chances)
-    return Content(vectors, words)
+    return PhotoContents(vectors, words)
 
 
 def main_axes(rows: np.ndarray, count: int) -> np.ndarray:

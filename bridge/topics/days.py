@@ -8,7 +8,8 @@ import numpy as np
 
 from bridge.culling.grouping.chapters import find_chapters
 from bridge.culling.grouping.clocks import clock_offsets
-from bridge.library import Analyser, Capture, Session, named_shoots
+from bridge.library import Analyser, Session, named_shoots
+from bridge.store.photos import Capture
 from bridge.topics.archive import Archive
 from bridge.topics.naming import distinct
 from bridge.topics.renames import own_names

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bridge.folders import state_folder
-from bridge.library import Capture
+from bridge.store.photos import Capture
 from bridge.topics.archive import Archive, Captures
 from bridge.topics.survey import Survey, Topic
 

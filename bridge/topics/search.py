@@ -9,17 +9,8 @@ import numpy as np
 
 from bridge.errors import CullbridgeError
 from bridge.inference import siglip
-from bridge.library import (
-    Analyser,
-    Capture,
-    CullOptions,
-    Failure,
-    Photo,
-    Session,
-    cull_shoots,
-    named_shoots,
-    scene_features,
-)
+from bridge.library import Analyser, CullOptions, Failure, Session, cull_shoots, named_shoots, scene_features
+from bridge.store.photos import Capture, Photo
 
 LONGEST_TEXT = 500  # letters; the model reads about 50 words
 
@@ -102,7 +93,7 @@ def find(session: Session, roots: Sequence[Path], text: str, count: int) -> tupl
     if unculled := wanted - photos.keys():
         shoots = named_shoots(session, list(captures.values()))
         shoots = {id: shoot for id, shoot in shoots.items() if any(capture.id in unculled for capture in shoot)}
-        judged = (outcome.entry for outcome in cull_shoots(session, shoots, CullOptions(dry_run=True)))
+        judged = (outcome.photo for outcome in cull_shoots(session, shoots, CullOptions(dry_run=True)))
         photos |= {photo.id: photo for photo in judged if photo.id in unculled}
     return in_order(sorted(photos.values(), key=lambda photo: photo.capture.path), cosines)[:count], failures
 

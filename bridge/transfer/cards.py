@@ -12,11 +12,12 @@ from pathlib import Path
 
 import psutil
 
-from bridge.library import Failure, fingerprint
+from bridge.library import Failure
 from bridge.photos.names import folded
 from bridge.photos.scan import present
 from bridge.sidecars import folder_file
-from bridge.transfer.copying import Source
+from bridge.stable_ids import fingerprint
+from bridge.transfer.copying import SourceFile
 from bridge.transfer.disk import split_name
 
 # The indexes and thumbnails that cameras and systems keep for themselves. Any other file is copied, known or not.
@@ -31,10 +32,10 @@ _LINUX_MOUNTS = ("media/*", "media/*/*", "run/media/*/*")
 @dataclass
 class Card:
     path: Path
-    sources: list[Source] = field(default_factory=list)
+    sources: list[SourceFile] = field(default_factory=list)
     unlisted: list[Failure] = field(default_factory=list)  # what may hide more files
 
-    def by_name(self) -> list[list[Source]]:
+    def by_name(self) -> list[list[SourceFile]]:
         """The files that share a folder and a name."""
         groups = defaultdict(list)
         for source in self.sources:
@@ -57,7 +58,7 @@ def read_card(path: Path, number: int) -> Card:
                 unlisted(error)
                 continue
             if stat.S_ISREG(status.st_mode):
-                card.sources.append(Source(file, status.st_size, status.st_mtime_ns, number))
+                card.sources.append(SourceFile(file, status.st_size, status.st_mtime_ns, number))
     return card
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
-from bridge.library import Capture, CullOptions, Failure, Photo, Session, cull, gather, write_sidecars
+from bridge.library import CullOptions, Failure, Session, cull, gather, write_sidecars
 from bridge.photos.scan import scan
 from bridge.sidecars.marks import REJECT
 from bridge.sidecars.ownership.buckets import placement
-from bridge.store.corrections import entry_state
+from bridge.store.corrections import photo_state
+from bridge.store.photos import Capture, Photo
 from bridge.transfer.name_list import Matches, match_names
 
 
@@ -22,7 +23,7 @@ class Wanted(StrEnum):
 
 
 @dataclass
-class Choice:
+class ExportChoice:
     captures: list[Capture]
     matches: Matches = field(default_factory=Matches)
     failures: list[Failure] = field(default_factory=list)
@@ -31,11 +32,13 @@ class Choice:
 
 def choose(
     session: Session, folder: Path, buckets: Collection[Wanted] = (), stars: int | None = None, names: str | None = None
-) -> Choice:
+) -> ExportChoice:
     """The photos that meet every condition, or without any the keepers. Nothing is written to the folder."""
     found = scan([folder])
     captures, failures = gather(session, found.files)
-    choice = Choice(captures, failures=[*(Failure(str(path), cause) for path, cause in found.unreadable), *failures])
+    choice = ExportChoice(
+        captures, failures=[*(Failure(str(path), cause) for path, cause in found.unreadable), *failures]
+    )
     if names is not None:
         choice.matches = match_names(names, {capture.id: capture.files for capture in captures})
         named = set(choice.matches.ids)
@@ -51,26 +54,26 @@ def choose(
     return choice
 
 
-def _as_marked_now(session: Session, folder: Path, choice: Choice) -> tuple[list[Photo], set[str]]:
+def _as_marked_now(session: Session, folder: Path, choice: ExportChoice) -> tuple[list[Photo], set[str]]:
     """With the verdicts that their sidecars show, and whatever an editor has saved since the cull."""
     stored = session.store.photos.get(capture.id for capture in choice.captures)
     culled = [replace(photo, capture=replace(one, digest=photo.capture.digest))
               for one in choice.captures if (photo := stored.get(one.id)) and photo.verdict]  # fmt: skip
-    photos = [outcome.entry for outcome in write_sidecars(session, culled, dry_run=True)]
+    photos = [outcome.photo for outcome in write_sidecars(session, culled, dry_run=True)]
     if unculled := {capture.id for capture in choice.captures}.difference(photo.id for photo in culled):
         for result in cull(session, [folder], CullOptions(dry_run=True)):
             if isinstance(result, Failure):
                 choice.failures += [result] * (result not in choice.failures)
-            elif result.entry.id in unculled:
-                photos.append(result.entry)
+            elif result.photo.id in unculled:
+                photos.append(result.photo)
                 if not any(change.action == "create" for change in result.changes):
-                    unculled.remove(result.entry.id)  # it was culled on another computer
+                    unculled.remove(result.photo.id)  # it was culled on another computer
     return photos, unculled
 
 
 def _meets(session: Session, photo: Photo, buckets: Collection[Wanted], stars: int) -> bool:
     assert photo.verdict
-    settings, own = session.settings.sidecars, entry_state(photo).marks
+    settings, own = session.settings.sidecars, photo_state(photo).marks
     place = placement(photo.verdict, own, settings)
     shown = own.over(settings.marks(photo.verdict))
     # A photo that the photographer flagged as rejected keeps its stars in most editors.

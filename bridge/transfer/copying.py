@@ -33,7 +33,7 @@ class Stopped(Exception):
     pass
 
 
-class State(StrEnum):
+class CopyState(StrEnum):
     COPIED = "copied"
     PRESENT = "present"  # the disk had the same bytes
     CHANGED = "changed"  # the disk has this file with other metadata, and that stays
@@ -41,13 +41,13 @@ class State(StrEnum):
 
 
 class Copy(NamedTuple):
-    state: State
+    state: CopyState
     path: Path | None = None
     cause: str = ""
 
 
 @dataclass(eq=False)
-class Source:
+class SourceFile:
     path: Path
     size: int
     mtime_ns: int
@@ -69,13 +69,13 @@ class Source:
 class Group:
     """Files that share a name: RAW+JPEG with a sound note and sidecars, or a video with its own."""
 
-    sources: list[Source]
+    sources: list[SourceFile]
     stem: str  # the name that it should have
     number: int = 1  # what to add to that name, as when it is the second camera's
     stems: dict[Disk, str] = field(default_factory=dict)  # the name that it has on each disk
     lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def leading(self) -> list[Source]:
+    def leading(self) -> list[SourceFile]:
         """Those that their bytes identify. Two photos' sidecars may well be identical."""
         return [one for one in self.sources if one.is_photo] or [max(self.sources, key=lambda one: one.size)]
 
@@ -120,7 +120,7 @@ class Copier:
             return self._locks[key]
 
     @contextmanager
-    def _reading(self, source: Source) -> Iterator[None]:
+    def _reading(self, source: SourceFile) -> Iterator[None]:
         if self._stop.is_set():
             raise Stopped
         try:
@@ -128,9 +128,9 @@ class Copier:
         except (OSError, PhotoError) as error:
             cause = f"it cannot be read ({getattr(error, 'strerror', None) or error})"
             for disk in self._disks:
-                source.copies.setdefault(disk, Copy(State.FAILED, cause=cause))
+                source.copies.setdefault(disk, Copy(CopyState.FAILED, cause=cause))
 
-    def _find(self, group: Group, source: Source, file: BinaryIO, head: int) -> None:
+    def _find(self, group: Group, source: SourceFile, file: BinaryIO, head: int) -> None:
         checksum = None
         for disk in self._disks:
             for path in sorted(disk.alike(source.size, head), key=lambda path: path.name != source.path.name):
@@ -140,14 +140,14 @@ class Copier:
                     checksum = checksum_of(file)
                 if _holds(path, checksum):
                     self._claimed.add((source.card, path))
-                    source.copies[disk] = Copy(State.PRESENT, path)
+                    source.copies[disk] = Copy(CopyState.PRESENT, path)
                     break
             if disk not in source.copies and source.edited and source.edited.is_relative_to(disk.root):
-                source.copies[disk] = Copy(State.CHANGED, source.edited)
+                source.copies[disk] = Copy(CopyState.CHANGED, source.edited)
             if (found := source.copies.get(disk)) and found.path:
                 group.stems.setdefault(disk, disk.stem_of(found.path))
 
-    def _targets(self, group: Group, source: Source, file: BinaryIO) -> dict[Disk, Path]:
+    def _targets(self, group: Group, source: SourceFile, file: BinaryIO) -> dict[Disk, Path]:
         targets = {}
         for disk in [disk for disk in self._disks if disk not in source.copies]:
             if disk not in group.stems:
@@ -162,7 +162,7 @@ class Copier:
                     continue
                 # Culling and editors write to a sidecar, so one that differs is not copied again.
                 if (same := _holds(path, checksum_of(file))) or path.suffix.lower() == ".xmp":
-                    source.copies[disk] = Copy(State.PRESENT if same else State.CHANGED, path)
+                    source.copies[disk] = Copy(CopyState.PRESENT if same else CopyState.CHANGED, path)
                     break
         return targets
 
@@ -176,7 +176,7 @@ class Copier:
                 disk.reserve(stem)
                 group.stems[disk] = stem
 
-    def _write(self, source: Source, file: BinaryIO, head: int, targets: dict[Disk, Path]) -> None:
+    def _write(self, source: SourceFile, file: BinaryIO, head: int, targets: dict[Disk, Path]) -> None:
         for attempts_left in reversed(range(_ATTEMPTS)):
             with ExitStack() as stack:
                 outputs = {}
@@ -202,12 +202,12 @@ class Copier:
                             rename_if_free(new, targets[disk])
                             self._claimed.add((source.card, targets[disk]))
                             disk.add(targets[disk], source.size, head)
-                            source.copies[disk] = Copy(State.COPIED, targets[disk])
+                            source.copies[disk] = Copy(CopyState.COPIED, targets[disk])
                         elif not attempts_left:
                             raise OSError(0, "the copy read back differently, so the disk may be failing")
             targets = {disk: path for disk, path in targets.items() if disk not in source.copies}
 
-    def _pour(self, source: Source, file: BinaryIO, outputs: dict[Disk, BinaryIO]) -> int:
+    def _pour(self, source: SourceFile, file: BinaryIO, outputs: dict[Disk, BinaryIO]) -> int:
         checksum = xxhash.xxh3_128()
         for block in read_blocks(file):
             if self._stop.is_set():
@@ -222,7 +222,7 @@ class Copier:
         return checksum.intdigest()
 
 
-def _opened(source: Source) -> BinaryIO:
+def _opened(source: SourceFile) -> BinaryIO:
     if source.rewrite:
         return io.BytesIO(source.rewrite(source.path.read_bytes()))
     status = source.path.stat()
@@ -239,7 +239,7 @@ def _holds(path: Path, checksum: int) -> bool:
 
 
 @contextmanager
-def _writing(source: Source, disk: Disk) -> Iterator[None]:
+def _writing(source: SourceFile, disk: Disk) -> Iterator[None]:
     """One disk's trouble does not keep a file from the other."""
     try:
         yield
@@ -249,4 +249,4 @@ def _writing(source: Source, disk: Disk) -> Iterator[None]:
         elif not disk.root.is_dir():
             disk.trouble = "the folder has gone; is its drive plugged in?"
         cause = disk.trouble or error.strerror or "another program has just taken its name"
-        source.copies[disk] = Copy(State.FAILED, cause=cause)
+        source.copies[disk] = Copy(CopyState.FAILED, cause=cause)

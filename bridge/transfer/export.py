@@ -9,12 +9,13 @@ from functools import cache
 from pathlib import Path
 
 from bridge.capture.saving import made_folder
-from bridge.library import Capture, Failure, Session, Stage
+from bridge.library import Failure, Session, Stage
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.photos.names import folded
 from bridge.photos.scan import EXPORT_MARKER, present
 from bridge.sidecars.xmp.editing import for_export
-from bridge.transfer.copying import Copier, Group, Source, State
+from bridge.store.photos import Capture
+from bridge.transfer.copying import Copier, CopyState, Group, SourceFile
 from bridge.transfer.disk import Disk, split_name
 from bridge.words import counted
 
@@ -27,14 +28,14 @@ _THREADS = 4
 class Exported:
     folder: Path
     copies: dict[str, list[Path]] = field(default_factory=dict)  # by photo id, of those that arrived whole
-    states: Counter[State] = field(default_factory=Counter)  # of the files
+    states: Counter[CopyState] = field(default_factory=Counter)  # of the files
     failures: list[Failure] = field(default_factory=list)
 
     def lines(self) -> Iterator[str]:
-        copied, there = self.states[State.COPIED], self.states[State.PRESENT]
+        copied, there = self.states[CopyState.COPIED], self.states[CopyState.PRESENT]
         how = f"{counted(copied, 'file')} copied" + (f", {there:,} there already" if there else "")
         yield f"Exported {counted(len(self.copies), 'photo')} to {self.folder} ({how})."
-        if changed := self.states[State.CHANGED]:
+        if changed := self.states[CopyState.CHANGED]:
             yield f"Left as they are: {counted(changed, 'sidecar')} that the folder has in another version."
         if self.failures:
             yield f"{counted(len(self.failures), 'file')} could not be exported."
@@ -70,25 +71,25 @@ def export(session: Session, captures: Sequence[Capture], to: Path, culled: Iter
     for capture in captures:
         copies = {source.path: source.copies[disk] for group in groups[capture.id] for source in group.sources}
         done.states.update(one.state for one in copies.values())
-        failures = [Failure(str(path), one.cause) for path, one in copies.items() if one.state is State.FAILED]
+        failures = [Failure(str(path), one.cause) for path, one in copies.items() if one.state is CopyState.FAILED]
         done.failures += failures if copies else [Failure(capture.path, "it is no longer there")]
         if copies and not failures:
             done.copies[capture.id] = [one.path for one in copies.values() if one.path]
     return done
 
 
-def _files(capture: Capture, to: Path) -> list[list[Source]]:
+def _files(capture: Capture, to: Path) -> list[list[SourceFile]]:
     """By name, since an edit has its own. Of identical copies, such as a backup or an earlier export, only one."""
     contents, seen, by_stem = {source[0]: source[1] for source in capture.sources}, set[object](), defaultdict(list)
     for path, size, mtime_ns in sorted(present(map(Path, capture.files)), key=lambda file: file.path.parent == to):
         name, content = folded(path.name), (contents.get(str(path), path), path.suffix.lower())
         if seen.isdisjoint((name, content)):
-            by_stem[folded(path.stem)].append(Source(path, size, mtime_ns))
+            by_stem[folded(path.stem)].append(SourceFile(path, size, mtime_ns))
         seen |= {name, content}
     return list(by_stem.values())
 
 
-def _group(photos: list[Source], listing: Callable[[Path], dict[str, list[Path]]]) -> Group:
+def _group(photos: list[SourceFile], listing: Callable[[Path], dict[str, list[Path]]]) -> Group:
     endings = {photo.ending.lower() for photo in photos}
     wanted = (*_COMPANIONS, ".mov") if ".heic" in endings else _COMPANIONS  # a Live Photo's moving half
     sources = {photo.ending.lower(): photo for photo in photos}
@@ -98,7 +99,7 @@ def _group(photos: list[Source], listing: Callable[[Path], dict[str, list[Path]]
             of_another = (owner := os.path.splitext(ending)[0]) in PHOTO_SUFFIXES and owner not in endings
             if ending.endswith(wanted) and not of_another:
                 rewrite = for_export if ending.endswith(".xmp") else None
-                sources.setdefault(ending, Source(path, size, mtime_ns, rewrite=rewrite))
+                sources.setdefault(ending, SourceFile(path, size, mtime_ns, rewrite=rewrite))
     return Group(list(sources.values()), photos[0].path.stem)
 
 

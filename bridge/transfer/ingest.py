@@ -17,24 +17,14 @@ from filelock import FileLock, Timeout
 from bridge.capture.saving import made_folder
 from bridge.errors import CullbridgeError
 from bridge.folders import state_folder
-from bridge.library import (
-    CullOptions,
-    Failure,
-    Outcome,
-    Overview,
-    Session,
-    Stage,
-    add_files,
-    cull,
-    fingerprint,
-    resolved,
-    write_credit,
-)
+from bridge.library import CullOptions, Failure, Outcome, Overview, Session, Stage, add_files, cull, resolved
 from bridge.photos.scan import is_photo, scan, true_path
+from bridge.stable_ids import fingerprint
 from bridge.store.profiles import load_profile
 from bridge.transfer import report
 from bridge.transfer.cards import read_card
 from bridge.transfer.copying import Copier, Group
+from bridge.transfer.credit import write_credit
 from bridge.transfer.disk import Disk
 from bridge.transfer.plan import plan
 from bridge.transfer.settings import ingest_settings
@@ -176,7 +166,7 @@ class Ingest:
         if {file.path for file in scan([self.folder]).files} <= set(photos):
             return [self.folder]
         results = add_files(session, self.folder, photos)
-        shoots = {result.entry.shoot for result in results if isinstance(result, Outcome)}
+        shoots = {result.photo.shoot for result in results if isinstance(result, Outcome)}
         files = (file for id in shoots for photo in session.store.photos.in_shoot(id) for file in photo.capture.files)
         return sorted({*photos, *(path for path in map(Path, files) if is_photo(path, self.folder) and path.exists())})
 

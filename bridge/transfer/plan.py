@@ -17,7 +17,7 @@ from bridge.photos.names import folded
 from bridge.photos.scan import PhotoFile, present
 from bridge.transfer.blocks import head_of
 from bridge.transfer.cards import Card
-from bridge.transfer.copying import Group, Source
+from bridge.transfer.copying import Group, SourceFile
 from bridge.transfer.disk import Disk, split_name
 from bridge.transfer.template import Template
 
@@ -48,14 +48,14 @@ def plan(session: Session, cards: Sequence[Card], disks: Sequence[Disk], templat
     return sorted(groups, key=lambda group: all(source in earlier for source in group.leading()))
 
 
-def _likely_copy(source: Source, disk: Disk) -> Path | None:
+def _likely_copy(source: SourceFile, disk: Disk) -> Path | None:
     if disk.has_size(source.size):
         with suppress(OSError), source.path.open("rb") as file:
             return min(disk.alike(source.size, head_of(file)), key=lambda at: at.name != source.path.name, default=None)
     return None
 
 
-def _metadata(session: Session, sources: Sequence[Source], disk: Disk, renamed: bool) -> dict[Path, Metadata]:
+def _metadata(session: Session, sources: Sequence[SourceFile], disk: Disk, renamed: bool) -> dict[Path, Metadata]:
     """Of these files, and of the disk's photos that may be their other halves or their edited copies."""
     stems = {folded(source.path.stem) for source in sources}
     there = [
@@ -68,7 +68,7 @@ def _metadata(session: Session, sources: Sequence[Source], disk: Disk, renamed: 
 
 
 def _joined(
-    groups: list[Group], records: dict[Path, Metadata], disks: Sequence[Disk], earlier: dict[Source, Path]
+    groups: list[Group], records: dict[Path, Metadata], disks: Sequence[Disk], earlier: dict[SourceFile, Path]
 ) -> list[Group]:
     """A camera with two slots may put the RAW on one card and the JPEG on the other, which may have come first."""
     on_cards: dict[object, list[tuple[Group, Metadata]]] = defaultdict(list)
@@ -134,7 +134,7 @@ def _fit(one: Group, other: Group) -> bool:
     return folded(one.stem) == folded(other.stem) and len(set(files)) == len(files)
 
 
-def _is_edited(path: Path, source: Source, records: dict[Path, Metadata]) -> bool:
+def _is_edited(path: Path, source: SourceFile, records: dict[Path, Metadata]) -> bool:
     """Lightroom saves its ratings inside a JPEG or DNG. The picture is the same, and must not be copied again."""
     mine, theirs = records[source.path], records[path]
     if (mine.content, mine.taken, source.path.suffix.lower()) != (theirs.content, theirs.taken, path.suffix.lower()):
@@ -143,7 +143,7 @@ def _is_edited(path: Path, source: Source, records: dict[Path, Metadata]) -> boo
 
 
 def _rename(
-    groups: list[Group], records: dict[Path, Metadata], template: Template, disk: Disk, earlier: dict[Source, Path]
+    groups: list[Group], records: dict[Path, Metadata], template: Template, disk: Disk, earlier: dict[SourceFile, Path]
 ) -> None:
     """Numbers follow the time of taking across all the cards, and go on from the highest that the folder has."""
     facts = {group: _facts(group, records) for group in groups}

@@ -6,7 +6,7 @@ from typing import Any
 
 from bridge.library import Failure
 from bridge.transfer.cards import Card
-from bridge.transfer.copying import State
+from bridge.transfer.copying import CopyState
 from bridge.transfer.disk import Disk
 from bridge.words import counted
 
@@ -17,9 +17,9 @@ def card_row(card: Card, disks: Sequence[Disk]) -> dict[str, Any]:
     for disk in disks:
         copies = [copy for source in card.sources if (copy := source.copies.get(disk))]
         states = Counter(copy.state for copy in copies)
-        missing = len(card.sources) - len(copies) + states[State.FAILED]
+        missing = len(card.sources) - len(copies) + states[CopyState.FAILED]
         cause = next((copy.cause for copy in copies if copy.cause), card.unlisted[0].cause if card.unlisted else "")
-        counts = {state.value: states[state] for state in (State.COPIED, State.PRESENT, State.CHANGED)}
+        counts = {state.value: states[state] for state in (CopyState.COPIED, CopyState.PRESENT, CopyState.CHANGED)}
         safe = not missing and not card.unlisted
         rows.append({"folder": str(disk.root), **counts, "missing": missing, "safe": safe, "cause": cause})
     safe = all(row["safe"] for row in rows)
@@ -46,6 +46,6 @@ def failures(card: Card) -> list[Failure]:
         source.path: f"it was not copied to {disk.root}: {copy.cause}"
         for source in card.sources
         for disk, copy in source.copies.items()
-        if copy.state is State.FAILED
+        if copy.state is CopyState.FAILED
     }
     return card.unlisted + [Failure(str(path), cause) for path, cause in failed.items()]

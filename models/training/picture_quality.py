@@ -9,7 +9,7 @@ import torch
 from scipy.optimize import differential_evolution
 from torch import nn
 
-from bridge.submodels.papers.picture_quality import Rules
+from bridge.submodels.papers.picture_quality import PaperRules
 from models.training import classifier, fitting
 from models.training.export import export
 from models.training.graded_pictures import TRAINING_SETS, Pictures, graded_pictures
@@ -44,12 +44,12 @@ def train_cnn(inputs: np.ndarray, good: np.ndarray, steps: int = STEPS, batch: i
     return classifier.fitted(picture_cnn, inputs, good, steps, batch, 3e-3, seed, partial(classifier.shifted, reach=1))
 
 
-def fit_rules(pictures: Pictures, thresholds: int, generations: int = 150, seed: int = 0) -> Rules:
+def fit_rules(pictures: Pictures, thresholds: int, generations: int = 150, seed: int = 0) -> PaperRules:
     def error(values: np.ndarray) -> float:
-        return np.mean(Rules(*values).allow(pictures.extremes, pictures.qualities) != pictures.good)
+        return np.mean(PaperRules(*values).allow(pictures.extremes, pictures.qualities) != pictures.good)
 
     best = differential_evolution(error, _BOUNDS[:thresholds], maxiter=generations, tol=0, polish=False, seed=seed)
-    return Rules(*best.x.round(5).tolist())
+    return PaperRules(*best.x.round(5).tolist())
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bridge.capture.crops import score_crops
+from bridge.culling.photo_features import PhotoFeatures
 from bridge.culling.verdict import Eyes, Face
 
 
@@ -16,7 +17,7 @@ def scene(people, size=(6000, 4000), side=0.08):
         half = np.array([side / 2, side / 2 * size[0] / size[1]])
         box = [*np.subtract((x, y), half), *np.add((x, y), half)]
         faces.append(Face(box, Eyes.OPEN, {}, 0.8, 1.0, len(faces), False, [0, 0, 0], True))
-    return score_crops({"subject": {"subject": mask}, "faces": {"frame": np.array(size)}}, faces), faces
+    return score_crops(PhotoFeatures({"subject": {"subject": mask}, "faces": {"frame": np.array(size)}}), faces), faces
 
 
 @pytest.mark.parametrize("size", [(6000, 4000), (4000, 6000)])
@@ -36,7 +37,7 @@ def test_someone_lost_at_the_side_gets_a_crop_and_a_group_that_fills_the_frame_g
 
 
 def test_without_a_subject_nothing_is_offered():
-    assert not scene([])[0].offered and not score_crops({}, []).crops
+    assert not scene([])[0].offered and not score_crops(PhotoFeatures({}), []).crops
 
 
 @given(st.lists(st.tuples(st.floats(0.1, 0.9), st.floats(0.15, 0.8)), min_size=1, max_size=4))

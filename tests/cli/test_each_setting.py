@@ -9,11 +9,11 @@ import pytest
 
 from bridge.culling.verdict import Tier
 from bridge.errors import CullbridgeError
-from bridge.library import into_shoots
 from bridge.photos.frame import Frame
 from bridge.photos.scan import present
 from bridge.pipeline.scan import gather
 from bridge.pipeline.session import open_session
+from bridge.pipeline.shoots.membership import into_shoots
 from bridge.settings import Settings, load
 from bridge.sidecars.marks import COLOURS, Marks
 from bridge.sidecars.writer import Writer

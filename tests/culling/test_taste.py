@@ -10,7 +10,7 @@ from bridge.culling.scoring import ensemble
 from bridge.culling.scoring.profile import Profile, default
 from bridge.culling.scoring.traits import NAMES
 from bridge.errors import CullbridgeError
-from bridge.taste.fit import Choices
+from bridge.taste.fit import StackChoices
 from bridge.taste.validation import _stacks_needed, learn_taste
 from bridge.taste.words import values
 
@@ -26,7 +26,7 @@ def frames(count, seed=0):
 
 
 def alone(table, kept, corrections=False):
-    return [Choices(row[None], np.array([one]), corrections) for row, one in zip(table, kept, strict=True)]
+    return [StackChoices(row[None], np.array([one]), corrections) for row, one in zip(table, kept, strict=True)]
 
 
 def warm(table):
@@ -72,14 +72,14 @@ def test_it_learns_what_a_photographer_likes_pictures_of():
 def test_twins_of_a_held_out_frame_do_not_vouch_for_it():
     def agreement(seed):
         pairs = zip(frames(40, seed), np.random.default_rng(seed + 100).random(40) < 0.5, strict=True)
-        return learn_taste([Choices(np.tile(row, (8, 1)), np.full(8, kept)) for row, kept in pairs]).agreement
+        return learn_taste([StackChoices(np.tile(row, (8, 1)), np.full(8, kept)) for row, kept in pairs]).agreement
 
     assert np.mean([agreement(seed) for seed in range(8)]) < 0.6
 
 
 def test_one_pick_from_every_stack_is_enough_to_learn_from():
     tables = frames(160).reshape(40, 4, -1)
-    taste = learn_taste([Choices(table, warm(table) == warm(table).max()) for table in tables])
+    taste = learn_taste([StackChoices(table, warm(table) == warm(table).max()) for table in tables])
     assert taste.better
     assert taste.profile.weights["warmth"] > 0.7
     assert taste.keep_rate == 1
@@ -119,7 +119,7 @@ def test_even_a_lover_of_blur_gets_the_sharper_twin_first():
 def test_any_ratings_give_a_finite_profile_in_which_no_fault_helps(seed, size, corrections):
     kept = np.random.default_rng(seed).permutation(40 * size).reshape(40, size) % 2 == 0
     tables = frames(40 * size, seed).reshape(40, size, -1)
-    profile = learn_taste([Choices(*stack, corrections) for stack in zip(tables, kept, strict=True)]).profile
+    profile = learn_taste([StackChoices(*stack, corrections) for stack in zip(tables, kept, strict=True)]).profile
     assert np.isfinite([profile.bias, *profile.weights.values()]).all()
     assert all(profile.weights[name] * sign >= 0 for name, sign in zip(NAMES, ensemble.SIGNS, strict=True))
 
@@ -134,7 +134,7 @@ def test_a_profile_survives_traits_that_come_and_go():
     [
         (alone(frames(12), np.arange(12) < 6), "too few ratings to learn from: 6 kept and 6 passed over"),
         (alone(frames(60), np.arange(60) < 58), "one-sided: 58 kept and 2 passed over"),
-        ([Choices(frames(20), np.arange(20) < 10)] * 3, "they make 3 stacks"),
+        ([StackChoices(frames(20), np.arange(20) < 10)] * 3, "they make 3 stacks"),
         ([], "too few"),
     ],
 )

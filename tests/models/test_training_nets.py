@@ -9,7 +9,7 @@ import pytest
 from scipy.io import savemat
 
 from bridge.inference import runtime, weights
-from bridge.submodels.papers.picture_quality import MAP_SIZE, Rules
+from bridge.submodels.papers.picture_quality import MAP_SIZE, PaperRules
 from tests.support import needs
 from tests.support.portraits import group_photo
 
@@ -78,5 +78,5 @@ def test_face_quality(train, tmp_path):
 def test_picture_quality(train, tmp_path):
     cnn = train("picture_quality", "--sets", "historical")
     assert 0 < cnn(np.zeros((1, 1, *MAP_SIZE), np.uint8))[0] < 1
-    rules = Rules(**json.loads((tmp_path / "picture_rules.json").read_text())["heuristic"])
+    rules = PaperRules(**json.loads((tmp_path / "picture_rules.json").read_text())["heuristic"])
     assert 0 <= rules.left < rules.right <= 1

@@ -14,7 +14,7 @@ from bridge.cli import app, progress
 from bridge.folders import weights_folder
 from bridge.inference.manifest import manifest
 from bridge.library import CullOptions, Session
-from bridge.people.choices import Choices
+from bridge.people.choices import PeopleChoices
 from bridge.settings import load
 from bridge.store.people import PeopleStore
 from bridge.store.store import Store
@@ -89,7 +89,7 @@ def test_it_is_off_until_asked_for_and_then_kept_up(run, folder):
     new = people.photo(folder, 8, "ce")
     with in_this_process() as session:
         (arrived,) = (
-            one.entry for one in library.add_files(session, folder, [new]) if one.entry.capture.path == str(new)
+            one.photo for one in library.add_files(session, folder, [new]) if one.photo.capture.path == str(new)
         )
     known, stranger = (face.identity for face in arrived.verdict.faces)
     assert known == who["c"] and stranger not in {None, *who.values()}
@@ -144,7 +144,7 @@ def test_a_split_lasts_and_a_merge_leaves_nobody_twice_in_a_photo(run, folder):
     rows = run("people", folder, "--json")
     who, ids = cast(rows), {Path(row["path"]).stem: row["id"] for row in rows}
     with Store() as store, store.transaction():
-        other = Choices(store, rows[0]["shoot"]).split(who["a"], {ids["2a"]})
+        other = PeopleChoices(store, rows[0]["shoot"]).split(who["a"], {ids["2a"]})
     rows = run("people", folder, "--merge", f"{who['b']},{who['c']}", "--json")
     found = {Path(row["path"]).stem: [face["identity"] for face in row["faces"]] for row in rows}
     assert (found["2a"], found["6c"], found["3abc"]) == ([other], [who["b"]], [who["a"], who["b"], None])

@@ -2,10 +2,11 @@ import shutil
 
 import pytest
 
+from bridge import library
+from bridge.daemon.watching import reconcile
 from bridge.library import Keep
 from bridge.photos.scan import present
-from bridge.pipeline import reconcile
-from bridge.pipeline.arrivals import add_files
+from bridge.pipeline.changes.arrivals import add_files
 from tests.support import needs
 from tests.support.shoots import culled, frame, shoot, snapshot
 
@@ -25,8 +26,8 @@ def test_a_raw_joins_the_jpeg_that_came_before_it(session, tmp_path):
     raw = tmp_path / "a.NEF"
     raw.write_bytes(next(needs.shared("camera/raw").glob("*preview-only*.[nN][eE][fF]")).read_bytes() + bytes(40 << 20))
     (second,) = add_files(session, tmp_path, [raw])
-    assert second.entry.capture.files == [str(raw), str(jpeg)]
-    assert (second.entry.verdict, len(session.executor.measured)) == (first.entry.verdict, 1)
+    assert second.photo.capture.files == [str(raw), str(jpeg)]
+    assert (second.photo.verdict, len(session.executor.measured)) == (first.photo.verdict, 1)
     assert (tmp_path / "a.xmp").exists()
 
 
@@ -34,7 +35,7 @@ def test_a_second_camera_joins_the_shoot(session, tmp_path):
     (first,) = add_files(session, tmp_path, [frame(tmp_path / "a.jpg")])
     (second,) = add_files(session, tmp_path, [frame(tmp_path / "b.jpg", "rocket", 900, camera="Two")])
     (next_week,) = add_files(session, tmp_path, [frame(tmp_path / "c.jpg", "chelsea", 7 * 86_400)])
-    assert first.entry.shoot == second.entry.shoot != next_week.entry.shoot
+    assert first.photo.shoot == second.photo.shoot != next_week.photo.shoot
 
 
 def test_an_arrival_leaves_the_quota_of_other_stacks_alone(session, tmp_path):
@@ -56,7 +57,7 @@ def test_culling_a_selection_again_leaves_the_quota_as_it_was(session, tmp_path,
 def test_another_picture_under_the_same_name_replaces_the_photo(session, tmp_path):
     list(add_files(session, tmp_path, [frame(tmp_path / "a.jpg")]))
     (outcome,) = add_files(session, tmp_path, [frame(tmp_path / "a.jpg", "rocket")])
-    assert session.store.photos.ids_under(tmp_path) == [outcome.entry.id]
+    assert session.store.photos.ids_under(tmp_path) == [outcome.photo.id]
 
 
 def test_an_imported_copy_gets_its_verdict_and_a_stranger_does_not(session, tmp_path):
@@ -65,7 +66,7 @@ def test_an_imported_copy_gets_its_verdict_and_a_stranger_does_not(session, tmp_
     copy = tmp_path / "library" / "Wedding-0001.jpg"
     shutil.copy(tmp_path / "card" / "coffee1.jpg", copy)
     (outcome,) = reconcile.adopt(session, [copy, stranger])
-    assert outcome.entry.verdict == verdict
+    assert outcome.photo.verdict == verdict
     assert [path.name for path in copy.parent.glob("*.xmp")] == ["Wedding-0001.jpg.xmp"]
 
 
@@ -73,7 +74,7 @@ def test_a_spared_file_stays_so_through_a_rename_until_it_is_culled(session, tmp
     old = frame(tmp_path / "old.jpg")
     session.store.ignored.add(present([old]))
     renamed = old.rename(tmp_path / "renamed.jpg")
-    assert reconcile.not_ignored(session, present([renamed])) == []
+    assert library.not_ignored(session, present([renamed])) == []
     culled(session, tmp_path)
     again = present([renamed.rename(tmp_path / "again.jpg")])
-    assert reconcile.not_ignored(session, again) == again
+    assert library.not_ignored(session, again) == again

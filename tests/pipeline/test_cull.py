@@ -163,7 +163,7 @@ def test_a_bad_file_costs_only_itself(session, folder):
     (folder / "empty.CR3").touch()
     results = list(cull(session, [folder], CullOptions()))
     assert {result.path for result in results[:2]} == {str(folder / "cut.jpg"), str(folder / "empty.CR3")}
-    assert [bool(result.entry.verdict) for result in results[2:]] == [True] * 6
+    assert [bool(result.photo.verdict) for result in results[2:]] == [True] * 6
 
 
 def test_an_unknown_profile_is_refused_before_any_work(session, folder):

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.pipeline.judging import pinned
-from bridge.pipeline.stable_ids import lasting_ids
+from bridge.pipeline.judging.stacks import pinned
+from bridge.stable_ids import lasting_ids
 
 partitions = st.dictionaries(st.sampled_from("abcdefghij"), st.integers(0, 4)).map(
     lambda places: [[key for key in places if places[key] == place] for place in sorted(set(places.values()))]

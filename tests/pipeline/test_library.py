@@ -14,9 +14,9 @@ from bridge.culling.grouping.chapters import ChapterSettings
 from bridge.library import Keep
 from bridge.photos.metadata.record import Metadata
 from bridge.photos.scan import present
-from bridge.pipeline import batches
 from bridge.pipeline.scan import file_state, gather
-from bridge.pipeline.shoots import into_shoots
+from bridge.pipeline.shoots import batches
+from bridge.pipeline.shoots.membership import into_shoots
 from bridge.pipeline.undo import undo
 from bridge.settings import Settings
 from bridge.store.files import KnownFile

@@ -1,8 +1,8 @@
 import pytest
 
 from bridge.errors import CullbridgeError
-from bridge.pipeline import restack
-from bridge.pipeline.arrivals import add_files
+from bridge.pipeline.changes import restack
+from bridge.pipeline.changes.arrivals import add_files
 from tests.support.shoots import culled, frame, shoot, snapshot
 
 

@@ -7,7 +7,8 @@ import pytest
 from bridge import library
 from bridge.errors import CullbridgeError
 from bridge.library import Keep
-from bridge.pipeline.shoot_notices import Spans
+from bridge.pipeline.shoots.notices import Spans
+from bridge.store.shoot_names import shoot_names
 from tests.support.shoots import SCENES, cullbridge, culled, frame, keepers, rows
 
 DAY, YEAR = 86400, 365 * 86400
@@ -55,13 +56,13 @@ def test_merges_splits_and_names_outlast_a_cull_and_keep_the_number_of_keepers(s
     folder = days(tmp_path / "wedding")
     culled(session, folder, keep=Keep(4))
     first, second, third = (shoot.id for shoot in shoots(session, folder))
-    assert list(library.shoot_names(session.store, shoots(session, folder)).values()) == [
+    assert list(shoot_names(session.store, shoots(session, folder)).values()) == [
         f"wedding ({place} of 3)" for place in (1, 2, 3)
     ]
     library.rename_shoot(session, first, " Anna  and Ben ")
     assert list(library.merge_shoots(session, [first, second, third])) == [first]
     assert len(keepers(culled(session, folder))) == 4 == library.quota_of(session, first)
-    assert library.shoot_names(session.store, shoots(session, folder)) == {first: "Anna and Ben"}
+    assert shoot_names(session.store, shoots(session, folder)) == {first: "Anna and Ben"}
 
     library.split_shoot(session, first, photo(session, folder / "day0-coffee.jpg"))
     assert len(keepers(culled(session, folder))) == 4
@@ -78,10 +79,10 @@ def test_a_wrong_clock_is_noticed_and_two_frames_fix_it_for_that_job_alone(sessi
     folder = two_cameras(tmp_path / "job", out)
     culled(session, folder)
     photos = [one for shoot in shoots(session, folder) for one in session.store.photos.in_shoot(shoot.id)]
-    (notice,) = library.clock_notices(session, Spans(photos).all.values())
+    (notice,) = library.notices.clock_notices(session, Spans(photos).all.values())
     assert "Second" in notice and ("11 hours after" if out > 0 else "20 years before") in notice
     sides = ([one.capture for one in photos if name in one.capture.camera] for name in ("First", "Second"))
-    pair = session.store.photos.get(library.likely_pair(session, *sides)).values()
+    pair = session.store.photos.get(library.notices.likely_pair(session, *sides)).values()
     assert len({Path(one.capture.path).stem[1] for one in pair}) == 1
 
     wrong = photo(session, folder / "b0.jpg")

@@ -14,7 +14,7 @@ from bridge import library
 from bridge.daemon.review import edits
 from bridge.settings import Settings
 from bridge.sidecars.ownership.buckets import for_stars
-from bridge.store.corrections import entry_state
+from bridge.store.corrections import photo_state
 from bridge.store.store import Store
 from tests.support.photo_files import exif, jpeg, raf, scene, sensor, write
 from tests.support.sidecars import change, embed, listed, values
@@ -59,7 +59,7 @@ class Photographer:
     def cull(self, **options):
         results = list(library.cull(self.session, [self.folder], library.CullOptions(**options)))
         assert not [one for one in results if isinstance(one, library.Failure) or one.failures]
-        by_name = {one.entry.capture.path: one.entry for one in results}
+        by_name = {one.photo.capture.path: one.photo for one in results}
         self.photos = {photo: by_name[str(self.folder / name)] for photo, name in self.names.items()}
 
     def check(self):
@@ -67,7 +67,7 @@ class Photographer:
         for photo, entry in self.photos.items():
             entry = self.session.store.photos.get([entry.id])[entry.id]
             chosen = self.chosen.get(photo)
-            assert entry_state(entry).marks.stars == chosen
+            assert photo_state(entry).marks.stars == chosen
             assert lines[entry.id].get("own", {}).get("stars", {}).get("value") == chosen
             shown = self.session.settings.sidecars.marks(entry.verdict).stars if chosen is None else chosen
             assert [values(path, "Rating") for path in self.sidecars(photo)] == [[str(shown)]] * len(

@@ -58,7 +58,7 @@ def test_two_runs_at_once_leave_whole_sidecars_that_are_still_ours(raw, tmp_path
 
 
 def test_an_editor_saves_at_the_instant_that_undo_removes_it(raw, monkeypatch):
-    memo, rename = cull(raw.files).memo, os.rename
+    stored_journal, rename = cull(raw.files).stored_journal, os.rename
 
     def save_first(old, new):
         monkeypatch.setattr(os, "rename", rename)
@@ -66,7 +66,7 @@ def test_an_editor_saves_at_the_instant_that_undo_removes_it(raw, monkeypatch):
         rename(old, new)
 
     monkeypatch.setattr(os, "rename", save_first)
-    assert not undo(raw.files, memo).problems
+    assert not undo(raw.files, stored_journal).problems
     assert values(raw.lightroom, "Rating") == ["2"] and not raw.darktable.exists()
 
 
@@ -97,7 +97,7 @@ def test_where_files_cannot_be_swapped_or_linked_a_burst_of_saves_is_waited_out(
 
 
 def test_a_sidecar_that_windows_says_is_open_elsewhere_is_tried_again(raw, monkeypatch):
-    memo, replace = cull(raw.files).memo, os.replace
+    stored_journal, replace = cull(raw.files).stored_journal, os.replace
 
     def in_use(*_):
         monkeypatch.setattr(os, "replace", replace)
@@ -107,7 +107,7 @@ def test_a_sidecar_that_windows_says_is_open_elsewhere_is_tried_again(raw, monke
 
     monkeypatch.setattr(files, "exchange", lambda *_: False)
     monkeypatch.setattr(os, "replace", in_use)
-    assert not cull(raw.files, Tier.REJECT, memo).problems
+    assert not cull(raw.files, Tier.REJECT, stored_journal).problems
     assert values(raw.lightroom, "Rating") == ["1"] and len(contents(raw.file.parent)) == 4
 
 
@@ -116,11 +116,11 @@ def test_exiftool_loses_no_keyword_while_we_keep_rewriting(raw):
     words = [f"word{number}" for number in range(60)]
     orders = "".join(f"-q\n-overwrite_original\n-XMP:Subject+={word}\n{raw.lightroom}\n-execute\n" for word in words)
     (listed := raw.file.with_name("orders.txt")).write_text(orders, "utf-8")
-    memo, tiers = None, cycle(Tier)
+    stored_journal, tiers = None, cycle(Tier)
     with subprocess.Popen([needs.program("exiftool"), "-@", listed], stdout=subprocess.DEVNULL) as exiftool:
         while exiftool.poll() is None:
-            memo = cull(raw.files, next(tiers), memo).memo
+            stored_journal = cull(raw.files, next(tiers), stored_journal).stored_journal
             time.sleep(0.01)
-    assert not cull(raw.files, memo=memo).problems
+    assert not cull(raw.files, stored_journal=stored_journal).problems
     assert values(raw.lightroom, "subject") == words and values(raw.darktable, "subject") == sorted(words)
     assert values(raw.lightroom, "kept") == ["1"]

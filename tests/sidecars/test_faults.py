@@ -39,7 +39,7 @@ def test_sidecars_as_programs_save_them(raw, data):
     raw.lightroom.write_bytes(data)
     done = cull(raw.files)
     assert [values(raw.lightroom, name) for name in ("Rating", "Label", "subject")] == [["4"], ["Blue"], ["Größe"]]
-    undo(raw.files, done.memo)
+    undo(raw.files, done.stored_journal)
     assert raw.lightroom.read_bytes() == data
 
 
@@ -47,7 +47,7 @@ def test_an_empty_sidecar_is_filled_and_emptied_again(raw):
     raw.lightroom.touch()
     done = cull(raw.files)
     assert values(raw.lightroom, "Rating") == ["4"]
-    undo(raw.files, done.memo)
+    undo(raw.files, done.stored_journal)
     assert raw.lightroom.read_bytes() == b""
 
 
@@ -68,14 +68,14 @@ def test_a_sidecar_that_cannot_be_read_is_left_and_reported(raw, make, cause):
     raw.lightroom.write_bytes(make())
     done = cull(raw.files)
     assert [(problem.path, cause in problem.cause) for problem in done.problems] == [(raw.lightroom, True)]
-    assert not Writer(SidecarSettings()).is_current(raw.files, verdict(), done.memo)
-    undo(raw.files, done.memo)
+    assert not Writer(SidecarSettings()).is_current(raw.files, verdict(), done.stored_journal)
+    undo(raw.files, done.stored_journal)
     assert raw.lightroom.read_bytes() == make()
 
 
 def test_a_newer_journal_is_refused(raw):
     with pytest.raises(CullbridgeError, match="newer"):
-        cull(raw.files, memo={"version": 3})
+        cull(raw.files, stored_journal={"version": 3})
 
 
 def test_permissions_and_links_are_kept(raw, tmp_path):
@@ -119,14 +119,14 @@ def test_a_full_disk_leaves_everything_as_it_was(raw, tmp_path, monkeypatch):
         done = cull(raw.files)
     assert ["no space left" in problem.cause for problem in done.problems] == [True, True]
     assert contents(tmp_path).items() >= before.items() and not raw.darktable.exists()
-    assert len(cull(raw.files, memo=done.memo).changes) == 2
+    assert len(cull(raw.files, stored_journal=done.stored_journal).changes) == 2
 
 
 def test_a_kill_between_journal_and_write(raw):
     raw.darktable.write_text(packet(IMPORTED))
-    journal = Writer(SidecarSettings()).plan(raw.files, verdict(), None).memo
+    journal = Writer(SidecarSettings()).plan(raw.files, verdict(), None).stored_journal
     assert not undo(raw.files, journal).changes
-    cull(raw.files, memo=journal)
+    cull(raw.files, stored_journal=journal)
     assert values(raw.darktable, "Rating") == ["4"]
     undo(raw.files, journal)  # killed again, before the second commit
     assert raw.darktable.read_text() == packet(IMPORTED)
@@ -134,18 +134,18 @@ def test_a_kill_between_journal_and_write(raw):
 
 def test_a_kill_between_undo_and_its_commit(raw):
     raw.darktable.write_text(packet(IMPORTED))
-    memo = cull(raw.files).memo
-    undo(raw.files, memo)
-    assert len(cull(raw.files, memo=memo).changes) == 2
+    stored_journal = cull(raw.files).stored_journal
+    undo(raw.files, stored_journal)
+    assert len(cull(raw.files, stored_journal=stored_journal).changes) == 2
     assert values(raw.darktable, "Rating") == ["4"]
 
 
 def test_undo_after_the_folder_was_renamed(tmp_path):
     file = photo(tmp_path / "card" / "a.CR2")
     file.with_suffix(".xmp").write_text(THEIRS, "utf-8")
-    before, memo = contents(file.parent), cull([file]).memo
+    before, stored_journal = contents(file.parent), cull([file]).stored_journal
     folder = file.parent.rename(tmp_path / "wedding")
-    undo([folder / "a.CR2"], cull([folder / "a.CR2"], memo=memo).memo)
+    undo([folder / "a.CR2"], cull([folder / "a.CR2"], stored_journal=stored_journal).stored_journal)
     assert contents(folder) == before
 
 
@@ -166,27 +166,27 @@ def test_the_journal_says_written_only_once_a_sidecar_is_there(tmp_path, monkeyp
         monkeypatch.setattr(files, "swap", refuse)
     with Writer(SidecarSettings()) as writer:
         plan = writer.plan([photo(tmp_path / "a.jpg")], verdict(), None)
-        assert not state_of(plan.memo).culled
-        assert state_of(writer.apply(plan).memo).culled is not full
+        assert not state_of(plan.stored_journal).culled
+        assert state_of(writer.apply(plan).stored_journal).culled is not full
 
 
 def test_the_zeros_that_a_power_cut_leaves_are_filled_again(raw):
-    memo = cull(raw.files).memo
+    stored_journal = cull(raw.files).stored_journal
     raw.lightroom.write_bytes(bytes(1400))
-    assert not cull(raw.files, memo=memo).problems
+    assert not cull(raw.files, stored_journal=stored_journal).problems
     assert values(raw.lightroom, "Rating") == ["4"]
 
 
 def test_whatever_holds_their_work_is_flushed_to_disk(raw, monkeypatch):
     flushed = []
     monkeypatch.setattr(os, "fsync", flushed.append)
-    memo = cull(raw.files, Tier.LIKELY, cull(raw.files).memo).memo
+    stored_journal = cull(raw.files, Tier.LIKELY, cull(raw.files).stored_journal).stored_journal
     assert not flushed
     change(raw.lightroom, "odd:mask", "1")
-    memo = cull(raw.files, Tier.REJECT, memo).memo
+    stored_journal = cull(raw.files, Tier.REJECT, stored_journal).stored_journal
     assert len(flushed) == 1
     raw.darktable.unlink()
-    cull(raw.files, Tier.REJECT, memo, decided=Marks(5))
+    cull(raw.files, Tier.REJECT, stored_journal, decided=Marks(5))
     assert len(flushed) == 2
 
 
@@ -198,33 +198,35 @@ def test_a_save_within_one_tick_of_a_cards_clock_is_seen(raw, monkeypatch):
     real, now = os.stat, time.time_ns() // 10**9 * 10**9
     monkeypatch.setattr(time, "time_ns", lambda: now + 10**9)
     monkeypatch.setattr(os, "stat", coarse)
-    memo = cull(raw.files).memo
-    assert not Writer(SidecarSettings()).is_current(raw.files, verdict(), memo)
+    stored_journal = cull(raw.files).stored_journal
+    assert not Writer(SidecarSettings()).is_current(raw.files, verdict(), stored_journal)
     monkeypatch.setattr(time, "time_ns", lambda: now + 3 * 10**9)
-    assert Writer(SidecarSettings()).is_current(raw.files, verdict(), cull(raw.files, memo=memo).memo)
+    assert Writer(SidecarSettings()).is_current(
+        raw.files, verdict(), cull(raw.files, stored_journal=stored_journal).stored_journal
+    )
 
 
 @pytest.mark.parametrize("gone", ["the drive", "one sidecar"])
 def test_the_journal_forgets_nothing_that_cannot_be_read_just_now(tmp_path, gone):
     files, sidecar = [photo(tmp_path / "card" / "a.CR2")], tmp_path / "card" / "a.xmp"
     sidecar.write_text(THEIRS, "utf-8")
-    memo, written = cull(files).memo, sidecar.read_bytes()
+    stored_journal, written = cull(files).stored_journal, sidecar.read_bytes()
     sidecar.parent.rename(tmp_path / "away") if gone == "the drive" else sidecar.write_bytes(written[:99])
-    done = cull(files, memo=memo)
+    done = cull(files, stored_journal=stored_journal)
     assert done.problems and done.state.marks == Marks(label="blue")
     (tmp_path / "away").rename(sidecar.parent) if gone == "the drive" else sidecar.write_bytes(written)
-    undo(files, done.memo)
+    undo(files, done.stored_journal)
     assert sidecar.read_text("utf-8") == THEIRS
 
 
 def test_a_photo_is_opened_only_when_it_has_changed_and_never_when_damaged(tmp_path, monkeypatch):
     file = photo(tmp_path / "card" / "a.jpg", xmp=packet('xmp:Label="Blue"').encode())
-    memo = cull([file]).memo
+    stored_journal = cull([file]).stored_journal
     monkeypatch.delattr(sources, "read_inside")
     file = file.parent.rename(tmp_path / "wedding") / file.name
-    assert cull([file], memo=memo).shown == Marks(4, "blue")
+    assert cull([file], stored_journal=stored_journal).shown == Marks(4, "blue")
     with Writer(SidecarSettings()) as writer:
-        writer.apply(writer.plan_undo([file], memo, damaged=True))
+        writer.apply(writer.plan_undo([file], stored_journal, damaged=True))
     assert not values(file.with_name("a.jpg.xmp"), "Rating") and not file.with_name("cullbridge.jsonl").exists()
 
 

@@ -5,11 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from bridge import library
+from bridge.people.regions import read_names, write_names
 from bridge.photos.scan import present
 from bridge.pipeline.scan import gather
 from bridge.settings import Settings
 from bridge.sidecars.xmp.editing import for_export
 from bridge.store.store import Store
+from bridge.transfer.credit import write_credit
 from tests.support import needs
 from tests.support.photo_files import exif, jpeg, scene, write
 from tests.support.sidecars import contents, cull, facts, values
@@ -43,11 +45,11 @@ def regions(sidecar):
 )
 def test_a_region_lies_on_the_picture_as_stored(session, tmp_path, orientation, area):
     capture, sidecar = shot(session, tmp_path / "a.jpg", orientation=orientation), tmp_path / "a.jpg.xmp"
-    assert not library.write_names(session, [(capture, [("Bride <&>", BOX)])])
+    assert not write_names(session, [(capture, [("Bride <&>", BOX)])])
     (region,) = regions(sidecar)
     assert (region["Name"], [region["Area"][part] for part in "XYWH"]) == ("Bride <&>", area)
     sidecar.write_bytes(for_export(sidecar.read_bytes()))  # which makes them another program's
-    assert next(library.read_names(session, [capture]))[1] == [("Bride <&>", pytest.approx(BOX))]
+    assert next(read_names(session, [capture]))[1] == [("Bride <&>", pytest.approx(BOX))]
 
 
 def test_others_names_stay_and_undo_removes_ours(session, tmp_path):
@@ -55,14 +57,14 @@ def test_others_names_stay_and_undo_removes_ours(session, tmp_path):
     exiftool(OTHERS, sidecar)
     before = contents(tmp_path)
     for name in ("Bryde", "Bride"):
-        library.write_names(session, [(capture, [(name, BOX), ("Guest", [0.6, 0.15, 0.8, 0.25])])])
+        write_names(session, [(capture, [(name, BOX), ("Guest", [0.6, 0.15, 0.8, 0.25])])])
     written = contents(tmp_path)
-    library.write_names(session, [(capture, [("Bride", BOX), ("Guest", [0.6, 0.15, 0.8, 0.25])])])
+    write_names(session, [(capture, [("Bride", BOX), ("Guest", [0.6, 0.15, 0.8, 0.25])])])
     assert contents(tmp_path) == written
     cull(capture.files)
     assert [region["Name"] for region in regions(sidecar)] == ["Groom", "Bride"]
     assert sorted(values(sidecar, "hierarchicalSubject")) == ["People|Bride", "People|Guest"]
-    assert [name for name, _ in next(library.read_names(session, [capture]))[1]] == ["Groom"]
+    assert [name for name, _ in next(read_names(session, [capture]))[1]] == ["Groom"]
     list(library.undo(session, [tmp_path]))
     assert facts(sidecar.read_bytes()) == facts(before[sidecar.name])
 
@@ -70,7 +72,7 @@ def test_others_names_stay_and_undo_removes_ours(session, tmp_path):
 def test_creator_and_copyright_outlast_culls_and_undo(session, tmp_path):
     capture, sidecar = shot(session, tmp_path / "a.jpg"), tmp_path / "a.jpg.xmp"
     for year in (2024, 2025):
-        assert not library.write_credit(session, [tmp_path / "a.jpg"], "Größe & Co", f"© {year}")
+        assert not write_credit(session, [tmp_path / "a.jpg"], "Größe & Co", f"© {year}")
     cull(capture.files)
     list(library.undo(session, [tmp_path]))
     assert [values(sidecar, name) for name in ("creator", "rights")] == [["Größe & Co"], ["x-default", "© 2025"]]

@@ -80,9 +80,9 @@ def test_a_correction_stays_and_settles_the_photo(raw):
 def test_a_mark_changed_and_changed_back_is_theirs(raw):
     cull(raw.files)
     change(raw.darktable, "xmp:Rating", "2")
-    memo = cull(raw.files).memo
+    stored_journal = cull(raw.files).stored_journal
     change(raw.darktable, "xmp:Rating", "4")
-    assert state(raw.files, memo).marks == Marks(4)
+    assert state(raw.files, stored_journal).marks == Marks(4)
 
 
 def test_a_label_changed_without_its_colour_or_added_in_darktable_is_theirs(raw):
@@ -106,12 +106,12 @@ def test_a_running_darktable_putting_everything_back_is_no_correction(raw):
 
 @pytest.mark.parametrize(("imported", "stars"), [("before", "4"), ("after", "1")])
 def test_one_star_and_no_label_is_darktables_only_if_it_imported_the_photo_before_our_sidecar(raw, imported, stars):
-    memo = cull(raw.files).memo
+    stored_journal = cull(raw.files).stored_journal
     seconds = 62_135_596_800 + time.time() + (60 if imported == "after" else -60)
     change(raw.darktable, "darktable:import_timestamp", int(seconds * 10**6))
     change(raw.darktable, "xmp:Rating", "1")
     set_colours(raw.darktable)
-    cull(raw.files, memo=memo)
+    cull(raw.files, stored_journal=stored_journal)
     assert values(raw.darktable, "Rating") == values(raw.lightroom, "Rating") == [stars]
 
 
@@ -127,10 +127,10 @@ def test_a_return_of_the_stars_alone_shows_but_teaches_nothing_until_a_plugin_sa
 
 def test_our_verdict_saved_elsewhere_by_an_editor_stays_but_teaches_nothing(tmp_path):
     files = [photo(tmp_path / "a.jpg")]
-    memo = cull(files, Tier.LIKELY, cull(files).memo).memo
+    stored_journal = cull(files, Tier.LIKELY, cull(files).stored_journal).stored_journal
     assert Reader().own_marks(files, Marks(3, "blue")) == Marks(label="blue")
     photo(files[0], xmp=packet('xmp:Rating="4" xmp:Label="Green"').encode())
-    done = cull(files, Tier.REJECT, memo)
+    done = cull(files, Tier.REJECT, stored_journal)
     assert (done.shown, done.state.certain) == (Marks(4, "green"), Marks())
 
 
@@ -171,13 +171,13 @@ def test_a_decision_overrules_can_be_withdrawn_and_outlives_undo(raw):
 
 
 def test_a_running_darktable_putting_back_what_it_imported_does_not_undo_a_decision(raw):
-    memo = cull(raw.files).memo
+    stored_journal = cull(raw.files).stored_journal
     change(raw.darktable, "darktable:xmp_version", "5")
-    memo = cull(raw.files, memo=memo, decided=Marks(1, "red")).memo
+    stored_journal = cull(raw.files, stored_journal=stored_journal, decided=Marks(1, "red")).stored_journal
     change(raw.darktable, "xmp:Rating", "4")
-    assert state(raw.files, memo).marks == Marks(4, "red")
+    assert state(raw.files, stored_journal).marks == Marks(4, "red")
     set_colours(raw.darktable, 2)
-    assert cull(raw.files, memo=memo).state.marks == Marks(1, "red")
+    assert cull(raw.files, stored_journal=stored_journal).state.marks == Marks(1, "red")
     assert values(raw.darktable, "Rating") == ["1"]
 
 
@@ -187,13 +187,13 @@ def test_marks_that_were_there_first_each_stay_until_a_later_choice(raw):
     assert done.state.marks == Marks(5)
     assert (values(raw.lightroom, "Rating"), values(raw.darktable, "Rating")) == (["5"], ["2"])
     change(raw.lightroom, "xmp:Rating", "3")
-    cull(raw.files, memo=done.memo)
+    cull(raw.files, stored_journal=done.stored_journal)
     assert values(raw.darktable, "Rating") == ["3"]
 
 
 def test_the_journal_stands_in_when_an_editor_drops_our_namespace(raw):
-    memo = cull(raw.files, settings={"editor": "lightroom"}).memo
+    stored_journal = cull(raw.files, settings={"editor": "lightroom"}).stored_journal
     raw.lightroom.write_text(packet('xmp:Rating="4" xmp:Label="Blue" odd:edit="1"'))
-    assert state(raw.files, memo).marks == Marks(label="blue")
-    undo(raw.files, memo)
+    assert state(raw.files, stored_journal).marks == Marks(label="blue")
+    undo(raw.files, stored_journal)
     assert [values(raw.lightroom, name) for name in ("Rating", "Label", "edit")] == [[], ["Blue"], ["1"]]

@@ -75,7 +75,7 @@ def shoot(folder, start):
 def test_any_runs_keep_their_opinions_settle_at_once_and_undo_wholly(start, history, journal):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        files, memo = shoot(folder, start), None
+        files, stored_journal = shoot(folder, start), None
         before, theirs = contents(folder), state(files)
         rated = [
             stars
@@ -85,15 +85,15 @@ def test_any_runs_keep_their_opinions_settle_at_once_and_undo_wholly(start, hist
         ]
         assert theirs.marks.stars in (rated or [None])
         for run in history:
-            done = cull(files, memo=memo, **run)
-            memo = done.memo if journal else None
+            done = cull(files, stored_journal=stored_journal, **run)
+            stored_journal = done.stored_journal if journal else None
             assert not done.problems and not done.state.corrected
-            assert not cull(files, memo=memo, **run).changes
+            assert not cull(files, stored_journal=stored_journal, **run).changes
             assert (state(files).marks, state(files).keywords) == (theirs.marks, theirs.keywords)
             for name, text in start.items():
                 lost = facts(text.encode()) - facts((folder / name).read_bytes())
                 assert {(path[0].split("}")[1], text) for path, text in lost} <= NO_OPINIONS
-        undo(files, memo)
+        undo(files, stored_journal)
         after = contents(folder)
         assert after.keys() == before.keys()
         assert after == before if journal else all(facts(after[name]) == facts(before[name]) for name in start)
@@ -151,10 +151,10 @@ steps = st.one_of(
 def test_the_journals_shortcuts_change_no_result_and_undo_keeps_their_edits(start, history):
     """One folder is culled with the whole journal, and its twin without the parts that only save time."""
 
-    def slow(memo):
-        return memo | {
+    def slow(stored_journal):
+        return stored_journal | {
             "key": "",
-            "entries": {path: entry | {"disposable": False} for path, entry in memo["entries"].items()},
+            "entries": {path: entry | {"disposable": False} for path, entry in stored_journal["entries"].items()},
         }
 
     def play(folder, recall):
@@ -172,10 +172,10 @@ def test_the_journals_shortcuts_change_no_result_and_undo_keeps_their_edits(star
                 edit(folder / name, *arguments)
             else:
                 last = last | {"decided": None} if step == "again" else step
-                done = cull(files, memo=recall(done.memo), **last)
+                done = cull(files, stored_journal=recall(done.stored_journal), **last)
                 yield done.state, done.shown, sidecars_in(folder)
         masks = {name: data.count(b"<odd:mask>") + data.count(b"<!--") for name, data in sidecars_in(folder).items()}
-        undo(files, recall(done.memo))
+        undo(files, recall(done.stored_journal))
         yield (left := sidecars_in(folder))
         for name, count in masks.items():
             data = left.get(name, b"")
@@ -186,7 +186,7 @@ def test_the_journals_shortcuts_change_no_result_and_undo_keeps_their_edits(star
         return {name: re.sub(record, b"", data) for name, data in contents(folder).items() if name in NAMES}
 
     with tempfile.TemporaryDirectory() as name:
-        assert list(play(Path(name, "a"), lambda memo: memo)) == list(play(Path(name, "b"), slow))
+        assert list(play(Path(name, "a"), lambda stored_journal: stored_journal)) == list(play(Path(name, "b"), slow))
 
 
 @given(starts, st.lists(st.builds(Marks, st.integers(0, 5), st.sampled_from(COLOURS)), min_size=1, max_size=3))
@@ -196,11 +196,11 @@ def test_withdrawn_decisions_leave_no_trace(start, decisions):
         before, done = contents(Path(name)), cull(files)
         shown = done.shown
         for decided in decisions:
-            done = cull(files, memo=done.memo, decided=decided)
+            done = cull(files, stored_journal=done.stored_journal, decided=decided)
             assert (done.shown.stars, done.shown.label) == (decided.stars, decided.label)
-        done = cull(files, memo=done.memo, withdraw=True)
+        done = cull(files, stored_journal=done.stored_journal, withdraw=True)
         assert done.shown == shown
-        undo(files, done.memo)
+        undo(files, done.stored_journal)
         assert contents(Path(name)) == before
 
 

@@ -96,7 +96,7 @@ def test_real_sidecars_lose_nothing_and_come_back_byte_for_byte(tmp_path):
             assert lost <= {("Rating", "0"), ("pick", "0"), ("Label", "")}, sample
             assert len(values(sidecar, "Rating")) == len(values(sample, "Rating") or "1")
         assert not cull(files, settings=settings).changes, sample
-        undo(files, done.memo)
+        undo(files, done.stored_journal)
         assert [sidecar.read_bytes() for sidecar in sidecars] == [data, data], sample
         cull(files, settings=settings)
         undo(files)  # the database is lost
@@ -135,21 +135,21 @@ def test_an_existing_name_is_reused(raw, tmp_path):
 def test_a_second_run_touches_nothing_with_or_without_the_journal(raw):
     done = cull(raw.files)
     times = [path.stat().st_mtime_ns for path in (raw.file, raw.lightroom, raw.darktable)]
-    assert not cull(raw.files, memo=done.memo).changes and not cull(raw.files).changes
+    assert not cull(raw.files, stored_journal=done.stored_journal).changes and not cull(raw.files).changes
     assert times == [path.stat().st_mtime_ns for path in (raw.file, raw.lightroom, raw.darktable)]
-    assert state_of(stored(done.memo)) == done.state
+    assert state_of(stored(done.stored_journal)) == done.state
 
 
 def test_is_current_sees_each_kind_of_change(tmp_path):
     files = [photo(tmp_path / "a.jpg")]
-    memo, writer = stored(cull(files).memo), Writer(SidecarSettings())
-    assert writer.is_current(files, verdict(), memo)
-    assert writer.is_current(files, verdict(rank=2), memo)
-    assert not writer.is_current(files, verdict(Tier.LIKELY), memo)
-    assert not writer.is_current(files, verdict(), memo, keywords=["beach"])
-    assert not Writer(SidecarSettings(flags=True)).is_current(files, verdict(), memo)
+    stored_journal, writer = stored(cull(files).stored_journal), Writer(SidecarSettings())
+    assert writer.is_current(files, verdict(), stored_journal)
+    assert writer.is_current(files, verdict(rank=2), stored_journal)
+    assert not writer.is_current(files, verdict(Tier.LIKELY), stored_journal)
+    assert not writer.is_current(files, verdict(), stored_journal, keywords=["beach"])
+    assert not Writer(SidecarSettings(flags=True)).is_current(files, verdict(), stored_journal)
     (tmp_path / "a.XMP").write_text(packet('xmp:Rating="2"'))
-    assert not writer.is_current(files, verdict(), memo)
+    assert not writer.is_current(files, verdict(), stored_journal)
 
 
 def test_a_plan_writes_nothing(raw, tmp_path):
@@ -211,12 +211,12 @@ def test_a_plan_copied_from_a_like_photo_is_the_one_that_would_have_been_worked_
         ]
         for number in range(3)
     }
-    journals = {identity: cull(files, identity=identity).memo for identity, files in photos.items()}
+    journals = {identity: cull(files, identity=identity).stored_journal for identity, files in photos.items()}
     for tier, asked in [(Tier.LIKELY, {}), (Tier.KEEP, {"decided": Marks(2, "")}), (Tier.KEEP, {"withdraw": True})]:
         writer, plans = Writer(SidecarSettings()), []
         for identity, files in photos.items():
             arguments = files, verdict(tier), stored(journals[identity])
             plans.append(plan := writer.plan(*arguments, identity=identity, **asked))
             assert plan == Writer(SidecarSettings()).plan(*arguments, identity=identity, **asked)
-            journals[identity] = writer.apply(plan).memo
+            journals[identity] = writer.apply(plan).stored_journal
         assert plans[0].journal.history is plans[2].journal.history and len(plans[2].changes) == 3

@@ -80,7 +80,7 @@ def test_one_changed_bit_costs_only_its_own_row(tmp_path, table):
         for number, id in enumerate("ab"):
             store.features.put(id, {"eyes": b"features %d" % number}, {"eyes": "1"})
             store.results.put("step", [(id, id, b"drafts %d" % number)])
-            store.photos.put_memos({id: {"stars": f"photos {number}"}})
+            store.photos.put_journals({id: {"stars": f"photos {number}"}})
     path = store.database.path
     path.write_bytes(path.read_bytes().replace(f"{table} 0".encode(), f"{table} 8".encode()))
 

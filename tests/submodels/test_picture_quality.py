@@ -3,7 +3,7 @@ import pytest
 
 from bridge.photos.frame import Frame
 from bridge.submodels.papers import picture_quality
-from bridge.submodels.papers.picture_quality import Rules, extremes, face_map
+from bridge.submodels.papers.picture_quality import PaperRules, extremes, face_map
 from tests.support.portraits import analysed, group_photo
 
 PORTRAIT = [0.42, 0.2, 0.58, 0.44]
@@ -40,7 +40,10 @@ def test_layout_does_not_depend_on_the_quality_of_faces():
 
 
 def test_the_heuristic_wants_enough_good_faces():
-    rules, outermost = Rules(0.1, 0.1, 0.9, 0.9, 0, 1, good_face=0.5, good_share=0.5), extremes(np.array([PORTRAIT]))
+    rules, outermost = (
+        PaperRules(0.1, 0.1, 0.9, 0.9, 0, 1, good_face=0.5, good_share=0.5),
+        extremes(np.array([PORTRAIT])),
+    )
     padded = np.array([[0.9, np.nan, np.nan], [0.9, 0.1, np.nan], [0.9, 0.1, 0.6]])
     assert rules.allow(outermost, padded).tolist() == [True, False, True]
 

@@ -41,7 +41,7 @@ def write_verdict(files, tier, stack, rank, settings=None, moments=(), **options
     with Writer(SidecarSettings(**settings or {})) as writer:
         done = writer.apply(writer.plan(files, said, _JOURNALS.get(files[0]), **options))
     assert not done.problems
-    _JOURNALS[files[0]] = stored(done.memo)
+    _JOURNALS[files[0]] = stored(done.stored_journal)
     return said
 
 

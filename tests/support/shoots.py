@@ -68,7 +68,7 @@ def culled(session, *roots, **request):
     """The verdicts by file stem."""
     results = list(cull(session, roots, CullOptions(**request)))
     assert not [result for result in results if isinstance(result, Failure) or result.failures]
-    return {Path(result.entry.capture.path).stem: result.entry.verdict for result in results}
+    return {Path(result.photo.capture.path).stem: result.photo.verdict for result in results}
 
 
 def keepers(verdicts):

@@ -46,22 +46,22 @@ def verdict(tier=Tier.KEEP, name="p", stack="s", rank=1, size=1, reasons=("sharp
     return Verdict(name, tier, 0.8, stack, rank, size, list(reasons))
 
 
-def stored(memo):
-    return json.loads(json.dumps(memo))
+def stored(stored_journal):
+    return json.loads(json.dumps(stored_journal))
 
 
-def cull(files, tier=Tier.KEEP, memo=None, settings=None, **options):
+def cull(files, tier=Tier.KEEP, stored_journal=None, settings=None, **options):
     with Writer(SidecarSettings(**settings or {})) as writer:
-        return writer.apply(writer.plan(files, verdict(tier), stored(memo), **options))
+        return writer.apply(writer.plan(files, verdict(tier), stored(stored_journal), **options))
 
 
-def undo(files, memo=None):
+def undo(files, stored_journal=None):
     with Writer(SidecarSettings()) as writer:
-        return writer.apply(writer.plan_undo(files, stored(memo)))
+        return writer.apply(writer.plan_undo(files, stored(stored_journal)))
 
 
-def state(files, memo=None):
-    return Reader().state(files, stored(memo))
+def state(files, stored_journal=None):
+    return Reader().state(files, stored(stored_journal))
 
 
 def facts(data):

@@ -8,7 +8,7 @@ import lxml.html
 import pytest
 from PIL import Image
 
-from bridge.folders import settings_file
+from bridge.folders import settings_path
 from tests.support.shoots import SCENES, cullbridge, frame, rows, shoot, snapshot
 
 
@@ -104,7 +104,7 @@ def test_chapters_and_a_clock_set_by_hand(tmp_path):
     frame(tmp_path / "a.jpg", "coffee", 0)
     frame(tmp_path / "b.jpg", "coffee", 3600, shift=5, camera="X-T5")
     assert [row["chapter"] for row in rows(topics(tmp_path, "--chapters", "--json"))] == [1, 2]
-    settings_file().write_text('[chapters]\nclock_offsets = { "X-T5" = -3590 }\n')
+    settings_path().write_text('[chapters]\nclock_offsets = { "X-T5" = -3590 }\n')
     output = topics(tmp_path, "--chapters").stdout
     assert "X-T5: -3590 seconds" in output and "2 photos" in output
 

@@ -1,6 +1,6 @@
 import pytest
 
-from bridge.folders import settings_file
+from bridge.folders import settings_path
 from tests.support.daemon import serve, until
 from tests.support.shoots import SCENES, cullbridge, frame, rows, shoot, snapshot
 
@@ -32,7 +32,7 @@ def test_the_command_lists_matches_best_first_and_writes_nothing(folder):
 def test_no_words_or_no_scene_model_is_a_message(folder):
     result = find(folder, " ?! ")
     assert result.returncode == 2 and "a few English words" in result.stderr
-    settings_file().write_text('[analysis]\noff = ["scene"]\n')
+    settings_path().write_text('[analysis]\noff = ["scene"]\n')
     result = find(folder, "a cat")
     assert result.returncode == 2 and "scene is switched off" in result.stderr
 

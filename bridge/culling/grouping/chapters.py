@@ -30,7 +30,7 @@ def find_chapters(shots: Sequence[Shot], settings: ChapterSettings) -> dict[str,
     ordered = sorted(shots, key=lambda shot: (times[shot], name_order(shot)))
     slots = [list(frames) for _, frames in groupby(ordered, key=lambda shot: times[shot] // _RULES.slot)]
     pauses = np.diff([times[slot[0]] for slot in slots], prepend=times[ordered[0]])
-    if all("embedding" in shot.analysis for shot in shots):
+    if all(shot.features.has("embedding") for shot in shots):
         sights = unit_rows(np.array([looks(slot).mean(axis=0) for slot in slots]))
     else:
         sights = np.zeros((len(slots), 1))

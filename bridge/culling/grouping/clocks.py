@@ -22,7 +22,7 @@ def clock_offsets(shots: Sequence[Shot], given: Mapping[str, float]) -> dict[str
     busiest_first = sorted(frames.keys() - offsets.keys(), key=lambda camera: (-len(frames[camera]), camera))
     for place, camera in enumerate(busiest_first):
         settled = [shot for other in offsets for shot in frames[other]]
-        can_compare = place > 0 and all("embedding" in shot.analysis for shot in shots)
+        can_compare = place > 0 and all(shot.features.has("embedding") for shot in shots)
         offsets[camera] = _estimate(settled, offsets, frames[camera]) if can_compare else 0.0
     return offsets
 
@@ -46,7 +46,7 @@ def given_offset(camera: str, given: Mapping[str, float]) -> float | None:
 
 def looks(shots: Iterable[Shot]) -> np.ndarray:
     """A unit vector for what each frame shows."""
-    return unit_rows(np.array([shot.analysis["embedding"]["pooled"] for shot in shots], np.float32))
+    return unit_rows(np.array([shot.features.embedding.pooled for shot in shots], np.float32))
 
 
 def _words(name: str) -> set[str]:

@@ -35,18 +35,18 @@ def sequences(shots: Iterable[Shot]) -> list[list[Shot]]:
     return [list(frames) for _, frames in groupby(ordered, key=lambda one: times[one].camera)]
 
 
-class Moment(NamedTuple):
+class CameraTime(NamedTuple):
     camera: str
     taken: float
 
 
-def inferred_times(shots: list[Shot]) -> dict[Shot, Moment]:
+def inferred_times(shots: list[Shot]) -> dict[Shot, CameraTime]:
     """A photo that has lost its metadata borrows that of its predecessor by name, or failing that its successor."""
-    timed = {shot: Moment(shot.camera, shot.taken) for shot in shots if shot.taken is not None}
+    timed = {shot: CameraTime(shot.camera, shot.taken) for shot in shots if shot.taken is not None}
     if len(timed) == len(shots):
         return timed
     by_name = sorted(shots, key=name_order)
-    moment = next((timed[shot] for shot in by_name if shot in timed), Moment("", 0.0))
+    moment = next((timed[shot] for shot in by_name if shot in timed), CameraTime("", 0.0))
     for shot in by_name:
         moment = timed.setdefault(shot, moment)
     return timed

@@ -72,3 +72,14 @@ def _views(matcher: Matcher, clarity: np.ndarray) -> np.ndarray:
             views[face] = face
     seen = np.isin(matcher.frame_of, matcher.frame_of[views])
     return np.where(seen & (clarity >= 1), np.arange(len(views)), views)  # their own vectors come at no cost
+
+
+def face_at(faces: np.ndarray, x: float, y: float) -> int | None:
+    """The nearest of the faces whose box holds this point."""
+    low, high = faces["box"][:, :2], faces["box"][:, 2:]
+    (holding,) = np.nonzero(((low <= (x, y)) & (high >= (x, y))).all(axis=1))
+    return min(holding.tolist(), key=lambda face: np.hypot(*(low[face] + high[face]) / 2 - (x, y)), default=None)
+
+
+def middle(box: Sequence[float]) -> tuple[float, float]:
+    return round(float(box[0] + box[2]) / 2, 4), round(float(box[1] + box[3]) / 2, 4)

@@ -62,23 +62,23 @@ def real_paths(paths: Iterable[str]) -> list[Path]:
     ]
 
 
-def visible(entries: Iterable[Photo]) -> list[Photo]:
+def visible(photos: Iterable[Photo]) -> list[Photo]:
     """Those with a file in a folder that the user added."""
     prefixes = daemon().folders.prefixes()
-    return [entry for entry in entries if any(file.startswith(prefixes) for file in entry.capture.files)]
+    return [photo for photo in photos if any(file.startswith(prefixes) for file in photo.capture.files)]
 
 
-def photo(id: str) -> Photo:
+def photo_or_404(id: str) -> Photo:
     """The culled photo with this id, or 404."""
-    entries = [entry for entry in visible(daemon().store.photos.get([id]).values()) if entry.verdict and not entry.gone]
-    return entries[0] if entries else abort(404, "There is no such photo in the folders that were added.")
+    photos = [photo for photo in visible(daemon().store.photos.get([id]).values()) if photo.verdict and not photo.gone]
+    return photos[0] if photos else abort(404, "There is no such photo in the folders that were added.")
 
 
-def rows(entries: list[Photo]) -> list[dict[str, Any]]:
-    settings, notes = daemon().session.settings.sidecars, read_notes(daemon().store, (entry.id for entry in entries))
+def rows(photos: list[Photo]) -> list[dict[str, Any]]:
+    settings, notes = daemon().session.settings.sidecars, read_notes(daemon().store, (photo.id for photo in photos))
     return [
-        photo_row(entry, settings)
-        | {"gone": entry.gone, "undone": entry.verdict is None}
-        | {"live": notes[entry.id].live, "leader": notes[entry.id].leader, "burst": notes[entry.id].burst}
-        for entry in entries
+        photo_row(photo, settings)
+        | {"gone": photo.gone, "undone": photo.verdict is None}
+        | {"live": notes[photo.id].live, "leader": notes[photo.id].leader, "burst": notes[photo.id].burst}
+        for photo in photos
     ]

@@ -14,10 +14,12 @@ from pathlib import Path
 from bridge import library
 from bridge.daemon.folders import Folders
 from bridge.daemon.jobs import Cancelled, Job, Jobs
+from bridge.daemon.watching import reconcile
 from bridge.daemon.watching.inbox import Inbox
-from bridge.library import Failure, Outcome, Photo, Session, Tally, add_files
+from bridge.library import Failure, Outcome, Session, Tally, add_files
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.photos.scan import PhotoFile, present, scan
+from bridge.store.photos import Photo
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +65,7 @@ class Intake:
             if not session.store.ignored.has_baseline(root):
                 self._folders.take_stock(root)
             changed = 0
-            for result in library.catch_up(session, root):
+            for result in reconcile.catch_up(session, root):
                 if isinstance(result, Path):
                     self.inbox.put(result)
                     changed += 1
@@ -78,7 +80,7 @@ class Intake:
 
         def work(session: Session, job: Job) -> str:
             for place, _, names in os.walk(folder):
-                for outcome in library.revisit(session, (Path(place, name) for name in names if _is_sidecar(name))):
+                for outcome in reconcile.revisit(session, (Path(place, name) for name in names if _is_sidecar(name))):
                     self.note(outcome)
             return f"Looked at the sidecars in {folder}."
 
@@ -120,7 +122,7 @@ class Intake:
         folders = {path for path in others - missing if path.is_dir()}
         for path in missing:
             self.failures.pop(str(path), None)
-        left_behind = library.depart(session, missing)
+        left_behind = reconcile.depart(session, missing)
         # A folder that was moved in may bring no events of its own, and its files may still be growing.
         for file in scan(folder for folder in folders if folders.isdisjoint(folder.parents)).files:
             if file.path not in others:
@@ -131,7 +133,7 @@ class Intake:
         self._put_off({file.path for file in files} - now)
         for result in self._arrive(session, now):
             self.note(result)
-        for outcome in library.revisit(session, marked):
+        for outcome in reconcile.revisit(session, marked):
             self.note(outcome)
 
     def _arrive(self, session: Session, paths: set[Path]) -> Iterator[Outcome | Failure]:
@@ -171,12 +173,12 @@ class Intake:
     def note(self, result: Outcome | Failure) -> None:
         if isinstance(result, Outcome):
             self._unfinished |= bool(result.failures)
-            for path in result.entry.capture.files:
+            for path in result.photo.capture.files:
                 self.failures.pop(path, None)
         for path, cause in [result] if isinstance(result, Failure) else result.failures:
             log.warning("%s: %s", path, cause)
             if len(self.failures) < FAILURES_KEPT:
-                self.failures[path if isinstance(result, Failure) else result.entry.capture.path] = cause
+                self.failures[path if isinstance(result, Failure) else result.photo.capture.path] = cause
 
     def _write_later(self, photos: list[Photo]) -> None:
         ids = [photo.id for photo in photos]

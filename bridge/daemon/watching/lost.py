@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from bridge import library
 from bridge.daemon.folders import Folder, Folders, outermost
+from bridge.daemon.watching import reconcile
 from bridge.daemon.watching.intake import Intake
 from bridge.daemon.watching.renames import inode, renamed
 from bridge.errors import CullbridgeError
@@ -51,18 +51,18 @@ class LostFolders:
         """A folder that is being added may be a lost one."""
         for folder in filter(is_mislaid, self._folders.all() if new.is_dir() else ()):
             with self._intake.urgent() as session:
-                if library.relocate(session, folder.path, new):
+                if reconcile.relocate(session, folder.path, new):
                     self._move(folder.path, new)
 
     def locate(self, old: Path, new: Path) -> None:
         with self._intake.urgent() as session:
-            if not library.relocate(session, old, new) and self._store.photos.any_under(old):
+            if not reconcile.relocate(session, old, new) and self._store.photos.any_under(old):
                 raise CullbridgeError(f"{new} holds none of the photos that were in {old}")
         self._move(old, new)
 
     def _follow(self, old: Path, number: int, due: float, session: Session, _: object) -> str:
         time.sleep(max(0, due - time.monotonic()))
-        if old.exists() or not (new := renamed(old, number)) or not library.relocate(session, old, new):
+        if old.exists() or not (new := renamed(old, number)) or not reconcile.relocate(session, old, new):
             return f"{old} was not found under another name."
         self._move(old, new, is_same=True)
         return f"{old} is now {new}."

@@ -17,7 +17,7 @@ _TRIES = 500
 
 
 @dataclass(frozen=True)
-class Person:
+class Guest:
     place: np.ndarray
     facing: np.ndarray  # a unit vector
     height: float
@@ -31,13 +31,13 @@ class Person:
 @dataclass(frozen=True)
 class Course:
     tape: np.ndarray  # points of a closed loop, in the order of driving
-    groups: list[list[Person]]
-    walker: Person
+    groups: list[list[Guest]]
+    walker: Guest
     crossing: int  # the point of the tape that the walker steps onto
     walker_end: np.ndarray
 
     @property
-    def people(self) -> list[Person]:
+    def people(self) -> list[Guest]:
         """The walker is last."""
         return [*(person for group in self.groups for person in group), self.walker]
 
@@ -64,8 +64,8 @@ def make_course(seed: int, settings: RobotSettings) -> Course:
         swept = (along > -margin) & (along < settings.stop_ahead + margin) & (abs(across) < settings.stop_side + margin)
         return not swept.any() and all(np.linalg.norm(place - other) > 1 for other in taken)
 
-    def person(place: np.ndarray, facing: np.ndarray) -> Person:
-        return Person(place, facing, random.uniform(1.55, 1.9), int(random.integers(1 << 30)))
+    def person(place: np.ndarray, facing: np.ndarray) -> Guest:
+        return Guest(place, facing, random.uniform(1.55, 1.9), int(random.integers(1 << 30)))
 
     def spots(share: float, side: int, offsets: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
         """Free places near this share of the lap. Each offset is along the tape, and in distances from it."""

@@ -20,7 +20,7 @@ from bridge.sidecars.marks import Mark, Marks, State
 from bridge.sidecars.names import File
 from bridge.sidecars.ownership.choices import Choice, History, Origin
 from bridge.sidecars.xmp import format1
-from bridge.sidecars.xmp.record import Person, Record
+from bridge.sidecars.xmp.record import NamedRegion, Record
 
 VERSION = 2
 
@@ -68,7 +68,7 @@ class Journal:
     history: History | None = None  # None until we have looked at the photo
     earlier: dict[str, list[Mark]] = field(default_factory=dict)  # by field, every mark that we have given it
     since: int = 0  # when we first gave one, in milliseconds
-    people: list[Person] | None = None  # the names to write; None leaves those that the sidecars have from us
+    people: list[NamedRegion] | None = None  # the names to write; None leaves those that the sidecars have from us
     entries: dict[str, Entry] = field(default_factory=dict)  # by path
     stamps: dict[str, Stamp] = field(default_factory=dict)  # of every path that was looked at
     key: str = ""  # of what was asked for, if all of it was written

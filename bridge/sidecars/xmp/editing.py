@@ -10,7 +10,7 @@ from bridge.sidecars.ownership.sources import Source, Sources
 from bridge.sidecars.xmp import format1, keywords, new_sidecar, people
 from bridge.sidecars.xmp.dialects import DARKTABLE
 from bridge.sidecars.xmp.packet import Document
-from bridge.sidecars.xmp.record import Person, Record
+from bridge.sidecars.xmp.record import NamedRegion, Record
 
 Choices = Mapping[str, Choice]
 
@@ -22,7 +22,7 @@ class Content:
     ours: Marks | None  # None leaves our marks as they are
     own: Choices
     keywords: list[str]
-    people: Sequence[Person] | None  # likewise
+    people: Sequence[NamedRegion] | None  # likewise
     size: Sequence[int]  # of the picture as stored, for face regions
 
 

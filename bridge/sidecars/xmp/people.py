@@ -6,7 +6,7 @@ from contextlib import suppress
 from lxml import etree
 
 from bridge.sidecars.xmp.packet import Document, tag_of
-from bridge.sidecars.xmp.record import Person, Record
+from bridge.sidecars.xmp.record import NamedRegion, Record
 
 REGIONS, SHOWN = "mwg-rs:Regions", "Iptc4xmpExt:PersonInImage"
 _RESOURCE = {tag_of("rdf:parseType"): "Resource"}
@@ -24,16 +24,16 @@ def _items(structure: etree._Element | None) -> list[etree._Element]:
     return [] if array is None else list(array.iterchildren(etree.Element))
 
 
-def _face(item: etree._Element) -> Person | None:
+def _face(item: etree._Element) -> NamedRegion | None:
     name = _field(item, tag_of("mwg-rs:Name"))
     if not name or _field(item, tag_of("mwg-rs:Type")).lower() != "face":
         return None
     with suppress(ValueError):
-        return Person(name, tuple(float(_field(item, tag_of(f"stArea:{part}"))) for part in "xywh"))
-    return Person(name)
+        return NamedRegion(name, tuple(float(_field(item, tag_of(f"stArea:{part}"))) for part in "xywh"))
+    return NamedRegion(name)
 
 
-def theirs(document: Document, record: Record | None) -> Iterator[Person]:
+def theirs(document: Document, record: Record | None) -> Iterator[NamedRegion]:
     """The names that others wrote, those with a face first."""
     regions, shown = (record.regions, record.people) if record else ([], [])
     yield from (face for face in map(_face, _items(document.structure(REGIONS))) if face and face not in regions)
@@ -41,17 +41,17 @@ def theirs(document: Document, record: Record | None) -> Iterator[Person]:
         with suppress(ValueError):
             left, top, width, height = map(float, _field(item, _WINDOWS + "Rectangle").split(","))
             if name := _field(item, _WINDOWS + "PersonDisplayName"):
-                yield Person(name, (left + width / 2, top + height / 2, width, height))
-    yield from (Person(name.strip()) for name in document.items(SHOWN) if name.strip() and name not in shown)
+                yield NamedRegion(name, (left + width / 2, top + height / 2, width, height))
+    yield from (NamedRegion(name.strip()) for name in document.items(SHOWN) if name.strip() and name not in shown)
 
 
-def _same_face(one: Person, other: Person) -> bool:
+def _same_face(one: NamedRegion, other: NamedRegion) -> bool:
     if one.name.casefold() == other.name.casefold() or not other.area:
         return bool(other.area)
     return all(abs(one.area[axis] - other.area[axis]) < other.area[axis + 2] / 2 for axis in (0, 1))
 
 
-def update(document: Document, record: Record, wanted: Sequence[Person], size: Sequence[int] = ()) -> None:
+def update(document: Document, record: Record, wanted: Sequence[NamedRegion], size: Sequence[int] = ()) -> None:
     """Makes `wanted` our names. Others' stay, and one that the photographer has taken off is not put back."""
     if not (wanted or record.regions or record.people):
         return

@@ -18,7 +18,7 @@ _NO_HISTORY = History()
 
 
 @dataclass(frozen=True, slots=True)
-class Person:
+class NamedRegion:
     name: str
     area: tuple[float, ...] = ()  # of the face: its centre, width and height, as fractions of the picture as stored
 
@@ -37,7 +37,7 @@ class Record:
     words: list[str] = field(default_factory=list)  # added to the flat list
     # The photographer's flat keywords, repeated in a hierarchical list that we began.
     carried: list[str] = field(default_factory=list)
-    regions: list[Person] = field(default_factory=list)  # the face regions that we added
+    regions: list[NamedRegion] = field(default_factory=list)  # the face regions that we added
     people: list[str] = field(default_factory=list)  # added to the list of people shown
 
     def for_journal(self) -> "Record":

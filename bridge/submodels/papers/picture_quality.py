@@ -25,7 +25,7 @@ _MIDDLING = 0.25
 
 
 @dataclass(frozen=True)
-class Rules:
+class PaperRules:
     """The Baseline's six thresholds, and the two that the Heuristic adds."""
 
     left: float
@@ -46,9 +46,9 @@ class Rules:
 
 
 @cache
-def fitted_rules() -> dict[str, Rules]:
+def fitted_rules() -> dict[str, PaperRules]:
     fitted = json.loads((SHIPPED / "picture_rules.json").read_bytes())
-    return {name: Rules(**thresholds) for name, thresholds in fitted.items()}
+    return {name: PaperRules(**thresholds) for name, thresholds in fitted.items()}
 
 
 def extremes(boxes: np.ndarray) -> np.ndarray:

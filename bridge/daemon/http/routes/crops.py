@@ -7,7 +7,7 @@ from flask import Blueprint, Response, abort, send_file
 
 from bridge.capture.export import export, export_name
 from bridge.capture.slideshow import crops_of
-from bridge.daemon.http.context import API, daemon, photo
+from bridge.daemon.http.context import API, daemon, photo_or_404
 from bridge.daemon.http.routes.pictures import drawn
 from bridge.daemon.review.pictures import EVERY_PIXEL, decoded
 
@@ -16,8 +16,8 @@ blueprint = Blueprint("crops", __name__, url_prefix=API)
 
 @blueprint.get("/photos/<id>/crops")
 def offered(id: str) -> dict:
-    entry = photo(id)
-    crops, original = crops_of(daemon().session, entry), Path(entry.capture.path)
+    photo = photo_or_404(id)
+    crops, original = crops_of(daemon().session, photo), Path(photo.capture.path)
     return {
         "crops": [
             {
@@ -33,10 +33,10 @@ def offered(id: str) -> dict:
 
 @blueprint.get("/photos/<id>/crops/<int:place>")
 def download(id: str, place: int) -> Response:
-    entry = photo(id)
-    crops = crops_of(daemon().session, entry).offered
+    photo = photo_or_404(id)
+    crops = crops_of(daemon().session, photo).offered
     if place >= len(crops):
         abort(404, "No such crop is offered for this photo.")
-    original = Path(entry.capture.path)
-    data = drawn(lambda: export(decoded(entry.capture, EVERY_PIXEL), original, crops[place]))
+    original = Path(photo.capture.path)
+    data = drawn(lambda: export(decoded(photo.capture, EVERY_PIXEL), original, crops[place]))
     return send_file(io.BytesIO(data), "image/jpeg", True, export_name(original, crops[place]))

@@ -12,7 +12,7 @@ from bridge.editors import presence
 from bridge.editors.aliases import aliases
 from bridge.photos.scan import true_path
 from bridge.sidecars.ownership.buckets import placement
-from bridge.store.corrections import entry_state
+from bridge.store.corrections import photo_state
 
 blueprint = Blueprint("editors", __name__, url_prefix=f"{API}/editors")
 
@@ -46,7 +46,7 @@ def files() -> dict:
         for photo in visible(store.photos.each(store.files.photos_under(folder)))
         if photo.verdict
         and not photo.gone
-        and placement(photo.verdict, entry_state(photo).marks, settings).name in wanted.buckets
+        and placement(photo.verdict, photo_state(photo).marks, settings).name in wanted.buckets
     )
     found = [file for photo in chosen for file in photo.capture.files if file.startswith(inside)]
     return {"folder": str(folder), "files": sorted(found)}

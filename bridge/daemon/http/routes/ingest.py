@@ -10,7 +10,7 @@ from pydantic import Field
 from bridge.daemon.http.context import API, AbsolutePath, Body, body, daemon
 from bridge.daemon.jobs import Job
 from bridge.daemon.review import settings_file
-from bridge.folders import settings_file as settings_path
+from bridge.folders import settings_path
 from bridge.library import CullOptions, Keep, Session, Tally
 from bridge.transfer.cards import contents_key, mounted
 from bridge.transfer.ingest import MAX_CARDS, Ingest, IngestOptions

@@ -9,10 +9,10 @@ from typing import Literal
 from flask import Blueprint, abort
 from pydantic import Field
 
-from bridge import library
 from bridge.daemon.folders import Folders
 from bridge.daemon.http.context import API, MAX_PHOTOS, AbsolutePath, Body, body, daemon, real_paths
 from bridge.daemon.jobs import Job
+from bridge.daemon.watching.reconcile import adopt
 from bridge.library import (
     CullOptions,
     Failure,
@@ -118,9 +118,9 @@ def _cull(
 
 
 def _follow(session: Session, added: Folders, files: list[Path]) -> list[Outcome]:
-    outcomes = library.adopt(session, files)
-    joined = {Path(file) for outcome in outcomes for file in outcome.entry.capture.files}
+    outcomes = adopt(session, files)
+    joined = {Path(file) for outcome in outcomes for file in outcome.photo.capture.files}
     added.add_culled(joined.intersection(files))
     # Only now may a plugin be shown these photos, so they are announced again.
-    session.store.photos.touch(outcome.entry.id for outcome in outcomes)
+    session.store.photos.touch(outcome.photo.id for outcome in outcomes)
     return outcomes

@@ -92,14 +92,14 @@ def trigger() -> tuple[dict, int]:
 @lru_cache(maxsize=1)  # the page asks several times a second
 def _frames(service: Daemon, folder: Path, _change: int) -> list[dict[str, Any]]:
     photos, tiles = service.store.photos, Tiles(service.session.settings.sidecars)
-    entries = photos.latest(folder, FRAMES_SHOWN)
-    frames = rows(entries)
+    latest = photos.latest(folder, FRAMES_SHOWN)
+    frames = rows(latest)
     of_bursts = photos.in_stacks(frame["stack"] for frame in frames if frame["burst"])
     with_keeper = {one.verdict.stack for one in of_bursts if one.verdict and tiles.standing(one)[0] is Bucket.KEEP}
     return [
-        frame | advise(entry.verdict, frame["stack"] in with_keeper)._asdict() | {"tile": tiles.tile(entry)}
-        for entry, frame in zip(entries, frames, strict=True)
-        if entry.verdict
+        frame | advise(photo.verdict, frame["stack"] in with_keeper)._asdict() | {"tile": tiles.tile(photo)}
+        for photo, frame in zip(latest, frames, strict=True)
+        if photo.verdict
     ]
 
 

@@ -10,15 +10,27 @@ from pydantic import Field
 
 from bridge import library
 from bridge.culling.people.best import best_of_each
-from bridge.daemon.http.context import API, MAX_PHOTOS, AbsolutePath, Body, body, daemon, photo, real_paths, visible
+from bridge.daemon.http.context import (
+    API,
+    MAX_PHOTOS,
+    AbsolutePath,
+    Body,
+    body,
+    daemon,
+    photo_or_404,
+    real_paths,
+    visible,
+)
 from bridge.daemon.http.routes.pictures import send
 from bridge.daemon.jobs import Job
 from bridge.daemon.review import pictures
-from bridge.library import Photo, Session, fingerprint
+from bridge.library import Session
 from bridge.people import names, recognition
-from bridge.people.choices import Choices
+from bridge.people.choices import PeopleChoices
 from bridge.people.roster import roster
+from bridge.stable_ids import fingerprint
 from bridge.store.people import PeopleStore
+from bridge.store.photos import Photo
 from bridge.words import counted
 
 blueprint = Blueprint("people", __name__, url_prefix=API)
@@ -27,7 +39,7 @@ UNDO_DEPTH = 50
 MOST_PEOPLE = 1000  # in one change
 
 _one_at_a_time = threading.Lock()
-_undos: dict[tuple[str, str], Choices] = {}  # by shoot and id
+_undos: dict[tuple[str, str], PeopleChoices] = {}  # by shoot and id
 
 
 class PeopleEdit(Body):
@@ -38,7 +50,7 @@ class PeopleEdit(Body):
     photos: list[str] = Field(default=[], max_length=MAX_PHOTOS)
 
 
-class Paths(Body):
+class PathsToName(Body):
     paths: list[AbsolutePath] = Field(max_length=MAX_PHOTOS)
 
 
@@ -62,7 +74,7 @@ def switch_on(shoot: str) -> tuple[dict, int]:
     def work(session: Session, job: Job) -> str:
         outcomes = recognition.recognise_shoot(session, shoot).outcomes
         job.failures += [failure for outcome in outcomes for failure in outcome.failures]
-        count = sum(not one.hidden for one in roster(session, [outcome.entry for outcome in outcomes]))
+        count = sum(not one.hidden for one in roster(session, [outcome.photo for outcome in outcomes]))
         return f"Found {count:,} {'person' if count == 1 else 'people'}."
 
     return daemon().jobs.submit("people", work, request=("people", shoot)).row(), 202
@@ -98,7 +110,7 @@ def edit(shoot: str) -> dict:
     _shoot(shoot)
     with _one_at_a_time, daemon().urgent() as session:
         with session.store.transaction():
-            choices = Choices(session.store, shoot)
+            choices = PeopleChoices(session.store, shoot)
             person = _carry_out(choices, change)
         _undos[shoot, id := secrets.token_hex(6)] = choices
         if len(_undos) > UNDO_DEPTH:
@@ -122,7 +134,7 @@ def undo(shoot: str, id: str) -> dict:
 @blueprint.post("/people/names")
 def names_by_path() -> dict:
     """For the editors' plugins."""
-    sent, store = body(Paths).paths, daemon().store
+    sent, store = body(PathsToName).paths, daemon().store
     paths = real_paths(sent)
     photos = library.follow(daemon().session, [path for path in paths if daemon().folders.root_of(path)])
     named = names.names_in(store, {one.id for one in photos.values()})
@@ -133,13 +145,13 @@ def names_by_path() -> dict:
 
 @blueprint.get("/faces/<int:face>/<id>/thumbnail")
 def close_up(face: int, id: str) -> Response:
-    entry = photo(id)
-    found = (entry.verdict and entry.verdict.faces[face : face + 1]) or abort(404, "This photo has no such face.")
-    key = fingerprint(entry.capture.digest, found[0].box)
-    return send("thumbnail", key, partial(pictures.close_ups, entry.capture, found))
+    photo = photo_or_404(id)
+    found = (photo.verdict and photo.verdict.faces[face : face + 1]) or abort(404, "This photo has no such face.")
+    key = fingerprint(photo.capture.digest, found[0].box)
+    return send("thumbnail", key, partial(pictures.close_ups, photo.capture, found))
 
 
-def _carry_out(choices: Choices, change: PeopleEdit) -> str | None:
+def _carry_out(choices: PeopleChoices, change: PeopleEdit) -> str | None:
     """Gives the person who results from a merge or a split."""
     if change.action == "merge":
         return choices.merge(change.people)

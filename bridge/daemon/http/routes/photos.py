@@ -12,7 +12,7 @@ from bridge.daemon.http.context import (
     Body,
     body,
     daemon,
-    photo,
+    photo_or_404,
     real_paths,
     rows,
     visible,
@@ -29,7 +29,7 @@ class Paths(Body):
     paths: list[AbsolutePath] = Field(default=[], max_length=MAX_PHOTOS)
 
 
-class Since(BaseModel):
+class SinceCursor(BaseModel):
     cursor: int | None = Field(default=None, ge=0, lt=2**63)
     limit: int = Field(default=1000, ge=1, le=MAX_PHOTOS)
     wait: float = Field(default=0, ge=0, le=60)
@@ -49,7 +49,7 @@ class Marked(Body):
         return Marks(self.stars, self.label, self.flag)
 
 
-class Report(Body):
+class ReportedMarks(Body):
     photos: list[Marked] = Field(default=[], max_length=MAX_PHOTOS)
 
 
@@ -57,8 +57,8 @@ class Report(Body):
 def in_shoot() -> dict:
     shoot = request.args.get("shoot") or abort(400, "Name a shoot, or POST a list of paths.")
     cursor = daemon().store.photos.cursor()
-    entries = visible(daemon().store.photos.in_shoot(shoot)) or abort(404, "There is no such shoot.")
-    return {"photos": rows(entries), "cursor": cursor}
+    photos = visible(daemon().store.photos.in_shoot(shoot)) or abort(404, "There is no such shoot.")
+    return {"photos": rows(photos), "cursor": cursor}
 
 
 @blueprint.post("/photos")
@@ -73,18 +73,18 @@ def at_paths() -> dict:
 
 @blueprint.get("/photos/<id>")
 def one(id: str) -> dict:
-    return rows([photo(id)])[0]
+    return rows([photo_or_404(id)])[0]
 
 
 @blueprint.get("/changes")
 def changes() -> dict:
-    since, photos = Since.model_validate(request.args.to_dict()), daemon().store.photos
+    since, stored = SinceCursor.model_validate(request.args.to_dict()), daemon().store.photos
     if since.cursor is None:
-        return {"cursor": photos.cursor(), "more": False, "photos": []}
-    latest = photos.cursor()  # any waiting has been done before this route is reached
-    entries = photos.since(since.cursor, since.limit)
-    more = len(entries) == since.limit
-    return {"cursor": entries[-1].change if entries else latest, "more": more, "photos": rows(visible(entries))}
+        return {"cursor": stored.cursor(), "more": False, "photos": []}
+    latest = stored.cursor()  # any waiting has been done before this route is reached
+    photos = stored.since(since.cursor, since.limit)
+    more = len(photos) == since.limit
+    return {"cursor": photos[-1].change if photos else latest, "more": more, "photos": rows(visible(photos))}
 
 
 @blueprint.get("/corrections")
@@ -101,13 +101,13 @@ def corrections() -> dict:
 
 @blueprint.post("/corrections")
 def report() -> dict:
-    store, marked = daemon().store, body(Report).photos
+    store, marked = daemon().store, body(ReportedMarks).photos
     by_path = dict(zip(map(str, real_paths(each.path for each in marked)), marked, strict=True))
     doubtful = {path for path, each in by_path.items() if each.doubtful}
     keep_reports(store, {path: each.marks for path, each in by_path.items()}, doubtful)
     ids = store.files.photo_ids(by_path)
     set_notes(store, {id for path, id in ids.items() if by_path[path].edited}, reviewed=True)
-    culled = [entry for entry in store.photos.get(set(ids.values())).values() if entry.verdict and not entry.gone]
+    culled = [photo for photo in store.photos.get(set(ids.values())).values() if photo.verdict and not photo.gone]
     with daemon().urgent() as session:
         resets = {id: {"reset": by_path[path].reset} for path, id in ids.items() if by_path[path].reset}
         outcomes = write_sidecars(session, culled, told=resets)

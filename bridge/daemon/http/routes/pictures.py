@@ -8,10 +8,10 @@ from pathlib import Path
 from flask import Blueprint, Response, abort, request
 
 from bridge import library
-from bridge.daemon.http.context import API, daemon, photo
+from bridge.daemon.http.context import API, daemon, photo_or_404
 from bridge.daemon.review import pictures
 from bridge.errors import PhotoError
-from bridge.library import fingerprint
+from bridge.stable_ids import fingerprint
 from bridge.store.photos import Capture
 from bridge.store.pictures import PictureCache
 
@@ -26,16 +26,16 @@ _CACHE_BYTES = 500_000_000  # in each
 
 @blueprint.get("/photos/<id>/<any(thumbnail, preview, full):size>")
 def picture(id: str, size: str) -> Response:
-    return send_picture(photo(id).capture, size)
+    return send_picture(photo_or_404(id).capture, size)
 
 
 @blueprint.get("/photos/<id>/faces")
 def faces(id: str) -> Response:
-    entry = photo(id)
-    if not (entry.verdict and (found := entry.verdict.faces)):
+    photo = photo_or_404(id)
+    if not (photo.verdict and (found := photo.verdict.faces)):
         abort(404, "No face was found in this photo.")
-    key = fingerprint(entry.capture.digest, [(face.box, face.pose) for face in found])
-    return send("faces", key, partial(pictures.close_ups, entry.capture, found))
+    key = fingerprint(photo.capture.digest, [(face.box, face.pose) for face in found])
+    return send("faces", key, partial(pictures.close_ups, photo.capture, found))
 
 
 def send_picture(capture: Capture, size: str) -> Response:

@@ -22,6 +22,7 @@ from bridge.library import Outcome, Session, Stage
 from bridge.sidecars.ownership import buckets
 from bridge.store.notes import read_notes, read_shoot
 from bridge.store.photos import Photo
+from bridge.store.shoot_names import shoot_names
 
 blueprint = Blueprint("review", __name__, url_prefix=API)
 
@@ -55,7 +56,7 @@ class Quota(Body):
 def shoots() -> dict:
     """The newest first."""
     found = daemon().store.photos.shoots(daemon().folders.roots())
-    names, found = library.shoot_names(daemon().store, found), sorted(found, key=lambda shoot: -(shoot.end or 0))
+    names, found = shoot_names(daemon().store, found), sorted(found, key=lambda shoot: -(shoot.end or 0))
     return {"shoots": [shoot._asdict() | {"name": names[shoot.id]} for shoot in found]}
 
 
@@ -66,13 +67,15 @@ def tiles(shoot: str) -> dict:
     cursor = store.photos.cursor()
     changed = [] if since is None else store.photos.since(since, CHANGES_AT_ONCE)
     whole = since is None or len(changed) == CHANGES_AT_ONCE
-    entries = _shoot(shoot) if whole else [entry for entry in changed if entry.shoot == shoot]
-    listed = _tiles(entries)
-    left = [] if whole else sorted({entry.id for entry in visible(changed)} - {tile["id"] for tile in listed})
+    photos = _shoot(shoot) if whole else [photo for photo in changed if photo.shoot == shoot]
+    listed = _tiles(photos)
+    left = [] if whole else sorted({photo.id for photo in visible(changed)} - {tile["id"] for tile in listed})
     answer = {"cursor": cursor, "whole": whole, "tiles": listed, "left": left, "quota": read_shoot(store, shoot).keep}
     answer["meanings"] = Tiles(daemon().session.settings.sidecars).meanings()
     if whole:
-        answer["clocks"] = library.estimated_offsets(daemon().session, shoot, [entry.capture for entry in entries])
+        answer["clocks"] = library.notices.estimated_offsets(
+            daemon().session, shoot, [photo.capture for photo in photos]
+        )
     return answer
 
 
@@ -84,8 +87,8 @@ def coverage(shoot: str) -> dict:
 
 @blueprint.get("/stacks/<stack>")
 def stack(stack: str) -> dict:
-    entries = visible(daemon().store.photos.in_stacks([stack])) or abort(404, "There is no such stack.")
-    return {"photos": sorted(rows(entries), key=lambda row: row["rank"])}
+    photos = visible(daemon().store.photos.in_stacks([stack])) or abort(404, "There is no such stack.")
+    return {"photos": sorted(rows(photos), key=lambda row: row["rank"])}
 
 
 @blueprint.get("/edits/progress")
@@ -97,14 +100,14 @@ def progress() -> dict:
 def edit() -> dict:
     change = body(EditBody)
     with _editing() as session:
-        entries = _shown(list(session.store.photos.get(change.photos).values()))
-        if len(entries) < len(set(change.photos)):
+        photos = _shown(list(session.store.photos.get(change.photos).values()))
+        if len(photos) < len(set(change.photos)):
             abort(404, "Some of these photos are no longer in the folders that were added.")
-        for entry in entries:
-            if not any(map(os.path.exists, entry.capture.files)):
-                abort(409, _NOT_THERE.format(entry.capture.path))
-        before = _tiles(entries) if change.action == "best" else None
-        done = _done(_carry_out(session, change, entries))
+        for photo in photos:
+            if not any(map(os.path.exists, photo.capture.files)):
+                abort(409, _NOT_THERE.format(photo.capture.path))
+        before = _tiles(photos) if change.action == "best" else None
+        done = _done(_carry_out(session, change, photos))
         if before and _looks(done["tiles"]) == _looks(before):
             _undos[done["edit"]] = (lambda _: []), set()  # it changed nothing, and undo must not claim otherwise
         return done
@@ -129,7 +132,7 @@ def undo(id: str) -> dict:
         _require_drive(folders)
         outcomes = take_back(session)
         del _undos[id]
-        return {"undone": len({outcome.entry.id for outcome in outcomes}), **_result(outcomes)}
+        return {"undone": len({outcome.photo.id for outcome in outcomes}), **_result(outcomes)}
 
 
 @contextmanager
@@ -147,23 +150,23 @@ def _editing() -> Iterator[Session]:
             _progress.clear()
 
 
-def _carry_out(session: Session, change: EditBody, entries: list[Photo]) -> edits.Edit:
+def _carry_out(session: Session, change: EditBody, photos: list[Photo]) -> edits.Edit:
     match change:
         case EditBody(action="bucket", bucket=Bucket() as bucket):
-            return edits.decide(session, entries, partial(buckets.for_bucket, bucket))
+            return edits.decide(session, photos, partial(buckets.for_bucket, bucket))
         case EditBody(action="stars", stars=int(stars)):
-            return edits.decide(session, entries, partial(buckets.for_stars, stars))
+            return edits.decide(session, photos, partial(buckets.for_stars, stars))
         case EditBody(action="label", label=str(label)):
-            return edits.decide(session, entries, partial(buckets.for_label, label))
+            return edits.decide(session, photos, partial(buckets.for_label, label))
         case EditBody(action="withdraw"):
-            return edits.reset(session, entries)
+            return edits.reset(session, photos)
         case EditBody(action="best", photos=[_]):
-            return edits.choose_best(session, entries[0])
+            return edits.choose_best(session, photos[0])
         case EditBody(action="split"):
-            _require_small(len(entries))
+            _require_small(len(photos))
             return edits.restacked(library.split_stack(session, change.photos))
         case EditBody(action="merge"):
-            _require_small(sum({one.verdict.stack: one.verdict.stack_size for one in entries if one.verdict}.values()))
+            _require_small(sum({one.verdict.stack: one.verdict.stack_size for one in photos if one.verdict}.values()))
             return edits.restacked(library.merge_stacks(session, change.photos))
     raise CullbridgeError("best takes one photo." if change.action == "best" else f"{change.action}: Field required")
 
@@ -173,8 +176,8 @@ def _require_small(photos: int) -> None:
         raise CullbridgeError(f"That would make a stack of {photos:,} photos, and the most is {LARGEST_STACK}.")
 
 
-def _folders(entries: Iterable[Photo]) -> set[str]:
-    return {os.path.dirname(entry.capture.path) for entry in entries}
+def _folders(photos: Iterable[Photo]) -> set[str]:
+    return {os.path.dirname(photo.capture.path) for photo in photos}
 
 
 def _require_drive(folders: set[str]) -> None:
@@ -184,14 +187,14 @@ def _require_drive(folders: set[str]) -> None:
 
 def _done(edit: edits.Edit) -> dict:
     id = secrets.token_hex(6)
-    _undos[id] = edit.undo, _folders(outcome.entry for outcome in edit.outcomes)
+    _undos[id] = edit.undo, _folders(outcome.photo for outcome in edit.outcomes)
     if len(_undos) > UNDO_DEPTH:
         del _undos[next(iter(_undos))]
     return {"edit": id, **_result(edit.outcomes)}
 
 
 def _result(outcomes: Sequence[Outcome]) -> dict:
-    now = daemon().store.photos.get(outcome.entry.id for outcome in outcomes)
+    now = daemon().store.photos.get(outcome.photo.id for outcome in outcomes)
     failures = [{"path": path, "error": cause} for outcome in outcomes for path, cause in outcome.failures]
     return {"tiles": _tiles(list(now.values())), "failures": failures}
 
@@ -208,14 +211,14 @@ def _folders_of(shoot: str) -> set[str]:
     return folders
 
 
-def _shown(entries: list[Photo]) -> list[Photo]:
-    return [entry for entry in visible(entries) if entry.verdict and not entry.gone]
+def _shown(photos: list[Photo]) -> list[Photo]:
+    return [photo for photo in visible(photos) if photo.verdict and not photo.gone]
 
 
-def _tiles(entries: list[Photo]) -> list[dict]:
-    tiles, shown = Tiles(daemon().session.settings.sidecars), _shown(entries)
-    notes = read_notes(daemon().store, (entry.id for entry in shown if entry.verdict and entry.verdict.rank == 1))
-    return [tiles.tile(entry, chosen=entry.id in notes and notes[entry.id].leader) for entry in shown]
+def _tiles(photos: list[Photo]) -> list[dict]:
+    tiles, shown = Tiles(daemon().session.settings.sidecars), _shown(photos)
+    notes = read_notes(daemon().store, (photo.id for photo in shown if photo.verdict and photo.verdict.rank == 1))
+    return [tiles.tile(photo, chosen=photo.id in notes and notes[photo.id].leader) for photo in shown]
 
 
 def _looks(tiles: list[dict]) -> dict[str, dict]:

@@ -8,7 +8,7 @@ from bridge import library
 from bridge.daemon.http.context import API, Body, body, daemon, visible
 from bridge.daemon.jobs import Job
 from bridge.daemon.review import settings_file
-from bridge.folders import settings_file as settings_path
+from bridge.folders import settings_path
 from bridge.sidecars.settings import Editor, Labels, Stars
 from bridge.store.notes import read_shoot
 from bridge.store.profiles import load_profile

@@ -7,15 +7,16 @@ from flask import Blueprint, abort
 from pydantic import Field
 
 from bridge import library
-from bridge.daemon.http.context import API, Body, body, daemon, photo
+from bridge.daemon.http.context import API, Body, body, daemon, photo_or_404
 from bridge.daemon.jobs import Job
+from bridge.store.clock_fixes import read_fixes
 from bridge.store.photos import ShootSummary
 
 blueprint = Blueprint("shoots", __name__, url_prefix=API)
 MAX_MERGED = 1000
 
 
-class Name(Body):
+class ShootName(Body):
     name: str
 
 
@@ -27,14 +28,14 @@ class Split(Body):
     at: str | None = None
 
 
-class Camera(Body):
+class ShootCamera(Body):
     shoot: str
     camera: str
 
 
 class Cameras(Body):
-    right: Camera
-    wrong: Camera
+    right: ShootCamera
+    wrong: ShootCamera
 
 
 class Pair(Body):
@@ -53,17 +54,17 @@ def about(shoot: str) -> dict:
     folder = PurePath(shoots[shoot].folder)
     for top in (folder.parent, folder):
         related = [id for id, one in shoots.items() if PurePath(one.folder).is_relative_to(top)]
-        if service.folders.root_of(Path(top)) and len(related) <= library.MOST_LISTED:
+        if service.folders.root_of(Path(top)) and len(related) <= library.notices.MOST_LISTED:
             break
-    spans = [library.CameraSpan(*row) for row in service.store.photos.cameras(related)]
+    spans = [library.notices.CameraSpan(*row) for row in service.store.photos.cameras(related)]
     same_folder = {id for id in related if shoots[id].folder == shoots[shoot].folder}
-    fixes = library.read_fixes(service.store)
+    fixes = read_fixes(service.store)
     fixed_in = service.store.photos.shoot_ids(fix.photo for fix in fixes)
     return {
         "related": related,
         "cameras": [span._asdict() for span in spans if span.first is not None],
-        "why": library.why_several(span for span in spans if span.shoot in same_folder),
-        "clocks": list(library.clock_notices(service.session, spans)),
+        "why": library.notices.why_several(span for span in spans if span.shoot in same_folder),
+        "clocks": list(library.notices.clock_notices(service.session, spans)),
         "fixes": [
             {"camera": fix.camera, "seconds": fix.seconds, "photo": fix.photo}
             for fix in fixes
@@ -75,7 +76,7 @@ def about(shoot: str) -> dict:
 @blueprint.post("/shoots/<shoot>/name")
 def rename(shoot: str) -> dict:
     _shoots(shoot)
-    library.rename_shoot(daemon().session, shoot, body(Name).name)
+    library.rename_shoot(daemon().session, shoot, body(ShootName).name)
     return {}
 
 
@@ -109,19 +110,19 @@ def pair() -> dict:
         side: [{"id": one.id, "digest": one.digest, "name": PurePath(one.path).name, "taken": one.taken} for one in own]
         for side, own in (("right", right), ("wrong", wrong))
     }
-    return frames | {"likely": library.likely_pair(daemon().session, right, wrong)}
+    return frames | {"likely": library.notices.likely_pair(daemon().session, right, wrong)}
 
 
 @blueprint.post("/clocks/fix")
 def fix() -> tuple[dict, int]:
     asked = body(Pair)
-    right, wrong = photo(asked.right).id, photo(asked.wrong).id
+    right, wrong = photo_or_404(asked.right).id, photo_or_404(asked.wrong).id
     return _job(lambda session: library.fix_clock(session, right, wrong))
 
 
 @blueprint.post("/clocks/unfix")
 def unfix() -> tuple[dict, int]:
-    picked = photo(body(Fix).photo).id
+    picked = photo_or_404(body(Fix).photo).id
     return _job(lambda session: library.unfix_clock(session, picked))
 
 

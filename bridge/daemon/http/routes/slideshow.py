@@ -23,7 +23,7 @@ BURSTS = 10
 
 
 class Slide(NamedTuple):
-    entry: Photo
+    photo: Photo
     crop: list[float] | None
 
 
@@ -37,7 +37,7 @@ def listing() -> dict:
 @allow(SLIDESHOW)
 def picture(id: str) -> Response:
     slide = _slides().get(id) or abort(404, "That picture is not in the slideshow.")
-    return send_picture(slide.entry.capture, "preview")
+    return send_picture(slide.photo.capture, "preview")
 
 
 def _slides() -> dict[str, Slide]:
@@ -48,14 +48,14 @@ def _slides() -> dict[str, Slide]:
 @lru_cache(maxsize=1)
 def _slides_at(service: Daemon, folder: Path, arriving: frozenset[str], _change: int) -> dict[str, Slide]:
     """Newest first. Frames that came one by one count by their stacks."""
-    entries = {entry.id: entry for entry in service.store.photos.latest(folder, BURSTS * MAX_BURST)}
-    usable = for_guests(service.session, list(entries.values()), arriving)
+    photos = {photo.id: photo for photo in service.store.photos.latest(folder, BURSTS * MAX_BURST)}
+    usable = for_guests(service.session, list(photos.values()), arriving)
     best, slides = best_of_each(usable), {}
     for group in islice(dict.fromkeys(one.group for one in usable), BURSTS):
-        entry = entries[best[group].photo]
+        photo = photos[best[group].photo]
         try:
-            crops = crops_of(service.session, entry).offered
+            crops = crops_of(service.session, photo).offered
         except PhotoError:
             continue
-        slides[entry.id] = Slide(entry, crops[0].box if crops else None)
+        slides[photo.id] = Slide(photo, crops[0].box if crops else None)
     return slides

@@ -6,7 +6,7 @@ from flask import Blueprint
 from pydantic import Field
 
 from bridge.daemon.http.context import API, AbsolutePath, body, daemon, real_paths
-from bridge.daemon.http.routes.photos import Report
+from bridge.daemon.http.routes.photos import ReportedMarks
 from bridge.daemon.jobs import Job
 from bridge.library import Session
 from bridge.photos.scan import true_path
@@ -15,7 +15,7 @@ from bridge.store.profiles import profile_names
 blueprint = Blueprint("taste", __name__, url_prefix=API)
 
 
-class Teaching(Report):
+class Teaching(ReportedMarks):
     sources: list[AbsolutePath] = Field(default=[], max_length=1000)
     profile: str | None = Field(default=None, max_length=100)
 

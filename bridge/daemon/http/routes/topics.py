@@ -26,7 +26,7 @@ class Page(BaseModel):
     start: int = Field(default=0, ge=0, lt=2**31)
 
 
-class Name(Body):
+class TopicName(Body):
     name: str
 
 
@@ -88,7 +88,7 @@ def rename_chapter(shoot: str, number: int) -> dict:
 @blueprint.get("/topics/photos/<id>/like")
 def like(id: str) -> dict:
     archive, row = _locate(id)
-    culled = [entry for entry in visible(daemon().store.photos.get([id]).values()) if entry.verdict and not entry.gone]
+    culled = [photo for photo in visible(daemon().store.photos.get([id]).values()) if photo.verdict and not photo.gone]
     about = {"labels": archive.survey.labels[row], "shoot": culled[0].shoot if culled else None}
     similar = [_photo(archive, other) for other, _ in archive.survey.like(row, PHOTOS_SUGGESTED)]
     return {"photo": _photo(archive, row) | about, "photos": similar}
@@ -112,7 +112,7 @@ def _chapters(shoot: str) -> list[Chapter]:
 def _rename(kind: renames.Kind, groups: list[list[str]], number: int) -> None:
     if number >= len(groups):
         abort(404, f"There is no such {kind}.")
-    renames.rename(daemon().store, kind, groups, number, body(Name).name)
+    renames.rename(daemon().store, kind, groups, number, body(TopicName).name)
 
 
 def _last_found() -> Archive | None:

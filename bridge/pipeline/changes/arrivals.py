@@ -7,18 +7,17 @@ from typing import Any
 
 from bridge.photos.metadata.record import Metadata
 from bridge.photos.scan import PhotoFile, present
-from bridge.pipeline import batches
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.cull import remember_failures, with_failures
 from bridge.pipeline.judge import Scope, judge
-from bridge.pipeline.judging import Judging
+from bridge.pipeline.judging.stacks import Judging
 from bridge.pipeline.options import CullOptions
-from bridge.pipeline.reconcile import not_ignored
 from bridge.pipeline.scan import identify, read_records, relatives
 from bridge.pipeline.session import Failure, Session
-from bridge.pipeline.shoots import into_shoots, named_shoots
+from bridge.pipeline.shoots import batches
+from bridge.pipeline.shoots.membership import into_shoots, named_shoots
 from bridge.pipeline.write import Outcome, write_sidecars
-from bridge.store.corrections import entry_state
+from bridge.store.corrections import photo_state
 from bridge.store.notes import set_notes
 from bridge.store.photos import Capture
 
@@ -86,7 +85,7 @@ def _neighbours(session: Session, root: Path, new: dict[str, Capture]) -> list[C
     photos = session.store.photos
     near = {id for capture in new.values() for id in photos.around(capture, root, NEIGHBOURS)}
     return [
-        entry.capture for entry in photos.in_stacks(photos.stack_ids(near | set(new)).values()) if entry.id not in new
+        photo.capture for photo in photos.in_stacks(photos.stack_ids(near | set(new)).values()) if photo.id not in new
     ]
 
 
@@ -95,15 +94,15 @@ def _adopted(session: Session, root: Path, captures: Sequence[Capture], shoot: s
     photos = session.store.photos
     if photos.in_use("shoot", shoot) or captures[0].taken is None:
         return shoot
-    for entry in photos.closest(captures[0].taken, root):
-        if len(into_shoots(session, [entry.capture, *captures])) == 1:
-            return entry.shoot
+    for photo in photos.closest(captures[0].taken, root):
+        if len(into_shoots(session, [photo.capture, *captures])) == 1:
+            return photo.shoot
     return shoot
 
 
 def _due_stacks(arrived: set[str], again: bool, judging: Judging) -> list[list[str]]:
     was = {id: photo.verdict.stack for id, photo in judging.previous.items() if photo.verdict}
-    due = {id for id in arrived if again or id not in was or not entry_state(judging.previous[id]).culled}
+    due = {id for id in arrived if again or id not in was or not photo_state(judging.previous[id]).culled}
     return touched(judging.stacks(), was, due) if due else []
 
 
@@ -113,3 +112,16 @@ def touched(stacks: Sequence[list[str]], was: Mapping[str, str], due: set[str]) 
     old = {was[id] for stack in chosen for id in stack if id in was}
     mates = {id for id, stack in was.items() if stack in old}.difference(*chosen)
     return touched(stacks, was, due | mates) if mates - due else chosen
+
+
+def not_ignored(session: Session, files: Sequence[PhotoFile]) -> list[PhotoFile]:
+    """An ignored file stays so under its new name, or at its new size."""
+    store = session.store
+    ignored = {
+        file
+        for file in files
+        if store.ignored.has(file.path)
+        or (store.ignored.had_elsewhere(*file) and not store.files.has_verdict(file.size, file.mtime_ns))
+    }
+    store.ignored.add(ignored)
+    return [file for file in files if file not in ignored]

@@ -13,7 +13,7 @@ from bridge.culling.grouping.clocks import given_offset
 from bridge.culling.grouping.shoots import split_shoots
 from bridge.pipeline.analyse import bare_shot
 from bridge.pipeline.session import Session
-from bridge.pipeline.stable_ids import lasting_ids
+from bridge.stable_ids import lasting_ids
 from bridge.store.photos import Capture
 
 Shoots = dict[str, list[Capture]]  # by lasting id

@@ -8,7 +8,7 @@ from itertools import islice
 from bridge.culling.choosing import quota
 from bridge.culling.people.best import best_of_each
 from bridge.culling.verdict import Bucket, Tier, Verdict
-from bridge.pipeline.judging import Judging, last_gallery
+from bridge.pipeline.judging.stacks import Judging, last_gallery
 from bridge.sidecars.ownership.buckets import bucket_meant
 from bridge.sidecars.reading import Reader
 from bridge.store.notes import Notes, read_notes
@@ -135,6 +135,6 @@ class Selection:
 
     def _read(self, capture: Capture, photo: Photo | None, notes: Notes) -> tuple[Bucket | None, bool]:
         """The bucket that the photographer's own marks mean, and whether the photo was reviewed, edited or exported."""
-        state = self._reader.state(capture.files, photo.memo if photo else None)
+        state = self._reader.state(capture.files, photo.stored_journal if photo else None)
         own = bucket_meant(state.marks, self._judging.session.settings.sidecars)
         return own, capture.exported or notes.reviewed or state.settled

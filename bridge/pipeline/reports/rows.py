@@ -5,17 +5,17 @@ from typing import Any
 from bridge.pipeline.session import Failure
 from bridge.pipeline.write import Outcome
 from bridge.sidecars.settings import SidecarSettings
-from bridge.store.corrections import entry_state
+from bridge.store.corrections import photo_state
 from bridge.store.photos import Photo
 
 
-def photo_row(entry: Photo, settings: SidecarSettings) -> dict[str, Any]:
+def photo_row(photo: Photo, settings: SidecarSettings) -> dict[str, Any]:
     """After undo, a photo's row has no verdict."""
-    capture, verdict = entry.capture, entry.verdict
-    row = {"path": capture.path, "files": capture.files, "id": capture.id, "shoot": entry.shoot, "taken": capture.taken}
+    capture, verdict = photo.capture, photo.verdict
+    row = {"path": capture.path, "files": capture.files, "id": capture.id, "shoot": photo.shoot, "taken": capture.taken}
     if verdict is None:
         return row | {"bucket": None}
-    state = entry_state(entry)
+    state = photo_state(photo)
     ours = settings.marks(verdict)
     judged = {key: value for key, value in vars(verdict).items() if key != "photo"}
     return {
@@ -33,7 +33,7 @@ def photo_row(entry: Photo, settings: SidecarSettings) -> dict[str, Any]:
 def result_row(result: Outcome | Failure, settings: SidecarSettings) -> dict[str, Any]:
     if isinstance(result, Failure):
         return {"path": result.path, "error": result.cause}
-    row = photo_row(result.entry, settings)
+    row = photo_row(result.photo, settings)
     if result.failures:
         row["error"] = "; ".join(f"{path}: {cause}" for path, cause in result.failures)
     return row

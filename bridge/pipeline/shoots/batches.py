@@ -13,9 +13,9 @@ from bridge.culling.grouping.clocks import given_offset
 from bridge.culling.grouping.shoots import SHOOT_GAP
 from bridge.photos.identity import match_keys
 from bridge.photos.scan import PhotoFile, Scan, walk
-from bridge.pipeline import clocks
 from bridge.pipeline.scan import read_records
 from bridge.pipeline.session import Session, Stage
+from bridge.store import clock_fixes
 
 FILES_A_PART = 5000  # a larger shoot is still one part
 _FILES_A_READ = 2000
@@ -59,7 +59,7 @@ def split(session: Session, files: Iterable[PhotoFile], whole: bool = False) -> 
 def _date(session: Session, listing: sqlite3.Connection, count: int) -> None:
     """A file without a time takes that of the one before it by path. Files that share a tie are not parted."""
     offset = cache(partial(given_offset, given=session.settings.chapters.clock_offsets))
-    fixes = clocks.read_fixes(session.store)
+    fixes = clock_fixes.read_fixes(session.store)
     rows, store, done, taken = listing.execute("SELECT * FROM files ORDER BY path"), session.store, 0, None
 
     def progress(stage: Stage, within: int, _: int) -> None:
@@ -73,7 +73,7 @@ def _date(session: Session, listing: sqlite3.Connection, count: int) -> None:
         for path, size, mtime_ns in files:
             if record := records.get(path):
                 if record.taken is not None:
-                    taken = clocks.fixed_time(fixes, str(path), record.camera, record.taken) + (
+                    taken = clock_fixes.fixed_time(fixes, str(path), record.camera, record.taken) + (
                         offset(record.camera) or 0
                     )
                 keys = (*match_keys(path, record), shoots.get(photos.get(str(path), "")))

@@ -10,16 +10,16 @@ from bridge.culling.grouping.clocks import given_offset
 from bridge.culling.grouping.shoots import SHOOT_GAP
 from bridge.culling.verdict import Bucket
 from bridge.errors import CullbridgeError
-from bridge.pipeline.clocks import ClockFix, read_fixes, save_fixes, with_fixes, without_fixes
 from bridge.pipeline.cull import rejudge
 from bridge.pipeline.session import Session
-from bridge.pipeline.shoot_names import NAMES
-from bridge.pipeline.shoots import FOLDER_PINS, PINS, Shoots, by_time, named_shoots, new_ids
+from bridge.pipeline.shoots.membership import FOLDER_PINS, PINS, Shoots, by_time, named_shoots, new_ids
 from bridge.pipeline.write import Outcome
 from bridge.sidecars.ownership.buckets import placement
-from bridge.store.corrections import entry_state
+from bridge.store.clock_fixes import ClockFix, read_fixes, save_fixes, with_fixes, without_fixes
+from bridge.store.corrections import photo_state
 from bridge.store.notes import read_shoot, set_shoot
 from bridge.store.photos import Photo
+from bridge.store.shoot_names import NAMES
 
 MAX_NAME = 100
 
@@ -144,7 +144,7 @@ def _move(session: Session, photos: Sequence[Photo], shoots: Shoots, pin: bool =
 
 def _is_keeper(session: Session, photo: Photo) -> bool:
     assert photo.verdict
-    return placement(photo.verdict, entry_state(photo).marks, session.settings.sidecars).bucket is Bucket.KEEP
+    return placement(photo.verdict, photo_state(photo).marks, session.settings.sidecars).bucket is Bucket.KEEP
 
 
 def _rejudged(session: Session, shoots: list[str]) -> Regrouped:

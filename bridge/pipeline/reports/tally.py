@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from bridge.culling.verdict import Bucket, Tier
-from bridge.pipeline.overview import Overview
+from bridge.pipeline.reports.overview import Overview
 from bridge.pipeline.session import Failure
 from bridge.pipeline.write import Outcome
 from bridge.sidecars.settings import SidecarSettings
-from bridge.store.corrections import entry_state
+from bridge.store.corrections import photo_state
 from bridge.words import counted
 
 FAULTS = {
@@ -41,12 +41,12 @@ class Tally:
             return [result]
         self.failed += len(result.failures)
         self.actions.update(change.action for change in result.changes)
-        if (verdict := result.entry.verdict) and (photo := hash(result.entry.id)) not in self._counted:
+        if (verdict := result.photo.verdict) and (photo := hash(result.photo.id)) not in self._counted:
             self._counted.add(photo)
             self.buckets[verdict.bucket] += 1
             self._kinds["spare" if verdict.spare else "likely" if verdict.bucket is Bucket.MAYBE else verdict.tier] += 1
             self._stacks += verdict.rank == 1
-            self._theirs += bool(entry_state(result.entry).marks)
+            self._theirs += bool(photo_state(result.photo).marks)
             if verdict.bucket is Bucket.REJECT:
                 self._faults.update(sorted(verdict.faults, key=lambda fault: fault == "duplicate")[:1])
         return result.failures

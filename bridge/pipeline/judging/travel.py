@@ -18,8 +18,8 @@ from bridge.sidecars.ownership import journal
 from bridge.sidecars.ownership.buckets import placement
 from bridge.sidecars.ownership.choices import Baselines, Choice, History
 from bridge.sidecars.reading import Reader
-from bridge.sidecars.xmp.record import Person
-from bridge.store.corrections import entry_state
+from bridge.sidecars.xmp.record import NamedRegion
+from bridge.store.corrections import photo_state
 from bridge.store.documents import Documents
 from bridge.store.notes import read_notes, read_shoot, set_notes, set_shoot
 from bridge.store.photos import Capture, Photo
@@ -41,7 +41,7 @@ class Carried(BaseModel):
     looked: int = 0
     earlier: dict[str, list[Mark]] = {}
     keywords: list[str] = []
-    people: list[Person] | None = None
+    people: list[NamedRegion] | None = None
     pin: str = ""
     leader: bool = False
     reviewed: bool = False
@@ -85,7 +85,14 @@ def catch_up(session: Session, captures: Sequence[Capture]) -> dict[str, Photo]:
                     name: getattr(photo.verdict or line.verdict, name) for name in ("faces", "emotion", "subject_area")
                 }
                 photos.append(
-                    (replace(photo, verdict=replace(line.verdict, **seen), memo=photo.memo or _journal(line)), line)
+                    (
+                        replace(
+                            photo,
+                            verdict=replace(line.verdict, **seen),
+                            stored_journal=photo.stored_journal or _journal(line),
+                        ),
+                        line,
+                    )
                 )
         _store(session, photos, dry_run=False)
     return store.photos.get(lines)
@@ -120,7 +127,7 @@ def _store(session: Session, carried: Sequence[tuple[Photo, Carried]], dry_run: 
                 set_notes(store, [photo.id], **changed)
         for shoot, members in by_shoot.items():
             if any(line.quota for _, line in members):
-                shown = {photo.id: (photo.verdict, entry_state(photo).marks) for photo in store.photos.in_shoot(shoot)}
+                shown = {photo.id: (photo.verdict, photo_state(photo).marks) for photo in store.photos.in_shoot(shoot)}
                 shown |= {photo.id: (line.verdict, History(line.own).marks) for photo, line in members}
                 buckets = [placement(verdict, own, settings).bucket for verdict, own in shown.values() if verdict]
                 set_shoot(store, shoot, replace(read_shoot(store, shoot), keep=buckets.count(Bucket.KEEP)))
@@ -128,7 +135,7 @@ def _store(session: Session, carried: Sequence[tuple[Photo, Carried]], dry_run: 
                 set_shoot(store, shoot, replace(read_shoot(store, shoot), keep=None))
         if not dry_run:
             store.photos.put(photos)
-            store.photos.put_memos({photo.id: photo.memo for photo in photos})
+            store.photos.put_journals({photo.id: photo.stored_journal for photo in photos})
             store.files.assign({path: photo.id for photo in photos for path in photo.capture.files})
             editions(store).update({photo.id: line.edition for photo, line in carried if line.edition})
 

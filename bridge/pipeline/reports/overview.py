@@ -1,19 +1,22 @@
 """What a cull's keepers cover and what they miss, in a photographer's words."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
+
 from bridge.culling.verdict import Bucket
-from bridge.pipeline import identities
-from bridge.pipeline.judging import last_gallery
+from bridge.pipeline.judging.stacks import last_gallery
 from bridge.pipeline.options import Keep
 from bridge.pipeline.session import Session
-from bridge.pipeline.shoot_notices import Spans, clock_notices, why_several
+from bridge.pipeline.shoots.notices import Spans, clock_notices, why_several
 from bridge.sidecars.ownership.buckets import placement
-from bridge.store.corrections import entry_state
+from bridge.store.corrections import photo_state
+from bridge.store.people import PeopleStore, joined
 from bridge.store.photos import Photo
+from bridge.store.store import Store
 from bridge.words import counted
 
 _NAMED = 5  # items that a sentence names before it counts the rest
@@ -37,7 +40,7 @@ class Overview:
         for photo in photos:
             assert photo.verdict
             self._spans.add(photo)
-            bucket = placement(photo.verdict, entry_state(photo).marks, session.settings.sidecars).bucket
+            bucket = placement(photo.verdict, photo_state(photo).marks, session.settings.sidecars).bucket
             if bucket is not Bucket.REJECT:
                 usable.add(photo.id)
                 self._moments.update(dict.fromkeys(photo.verdict.moments, int(bucket is Bucket.KEEP)))
@@ -51,7 +54,7 @@ class Overview:
         self._parts_covered += len({chapters[id] for id in kept & chapters.keys()})
         if not kept:
             self._empty.append(_name(photos))
-        self.remarks += filter(None, [identities.missing(session.store, shoot, kept)])
+        self.remarks += filter(None, [_missing_people(session.store, shoot, kept)])
 
     def finish(self, session: Session, keep: Keep | None) -> None:
         """Once all shoots are in. `keep` is what was asked for."""
@@ -95,3 +98,24 @@ def coverage(session: Session, shoot: str) -> list[str]:
 def _name(photos: Sequence[Photo]) -> str:
     start = min((photo.capture.taken for photo in photos if photo.capture.taken is not None), default=None)
     return "undated" if start is None else f"{datetime.fromtimestamp(max(start, 0), UTC):%Y-%m-%d %H:%M}"
+
+
+def _missing_people(store: Store, shoot: str, kept: Collection[str]) -> str:
+    """Who is in none of these photos. Empty while recognition is off."""
+    people = PeopleStore(store)
+    photos = people.faces_in(shoot)
+    faces, numbers = joined(photos)
+    counts = faces["counts"] & (faces["person"] != b"")
+    in_keeper = np.array([id in kept for id in photos], bool)[numbers]
+    absent = np.setdiff1d(faces["person"][counts], faces["person"][in_keeper])
+    persons, seen = np.unique(faces["person"][np.isin(faces["person"], absent)], return_counts=True)
+    notes = people.notes(persons[np.argsort(-seen, kind="stable")].astype(str).tolist())
+    shown = [note for note in notes.values() if not note.hidden]
+    if not shown:
+        return "Everyone is in a keeper." if counts.any() else ""
+    said = [note.name for note in shown if note.name][:_NAMED]
+    if others := len(shown) - len(said):
+        said.append(f"{others:,} {'other ' * bool(said)}{'person' if others == 1 else 'people'}")
+    listed = " or ".join(filter(None, [", ".join(said[:-1]), said[-1]]))
+    most = max(count for person, count in zip(persons.astype(str), seen, strict=True) if not notes[person].hidden)
+    return f"No keeper shows {listed}, seen in {'at most ' * (len(shown) > 1)}{counted(most, 'photo')}."

@@ -5,28 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bridge.photos.scan import PhotoFile, present, walk
-from bridge.pipeline.lookup import follow
-from bridge.pipeline.session import Session, Stage
-from bridge.pipeline.write import Outcome, write_sidecars
+from bridge.library import Outcome, Session, Stage, follow, write_sidecars
+from bridge.photos.scan import present, walk
 from bridge.sidecars.names import photo_stem
-from bridge.store.corrections import entry_state
+from bridge.store.corrections import photo_state
 from bridge.store.photos import Photo
 
 PHOTOS_AT_ONCE = 500
-
-
-def not_ignored(session: Session, files: Sequence[PhotoFile]) -> list[PhotoFile]:
-    """A spared file stays so under its new name, or at its new size."""
-    store = session.store
-    spared = {
-        file
-        for file in files
-        if store.ignored.has(file.path)
-        or (store.ignored.had_elsewhere(*file) and not store.files.has_verdict(file.size, file.mtime_ns))
-    }
-    store.ignored.add(spared)
-    return [file for file in files if file not in spared]
 
 
 def depart(session: Session, paths: Iterable[Path]) -> set[Path]:
@@ -36,9 +21,9 @@ def depart(session: Session, paths: Iterable[Path]) -> set[Path]:
         store.ignored.vacate(path)
         ids |= store.files.photos_under(path)
     left = {
-        entry.id: {Path(file) for file in entry.capture.files if os.path.exists(file)}
-        for entry in store.photos.get(ids).values()
-        if entry.verdict and not entry.gone
+        photo.id: {Path(file) for file in photo.capture.files if os.path.exists(file)}
+        for photo in store.photos.get(ids).values()
+        if photo.verdict and not photo.gone
     }
     store.photos.mark_gone(id for id, files in left.items() if not files)
     return set().union(*left.values())
@@ -51,26 +36,26 @@ def revisit(session: Session, files: Iterable[Path]) -> list[Outcome]:
     stems = {os.path.join(path.parent, path.name[: len(photo_stem(path))]) for path in there}
     ids = {id for stem in stems for id in session.store.files.photos_named(stem)}
     photos = session.store.photos.get(ids).values()
-    return write_sidecars(session, [photo for photo in photos if _is_there(photo) and entry_state(photo).culled])
+    return write_sidecars(session, [photo for photo in photos if _is_there(photo) and photo_state(photo).culled])
 
 
 def catch_up(session: Session, root: Path) -> Iterator[Path | Outcome]:
     """Gives each file that is new, changed or missing since we last looked, and checks the sidecars of the rest."""
-    store, spared = session.store, session.store.ignored.under(root)
+    store, ignored = session.store, session.store.ignored.under(root)
     files = (file for folder in walk([root]) for file in folder.files)
-    found = {str(file.path): (file.size, file.mtime_ns) for file in files if str(file.path) not in spared}
+    found = {str(file.path): (file.size, file.mtime_ns) for file in files if str(file.path) not in ignored}
     ids = store.photos.ids_under(root)
     known: set[str] = set()
     for start in range(0, len(ids), PHOTOS_AT_ONCE):
         session.progress(Stage.READING, start, len(ids))
-        entries = store.photos.get(ids[start : start + PHOTOS_AT_ONCE]).values()
-        paths = [path for entry in entries for path in entry.capture.files]
+        photos = store.photos.get(ids[start : start + PHOTOS_AT_ONCE]).values()
+        paths = [path for photo in photos for path in photo.capture.files]
         same = {file.path for file in store.files.at(paths) if file.photo and found.get(file.path) == file.stamp}
         known |= same
         yield from (Path(path) for path in paths if path not in found and not os.path.exists(path))
         # A cull that was stopped may have judged files that are still left alone, and it is not ours to finish.
-        asked = (e for e in entries if entry_state(e).culled or spared.isdisjoint(e.capture.files))
-        unchanged = (e for e in asked if all(path in same or path not in found for path in e.capture.files))
+        asked = (one for one in photos if photo_state(one).culled or ignored.isdisjoint(one.capture.files))
+        unchanged = (one for one in asked if all(path in same or path not in found for path in one.capture.files))
         yield from write_sidecars(session, list(filter(_is_there, unchanged)))
     yield from (Path(path) for path in found if path not in known)
 
@@ -78,20 +63,20 @@ def catch_up(session: Session, root: Path) -> Iterator[Path | Outcome]:
 def adopt(session: Session, paths: Sequence[Path]) -> list[Outcome]:
     """Files that an editor copied, renamed or converted join their photos and get sidecars. Others are left alone."""
     store, followed = session.store, follow(session, paths)
-    before = {entry.id: entry for entry in followed.values()}
-    entries = dict(before)
+    before = {photo.id: photo for photo in followed.values()}
+    photos = dict(before)
     for known in store.files.at(followed):
-        entry = entries[followed[known.path].id]
-        capture = entry.capture
+        photo = photos[followed[known.path].id]
+        capture = photo.capture
         files = [*(file for file in capture.files if file != known.path and os.path.exists(file)), known.path]
         if known.path not in capture.files:
             capture = replace(capture, files=files, sources=[*capture.sources, [known.path, known.record.content]])
-        entries[entry.id] = replace(entry, capture=capture, gone=False)
+        photos[photo.id] = replace(photo, capture=capture, gone=False)
     with store.transaction():
-        store.photos.put([entry for entry in entries.values() if entry != before[entry.id]])
-        store.files.assign({path: entry.id for path, entry in followed.items()})
+        store.photos.put([photo for photo in photos.values() if photo != before[photo.id]])
+        store.files.assign({path: photo.id for path, photo in followed.items()})
         store.ignored.release(followed)
-    return write_sidecars(session, list(entries.values()))
+    return write_sidecars(session, list(photos.values()))
 
 
 def relocate(session: Session, old: Path, new: Path) -> bool:
@@ -134,5 +119,5 @@ def relocate(session: Session, old: Path, new: Path) -> bool:
     return found or any(waiting[file.path] == (file.size, file.mtime_ns) for file in present(waiting))
 
 
-def _is_there(entry: Photo) -> bool:
-    return entry.verdict is not None and all(map(os.path.exists, entry.capture.files))
+def _is_there(photo: Photo) -> bool:
+    return photo.verdict is not None and all(map(os.path.exists, photo.capture.files))

@@ -1,30 +1,15 @@
-"""People's names, creator and copyright in the sidecars, on request."""
+"""People's names as the sidecars hold them: keywords, and face regions of the picture as it is stored."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from bridge.photos.scan import present
-from bridge.pipeline.scan import gather
-from bridge.pipeline.session import Failure, Session
-from bridge.pipeline.write import write_sidecars
+from bridge.library import Failure, Session, annotate
 from bridge.sidecars.reading import Reader
 from bridge.sidecars.xmp.packet import xml_safe
-from bridge.sidecars.xmp.record import Person
-from bridge.store.photos import Capture, Photo
+from bridge.sidecars.xmp.record import NamedRegion
+from bridge.store.photos import Capture
 
 Box = Sequence[float]  # left, top, right, bottom, as fractions of the upright picture
 Named = tuple[str, Box | None]
-
-
-def write_credit(session: Session, paths: Sequence[Path], creator: str, copyright: str) -> list[Failure]:
-    """For these files' photos, culled or not. It is the photographer's own text, so undo leaves it."""
-    if not (creator or copyright):
-        return []
-    captures, failures = gather(session, present(paths))
-    return failures + _write(
-        session, captures, {one.id: {"creator": creator, "copyright": copyright} for one in captures}
-    )
 
 
 def write_names(session: Session, faces: Sequence[tuple[Capture, Sequence[Named]]]) -> list[Failure]:
@@ -33,9 +18,11 @@ def write_names(session: Session, faces: Sequence[tuple[Capture, Sequence[Named]
     asked = {}
     for capture, named in faces:
         read = metadata[capture.path]
-        people = [Person(xml_safe(name).strip(), _area(box, read.orientation) if box else ()) for name, box in named]
+        people = [
+            NamedRegion(xml_safe(name).strip(), _area(box, read.orientation) if box else ()) for name, box in named
+        ]
         asked[capture.id] = {"people": [one for one in people if one.name], "size": (read.width, read.height)}
-    return _write(session, [capture for capture, _ in faces], asked)
+    return [failure for one in annotate(session, [capture for capture, _ in faces], asked) for failure in one.failures]
 
 
 def read_names(session: Session, captures: Sequence[Capture]) -> Iterator[tuple[Capture, list[Named]]]:
@@ -46,12 +33,6 @@ def read_names(session: Session, captures: Sequence[Capture]) -> Iterator[tuple[
         reader.expect(metadata)
         turn = metadata[capture.path].orientation if capture.path in metadata else 1
         yield capture, [(one.name, _box(one.area, turn) if one.area else None) for one in reader.people(capture.files)]
-
-
-def _write(session: Session, captures: Sequence[Capture], asked: Mapping[str, Mapping[str, Any]]) -> list[Failure]:
-    stored = session.store.photos.get(asked)
-    photos = [Photo(one, stored[one.id].shoot if one.id in stored else "", None) for one in captures]
-    return [failure for outcome in write_sidecars(session, photos, told=asked) for failure in outcome.failures]
 
 
 def _mirrored(x: float, y: float, orientation: int) -> tuple[float, float]:

@@ -1,18 +1,15 @@
 """Between stacking and judging, in shoots that have recognition on: who each face is."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bridge.culling.people import views
 from bridge.culling.shot import Shot
-from bridge.pipeline.stable_ids import fingerprint, lasting_ids
-from bridge.store.people import PeopleStore, PersonNotes, PhotoFaces, Pin
+from bridge.stable_ids import fingerprint, lasting_ids
+from bridge.store.people import PeopleStore, PersonNotes, PhotoFaces, Pin, joined
 from bridge.store.store import Store
-from bridge.words import counted
-
-_NAMES_SAID = 5
 
 
 class Who(NamedTuple):
@@ -48,51 +45,13 @@ def identify(
     return _who(people, grouped)
 
 
-def missing(store: Store, shoot: str, kept: Collection[str]) -> str:
-    """For a summary: who is in none of these photos. Empty while recognition is off."""
-    people = PeopleStore(store)
-    photos = people.faces_in(shoot)
-    faces, numbers = joined(photos)
-    counts = faces["counts"] & (faces["person"] != b"")
-    in_keeper = np.array([id in kept for id in photos], bool)[numbers]
-    absent = np.setdiff1d(faces["person"][counts], faces["person"][in_keeper])
-    persons, seen = np.unique(faces["person"][np.isin(faces["person"], absent)], return_counts=True)
-    notes = people.notes(persons[np.argsort(-seen, kind="stable")].astype(str).tolist())
-    shown = [note for note in notes.values() if not note.hidden]
-    if not shown:
-        return "Everyone is in a keeper." if counts.any() else ""
-    said = [note.name for note in shown if note.name][:_NAMES_SAID]
-    if others := len(shown) - len(said):
-        said.append(f"{others:,} {'other ' * bool(said)}{'person' if others == 1 else 'people'}")
-    listed = " or ".join(filter(None, [", ".join(said[:-1]), said[-1]]))
-    most = max(count for person, count in zip(persons.astype(str), seen, strict=True) if not notes[person].hidden)
-    return f"No keeper shows {listed}, seen in {'at most ' * (len(shown) > 1)}{counted(most, 'photo')}."
-
-
-def joined(photos: Mapping[str, PhotoFaces]) -> tuple[np.ndarray, np.ndarray]:
-    """All their faces in one array, and for each face the place of its photo."""
-    faces = np.frombuffer(bytearray().join(one.faces.tobytes() for one in photos.values()), views.FACE)
-    return faces, np.arange(len(photos)).repeat([len(one.faces) for one in photos.values()])
-
-
-def face_at(faces: np.ndarray, x: float, y: float) -> int | None:
-    """The nearest of the faces whose box holds this point."""
-    low, high = faces["box"][:, :2], faces["box"][:, 2:]
-    (holding,) = np.nonzero(((low <= (x, y)) & (high >= (x, y))).all(axis=1))
-    return min(holding.tolist(), key=lambda face: np.hypot(*(low[face] + high[face]) / 2 - (x, y)), default=None)
-
-
-def middle(box: Sequence[float]) -> tuple[float, float]:
-    return round(float(box[0] + box[2]) / 2, 4), round(float(box[1] + box[3]) / 2, 4)
-
-
 def _followed(stack: Sequence[Shot], known: Mapping[str, PhotoFaces]) -> dict[str, np.ndarray]:
     found = views.faces_of(stack)
     for shot in stack:
         faces = found[shot.id]
         faces["stack"] = fingerprint([one.id for one in stack])
-        if measured := shot.analysis.get("recognition"):
-            faces["vector"], faces["spread"] = measured["vectors"], measured["spread"]
+        if measured := shot.features.recognition:
+            faces["vector"], faces["spread"] = measured.vectors, measured.spread
         if shot.id in known and len(known[shot.id].faces) == len(faces):
             faces["person"] = known[shot.id].faces["person"]  # only so that the ids last
     return found
@@ -110,7 +69,7 @@ def _grouped(
     fixed = np.where(free, b"", faces["person"])
     for id, own in pins.items():
         for pin in own:
-            if (face := face_at(here[id].faces, pin.x, pin.y)) is not None:
+            if (face := views.face_at(here[id].faces, pin.x, pin.y)) is not None:
                 fixed[starts[id] + face], free[starts[id] + face] = pin.person, False
     names = np.unique(fixed[fixed != b""])
     settled = np.where(fixed != b"", names.searchsorted(fixed), np.where(free, grouping.UNKNOWN, grouping.NOBODY))

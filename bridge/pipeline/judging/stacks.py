@@ -19,10 +19,10 @@ from bridge.culling.people import views
 from bridge.culling.shot import Shot
 from bridge.culling.verdict import Verdict
 from bridge.features import Features
-from bridge.pipeline import identities
 from bridge.pipeline.analyse import Analyser, bare_shot, look_closer, with_features
+from bridge.pipeline.judging import identities
 from bridge.pipeline.session import Failure, Session, Stage
-from bridge.pipeline.stable_ids import fingerprint, lasting_ids
+from bridge.stable_ids import fingerprint, lasting_ids
 from bridge.store.notes import read_notes
 from bridge.store.photos import Capture, Photo
 from bridge.store.profiles import PROFILE, load_profile

@@ -10,13 +10,13 @@ from bridge.errors import CullbridgeError, PhotoError
 from bridge.features import Features
 from bridge.photos.scan import is_photo, present
 from bridge.pipeline.analyse import Analyser
-from bridge.pipeline.batches import FILES_A_PART
 from bridge.pipeline.cull import cull_shoots
 from bridge.pipeline.judge import Scope, prepare
 from bridge.pipeline.options import CullOptions
 from bridge.pipeline.scan import identify, read_records
 from bridge.pipeline.session import Session
-from bridge.pipeline.shoots import named_shoots
+from bridge.pipeline.shoots.batches import FILES_A_PART
+from bridge.pipeline.shoots.membership import named_shoots
 from bridge.store.photos import Capture, Photo
 
 NEIGHBOURS = 40  # files on each side, by name, that an unculled photo is judged beside
@@ -26,8 +26,8 @@ def follow(session: Session, paths: Iterable[Path]) -> dict[str, Photo]:
     """By path, the culled photo that each file holds, also after it was copied, renamed or converted."""
     records, _ = read_records(session, present(paths))
     ids = {path: capture.id for capture in identify(session.store, records) for path in capture.files}
-    entries = session.store.photos.get(set(ids.values()))
-    return {path: entries[id] for path, id in ids.items() if id in entries and entries[id].verdict}
+    photos = session.store.photos.get(set(ids.values()))
+    return {path: photos[id] for path, id in ids.items() if id in photos and photos[id].verdict}
 
 
 def with_namesakes(session: Session, paths: Sequence[Path]) -> list[Path]:
@@ -70,22 +70,22 @@ def _few_at_a_time(scopes: Sequence[Scope]) -> Iterator[list[Scope]]:
 
 def explain(session: Session, path: Path) -> tuple[Photo, list[Photo], bool]:
     """A file's photo, its stack, and whether it has been culled. If not, it is judged now."""
-    if (entry := follow(session, [path]).get(str(path))) and entry.verdict:
-        stack = session.store.photos.in_stacks([entry.verdict.stack])
-        if str(path) not in entry.capture.files:
-            entry = replace(entry, capture=replace(entry.capture, files=[str(path)]))
-        return entry, stack, True
+    if (photo := follow(session, [path]).get(str(path))) and photo.verdict:
+        stack = session.store.photos.in_stacks([photo.verdict.stack])
+        if str(path) not in photo.capture.files:
+            photo = replace(photo, capture=replace(photo.capture, files=[str(path)]))
+        return photo, stack, True
     beside = present(_photos_in(path.parent))
     place = next((index for index, file in enumerate(beside) if file.path == path), None)
     if place is None:
         raise PhotoError("it is not a kind of photo that Cullbridge reads")
     captures, failures = Analyser(session).files(beside[max(0, place - NEIGHBOURS) : place + NEIGHBOURS + 1])
-    entries = [
-        outcome.entry for outcome in cull_shoots(session, named_shoots(session, captures), CullOptions(dry_run=True))
+    photos = [
+        outcome.photo for outcome in cull_shoots(session, named_shoots(session, captures), CullOptions(dry_run=True))
     ]
-    for entry in entries:
-        if str(path) in entry.capture.files and (verdict := entry.verdict):
-            return entry, [mate for mate in entries if mate.verdict and mate.verdict.stack == verdict.stack], False
+    for photo in photos:
+        if str(path) in photo.capture.files and (verdict := photo.verdict):
+            return photo, [mate for mate in photos if mate.verdict and mate.verdict.stack == verdict.stack], False
     raise PhotoError(dict(failures).get(str(path), "it cannot be read"))
 
 

@@ -1,0 +1,1 @@
+"""Changes to a culled shoot. Each judges again only the stacks that it touches."""

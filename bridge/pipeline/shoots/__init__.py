@@ -1,0 +1,1 @@
+"""Which photos make one shoot, and the photographer's changes to that."""
