@@ -10,6 +10,8 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+os.environ.pop("PYTHONUNBUFFERED", None)  # the commands that tests start must buffer as they do for users
+
 # Every test gets a new home, but the weights are downloaded once.
 os.environ["CULLBRIDGE_MODELS"] = str(weights_folder())
 

@@ -46,7 +46,7 @@ def run(arguments: Sequence[str]) -> int:
         printed.clear()
         for last_try in (False, True):
             try:
-                # Typer itself ends quietly on Ctrl-C and on a closed pipe.
+                # Typer itself ends quietly on Ctrl-C.
                 _app(arguments[0] if arguments else "")(list(arguments), prog_name="cullbridge")
             except Rebuilt:
                 if last_try:

@@ -72,7 +72,8 @@ def test_a_rerun_imports_nothing_heavy_and_survives_a_closed_pipe(tmp_path):
     assert "already up to date" in rerun.stdout and " onnxruntime\n" not in rerun.stderr
     with subprocess.Popen(command("cull", tmp_path, "--json"), stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
         run.stdout.close()
-        assert b"Error" not in run.stderr.read()
+        said = run.stderr.read()
+        assert b"Error" not in said and b"cullbridge:" not in said
 
 
 def test_doctor_names_what_is_wrong(home, tmp_path, monkeypatch):
@@ -90,3 +91,12 @@ def test_doctor_names_what_is_wrong(home, tmp_path, monkeypatch):
 
 def _large(folder, names):
     return [name for name in names if not name.endswith(".tflite")]
+
+
+def test_a_cull_leaves_no_usage_report_for_the_makers_of_its_libraries(tmp_path):
+    frame(tmp_path / "a.jpg")
+    # ONNX Runtime keeps quiet by itself where CI is set, and else queues its reports in the user's cache folder.
+    plain = {name: value for name, value in os.environ.items() if name not in ("CI", "ORT_DISABLE_TELEMETRY")}
+    user = {name: str(tmp_path / "user") for name in ("HOME", "XDG_CACHE_HOME")}
+    assert "Culled 1 photo" in cullbridge("cull", tmp_path, env=plain | user).stdout
+    assert not list(tmp_path.rglob(".onnxruntime"))
