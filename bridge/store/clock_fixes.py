@@ -18,13 +18,14 @@ class ClockFix:
     first: float  # on the camera's clock, after any earlier fixes
     last: float
     seconds: int  # to add
-    folder: str  # the job's
+    folders: list[str]  # the job's, and those of its copies
     photo: str  # the frame that the photographer picked, which tells the shoot that the fix belongs to
 
     def covers(self, path: str, camera: str, taken: float) -> bool:
         if camera != self.camera or not self.first <= taken <= self.last:
             return False
-        return Path(path).is_relative_to(self.folder) or not Path(self.folder).exists()  # renamed or moved
+        # A folder that is not there may have been renamed or moved.
+        return any(Path(path).is_relative_to(folder) or not Path(folder).exists() for folder in self.folders)
 
 
 def read_fixes(store: Store) -> list[ClockFix]:
@@ -54,6 +55,17 @@ def without_fixes(fixes: Sequence[ClockFix], capture: Capture) -> Capture:
         if capture.taken is not None and fix.covers(capture.path, capture.camera, capture.taken - fix.seconds):
             capture = replace(capture, taken=capture.taken - fix.seconds)
     return capture
+
+
+def fixes_of(fixes: Sequence[ClockFix], capture: Capture) -> list[ClockFix]:
+    """Those that hold for a stored photo, also one that came from another computer after it was stored."""
+    found, taken = list[ClockFix](), capture.taken or 0
+    for fix in reversed(fixes):
+        applied = fix.covers(capture.path, capture.camera, taken - fix.seconds)
+        if applied or fix.covers(capture.path, capture.camera, taken):
+            found.insert(0, fix)
+            taken -= applied * fix.seconds
+    return found
 
 
 def corrected(store: Store, captures: list[Capture]) -> list[Capture]:

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from bridge.store.photos import ShootSummary
+from bridge.store.shoot_edits import NAMES
 from bridge.store.store import Store
-
-NAMES = "shoot name"
 
 
 def shoot_names(store: Store, shoots: Sequence[ShootSummary]) -> dict[str, str]:

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
@@ -17,8 +17,8 @@ from filelock import FileLock, Timeout
 from bridge.capture.saving import made_folder
 from bridge.errors import CullbridgeError
 from bridge.folders import state_folder
-from bridge.library import CullOptions, Failure, Outcome, Overview, Session, Stage, add_files, cull, resolved
-from bridge.photos.scan import is_photo, scan, true_path
+from bridge.library import Analyser, CullOptions, Failure, Outcome, Overview, Session, Stage, add_files, cull, resolved
+from bridge.photos.scan import is_photo, present, scan, true_path
 from bridge.stable_ids import fingerprint
 from bridge.store.profiles import load_profile
 from bridge.transfer import report
@@ -113,7 +113,7 @@ class Ingest:
 
     def _cull_meanwhile(self, session: Session, tasks: dict[Future[None], tuple[Group, int]], copier: Copier) -> None:
         """Until the copying ends. The last pass over the whole shoot then finds most of its work done."""
-        pending, culling, looked = set(tasks), self._options.cull is not None, 0.0
+        pending, looked = set(tasks), 0.0
         copied: list[Group] = []
 
         def look(*_: object, seconds: float = 0) -> None:
@@ -133,24 +133,29 @@ class Ingest:
             if not pending:
                 raise _Copied
 
-        try:
+        with suppress(_Copied):
+            if self._options.cull:
+                try:
+                    self._keep_up(replace(session, progress=look), copied, lambda: look(seconds=_LOOK_SECONDS))
+                except (CullbridgeError, OSError, sqlite3.Error) as error:  # the last pass reports it
+                    log.info("culling waits for the end of the copying: %s", error)
             while True:
                 look(seconds=_LOOK_SECONDS)
-                turn, copied[:] = copied[:_GROUPS_A_TURN], copied[_GROUPS_A_TURN:]
-                if culling and (photos := self._photos(turn)):
-                    culling = self._add(replace(session, progress=look), photos)
-        except _Copied:
-            pass
 
-    def _add(self, session: Session, photos: Sequence[Path]) -> bool:
-        """False if culling cannot work now. That must not stop the copying, and the last pass reports it."""
-        try:
-            for _ in add_files(session, self.folder, photos):
-                pass
-        except (CullbridgeError, OSError, sqlite3.Error) as error:
-            log.info("culling waits for the end of the copying: %s", error)
-            return False
-        return True
+    def _keep_up(self, session: Session, copied: list[Group], wait_for_more: Callable[[], None]) -> None:
+        """Analysis comes first. The last pass repeats the judging, so that waits for spare time or a whole turn."""
+        analyser, unjudged = Analyser(session), list[Path]()
+        for _ in range(min(session.workers, len(self._groups))):
+            analyser.warm_up()  # while the first files are on their way
+        while True:
+            while not copied:
+                wait_for_more()
+            turn, copied[:] = self._photos(copied[:_GROUPS_A_TURN]), copied[_GROUPS_A_TURN:]
+            analyser.files(present(turn))
+            unjudged += turn
+            if unjudged and (not copied or len(unjudged) >= _GROUPS_A_TURN):
+                list(add_files(session, self.folder, unjudged))
+                unjudged = []
 
     def _photos(self, groups: Iterable[Group]) -> list[Path]:
         """Not those whose sidecar is still on the card: ours would take its name, and hide its rating."""

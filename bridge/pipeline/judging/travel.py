@@ -2,10 +2,11 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
@@ -18,11 +19,14 @@ from bridge.sidecars.ownership import journal
 from bridge.sidecars.ownership.buckets import placement
 from bridge.sidecars.ownership.choices import Baselines, Choice, History
 from bridge.sidecars.reading import Reader
+from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.xmp.record import NamedRegion
+from bridge.store.clock_fixes import read_fixes, with_fixes
 from bridge.store.corrections import photo_state
 from bridge.store.documents import Documents
 from bridge.store.notes import read_notes, read_shoot, set_notes, set_shoot
 from bridge.store.photos import Capture, Photo
+from bridge.store.shoot_edits import NAMES, ShootEdits, take_edits
 from bridge.store.store import Store
 
 _FORMAT1_QUOTA = "the number asked for"  # in the reasons of the photos that a quota moved
@@ -46,12 +50,33 @@ class Carried(BaseModel):
     leader: bool = False
     reviewed: bool = False
     quota: bool = False
+    shoot: ShootEdits = ShootEdits()
     edition: int = 0
 
 
 def editions(store: Store) -> Documents:
     """By photo id, the last edition of its line that this home has written or read."""
     return store.documents("edition")
+
+
+def with_shoot_edits(store: Store, captures: list[Capture]) -> list[Capture]:
+    """Stores the merges, splits and clock fixes that came with these photos, and gives them with their fixed times."""
+    placed = store.files.photo_ids(capture.path for capture in captures)
+    lines = _lines(capture for capture in captures if capture.path not in placed) | _newer_lines(store, captures)
+    seen, carried = editions(store).among(lines), []
+    for capture in (capture for capture in captures if capture.id in lines):
+        with suppress(ValidationError):
+            if (line := Carried.model_validate_json(lines[capture.id])).edition >= seen.get(capture.id, 0):
+                carried.append((capture, line.shoot))
+    take_edits(store, carried)
+    fixes = read_fixes(store)
+    return [with_fixes(fixes, capture) for capture in captures]
+
+
+def has_shoot_edits(files: Iterable[Path]) -> bool:
+    """Whether any came with the folders of these files."""
+    found = map(FolderLists(SidecarSettings()).file_in, {str(file.parent) for file in files})
+    return any(',"shoot":{' in line for file in found if file for line in list(file.lines.values()))
 
 
 def restore(session: Session, shoots: Mapping[str, Sequence[Capture]], dry_run: bool = False) -> None:
@@ -74,10 +99,10 @@ def restore(session: Session, shoots: Mapping[str, Sequence[Capture]], dry_run: 
 def catch_up(session: Session, captures: Sequence[Capture]) -> dict[str, Photo]:
     """Stores what another home has decided for these photos since this one last saw them, and gives them by id."""
     store = session.store
-    if not _newer_lines(session, captures):
+    if not _newer_lines(store, captures):
         return {}
     with store.turn_to_write():  # or a line that another thread has just written would seem to be from elsewhere
-        lines, photos = _newer_lines(session, captures), []
+        lines, photos = _newer_lines(store, captures), []
         for photo in store.photos.each(lines):
             with suppress(ValidationError):
                 line = Carried.model_validate_json(lines[photo.id])
@@ -88,23 +113,25 @@ def catch_up(session: Session, captures: Sequence[Capture]) -> dict[str, Photo]:
                     (
                         replace(
                             photo,
+                            shoot=line.shoot.pin or photo.shoot,
                             verdict=replace(line.verdict, **seen),
                             stored_journal=photo.stored_journal or _journal(line),
                         ),
                         line,
                     )
                 )
+        take_edits(store, [(photo.capture, line.shoot) for photo, line in photos])
         _store(session, photos, dry_run=False)
     return store.photos.get(lines)
 
 
-def _newer_lines(session: Session, captures: Sequence[Capture]) -> dict[str, str]:
-    lists, found = FolderLists(session.settings.sidecars), {}
+def _newer_lines(store: Store, captures: Sequence[Capture]) -> dict[str, str]:
+    lists, found = FolderLists(SidecarSettings()), {}
     for capture in captures:
         file = lists.file_in(os.path.dirname(capture.path))
         if file and capture.id in file.editions and capture.id in file.lines:
             found[capture.id] = file
-    seen = editions(session.store).among(found)
+    seen = editions(store).among(found)
     return {id: file.line(id) for id, file in found.items() if file.editions[id] > seen.get(id, 0)}
 
 
@@ -126,12 +153,15 @@ def _store(session: Session, carried: Sequence[tuple[Photo, Carried]], dry_run: 
             }:
                 set_notes(store, [photo.id], **changed)
         for shoot, members in by_shoot.items():
+            known = store.photos.changes(photo.id for photo, _ in members)
+            if (name := max(line.shoot.name for _, line in members)) or known:
+                store.documents(NAMES).put(shoot, name)
             if any(line.quota for _, line in members):
                 shown = {photo.id: (photo.verdict, photo_state(photo).marks) for photo in store.photos.in_shoot(shoot)}
                 shown |= {photo.id: (line.verdict, History(line.own).marks) for photo, line in members}
                 buckets = [placement(verdict, own, settings).bucket for verdict, own in shown.values() if verdict]
                 set_shoot(store, shoot, replace(read_shoot(store, shoot), keep=buckets.count(Bucket.KEEP)))
-            elif store.photos.changes(photo.id for photo, _ in members):  # the quota was taken off elsewhere
+            elif known:  # the quota was taken off elsewhere
                 set_shoot(store, shoot, replace(read_shoot(store, shoot), keep=None))
         if not dry_run:
             store.photos.put(photos)
@@ -148,14 +178,23 @@ def _journal(line: Carried) -> journal.Stored:
     return replace(known, state=State(history.marks)).stored()
 
 
-def _carried(session: Session, captures: Sequence[Capture]) -> Iterator[tuple[Capture, Carried]]:
-    reader, lists = Reader(session.settings.sidecars), FolderLists(session.settings.sidecars)
+def _lines(captures: Iterable[Capture]) -> dict[str, str]:
+    """By photo id. Another home may know a photo by another id, so its line is found by its image data."""
+    lists, found = FolderLists(SidecarSettings()), {}
     lines_by_image = cache(lambda folder: file.by_image() if (file := lists.file_in(folder)) else {})
     for capture in captures:
         lines = (lines_by_image(os.path.dirname(path)).get(digest) for path, digest in capture.sources)
         if line := next(filter(None, lines), None):
+            found[capture.id] = line
+    return found
+
+
+def _carried(session: Session, captures: Sequence[Capture]) -> Iterator[tuple[Capture, Carried]]:
+    reader, lines = Reader(session.settings.sidecars), _lines(captures)
+    for capture in captures:
+        if capture.id in lines:
             with suppress(ValidationError):
-                yield capture, Carried.model_validate_json(line)
+                yield capture, Carried.model_validate_json(lines[capture.id])
         elif verdict := reader.format1_verdict(capture.files, capture.id):
             quota = any(_FORMAT1_QUOTA in reason for reason in verdict.reasons)
             yield capture, Carried(verdict=verdict, quota=quota)

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from bridge.culling.grouping.clocks import given_offset
@@ -12,26 +13,25 @@ from bridge.culling.verdict import Bucket
 from bridge.errors import CullbridgeError
 from bridge.pipeline.cull import rejudge
 from bridge.pipeline.session import Session
-from bridge.pipeline.shoots.membership import FOLDER_PINS, PINS, Shoots, by_time, named_shoots, new_ids
-from bridge.pipeline.write import Outcome
+from bridge.pipeline.shoots.membership import Shoots, by_time, named_shoots, new_ids
+from bridge.pipeline.write import Outcome, write_sidecars
 from bridge.sidecars.ownership.buckets import placement
 from bridge.store.clock_fixes import ClockFix, read_fixes, save_fixes, with_fixes, without_fixes
 from bridge.store.corrections import photo_state
 from bridge.store.notes import read_shoot, set_shoot
 from bridge.store.photos import Photo
-from bridge.store.shoot_names import NAMES
-
-MAX_NAME = 100
+from bridge.store.shoot_edits import FOLDER_PINS, MAX_NAME, NAMES, PINS, pin_folders, unpin_folders
 
 Regrouped = dict[str, list[Outcome]]  # by shoot, the photos whose verdicts changed; the shoot to open comes first
 
 
 def rename_shoot(session: Session, shoot: str, name: str) -> None:
     """An empty name goes back to the folder's."""
-    _photos(session, shoot)
+    photos = _photos(session, shoot)
     if len(name := " ".join(name.split())) > MAX_NAME:
         raise CullbridgeError(f"a shoot's name may be at most {MAX_NAME} letters long")
     session.store.documents(NAMES).put(shoot, name)
+    (session.write_later or partial(write_sidecars, session))(photos)  # their folders carry the name
 
 
 def merge_shoots(session: Session, shoots: Sequence[str]) -> Regrouped:
@@ -41,8 +41,9 @@ def merge_shoots(session: Session, shoots: Sequence[str]) -> Regrouped:
     store = session.store
     with store.transaction():
         photos = [photo for shoot in shoots for photo in _photos(session, shoot)]
-        folders = store.documents(FOLDER_PINS)
-        folders.update({key: [path, shoots[0]] for key, (path, id) in folders.all().items() if id in shoots})
+        pin_folders(
+            store, {path: shoots[0] for path, id in store.documents(FOLDER_PINS).all().values() if id in shoots}
+        )
         merged = _move(session, photos, {shoots[0]: [photo.capture for photo in photos]}, pin=True)
     return _rejudged(session, merged)
 
@@ -65,8 +66,7 @@ def split_shoot(session: Session, shoot: str, at: str | None = None) -> Regroupe
                 raise CullbridgeError("the shoot begins with that photo; choose the first photo of the second part")
         elif len(parts) == 1:
             raise CullbridgeError(f"this shoot has no pause of more than {SHOOT_GAP // 3600} hours")
-        folders = store.documents(FOLDER_PINS)
-        folders.delete(*(key for key, (_, id) in folders.all().items() if id == shoot))
+        unpin_folders(store, {shoot})
         ids = [shoot, *new_ids(session, parts[1:], taken={shoot})]
         split = _move(session, photos, dict(zip(ids, parts, strict=True)), pin=True)
     return _rejudged(session, split)
@@ -93,7 +93,7 @@ def fix_clock(session: Session, right: str, wrong: str) -> Regrouped:
             and photo.shoot == (bad if photo.capture.camera == bad.capture.camera else good).shoot
         ]
         folder = _common_folder(photos) or os.path.dirname(bad.capture.path)
-        fix = ClockFix(bad.capture.camera, min(times) - SHOOT_GAP, max(times) + SHOOT_GAP, seconds, folder, wrong)
+        fix = ClockFix(bad.capture.camera, min(times) - SHOOT_GAP, max(times) + SHOOT_GAP, seconds, [folder], wrong)
         fixed = _with_clock_fixes(session, [*read_fixes(store), fix], fix, right)
     return _rejudged(session, fixed)
 
@@ -113,7 +113,7 @@ def _with_clock_fixes(session: Session, fixes: list[ClockFix], changed: ClockFix
     spans = [(changed.first + shift, changed.last + shift) for shift in (0, changed.seconds)]
     shoots = {*store.photos.shoot_ids([shown, changed.photo]).values()} | {
         shoot.id
-        for shoot in store.photos.shoots([Path(changed.folder)])
+        for shoot in store.photos.shoots(map(Path, changed.folders))
         if any(first <= (shoot.end or 0) and (shoot.start or 0) <= last for first, last in spans)
     }
     photos = [photo for shoot in sorted(shoots) for photo in store.photos.in_shoot(shoot)]

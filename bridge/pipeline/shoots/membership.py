@@ -15,11 +15,9 @@ from bridge.pipeline.analyse import bare_shot
 from bridge.pipeline.session import Session
 from bridge.stable_ids import lasting_ids
 from bridge.store.photos import Capture
+from bridge.store.shoot_edits import FOLDER_PINS, PINS, pin_folders
 
 Shoots = dict[str, list[Capture]]  # by lasting id
-
-PINS = "shoot pin"  # by photo id, its shoot
-FOLDER_PINS = "shoot folder"  # by folder, its path and the shoot of whatever arrives there
 
 
 def into_shoots(session: Session, captures: Sequence[Capture]) -> list[list[Capture]]:
@@ -40,11 +38,11 @@ def one_shoot(session: Session, roots: Sequence[Path], captures: Sequence[Captur
     ordered = [capture for shoot in by_time(session, captures) for capture in shoot]
     (id,) = new_ids(session, [ordered])
     if not dry_run:
-        store, folders = session.store, [root for root in roots if root.is_dir()]
+        store = session.store
         with store.transaction():
             pins = store.documents(PINS).among(capture.id for capture in captures)
             store.documents(PINS).update({capture.id: id for capture in captures if pins.get(capture.id) != id})
-            store.documents(FOLDER_PINS).update({ascii(str(root)): [str(root), id] for root in folders})
+            pin_folders(store, {str(root): id for root in roots if root.is_dir()})
     return {id: ordered}
 
 
