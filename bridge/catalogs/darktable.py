@@ -21,12 +21,14 @@ ORDER BY image.id
 
 
 def entries(database: sqlite3.Connection) -> list[CatalogPhoto]:
-    found = []
-    for folder, name, flags, colour, edited in database.execute(_QUERY):
+    found, rows = [], database.execute(_QUERY).fetchall()
+    # Every import gets one star, unless the camera wrote a rating of 0. Among those, one star is a choice.
+    starless = {folder for folder, _, flags, _, _ in rows if not (flags or 0) & (_STAR_BITS | _REJECTED_BIT)}
+    for folder, name, flags, colour, edited in rows:
         stars = (flags or 0) & _STAR_BITS
         rejected = (flags or 0) & _REJECTED_BIT or stars == _OLD_REJECTED
         marks = Marks(
-            stars=stars if 1 < stars <= 5 else None,  # every import gets one star
+            stars=stars if (0 if folder in starless else 1) < stars <= 5 else None,
             label=COLOURS[colour] if colour in range(len(COLOURS)) else None,
             flag=REJECT if rejected else None,
         )

@@ -59,9 +59,10 @@ def test_darktables_flags(tmp_path):
             CREATE TABLE film_rolls (id, folder);
             CREATE TABLE images (id, film_id, filename, flags, version, change_timestamp, export_timestamp);
             CREATE TABLE color_labels (imgid, color);
-            INSERT INTO film_rolls VALUES (1, '/shoot');
+            INSERT INTO film_rolls VALUES (1, '/shoot'), (2, '/starless');
             INSERT INTO images VALUES (1, 1, 'a', 65, 0, NULL, -1), (2, 1, 'b', 68, 0, 638, -1),
-                (3, 1, 'b', 69, 1, -1, -1), (4, 1, 'c', 73, 0, -1, -1), (5, 1, 'd', 6, 0, -1, 638);
+                (3, 1, 'b', 69, 1, -1, -1), (4, 1, 'c', 73, 0, -1, -1), (5, 1, 'd', 6, 0, -1, 638),
+                (6, 2, 'e', 64, 0, -1, -1), (7, 2, 'f', 65, 0, -1, -1);
             INSERT INTO color_labels VALUES (2, 2), (2, 4);
         """)
     assert read_catalog(tmp_path / "library.db") == [
@@ -69,6 +70,8 @@ def test_darktables_flags(tmp_path):
         CatalogPhoto(Path("/shoot/b"), Marks(4, "green"), True),
         CatalogPhoto(Path("/shoot/c"), Marks(flag=-1), False),
         CatalogPhoto(Path("/shoot/d"), Marks(flag=-1), True),
+        CatalogPhoto(Path("/starless/e"), Marks(), False),
+        CatalogPhoto(Path("/starless/f"), Marks(1), False),
     ]
 
 
