@@ -5,6 +5,7 @@ import csv
 import itertools
 import json
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -122,6 +123,14 @@ def real_choices(culled: Cull) -> None:
         print(f"the preferred frame scores higher, {name} ({part}): {sum(found)} of {len(found)}")
 
 
+def real_blur(culled: Cull) -> None:
+    marks = {"shake": "", "blur-triplets": r"_[FM]\.", "blur-labelled": "^blur/"}  # in the names of the blurred photos
+    for name, mark in marks.items():
+        counts = Counter((bool(re.search(mark, file)), row["bucket"] == "reject") for file, row in culled(name).items())
+        print(f"{name}: {counts[True, True]} blurred photos rejected and {counts[True, False]} not;", end=" ")
+        print(f"{counts[False, True]} sharp ones rejected and {counts[False, False]} not")
+
+
 def sheets(culled: Cull, folder: Path, seed: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, share in GALLERIES.items():
@@ -150,7 +159,7 @@ def main() -> None:
             shares(name, culled(name))
         stacks("engagement", culled("engagement"))
         ranking(culled("ranked"))
-        for measure in (plays, wedding, engagement, real_choices):
+        for measure in (plays, wedding, engagement, real_choices, real_blur):
             measure(culled)
         if arguments.sheets:
             sheets(culled, arguments.sheets, arguments.seed)

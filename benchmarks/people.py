@@ -1,8 +1,10 @@
 """Face recognition: grouping LFW, two real shoots, and what it costs. Name parts to run only those."""
 
 import argparse
+import json
 import os
 import resource
+import shutil
 import tempfile
 import time
 import tomllib
@@ -16,6 +18,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from benchmarks.command import cullbridge
 from bridge import library
 from bridge.culling.people import views
 from bridge.culling.people.grouping import UNKNOWN, group
@@ -35,6 +38,7 @@ from models.training.sets import photo_set, pictures
 from tests.support.people import install_recogniser
 
 REGULARS, PASSERS_BY, PHOTOS_EACH, DRAWS = 30, 100, 8, 20
+COMMAND_DRAWS = 5
 
 
 @cache
@@ -65,30 +69,53 @@ def lfw_faces(name: str) -> np.ndarray:
     return np.concatenate(rows)
 
 
-def pair_counts(names: list[str], corrected: bool = True) -> np.ndarray:
+def pair_counts(found: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """Pairs of photos: those rightly grouped, all that are grouped, and all that show one person."""
+    grouped, same = (np.triu((labels[:, None] == labels) & (labels >= 0), 1) for labels in (found, truth))
+    return np.array([(grouped & same).sum(), grouped.sum(), same.sum()])
+
+
+def grouped_in_process(names: list[str], corrected: bool) -> np.ndarray:
     faces = np.concatenate([lfw_faces(name) for name in names])
     truth = np.arange(len(names)).repeat([len(lfw_faces(name)) for name in names])
     faces["stack"] = np.arange(len(faces))
     if not corrected:
         faces["spread"] = faces["spread"] > 0
-    found = group(faces, np.arange(len(faces)), np.full(len(faces), UNKNOWN))
-    grouped, same = (np.triu((labels[:, None] == labels) & (labels >= 0), 1) for labels in (found, truth))
-    return np.array([(grouped & same).sum(), grouped.sum(), same.sum()])
+    return pair_counts(group(faces, np.arange(len(faces)), np.full(len(faces), UNKNOWN)), truth)
+
+
+def grouped_by_command(names: list[str], work: Path, random: np.random.Generator) -> np.ndarray:
+    """The files are shuffled and numbered, so that their names and order tell nothing. A missed face is a miss."""
+    photos = [(number, path) for number, name in enumerate(names) for path in lfw_people()[name]]
+    truth, found, identities = {}, {}, {}
+    with tempfile.TemporaryDirectory(dir=work) as folder:
+        for name, place in enumerate(random.permutation(len(photos))):
+            truth[Path(shutil.copy(photos[place][1], Path(folder, f"{name}.jpg"))).name] = photos[place][0]
+        output = cullbridge(work / "home", "people", folder, "--json").output
+        cullbridge(work / "home", "people", "--forget")
+    for row in map(json.loads, output.splitlines()):
+        middle = min(
+            row["faces"], key=lambda face: np.abs(np.add(face["box"][:2], face["box"][2:]) - 1).sum(), default={}
+        )
+        if identity := middle.get("identity"):
+            found[Path(row["path"]).name] = identities.setdefault(identity, len(identities))
+    return pair_counts(np.array([found.get(name, UNKNOWN) for name in truth]), np.array(list(truth.values())))
 
 
 def lfw() -> None:
+    install_recogniser()
     everyone = [name for name in lfw_people() if held_out(name)]
     regulars = [name for name in everyone if len(lfw_people()[name]) >= 6]
     passers_by = [name for name in everyone if len(lfw_people()[name]) == 1][::5]
     random, draws = np.random.default_rng(0), []
-    for _ in range(DRAWS):
-        names = [*random.choice(regulars, REGULARS, False), *random.choice(passers_by, PASSERS_BY, False)]
-        draws.append(pair_counts(names))
+    with tempfile.TemporaryDirectory() as work:
+        for _ in range(COMMAND_DRAWS):
+            names = [*random.choice(regulars, REGULARS, False), *random.choice(passers_by, PASSERS_BY, False)]
+            draws.append(grouped_by_command(names, Path(work), random))
     right, grouped, same = np.transpose(draws)
-    print(f"LFW, {REGULARS} regulars among {PASSERS_BY} passers-by; the mean and the worst of {DRAWS} draws:")
+    print(f"LFW through the command, {REGULARS} regulars among {PASSERS_BY} passers-by; the mean, and each draw:")
     for name, shares in (("precision", right / grouped), ("recall", right / same)):
-        print(f"  pairwise {name} {shares.mean():.3f}, {shares.min():.3f}")
+        print(f"  pairwise {name} {shares.mean():.3f}", shares.round(3))
 
 
 def skin_tones() -> None:
@@ -104,7 +131,7 @@ def skin_tones() -> None:
     }
     print(f"Recognition in shoots of {len(dark)} people: pairwise precision and recall; and without the spread")
     for tone, draws in shoots.items():
-        counts = [sum(pair_counts(names, corrected) for names in draws) for corrected in (True, False)]
+        counts = [sum(grouped_in_process(names, corrected) for names in draws) for corrected in (True, False)]
         print(f"  {tone:14}", "; ".join(f"{right / grouped:.3f} {right / same:.3f}" for right, grouped, same in counts))
 
 

@@ -1,21 +1,26 @@
 """Which frames of a stack are worth the costly submodels. Stacks themselves never depend on those."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from bridge.culling.grouping.arrangement import movement
 from bridge.culling.grouping.likeness import Looks
 from bridge.culling.grouping.series import find_series
+from bridge.culling.people import views
 from bridge.culling.people.people import casts
 from bridge.culling.rules import RULES
 from bridge.culling.scoring import ensemble, full_focus, profile, traits
 from bridge.culling.shot import Shot
 
 
-def wanted(stack: Sequence[Shot]) -> dict[str, set[str]]:
-    """For each on-demand submodel, the ids of the photos to measure."""
-    return {"scene": set(stand_ins(stack).values()), "full_focus": _competing(stack)}
+def wanted(stack: Sequence[Shot], submodels: Collection[str]) -> dict[str, dict[str, str]]:
+    """For each photo and each of these on-demand submodels that it needs, the photo to measure for it."""
+    sources = {"scene": stand_ins(stack)} if "scene" in submodels else {}
+    for name, choose in (("full_focus", _competing), ("recognition", views.wanted)):
+        if name in submodels:
+            sources[name] = {id: id for id in choose(stack)}
+    return {shot.id: {name: own[shot.id] for name, own in sources.items() if shot.id in own} for shot in stack}
 
 
 def stand_ins(stack: Sequence[Shot]) -> dict[str, str]:
@@ -40,7 +45,7 @@ def stand_ins(stack: Sequence[Shot]) -> dict[str, str]:
 
 def _competing(stack: Sequence[Shot]) -> set[str]:
     """By the built-in taste, so that a new profile decodes nothing again."""
-    if len(stack) == 1 or find_series(stack):
+    if sum(map(full_focus.has_more_to_show, stack)) < 2 or find_series(stack):
         return set()
     people = casts(stack)
     return full_focus.competing(stack, people, ensemble.logits(traits.table(stack, people), profile.default()).tolist())

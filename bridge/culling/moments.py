@@ -25,6 +25,8 @@ class Moment:
     faces: tuple[int, int] = (0, 999)
     anywhere: bool = False
     main_people: bool = False
+    needs: str = ""
+    unlike: dict[str, float] = field(default_factory=dict)
 
     @property
     def is_affection(self) -> bool:
@@ -34,17 +36,20 @@ class Moment:
 
 @dataclass(frozen=True)
 class Seen:
-    """What the face models know better than the scene model, about the people who count."""
+    """What the face models know better than the scene model, about the people who count. The signs run from 0 to 1."""
 
     faces: int
-    posing: bool
-    laughing: bool
-    open_eyed: bool  # all of them, and plainly so
+    posing: float
+    laughing: float
+    open_eyed: float  # all of them, and plainly so
+    smiling: float  # the least of one or two who are close
 
-    def allows(self, moment: Moment) -> bool:
-        needs = {"laughter": self.laughing, "kiss": not self.open_eyed, "vows": not self.posing}
+    def against(self, moment: Moment) -> float:
+        """In log-odds."""
         fewest, most = moment.faces
-        return fewest <= self.faces <= most and needs.get(moment.name, self.posing or moment.kind != "posed")
+        if not fewest <= self.faces <= most or (moment.needs and not getattr(self, moment.needs)):
+            return np.inf
+        return sum(odds * shown for sign, odds in moment.unlike.items() if (shown := getattr(self, sign)))
 
 
 @dataclass(frozen=True)
@@ -98,7 +103,7 @@ def happening(scene: np.ndarray | None, seen: Seen) -> Happening:
         margin = min(found - moment.named_from, ahead + rules.confusion - max(moment.named_from, 0))
         if not moment.anywhere and fit < rival:
             margin = min(margin, fit - rival + rules.behind_likeliest)
-        margins[moment.name] = margin if seen.allows(moment) else -np.inf
+        margins[moment.name] = margin - seen.against(moment)
     ranked = sorted(known, key=lambda moment: (-moment.weight, -margins[moment.name]))
     moving = np.clip(1 + (max(evidence[-1], margins["action"]) + rules.doubt) / rules.doubt, 0, 1)
     return Happening(

@@ -68,6 +68,7 @@ class Sharpness:
     sharpest: Blur[float]
     subject: Blur[float]
     faces: Blur[np.ndarray]
+    eyes: Blur[np.ndarray]  # by themselves; closed ones read as blurred
     face_blur: np.ndarray  # in hundredths of each face's width
     noise: float
     limit: float  # the least blur that the picture's pixels can show
@@ -196,13 +197,11 @@ class PhotoFeatures:
     def sharpness(self) -> Sharpness:
         columns = len(Blur._fields)
         sharpest, subject = (Blur(*self._array("sharpness", name, columns)) for name in ("sharpest", "subject"))
-        faces, face_blur = (
-            Blur(*self._of_faces("sharpness", "faces", columns).T),
-            self._of_faces("sharpness", "face_blur"),
-        )
+        faces, eyes = (Blur(*self._of_faces("sharpness", name, columns).T) for name in ("faces", "eyes"))
+        face_blur = self._of_faces("sharpness", "face_blur")
         noise, limit, pattern = self._numbers("sharpness", "noise", "limit", "pattern")
         trail = Blur(*self._array("sharpness", "trail", columns))
-        return Sharpness(sharpest, subject, faces, face_blur, noise, limit, trail, pattern)
+        return Sharpness(sharpest, subject, faces, eyes, face_blur, noise, limit, trail, pattern)
 
     @cached_property
     def full_focus(self) -> FullFocus:

@@ -20,15 +20,15 @@ from models.training.sets import MODELS
 COMMON_TASTE = dict.fromkeys(("smile", "picture_quality", "peak", "centred_action"), 1)
 COMMON_TASTE |= dict.fromkeys(("looking_away", "grimace", "subject_cut", "small_people"), -1)
 SIGNS = np.array([trait.sign or COMMON_TASTE.get(trait.name, 0) for trait in traits.TRAITS])
-# The pairs cannot show these: they are not read at full size, and hardly any has a face that turned out of view.
-ASSUMED = {"softer_eyes": -2.0, "face_missing": -0.7}
+# The pairs cannot show these: they are not read at full size, and hardly any differs in the rest.
+ASSUMED = {"softer_eyes": -2.0, "face_missing": -0.7, "moment": 0.6, "harsh_light": -0.3, "blocked": -0.2}
 # What is the same in both frames of a made pair. A difference there is a misreading, which would shrink the weight.
 UNCHANGED = {"degraded": ("smile", "blink", "blinks", "looking_away"), "blinks": ("smile",), "turned": ("smile",)}
 TRAINING_SHOOTS = ("wedding-day", "match-1")  # the choices in other shoots are held out
 REAL_PAIR = 6  # how many made pairs one real choice counts for
 PULL = 3.0  # of each weight towards 0
 MIDDLE_SCORE = 0.75  # of the real photos
-KEEP_FROM = 0.2  # a best frame without a fault is kept unless it is very weak
+KEEP_FROM = 0.1  # a best frame without a fault is kept unless it is very weak
 
 
 def gather(each: int, shoots: Sequence[str]) -> dict[str, list[pairs.Pair]]:

@@ -99,7 +99,7 @@ def test_plays_before_one_background_are_apart_and_a_burst_is_together():
 
 def test_a_burst_needs_one_look_at_its_scene_and_a_turn_into_a_kiss_another():
     burst = [couple(str(index)) for index in range(5)]
-    assert len(closer_look.wanted(burst)["scene"]) == 1
+    assert len({own["scene"] for own in closer_look.wanted(burst, ["scene"]).values()}) == 1
     assert closer_look.stand_ins([*burst, couple("kiss", yaw=60)])["kiss"] == "kiss"
 
 
@@ -141,3 +141,26 @@ def test_the_order_has_each_usable_photo_once_with_spares_last(stacks, random):
     assert gallery.order(random.sample(shots, len(shots)), list(verdicts.values())[::-1], {}) == order
     for spare in (one for one in verdicts.values() if one.spare):
         assert any(one.bucket == "keep" and one.stack == spare.stack for one in verdicts.values())
+
+
+def test_lips_that_smile_are_not_kissing():
+    fit = 0.08 * VECTORS[KISS]
+    straight, smiling = (moments.happening(fit, moments.Seen(1, 0, 0, 0, happy)) for happy in (0, 0.9))
+    assert "kiss" in [one.name for one in straight.named] and smiling.margins["kiss"] < straight.margins["kiss"] - 1
+
+
+def test_open_eyes_at_the_edge_of_the_frame_do_not_rule_out_a_kiss():
+    officiant, kisser = (showing(KISS, shot("a", face(x=x, yaw=40))) for x in (0.92, 0.5))
+    assert "kiss" in judged(officiant)["a"].moments and "kiss" not in judged(kisser)["a"].moments
+
+
+def test_eyes_that_are_too_blurred_to_read_do_not_lead_a_stack():
+    sharp, blank = shot("sharp", face(blur=0.45)), shot("blank", face(blur=0.4))
+    blank.analysis["sharpness"]["eyes"] = np.array([[3.0, 2.5, 0]])
+    verdicts = judged(blank, sharp)
+    assert verdicts["sharp"].rank == 1 and verdicts["blank"].faces[0].eyes == "unknown"
+
+
+def test_a_soft_face_with_open_eyes_scores_no_worse_for_a_soft_picture_around_it():
+    scores = [judged(shot("a", face(blur=1.4), sharpest=sharpest))["a"].score for sharpest in (1.0, 1.4)]
+    assert scores[0] == scores[1]

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import pillow_jxl  # noqa: F401 - lets Pillow save JPEG XL
 import pytest
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageOps
@@ -82,6 +83,13 @@ def test_colour_samples_match_imagemagick(tmp_path):
         command = [needs.program("convert"), path, *convert, "-background", "white", "-alpha", "remove", "ppm:-"]
         expected = Image.open(io.BytesIO(subprocess.run(command, capture_output=True, check=True).stdout))
         assert difference(path, expected) < (12 if "lab" in path.name else 5), path.name
+
+
+def test_grey_in_a_deep_lab_tiff_is_neutral(tmp_path):
+    lab = np.zeros((64, 64, 3), np.uint16)
+    lab[..., 0] = 40_000
+    tifffile.imwrite(tmp_path / "a.tif", lab, photometric="cielab")
+    assert np.ptp(decode(tmp_path / "a.tif").fitted(8)) <= 3
 
 
 def test_an_srgb_profile_costs_no_conversion():

@@ -90,7 +90,8 @@ def _seen(verdict: Verdict) -> moments.Seen:
     posing = any(moments.catalogue()[name].kind == "posed" for name in verdict.moments)
     main = [face for face in verdict.faces if not face.bystander]
     open_eyed = "kiss" not in verdict.moments and {face.eyes for face in main} == {Eyes.OPEN}
-    return moments.Seen(len(main), posing, "laughter" in verdict.moments, open_eyed)
+    smiles = [face.emotion.get("happy", 0) for face in main] if "kiss" not in verdict.moments and len(main) <= 2 else []
+    return moments.Seen(len(main), posing, "laughter" in verdict.moments, open_eyed, min(smiles, default=0))
 
 
 def _left(photos: int) -> float:

@@ -6,6 +6,7 @@ A frame is rejected only for a fault that anyone would see. Being second best ma
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from statistics import median_high
 
 import numpy as np
 
@@ -16,7 +17,6 @@ from bridge.culling.people import faces
 from bridge.culling.people.people import Cast, Excuse, casts, posed_in
 from bridge.culling.rules import RULES
 from bridge.culling.scoring import ensemble, traits
-from bridge.culling.scoring.comparison import usual_most
 from bridge.culling.scoring.defects import Defect, defects
 from bridge.culling.scoring.profile import Profile
 from bridge.culling.shot import Shot
@@ -93,7 +93,7 @@ def judge_stack(shots: Sequence[Shot], stack_id: str, profile: Profile, leader: 
 
 def _ranked(frames: list[_Frame], leader: str | None) -> list[_Frame]:
     """By score, but a fault goes behind, and shut eyes go behind every frame that shows them open."""
-    faces_show = usual_most([frame.cast.legible for frame in frames]) > 0
+    faces_show = median_high(frame.cast.legible for frame in frames) > 0
 
     def merit(frame: _Frame) -> tuple[bool, bool, float]:
         # A frame whose faces are lost or smeared is not sound merely because no fault can be read in them.

@@ -25,6 +25,7 @@ _PHRASES = {
     "blocked": ("a less clear view than in {}", "clearest view of {}"),
     "small_people": ("the people are smaller than in {}", "closest of {}"),
     "centred_action": ("the action is better placed in {}", "best placed action of {}"),
+    "moment": ("{} shows the moment better", "clearest moment of {}"),
     "peak": ("the movement peaks in {}", "best timed of {}"),
 }
 # These move a score, but a photographer could not check them against the picture.
@@ -98,7 +99,7 @@ def _largest(gaps: np.ndarray, weights: np.ndarray, form: int) -> list[str]:
         trait = TRAITS[index]
         liked = trait.more if gaps[index] > 0 else trait.less
         # A taste can turn a trait round, and then its usual phrase would say the opposite.
-        usual = (weights[index] > 0) == (trait.name in ("smile", "peak", "centred_action"))
+        usual = (weights[index] > 0) == (trait.name in ("smile", "peak", "moment", "centred_action"))
         general = f"{{}} does better for {liked}", f"best of {{}} for {liked}"
         said.append((_PHRASES.get(trait.name, general) if usual else general)[form])
     return list(dict.fromkeys(said))[:2]

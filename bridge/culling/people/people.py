@@ -102,9 +102,11 @@ def _cast(shot: Shot, persons: np.ndarray, principals: set[int]) -> Cast:
     witnesses = counts & ~shut
     posing = bool(counts.any()) and (looking[witnesses] if witnesses.any() else ~turned[counts]).mean() >= rules.posing
     # Small faces in a wide frame may be those of the guests who watch a kiss.
-    close = counts.sum() <= 2 and (features.faces.widths[counts] > rules.close).any()
+    central = np.abs(features.faces.middles[:, 0] - 0.5) < rules.central
+    close = counts.sum() <= 2 and (counts & central & (features.faces.widths > rules.close)).any()
     open_eyed = (closed[counts] < rules.open).all() and (close or looking[counts].sum() > max(1, counts.sum() - 1))
-    seen = Seen(int(counts.sum()), bool(posing), bool(laughing[counts].any()), bool(open_eyed))
+    happy = np.nan_to_num(features.emotions[counts, EMOTIONS.index("happy")].min()) if close else 0
+    seen = Seen(int(counts.sum()), float(posing), float(laughing[counts].any()), float(open_eyed), float(happy))
     found = happening(features.scene, seen)
     posing &= witnesses.any() or not found.may_be("tender", "action", "detail")
     posing &= not found.is_of("action")
@@ -114,7 +116,10 @@ def _cast(shot: Shot, persons: np.ndarray, principals: set[int]) -> Cast:
     excuse = np.select(
         [np.full(len(persons), kiss), open_mouth, turned | (not posing)], [Excuse.KISS, Excuse.LAUGH, Excuse.UNPOSED]
     )
-    smeared = features.sharpness.face_blur > rules.smeared
+    sharpness = features.sharpness
+    # Open eyes have more detail than any other part of a face. If they show less, "open" is only a guess.
+    blank = ~shut & (sharpness.eyes.at_least > rules.blank_eyes * sharpness.faces.estimate)
+    smeared = (sharpness.face_blur > rules.smeared) | blank
     return Cast(persons, counts, key & counts, weight, closed, smeared, looking, excuse, bool(posing), found)
 
 

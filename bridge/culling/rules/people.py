@@ -14,12 +14,14 @@ class PeopleRules:
     speck: float = 0.02  # of the long edge; a smaller face counts only if the mask shows a body under it
     body: int = 40  # of 255; the mask's level from which it shows one
     close: float = 0.035  # of the long edge; one or two faces this wide are the subject, and no onlookers
+    central: float = 0.35  # of the frame's width from its middle; further out they are onlookers all the same
     key_weight: float = 3.0  # how many other faces a key person's counts for
 
     # Their eyes.
     closed: float = 0.7  # the chance from which eyes are called closed
     open: float = 0.4  # and up to which they are called open; between the two they are unknown
     smeared: float = 4.0  # blur in hundredths of a face's width; more than this hides a blink
+    blank_eyes: float = 1.5  # times the blur of the whole face, from which its eyes show nothing
     looking: float = 17.0  # degrees off the camera that still read as looking at it
     posing: float = 0.5  # the share of the people who look at the camera in a posed picture
     turned: tuple[float, float, float] = (24, -10, 35)  # yaw, pitch and roll in degrees past which a head is unposed

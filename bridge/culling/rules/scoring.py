@@ -23,10 +23,12 @@ class TraitRules:
     flat: float = 0.35  # below it, two frames' readings differ more than the eye can see
     unseen: float = 1.1  # likewise for a small file, in the least blur that its pixels can show
     ruined: float = 1.5  # doublings past which more blur matters less and less
+    slight: float = 0.6  # doublings of blur up to which a face alone may not show it
     noise: Scale = Scale(1, 3.5)  # in levels of 255
 
     murkier: float = 0.2  # doublings of blur or noise past which a frame's faces no longer compare with its rivals'
 
+    chance_face: float = 0.4  # of a hidden face in a pose, which is what one costs in a crowd or an embrace
     excused_blink: tuple[float, float] = (0.4, 0.9)  # what excused closed eyes weigh in a candid and in a posed series
     other_blink: float = 0.6  # and on someone who stands beside the key people
     narrowed: Scale = Scale(0.2, 1 / 3)  # of a person's widest opening; light or a smile takes a fifth away

@@ -15,7 +15,7 @@ from bridge.features import Levels
 # The traits that faces give, and which of two values is the worse.
 _FACE_TRAITS = dict.fromkeys(("blur", "blink", "blinks", "narrowed", "looking_away", "grimace"), max)
 _FACE_TRAITS |= dict.fromkeys(("face_cut", "head_cut", "backlit", "harsh_light", "flare", "blocked"), max)
-_FACE_TRAITS |= dict.fromkeys(("smile", "face_quality", "picture_quality"), min)
+_FACE_TRAITS |= dict.fromkeys(("smile", "face_quality", "picture_quality", "moment"), min)
 
 
 def compare(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
@@ -51,18 +51,21 @@ def _compare_eyes(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict
 def _compare_counts(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
     """A frame must not gain by having less to find fault with, as when a face is lost or smeared."""
     confident = (shot.features.faces.confidence > RULES.choice.confident for shot in stack)
-    most = usual_most([(sure & cast.counts).sum() for sure, cast in zip(confident, people, strict=True)])
+    most = _usual_most([(sure & cast.counts).sum() for sure, cast in zip(confident, people, strict=True)])
     legible = [cast.legible for cast in people]
-    legible = np.minimum(legible, usual_most(legible)).tolist()
+    legible = np.minimum(legible, _usual_most(legible)).tolist()
     own, posed = [dict(row) for row in rows], any(cast.posing for cast in people)
-    for row, cast, count in zip(rows, people, legible, strict=True):
+    for shot, row, cast, count in zip(stack, rows, people, legible, strict=True):
+        fuller = [place for place, more in enumerate(legible) if more > count]
         if cast.happening.may_be("tender", "action", "detail") and not cast.posing:
-            continue  # a face is hidden in an embrace or a tackle
-        if len(cast.people) < most and (most <= 2 or posed):  # in a crowd, faces come and go
+            # A face is hidden in an embrace or a tackle, so only frames of the very same picture compare.
+            fuller = [place for place in fuller if np.array_equal(stack[place].features.scene, shot.features.scene)]
+        elif len(cast.people) < most and (most <= 2 or posed):  # in a crowd, faces come and go
             row["face_missing"] = 0.5 + (most - len(cast.people)) / most
-        if fuller := [other for other, more in zip(own, legible, strict=True) if more > count]:
+        if fuller:
+            row.setdefault("face_missing", RULES.traits.chance_face * (1 - count / max(legible)))
             for name, worse in _FACE_TRAITS.items():
-                row[name] = worse(row.get(name, 0), median(other.get(name, 0) for other in fuller))
+                row[name] = worse(row.get(name, 0), median(own[place].get(name, 0) for place in fuller))
 
 
 def _compare_clarity(people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
@@ -78,7 +81,7 @@ def _compare_clarity(people: Sequence[Cast], rows: list[dict[str, float]]) -> No
                 row[name] = worse(row.get(name, 0), median(other.get(name, 0) for other in clearer))
 
 
-def usual_most(counts: Sequence[int]) -> int:
+def _usual_most(counts: Sequence[int]) -> int:
     """What a quarter of the frames reach. One face too many in a long series is a passer-by or a poster."""
     return int(sorted(counts, reverse=True)[(len(counts) - 1) // 4])
 

@@ -69,11 +69,11 @@ def _focus(features: PhotoFeatures, cast: Cast) -> Defect | None:
     # The rest spare a frame with a sharp face or subject, such as a pan or a dancer frozen by flash.
     if over(trail.at_least, rules.trail) and trail.shake > rules.surely and key.estimate > rules.sharp:
         return _blurred("", trail.shake, fatal=over(trail.at_least, rules.long_trail) and not crisp)
-    slight = not over(key.at_least, rules.plain)
+    slight = not over(key.at_least, rules.plain)  # an expression makes up for it
     if subject.shake > rules.surely and over(key.estimate, rules.smeared) and over(subject.at_least, rules.moved):
         large = people and features.subject.area > rules.foreground
         fatal = large and over(subject.at_least, rules.smeared)
-        return _blurred("people " if faces > 1 else "subject ", subject.shake, fatal, slight)
+        return _blurred("people " if faces > 1 else "subject ", subject.shake, fatal, slight and faces > 0)
     # Something else is sharp, and it may be what the picture is about: a ring, a bouquet, a hand.
     if faces and over(key.at_least, rules.face_missed):
         return _blurred("faces " if faces > 1 else "face ", key.shake, False, slight)

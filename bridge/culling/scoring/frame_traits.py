@@ -17,6 +17,10 @@ def own_traits(features: PhotoFeatures, cast: Cast, posed: bool) -> Traits:
     """`posed` is whether it is judged as a pose. What was not measured is left out."""
     happening = cast.happening
     traits = _focus(features, cast) | _light(features) | _composition(features) | _colour(features)
+    if happening.is_of("detail"):
+        traits.pop("subject_cut", None)  # a close-up fills its frame
+    telling = (moment for moment in happening.named if moment.weight > 2 or moment.is_affection)
+    traits["moment"] = max(map(happening.sureness, telling), default=0)
     traits |= {f"shows {moment.name}": 1 for moment in happening.named} | {"peak": happening.peak}
     if happening.is_of("action"):
         # The faces are small and turned, and a player who is leaving the frame matters more than any of them.
@@ -34,12 +38,16 @@ def _focus(features: PhotoFeatures, cast: Cast) -> Traits:
     blur = key_blur(features, cast).likely
     if cast.happening.is_of("detail") or cast.happening.is_of("action"):
         blur = least.likely
+    elif features.subject.people == 0 and not cast.counts.any():
+        blur = math.sqrt(blur * least.likely)  # the mask only guesses which thing the picture is of
     elif cast.posing and (cast.counts.sum() <= 2 or not cast.happening.named or cast.happening.is_of("posed")):
         blur = math.sqrt(blur * sharpness.faces.likely[cast.counts].max())  # all who pose should be sharp
     white = max(0.3, np.fmin(features.exposure.frame.brightest, 1))  # brightening lifts noise too
+    overall = _doublings(least.estimate, sharpness.limit)
     return {
         "blur": _doublings(blur, sharpness.limit),
-        "overall_blur": _doublings(least.estimate, sharpness.limit),
+        # The whole picture shows a slight softness better than a face does. A plain one must not count twice.
+        "overall_blur": min(overall, RULES.traits.slight) if cast.counts.any() else overall,
         "noise": math.log2(math.hypot(1, RULES.traits.noise.of(sharpness.noise) / white)),
     }
 

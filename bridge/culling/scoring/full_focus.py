@@ -14,7 +14,7 @@ _RULES = RULES.full_focus
 
 def competing(stack: Sequence[Shot], people: Sequence[Cast], logits: Sequence[float]) -> set[str]:
     """The ids of the frames that are close to winning by their first scores, and whose files can show more."""
-    able = [place for place, shot in enumerate(stack) if people[place].counts.any() and _has_more_pixels(shot)]
+    able = [place for place, shot in enumerate(stack) if people[place].counts.any() and has_more_to_show(shot)]
     ranked = sorted(able, key=lambda place: -logits[place])[: _RULES.most]
     best = max(logits, default=0)
     close = [
@@ -36,9 +36,9 @@ def softer(stack: Sequence[Shot], people: Sequence[Cast]) -> np.ndarray:
     return behind
 
 
-def _has_more_pixels(shot: Shot) -> bool:
+def has_more_to_show(shot: Shot) -> bool:
     faces = shot.features.faces
-    return not faces.full_edge < _RULES.least_gain * faces.frame.max()
+    return len(faces) > 0 and not faces.full_edge < _RULES.least_gain * faces.frame.max()
 
 
 def _gap(shot: Shot, cast: Cast, rival: Shot, rival_cast: Cast) -> float:

@@ -46,6 +46,7 @@ TRAITS = (
     Trait("blocked", -1, "someone in the way", "a clear view"),
     Trait("small_people", 0, "small figures", "people large enough to know"),
     Trait("peak", 0, "the height of a movement", "stillness"),
+    Trait("moment", 0, "a moment that tells the story", "quiet pictures"),
     Trait("centred_action", 0, "the action in the middle of the frame", "the action at the edge"),
     Trait("subject_cut", 0, "a subject cut by the edge", "room around the subject"),
     Trait("smile", 0, "smiles", "serious faces"),

@@ -19,6 +19,9 @@ from bridge.photos.metadata.tags import Tags
 # Pillow's own limit is below what cameras make; ours are checked from the header.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 
+_CIE_LAB = 8
+_D50_TO_D65 = (0.92, 1.0, 1.135)  # on encoded levels
+
 
 def decode_heif(path: Path, tags: Tags, edge: int) -> Frame:
     import pi_heif
@@ -54,7 +57,7 @@ def decode_bitmap(path: Path, tags: Tags, kind: str, edge: int) -> Frame:
         try:
             image = Image.open(file, formats=(kind.upper(),))
         except Image.UnidentifiedImageError:
-            return _decode_deep_tiff(path, edge)
+            return _decode_deep_tiff(path, tags, edge)
         check_size(*image.size, MAX_UNPACKED_PIXELS)
         image.load()
         # An AVIF's container overrules its EXIF, and Pillow passes that on. It turns a TIFF as it loads it.
@@ -66,12 +69,14 @@ def decode_bitmap(path: Path, tags: Tags, kind: str, edge: int) -> Frame:
     return Frame(as_rgb(image, edge), orientation, colour.from_profile_or_exif(profile, tags))
 
 
-def _decode_deep_tiff(path: Path, edge: int) -> Frame:
+def _decode_deep_tiff(path: Path, tags: Tags, edge: int) -> Frame:
     """The kinds that Pillow lacks: 16-bit Lab, and the floating-point light of an HDR merge."""
     pixels = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
     if pixels is None:
         raise PhotoError(NOT_A_PICTURE)
     pixels = cv2.cvtColor(reduced(pixels, edge), cv2.COLOR_BGR2RGB)
+    if tags.integer("Exif.Image.PhotometricInterpretation") == _CIE_LAB:
+        pixels = cv2.transform(pixels, np.diag(_D50_TO_D65))  # libtiff leaves Lab's own white, which is warmer
     if pixels.dtype.kind == "f":
         return Frame(cv2.convertScaleAbs(pixels.clip(0, 1) ** (1 / 2.2), alpha=255))
     return Frame(cv2.convertScaleAbs(pixels, alpha=255 / (256**pixels.itemsize - 1)))

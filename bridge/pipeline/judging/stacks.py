@@ -15,7 +15,6 @@ from bridge.culling import closer_look
 from bridge.culling.choosing import gallery, judge
 from bridge.culling.grouping import chapters, stacks
 from bridge.culling.grouping.shoots import name_order
-from bridge.culling.people import views
 from bridge.culling.shot import Shot
 from bridge.culling.verdict import Verdict
 from bridge.features import Features
@@ -33,7 +32,7 @@ _VERDICTS = TypeAdapter(list[Verdict])
 @cache
 def culling_digest() -> str:
     """It changes with the code, the rules and the weights that decide a verdict."""
-    modules = (module.__name__ for module in (closer_look, gallery, judge, chapters, stacks, views))
+    modules = (module.__name__ for module in (closer_look, gallery, judge, chapters, stacks))
     return code_digest(*modules) + data_digest("*.json", "ensemble*", "moments*")
 
 
@@ -103,7 +102,9 @@ class Judging:
         for done, stack in enumerate(self.chosen):
             if stack.basis not in known:
                 self.session.progress(Stage.STACKING, done, len(self.chosen))
-                known[stack.basis] = json.dumps(_looks(self._first_pass(stack.ids), on) if on else {}).encode()
+                known[stack.basis] = json.dumps(
+                    closer_look.wanted(self._first_pass(stack.ids), on) if on else {}
+                ).encode()
                 fresh.append((stack.ids[0], stack.basis, known[stack.basis]))
             stack.looks = json.loads(known[stack.basis])
         results.put("looks", fresh)
@@ -234,15 +235,3 @@ def pinned(found: Sequence[Sequence[str]], pins: Mapping[str, str]) -> list[list
             key = pins.get(id, key)
             groups[key].append(id)
     return list(groups.values())
-
-
-def _looks(shots: Sequence[Shot], on: set[str]) -> dict[str, dict[str, str]]:
-    wanted = closer_look.wanted(shots)
-    if "recognition" in on:
-        wanted["recognition"] = views.wanted(shots)
-    looks = {shot.id: {name: shot.id for name in sorted(on) if shot.id in wanted.get(name, ())} for shot in shots}
-    if "scene" in on:
-        for id, stand_in in closer_look.stand_ins(shots).items():
-            if "scene" in looks[stand_in]:
-                looks[id].setdefault("scene", stand_in)
-    return looks

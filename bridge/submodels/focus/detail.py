@@ -6,6 +6,7 @@ import numpy as np
 from bridge.photos.frame import Frame
 
 _LONG_EDGE, _CELL, _TILE = 480, 10, 40
+_MIDDLE_TONES = np.array([[25], [230]])
 
 
 def detail_map(frame: Frame) -> np.ndarray:
@@ -53,6 +54,13 @@ def best_points(detail: np.ndarray, count: int, mask: np.ndarray | None = None) 
         points.append(((column + 0.5) / columns, (row + 0.5) / rows))
         left[max(0, row - apart) : row + apart + 1, max(0, column - apart) : column + apart + 1] = -1
     return np.array(points).reshape(-1, 2)
+
+
+def calm_points(frame: Frame, detail: np.ndarray, count: int) -> np.ndarray:
+    """Where noise shows best: the least detail, away from the black and the white in which noise is clipped."""
+    levels = cv2.cvtColor(frame.resized(*detail.shape[::-1]), cv2.COLOR_RGB2GRAY)
+    around = cv2.dilate(detail, np.ones((3, 3), np.uint8))
+    return best_points(around.max() - around, count, cv2.inRange(levels, *_MIDDLE_TONES))
 
 
 def pattern(frame: Frame) -> float:
