@@ -1,8 +1,8 @@
 """What every step of the pipeline works with."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -49,6 +49,8 @@ class Session:
     progress: Progress = lambda stage, done, total: None
     # The daemon's. It takes photos whose verdicts are stored, and whose sidecars are too many to wait for.
     write_later: Callable[[list[Photo]], None] | None = None
+    # The daemon's too. Sidecars of these photos are written within it, and it need not hear of each from the system.
+    while_writing: Callable[[Sequence[Photo]], AbstractContextManager[object]] = nullcontext
 
 
 @contextmanager
