@@ -22,17 +22,20 @@ FIRST_DAY = 1_750_000_000
 LONGEST_PAUSE = 60
 
 
-def weddings(folder: Path, count: int, frames: int) -> list[Path]:
-    """Make them in `folder`, with their features in the present home. Gives every RAW."""
-    random, raws = np.random.default_rng(0), []
+def weddings(folder: Path, count: int, frames: int, first: int = 0, faces: bool = False) -> list[Path]:
+    """Make them in `folder`, a week apart from week `first` on, with their features in the present home.
+
+    With `faces`, those include what recognition needs. Gives every RAW.
+    """
+    random, raws = np.random.default_rng(first), []
     with open_session(Settings()) as session:
         every = [submodel.name for submodel in session.settings.analysis.submodels()]  # the on-demand ones too
-        analyser, cache = Analyser(session, every), session.store.features
+        analyser, cache = Analyser(session, every + ["recognition"] * faces), session.store.features
         ((real, _),) = analyser.parts([photo_set("engagement")])
         real.sort(key=lambda capture: capture.taken or 0)
         features = cache.get([capture.digest for capture in real], analyser.stamps)
         pauses = np.diff([capture.taken or 0 for capture in real], prepend=0).clip(0.1, LONGEST_PAUSE)
-        for wedding in range(count):
+        for wedding in range(first, first + count):
             for camera, half in enumerate(np.array_split(range(frames), 2)):
                 taken = FIRST_DAY + wedding * WEEK
                 with session.store.transaction():

@@ -1,126 +1,266 @@
-"""Time the verbs and the API on 4,000-frame weddings, after analysis. `--weddings 10` is a library."""
+"""Time the verbs and the API, after analysis, on libraries of 4,000-frame weddings. It prints one table."""
 
 import argparse
 import os
 import re
+import shutil
 import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 from benchmarks.library import weddings
-from tests.support.daemon import Daemon, serve, waiting_calls
+from bridge.folders import weights_folder
+from tests.support.daemon import Daemon, serve, until, waiting_calls
 from tests.support.shoots import command
 
-
-def verb(title: str, *arguments: object) -> None:
-    began = time.perf_counter()
-    process = subprocess.Popen(command(*arguments), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, used = os.wait4(process.pid, 0)
-    seconds, cpu = time.perf_counter() - began, used.ru_utime + used.ru_stime
-    print(f"{title:44} {seconds:7.2f} s {cpu:7.2f} s of CPU {used.ru_maxrss / 1000:5.0f} MB", flush=True)
-    if status:
-        raise SystemExit(f"`cullbridge {' '.join(map(str, arguments))}` failed")
+FRAMES = 4000
 
 
-def routes(folder: Path, raws: list[Path]) -> None:
-    with serve() as daemon:
-        process = psutil.Process(daemon.process.pid)
+class Library:
+    """A folder of weddings with a home of its own, and what has been timed in it."""
 
-        def timed(title: str, call: Callable[[], object]) -> None:
-            began, before = time.perf_counter(), sum(process.cpu_times()[:2])
-            call()
-            seconds, cpu = time.perf_counter() - began, sum(process.cpu_times()[:2]) - before
-            print(
-                f"{title:44} {seconds:7.2f} s {cpu:7.2f} s of CPU {process.memory_info().rss / 1e6:5.0f} MB", flush=True
-            )
+    def __init__(self, work: Path, count: int) -> None:
+        os.environ["CULLBRIDGE_HOME"] = str(work / "home")
+        self.work, self.times = work, dict[str, str]()
+        if not any(work.glob("library*")):
+            weddings(work / "library", count, FRAMES, faces=True)
+        (self.folder,) = work.glob("library*")
 
-        daemon.settle()
-        shoot, marks = daemon.photo(raws[0])["shoot"], _corrections(daemon, raws[:500])
-        timed("POST /folders", lambda: daemon.post("folders", path=folder))
-        timed("  and its catch-up, with 0.8 s of quiet", daemon.settle)
+    def raws(self) -> list[Path]:
+        """Of the first wedding."""
+        return sorted(self.folder.glob("wedding 0/*/*/*.RAF"))
+
+    def note(self, title: str, seconds: float, cpu: float, memory: int) -> None:
+        title = re.sub("[0-9a-f]{12,}", "ID", title)
+        self.times[title] = f"{seconds:7.2f} {cpu:7.2f} {memory / 1e6:5.0f}"
+        print(f"{title:48}{self.times[title]}", file=sys.stderr, flush=True)
+
+    def verb(self, title: str, *arguments: object) -> None:
+        began = time.perf_counter()
+        process = subprocess.Popen(command(*arguments), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, used = os.wait4(process.pid, 0)
+        if status:
+            raise SystemExit(f"`cullbridge {' '.join(map(str, arguments))}` failed")
+        self.note(title, time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024)
+
+    @contextmanager
+    def served(self) -> Iterator["Served"]:
+        with serve() as daemon:
+            daemon.settle()
+            yield Served(self, daemon)
+
+
+class Served:
+    """A library's daemon. The CPU time of a call is that of the daemon and its workers."""
+
+    def __init__(self, library: Library, daemon: Daemon) -> None:
+        self.library, self.daemon, self.process = library, daemon, psutil.Process(daemon.process.pid)
+        self.raws = library.raws()
+        self.shoot = daemon.photo(self.raws[0])["shoot"]
+
+    def timed(self, title: str, call: Callable[[], Any]) -> Any:
+        began, before = time.perf_counter(), self._cpu()
+        result = call()
+        self.library.note(title, time.perf_counter() - began, self._cpu() - before, self.process.memory_info().rss)
+        return result
+
+    def get(self, route: str, note: str = "", **query: object) -> Any:
+        return self.timed(f"GET /{route}{note}", partial(self.daemon.get, route, **query))
+
+    def post(self, route: str, note: str = "", **body: object) -> Any:
+        """If it starts a job, until that is done."""
+
+        def call() -> Any:
+            answer = self.daemon.post(route, **body)
+            if "state" in answer and "id" in answer:
+                answer = self.daemon.finish(answer)
+                assert answer["state"] == "done", answer
+            return answer
+
+        return self.timed(f"POST /{route}{note}", call)
+
+    def settle(self, title: str) -> None:
+        self.timed(f"  {title}, with 0.8 s of quiet", self.daemon.settle)
+
+    def open_shoot(self) -> list[dict]:
+        """As the page does, after which the daemon watches its sidecars."""
+        tiles = self.get(f"shoots/{self.shoot}/tiles")["tiles"]
+        time.sleep(1)
+        self.settle("a look at its sidecars")
+        return tiles
+
+    def _cpu(self) -> float:
+        return sum(sum(one.cpu_times()[:4]) for one in (self.process, *self.process.children()))
+
+
+def first(library: Library) -> None:
+    library.verb("cull, all but the analysis", "cull", library.folder)
+
+
+def again(library: Library) -> None:
+    library.verb("cull again", "cull", library.folder)
+    library.verb("cull again --json", "cull", library.folder, "--json")
+    library.verb("cull --dry-run", "cull", library.folder, "--dry-run")
+
+
+def quota(library: Library) -> None:
+    library.verb("cull --keep 20%", "cull", library.folder, "--keep", "20%")
+    library.verb("cull --keep auto", "cull", library.folder, "--keep", "auto")
+
+
+def verbs(library: Library) -> None:
+    folder, raws = library.folder, library.raws()
+    library.verb("explain", "explain", raws[len(raws) // 2])
+    library.verb("doctor", "doctor")
+    library.verb("select", "select", folder)
+    library.verb("find", "find", folder, "a kiss")
+    library.verb("topics", "topics", folder, "--json")
+    with tempfile.TemporaryDirectory() as spare:
+        (names := Path(spare, "names.txt")).write_text("\n".join(raw.name for raw in raws[:50]))
+        library.verb("export the keepers", "export", folder, "--to", Path(spare, "keepers"))
+        library.verb("export 50 names a wedding", "export", folder, "--to", Path(spare, "named"), "--names", names)
+
+
+def plugins(library: Library) -> None:
+    with library.served() as api:
+        daemon, raws = api.daemon, api.raws
+        api.post("folders", path=library.folder)
+        api.settle("its catch-up")
         for route in ("status", "folders", "shoots", "jobs", "profiles"):
-            timed(f"GET /{route}", lambda route=route: daemon.get(route))
+            api.get(route)
         with waiting_calls(daemon, 200):
-            timed("GET /status, with 200 calls waiting", lambda: daemon.get("status"))
-        timed("POST /photos, 4,000 paths", lambda: daemon.post("photos", paths=raws[:4000]))
-        timed("GET /photos, one wedding", lambda: daemon.get("photos", shoot=shoot))
-        timed("GET /changes, 1,000 rows", lambda: daemon.get("changes", cursor=0))
-        timed("POST /corrections, 500 photos", lambda: daemon.post("corrections", photos=marks))
-        timed("GET /corrections", lambda: daemon.get("corrections"))
-        timed("POST /jobs, one photo", lambda: daemon.cull(raws[1000]))
-        timed("POST /jobs, a selection of 4,000", lambda: daemon.cull(*raws[:4000]))
-        timed("POST /jobs, follow 4,000", lambda: daemon.finish(daemon.post("jobs", kind="follow", paths=raws[:4000])))
-        timed("POST /jobs, undo 100", lambda: daemon.finish(daemon.post("jobs", kind="undo", paths=raws[500:600])))
-        timed("POST /jobs, a wedding's folder", lambda: daemon.cull(raws[0].parents[2]))
-        review_routes(daemon, timed, raws[600:4000])
-        timed("POST /learn", lambda: daemon.finish(daemon.post("learn", profile="wide")))
-        timed("POST /folders/remove", lambda: daemon.post("folders/remove", path=folder))
-        timed("  and two seconds of rest", lambda: time.sleep(2))
+            api.get("status", ", with 200 calls waiting")
+        rows = api.post("photos", ", 4,000 paths", paths=raws)["photos"]
+        api.get("photos", ", one wedding", shoot=api.shoot)
+        api.get("changes", ", 1,000 rows", cursor=0)
+        likes_wide = [{"path": row["path"], "stars": 5 if row["subject_area"] < 0.25 else 2} for row in rows[:500]]
+        api.post("corrections", ", 500 photos", photos=likes_wide)
+        api.get("corrections")
+        api.post("jobs", ", one photo", kind="cull", paths=[raws[1000]])
+        api.post("jobs", ", a selection of 4,000", kind="cull", paths=raws)
+        api.post("jobs", ", follow 4,000", kind="follow", paths=raws)
+        api.post("jobs", ", undo 100", kind="undo", paths=raws[500:600])
+        api.post("jobs", ", a wedding's folder", kind="cull", paths=[raws[0].parents[2]])
+        api.post("learn", profile="wide")
+        api.post("folders/remove", path=library.folder)
+        api.timed("  two seconds of rest", partial(time.sleep, 2))
+        daemon.cull(raws[0].parents[2])
+    library.verb("learn", "learn", library.folder, "--profile", "wide")
+    library.verb("cull again, after those", "cull", library.folder)  # the page shows the library again
 
 
-def _corrections(daemon: Daemon, raws: list[Path]) -> list[dict]:
-    """Of a photographer who likes wide frames."""
-    rows = daemon.post("photos", paths=raws)["photos"]
-    return [{"path": row["path"], "stars": 5 if row["subject_area"] < 0.25 else 2} for row in rows]
+def page(library: Library) -> None:
+    with library.served() as api:
+        tiles, shoot = api.open_shoot(), f"shoots/{api.shoot}"
+        row = next(row for row in api.daemon.post("photos", paths=api.raws[600:700])["photos"] if row["rank"] == 2)
+        for route in (f"stacks/{row['stack']}", f"photos/{row['id']}", "live", "slideshow"):
+            api.get(route)
+        for part in ("coverage", "about", "chapters", "people"):
+            api.get(f"{shoot}/{part}")
+        api.post(f"{shoot}/names", ", 500", text=", ".join(raw.stem for raw in api.raws[:500]))
+        for change in ({"action": "stars", "stars": 5}, {"action": "best"}, {"action": "split"}):
+            edit = api.post("edits", f", {change['action']}", photos=[row["id"]], **change)["edit"]
+            api.post(f"edits/{edit}/undo", f", {change['action']}")
+        for count, title in ((800, "first"), (750, "a small change")):
+            api.post(f"{shoot}/keep", f", {title}", count=count)
+            api.settle(f"the sidecars of keep {count}")
+        edit = api.post("edits", ", split under that quota", photos=[row["id"]], action="split")["edit"]
+        api.daemon.post(f"edits/{edit}/undo")
+        api.daemon.post(f"{shoot}/keep", count=None)
+        api.daemon.settle()
+        edit = api.post("edits", ", stars for 4,000", photos=[tile["id"] for tile in tiles], action="stars", stars=3)
+        api.settle("the rest of those stars")
+        api.post(f"edits/{edit['edit']}/undo", ", stars for 4,000")
+        api.settle("the rest of that undo")
+        with tempfile.TemporaryDirectory() as spare:
+            api.post("export", ", 800 photos", photos=[tile["id"] for tile in tiles[::5]], to=spare)
 
 
-def review_routes(daemon: Daemon, timed: Callable[[str, Callable[[], object]], None], raws: list[Path]) -> None:
-    row = next(row for row in daemon.post("photos", paths=raws)["photos"] if row["rank"] == 2 and row["faces"])
-    photo, shoot, edits = row["id"], row["shoot"], []
-    pictures = (f"photos/{photo}/{part}" for part in ("thumbnail", "preview", "full", "faces", "crops"))
-    for route in (f"shoots/{shoot}/tiles", f"stacks/{row['stack']}", f"photos/{photo}", *pictures, "live", "slideshow"):
-        timed(f"GET /{_named(route)}", lambda route=route: daemon.http.get(route).raise_for_status())
-    for change in ({"action": "stars", "stars": 5}, {"action": "best"}, {"action": "split"}):
-        post = partial(daemon.post, "edits", photos=[photo], **change)
-        timed(f"POST /edits, {change['action']}", lambda post=post: edits.append(post()))
-    timed("POST /edits/ID/undo", lambda: daemon.post(f"edits/{edits[-1]['edit']}/undo"))
-    timed("POST /shoots/ID/keep, 880", lambda: daemon.post(f"shoots/{shoot}/keep", count=880))
-    timed("  and its sidecars, with 0.8 s of quiet", daemon.settle)
-    for part in ("coverage", "about", "people"):
-        timed(f"GET /shoots/ID/{part}", partial(daemon.get, f"shoots/{shoot}/{part}"))
-    timed("POST /edits, split under that quota", partial(daemon.post, "edits", photos=[photo], action="split"))
-    names = ", ".join(raw.stem for raw in raws[:500])
-    timed("POST /shoots/ID/names, 500", partial(daemon.post, f"shoots/{shoot}/names", text=names))
-    timed("POST /topics", lambda: daemon.finish(daemon.post("topics")))
-    for route in ("topics", "topics/0", f"topics/photos/{photo}/like"):
-        timed(f"GET /{_named(route)}", lambda route=route: daemon.get(route))
+def search(library: Library) -> None:
+    with library.served() as api:
+        api.timed(
+            "GET /find, until loaded",
+            lambda: until(lambda: api.daemon.get("find", text="a kiss")["state"] == "ready", 600),
+        )
+        api.get("find", ", once loaded", text="a ring")
+        api.post("topics")
+        api.get("topics")
+        photo = api.get("topics/0")["photos"][0]
+        api.get(f"topics/photos/{photo['id']}/like")
 
 
-def _named(route: str) -> str:
-    return re.sub("[0-9a-f]{12,}", "ID", route)
+def shoots(library: Library) -> None:
+    with library.served() as api:
+        tiles, shoot = api.open_shoot(), f"shoots/{api.shoot}"
+        api.post(f"{shoot}/name", name="Anna and Ben")
+        _, second = api.post(f"{shoot}/split", at=tiles[len(tiles) // 2]["id"])["message"].split()
+        api.post(f"{shoot}/merge", shoots=[second])
+        right, wrong = ({"shoot": api.shoot, "camera": name} for name in sorted({tile["camera"] for tile in tiles}))
+        right, wrong = api.post("clocks/pair", right=right, wrong=wrong)["likely"]
+        api.post("clocks/fix", right=right, wrong=wrong)
+        api.post("clocks/unfix", photo=wrong)
+
+
+def people(library: Library) -> None:
+    with library.served() as api:
+        route = f"shoots/{api.shoot}/people"
+        api.post(route, ", switch on")
+        api.open_shoot()
+        one, other = (person["id"] for person in api.get(route, ", with them on")["people"][:2])
+        api.post(f"{route}/edits", ", name", action="name", people=[one], name="Anna")
+        api.post(f"{route}/edits", ", hide", action="hide", people=[other])
+        api.post(f"{route}/save-names")
+        api.post(f"{route}/forget")
+    library.verb("people", "people", library.folder)
+    library.verb("people again", "people", library.folder)
+    library.verb("people --forget", "people", "--forget")
+
+
+def ingest(library: Library) -> None:
+    card, copies = library.work / "card", library.work / "ingested"
+    weddings(card, 1, FRAMES, first=100)
+    library.verb("ingest and cull a card of 4,000", "ingest", card, "--to", copies)
+    library.verb("ingest that card again", "ingest", card, "--to", copies)
+    for folder in (card, copies):
+        shutil.rmtree(folder)
+
+
+def rename(library: Library) -> None:
+    library.folder = library.folder.rename(f"{library.folder}+")
+    library.verb("cull, renamed", "cull", library.folder)
+
+
+def undo(library: Library) -> None:
+    library.verb("undo", "undo", library.folder)
 
 
 def main() -> None:
+    every = (first, again, quota, verbs, page, search, shoots, plugins, people, ingest, rename, undo)
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--weddings", type=int, default=1)
-    count = parser.parse_args().weddings
+    parser.add_argument("--weddings", type=int, nargs="+", default=[1], help="a size for each column, such as 1 10")
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts), help="all need `first` to have run")
+    parser.add_argument("--keep-in", type=Path, metavar="DIR", help="keep the libraries here, for the next run")
+    asked, columns = parser.parse_args(), {}
+    os.environ["CULLBRIDGE_MODELS"] = str(weights_folder())
     with tempfile.TemporaryDirectory() as work:
-        os.environ["CULLBRIDGE_HOME"] = str(Path(work, "home"))
-        folder = Path(work, "library").resolve()
-        raws = weddings(folder, count, 4000)
-        print(f"{len(raws):,} photos, each RAW+JPEG with three sidecars")
-        verb("cull, all but the analysis", "cull", folder)
-        verb("cull again", "cull", folder)
-        verb("cull again --json", "cull", folder, "--json")
-        verb("cull --keep 20%", "cull", folder, "--keep", "20%")
-        verb("cull again, with that quota", "cull", folder)
-        verb("cull --dry-run", "cull", folder, "--dry-run")
-        verb("explain", "explain", raws[len(raws) // 2])
-        verb("doctor", "doctor")
-        verb("select", "select", folder)
-        verb("find", "find", folder, "a kiss")
-        verb("export the keepers", "export", folder, "--to", Path(work, "export"))
-        verb("topics", "topics", folder, "--json")
-        routes(folder, raws)
-        verb("learn", "learn", folder, "--profile", "wide")
-        folder = folder.rename(folder.with_name("renamed"))
-        verb("cull, renamed", "cull", folder)
-        verb("undo", "undo", folder)
+        for count in asked.weddings:
+            library = Library(Path(asked.keep_in or work, str(count)).resolve(), count)
+            for name in asked.only:
+                parts[name](library)
+            columns[f"{count * FRAMES:,} photos"] = library.times
+    print(f"{'':48}" + "   ".join(f"{size:>21}" for size in columns))
+    print(f"{'':48}" + "   ".join(f"{'wall s':>7} {'CPU s':>7} {'MB':>5}" for _ in columns))
+    for title in library.times:
+        print(f"{title:48}" + "   ".join(times[title] for times in columns.values()))
 
 
 if __name__ == "__main__":
