@@ -11,11 +11,11 @@ from bridge.errors import CullbridgeError, PhotoError
 from bridge.photos import identity
 from bridge.photos.metadata.record import Metadata
 from bridge.photos.scan import PhotoFile, true_path
+from bridge.pipeline.judging import travel
 from bridge.pipeline.session import Failure, Session, Stage
 from bridge.pipeline.tasks import as_done
 from bridge.sidecars.reading import Reader
 from bridge.stable_ids import lasting_ids
-from bridge.store import clock_fixes
 from bridge.store.files import KnownFile
 from bridge.store.photos import Capture
 from bridge.store.store import Store
@@ -149,7 +149,7 @@ def identify(store: Store, records: Mapping[Path, Metadata]) -> list[Capture]:
         )
         for id, photo, group in zip(ids, photos, groups, strict=True)
     ]
-    return clock_fixes.corrected(store, captures)
+    return travel.with_shoot_edits(store, captures)
 
 
 def known_elsewhere(store: Store, records: Mapping[Path, Metadata]) -> dict[str, str]:

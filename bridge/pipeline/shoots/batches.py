@@ -13,9 +13,11 @@ from bridge.culling.grouping.clocks import given_offset
 from bridge.culling.grouping.shoots import SHOOT_GAP
 from bridge.photos.identity import match_keys
 from bridge.photos.scan import PhotoFile, Scan, walk
-from bridge.pipeline.scan import read_records
+from bridge.pipeline.judging import travel
+from bridge.pipeline.scan import identify, read_records
 from bridge.pipeline.session import Session, Stage
 from bridge.store import clock_fixes
+from bridge.store.shoot_edits import PINS
 
 FILES_A_PART = 5000  # a larger shoot is still one part
 _FILES_A_READ = 2000
@@ -59,7 +61,6 @@ def split(session: Session, files: Iterable[PhotoFile], whole: bool = False) -> 
 def _date(session: Session, listing: sqlite3.Connection, count: int) -> None:
     """A file without a time takes that of the one before it by path. Files that share a tie are not parted."""
     offset = cache(partial(given_offset, given=session.settings.chapters.clock_offsets))
-    fixes = clock_fixes.read_fixes(session.store)
     rows, store, done, taken = listing.execute("SELECT * FROM files ORDER BY path"), session.store, 0, None
 
     def progress(stage: Stage, within: int, _: int) -> None:
@@ -68,7 +69,10 @@ def _date(session: Session, listing: sqlite3.Connection, count: int) -> None:
     while files := list(map(_found, rows.fetchmany(_FILES_A_READ))):
         records, _ = read_records(replace(session, progress=progress), files)
         photos = store.files.photo_ids(records)
-        shoots = store.photos.shoot_ids(set(photos.values()))
+        if travel.has_shoot_edits(path for path in records if str(path) not in photos):  # `identify` stores them
+            photos |= {path: capture.id for capture in identify(store, records) for path in capture.files}
+        ids, fixes = set(photos.values()), clock_fixes.read_fixes(store)
+        shoots = store.photos.shoot_ids(ids) | store.documents(PINS).among(ids)
         dated, ties = [], set[tuple[str, float | None]]()
         for path, size, mtime_ns in files:
             if record := records.get(path):

@@ -76,7 +76,8 @@ def about(shoot: str) -> dict:
 @blueprint.post("/shoots/<shoot>/name")
 def rename(shoot: str) -> dict:
     _shoots(shoot)
-    library.rename_shoot(daemon().session, shoot, body(ShootName).name)
+    with daemon().intake.urgent() as session:
+        library.rename_shoot(session, shoot, body(ShootName).name)
     return {}
 
 
