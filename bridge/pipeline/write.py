@@ -10,7 +10,7 @@ from typing import Any
 from bridge.errors import PhotoError
 from bridge.pipeline.judging import travel
 from bridge.pipeline.session import Failure, Session, Stage
-from bridge.sidecars.embedded.read import image_content
+from bridge.sidecars.embedded.read import metadata_of
 from bridge.sidecars.folder_lists import Lines
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.ownership.journal import Identity
@@ -156,7 +156,7 @@ def _still_holds(path: str, digest: str, known: KnownFile | None) -> bool:
     try:
         status = os.stat(path)
         unchanged = known and known.state.startswith(f"{status.st_size} {status.st_mtime_ns} ")
-        return (known.record.content if known and unchanged else image_content(path)) == digest
+        return (known.record.content if known and unchanged else metadata_of(path).content) == digest
     except (OSError, PhotoError):
         return True  # the writer reports what it cannot read
 

@@ -37,7 +37,6 @@ class State:
     corrected: bool = False  # they surely changed a mark since we wrote, or told us one
     edited: bool = False  # developed or exported
     culled: bool = False  # a sidecar shows a verdict of ours
-    keywords: tuple[str, ...] = ()  # their own
     decided: bool = False  # their stars are from the review page
     doubtful: tuple[str, ...] = ()  # the fields of `marks` that an editor may only have repeated from us
 

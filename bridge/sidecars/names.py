@@ -3,10 +3,13 @@
 import os
 import unicodedata
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from bridge.photos.formats import PHOTO_SUFFIXES, RAW_SUFFIXES
+
+Paths = Sequence[str | Path]
 
 
 class File(NamedTuple):
@@ -29,6 +32,10 @@ class File(NamedTuple):
 
     def is_namesake(self, other: "File") -> bool:
         return self.stem == other.stem and self.folder == other.folder
+
+
+def files_at(paths: Paths) -> list[File]:
+    return [File.at(os.fspath(path)) for path in paths]
 
 
 def _fold(name: str) -> str:

@@ -73,13 +73,16 @@ class Plan:
     changes: list[Change]
     problems: list[Problem]
     stamps: dict[str, Stamp] = field(repr=False)  # of every file that the plan rests on
-    shown: Marks  # ours, overlaid by the photographer's
     written: dict[str, Entry] = field(default_factory=dict, repr=False)  # for the journal, once it is on disk
     needs_commit: bool = True  # false if the stored journal already has all that undo and a later run would need
 
     @property
     def state(self) -> State:
         return self.journal.state
+
+    @property
+    def shown(self) -> Marks:
+        return self.state.marks.over(SidecarSettings().marks(self.request.verdict) if self.request.verdict else Marks())
 
     @cached_property
     def stored_journal(self) -> Stored:
@@ -105,16 +108,14 @@ def plan(sources: Sources, request: Request, journal: Journal) -> Plan:
     if request.undo:
         recorded = (source for source in sources.all if source.record and source.kind)
         changes = [_undone(source, comparison.places, history) for source in recorded]
-        for source in (source for source in sources.all if source.taken_over):
-            cleared = Change(source.path, _ANOTHERS, source.data, bytes(source.document) if source.document else None)
-            changes += [*_set_aside(source), cleared]
+        changes += (change for source in sources.all if source.taken_over for change in _cleared(source))
         changes = [change for change in changes if change.after != change.before]
         named = (
             source.document.text("cullbridge:Photo") for source in sources.all if source.document and source.record
         )
         identity = identity if identity.id else Identity(next(named, ""))
         after = replace(journal, identity=identity, key="", state=replace(state, culled=False))
-        return Plan(request, after, changes, sources.problems, sources.stamps, state.marks)
+        return Plan(request, after, changes, sources.problems, sources.stamps)
     ours = our_marks(request.verdict, state.marks, sources.settings) if request.verdict else None
     for name in FIELDS:
         comparison.note_ours(name, getattr(ours, name, None))
@@ -122,7 +123,8 @@ def plan(sources: Sources, request: Request, journal: Journal) -> Plan:
     keywords = our_keywords(request.verdict, request.keywords, sources.settings)
     content = editing.Content(ours, history.own, keywords, people, request.size)
     entries = journal.entries if comparison.is_untouched else _entries(sources, journal)
-    changes, written = [], {}
+    changes = [one for source in sources.all if source.taken_over and not source.wanted for one in _cleared(source)]
+    written = {}
     for source in [source for source in sources.all if source.wanted]:
         found, is_fresh = source.document, source.document is None
         try:
@@ -152,9 +154,8 @@ def plan(sources: Sources, request: Request, journal: Journal) -> Plan:
         )
     since = journal.since or (comparison.now if ours else 0)
     after = Journal(VERSION, identity, history, comparison.earlier, since, people, entries, sources.stamps, "", state)
-    shown = state.marks.over(ours or Marks())
     needs_commit = not comparison.is_untouched or comparison.earlier != journal.earlier
-    return Plan(request, after, changes, sources.problems, sources.stamps, shown, written, needs_commit)
+    return Plan(request, after, changes, sources.problems, sources.stamps, written, needs_commit)
 
 
 def _with_request(comparison: rules.Comparison, request: Request) -> History:
@@ -178,7 +179,7 @@ def _entries(sources: Sources, journal: Journal) -> dict[str, Entry]:
     unread = {str(problem.path) for problem in sources.problems}
     entries = {path: entry for path, entry in journal.entries.items() if path in unread}
     for source in sources.all:
-        if source.kind and (source.wanted or source.record):
+        if source.kind and (source.wanted or source.record) and not source.taken_over:
             entry, digest = source.entry, fingerprint(source.data)
             record = source.record or (Record(source.dialect, marks=source.baselines) if source.document else None)
             if source.record and digest != entry.digest:  # then the journal's copy is the later one
@@ -193,6 +194,12 @@ def _entries(sources: Sources, journal: Journal) -> dict[str, Entry]:
 def _set_aside(source: Source) -> list[Change]:
     wanted = source.set_aside and not os.path.exists(source.set_aside)
     return [Change(source.set_aside, _ANOTHERS, None, source.data)] if wanted else []
+
+
+def _cleared(source: Source) -> list[Change]:
+    """For another photo's sidecar, if we have nothing of our own to write there."""
+    rest = bytes(source.document) if source.document else None
+    return [*_set_aside(source), Change(source.path, _ANOTHERS, source.data, rest)]
 
 
 def _add_credit(document: Document, request: Request) -> None:

@@ -16,7 +16,7 @@ from bridge.sidecars import planning
 from bridge.sidecars.disk import files
 from bridge.sidecars.embedded.write import Embedder, require_exiftool
 from bridge.sidecars.folder_lists import FolderLists
-from bridge.sidecars.names import File
+from bridge.sidecars.names import Paths, files_at
 from bridge.sidecars.ownership import journal, matching
 from bridge.sidecars.ownership.journal import Identity, Journal, Stored, is_untouched
 from bridge.sidecars.ownership.sources import Finder, Problem, cause
@@ -25,8 +25,6 @@ from bridge.sidecars.planning import Change, Plan, Request
 from bridge.sidecars.settings import SidecarSettings
 
 _ATTEMPTS = 5
-
-Paths = Sequence[str | Path]
 
 
 class Writer:
@@ -65,7 +63,7 @@ class Writer:
 
     def expect(self, metadata: Mapping[str, Metadata]) -> None:
         """The stored metadata of the files to be planned next, by path. It then opens only those that have changed."""
-        self._finder.cached = {path: read.inside for path, read in metadata.items()}
+        self._finder.stored = metadata
 
     def is_current(
         self, photo: Paths, verdict: Verdict | None, stored: Stored | None, keywords: Sequence[str] = ()
@@ -82,15 +80,14 @@ class Writer:
         if "identity" not in asked:
             known = journal.load(stored).identity
             asked["identity"] = replace(known, id=verdict.photo) if verdict else known
-        request = Request(_files(photo), verdict, keywords, **asked)
+        request = Request(files_at(photo), verdict, keywords, **asked)
 
         def work_out() -> Plan:
             known = journal.follow_folder(journal.load(stored), request.files)
-            moved = {"key": known.key, "stamps": known.stamps}  # perhaps only the folder's name has changed
+            moved: Stored = {"key": known.key, "stamps": known.stamps}  # perhaps only the folder's name has changed
             if len(asked) > 1 or not self.is_current(photo, verdict, moved, keywords):
                 return self._plan(request, known)
-            ours = planning.our_marks(verdict, known.state.marks, self._settings) if verdict else known.state.marks
-            return Plan(request, known, [], [], known.stamps, known.state.marks.over(ours))
+            return Plan(request, known, [], [], known.stamps)
 
         return work_out() if self._settings.embed else self._plans.plan(request, stored, work_out)
 
@@ -98,7 +95,7 @@ class Writer:
         self, photo: Paths, stored: Stored | None, damaged: bool = False, identity: Identity | None = None
     ) -> Plan:
         """A `damaged` photo is not opened, since it may crash the libraries. Its sidecars are undone all the same."""
-        request = Request(_files(photo), identity=identity, undo=True, damaged=damaged)
+        request = Request(files_at(photo), identity=identity, undo=True, damaged=damaged)
         return self._plan(request, journal.follow_folder(journal.load(stored), request.files))
 
     def apply(self, plan: Plan) -> Plan:
@@ -121,7 +118,7 @@ class Writer:
                         if change.file not in plan.stamps:
                             break  # the next change would replace what this one was to keep
                 after = self._finish(plan, stamps, problems)
-                plan = Plan(plan.request, after, [*done.values()], problems, stamps, plan.shown, plan.written)
+                plan = Plan(plan.request, after, [*done.values()], problems, stamps, plan.written)
                 break
             except files.Overtaken:
                 self._finder.forget(folders)
@@ -150,9 +147,13 @@ class Writer:
         exact = self._embedder.packet if self._settings.embed or request.undo else None
         sources = self._finder.read(request.files, exact, unopened=request.damaged)
         if sources.problems and not sources.all:  # the drive has gone, which changes nothing that we know
-            return Plan(request, replace(known, key=""), [], sources.problems, sources.stamps, known.state.marks)
-        matching.match(self._finder, sources, request.identity or known.identity, known)
-        return planning.plan(sources, request, known)
+            return Plan(request, replace(known, key=""), [], sources.problems, sources.stamps)
+
+        def work_out() -> Plan:
+            matching.match(self._finder, sources, request.identity or known.identity, known)
+            return planning.plan(sources, request, known)
+
+        return work_out() if exact or known.history or known.entries else self._plans.first(request, sources, work_out)
 
     def _write(self, change: Change, stamps: dict[str, Stamp]) -> None:
         if change.inside:
@@ -187,7 +188,3 @@ class Writer:
             (self._settings_text, verdict and (verdict.photo, verdict.tier.value, verdict.spare), list(keywords))
         )
         return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
-
-
-def _files(paths: Paths) -> list[File]:
-    return [File.at(os.fspath(path)) for path in paths]

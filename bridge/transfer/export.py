@@ -4,6 +4,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,8 @@ from bridge.library import Failure, Session, Stage
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.photos.names import folded
 from bridge.photos.scan import EXPORT_MARKER, present
+from bridge.sidecars.embedded.read import read_inside
+from bridge.sidecars.xmp import format1
 from bridge.sidecars.xmp.editing import for_export
 from bridge.store.photos import Capture
 from bridge.transfer.copying import Copier, CopyState, Group, SourceFile
@@ -84,9 +87,17 @@ def _files(capture: Capture, to: Path) -> list[list[SourceFile]]:
     for path, size, mtime_ns in sorted(present(map(Path, capture.files)), key=lambda file: file.path.parent == to):
         name, content = folded(path.name), (contents.get(str(path), path), path.suffix.lower())
         if seen.isdisjoint((name, content)):
-            by_stem[folded(path.stem)].append(SourceFile(path, size, mtime_ns))
+            by_stem[folded(path.stem)].append(SourceFile(path, size, mtime_ns, rewrite=_cleaner(path)))
         seen |= {name, content}
     return list(by_stem.values())
+
+
+def _cleaner(photo: Path) -> Callable[[bytes], bytes] | None:
+    """Release 0.2 put its critique inside photos under --embed, and editors put it into their exports."""
+    with suppress(OSError):  # the copying reports it
+        if format1.holds_critique(read_inside(str(photo)).packet):
+            return format1.without_critique
+    return None
 
 
 def _group(photos: list[SourceFile], listing: Callable[[Path], dict[str, list[Path]]]) -> Group:

@@ -1,38 +1,57 @@
-"""Whatever happens to a folder, each photo shows the photographer's last choice for it, and no other photo's."""
+"""Whatever happens to a folder, each photo shows the photographer's last choice for it, and no other photo's.
 
+It goes through the command's entry point and the HTTP API, both within this process. CULLBRIDGE_TEST_SEEDS=FIRST:LAST
+plays other sequences.
+"""
+
+import io
+import json
 import os
 import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
-from functools import partial
+from contextlib import ExitStack, redirect_stdout
+from dataclasses import dataclass, field
 from itertools import count
+from pathlib import Path
 
+import httpx
 import pytest
 
-from bridge import library
-from bridge.daemon.review import edits
-from bridge.settings import Settings
-from bridge.sidecars.ownership.buckets import for_stars
-from bridge.store.corrections import photo_state
-from bridge.store.store import Store
+from bridge.cli.app import run
+from bridge.daemon.http.app import create_app
+from bridge.daemon.instance import Address
+from bridge.daemon.service import Daemon
+from bridge.library import open_session
+from bridge.pipeline import session
+from tests.support import daemon
 from tests.support.photo_files import exif, jpeg, raf, scene, sensor, write
 from tests.support.sidecars import change, embed, listed, values
 
-STEPS = 40
+SEEDS = range(*map(int, os.environ.get("CULLBRIDGE_TEST_SEEDS", "0:3").split(":")))
+
+
+@dataclass(eq=False)
+class Picture:
+    """What one photo should show."""
+
+    names: list[str]  # of its copies
+    chosen: int | None = None
+    rejected: bool = False
+    given: set[int] = field(default_factory=set)  # every rating that it has shown
+    inside: dict[str, int] = field(default_factory=dict)  # by name
 
 
 class Photographer:
-    """Does one thing at a time to a folder of JPEGs and RAWs, and remembers what each photo should show."""
+    """Does one thing at a time to a folder of JPEGs and RAWs."""
 
-    def __init__(self, root, seed, stack):
-        self.root, self.random, self.stack, self.numbers = root, random.Random(seed), stack, count()
-        self.folder, self.homes = root / "shoot", []
-        self.names, self.chosen, self.given, self.inside = {}, {}, {}, {}  # all by photo
+    def __init__(self, root, seed, monkeypatch, running):
+        self.root, self.random, self.numbers = root, random.Random(seed), count()
+        self.monkeypatch, self.running = monkeypatch, running
+        self.folder, self.homes, self.pictures = root / "shoot", [], []
         for _ in range(5):
             self.shoot(self.new_name())
         self.new_home()
-        self.cull()
 
     def new_name(self):
         return f"p{next(self.numbers)}"
@@ -40,86 +59,155 @@ class Photographer:
     def shoot(self, stem):
         number = next(self.numbers)
         picture = jpeg(scene(number // 4, (960 + number, 640)), exif=exif(f"2024:06:01 12:00:{number // 4:02}", ""))
-        is_raw = number % 4 == 1
-        self.names[number] = stem + (".RAF" if is_raw else ".jpg")
-        write(self.folder / self.names[number], raf(picture, sensor(number, 2000)) if is_raw else picture)
+        name = stem + (".RAF" if number % 4 == 1 else ".jpg")
+        self.pictures.append(Picture([name]))
+        write(self.folder / name, raf(picture, sensor(number, 2000)) if name.endswith(".RAF") else picture)
 
-    def sidecars(self, photo):
-        file = self.folder / self.names[photo]
-        return [file.with_name(f"{file.name}.xmp"), *[file.with_suffix(".xmp")] * (file.suffix == ".RAF")]
+    def sidecars(self, *names):
+        files = [self.folder / name for name in names]
+        lightrooms = [file.with_suffix(".xmp") for file in files if file.suffix == ".RAF"]
+        return [Path(f"{file}.xmp") for file in files] + lightrooms
 
     def pick(self):
-        return self.random.choice(sorted(self.names))
+        return self.random.choice(self.pictures)
 
-    def stars(self, photo, other_than=None):
+    def stars(self, picture, *other_than):
         """Half of the time, a value that the photo has had before."""
-        pools = [self.given[photo] - {other_than}, set(range(6)) - {other_than}]
+        pools = [picture.given - set(other_than), set(range(6)) - set(other_than)]
         return self.random.choice(sorted(self.random.choice(pools) or pools[1]))
 
-    def cull(self, **options):
-        results = list(library.cull(self.session, [self.folder], library.CullOptions(**options)))
-        assert not [one for one in results if isinstance(one, library.Failure) or one.failures]
-        by_name = {one.photo.capture.path: one.photo for one in results}
-        self.photos = {photo: by_name[str(self.folder / name)] for photo, name in self.names.items()}
+    def row(self, picture):
+        return self.api.photo(self.folder / picture.names[0])
+
+    def tile(self, picture):
+        row = self.row(picture)
+        return next(tile for tile in self.api.get(f"shoots/{row['shoot']}/tiles")["tiles"] if tile["id"] == row["id"])
+
+    def edit(self, action, *pictures, **fields):
+        done = self.api.post("edits", action=action, photos=[self.row(one)["id"] for one in pictures], **fields)
+        assert not done["failures"]
+        return done
+
+    def cull(self, keep=None, recull=False):
+        if self.random.random() < 0.5:
+            assert not self.api.cull(self.folder, keep=keep, recull=recull)["failed"]
+            return
+        with redirect_stdout(io.TextIOWrapper(printed := io.BytesIO(), write_through=True)):
+            options = ["--recull"] * recull + ["--keep", keep] * bool(keep)
+            assert run(["cull", str(self.folder), "--json", *options]) == 0
+            rows = list(map(json.loads, printed.getvalue().splitlines()))
+        said = {Path(file).name: row["own"]["stars"] for row in rows for file in row["files"]}
+        assert said == {name: picture.chosen for picture in self.pictures for name in picture.names}
 
     def check(self):
         lines = listed(self.folder)
-        for photo, entry in self.photos.items():
-            entry = self.session.store.photos.get([entry.id])[entry.id]
-            chosen = self.chosen.get(photo)
-            assert photo_state(entry).marks.stars == chosen
-            assert lines[entry.id].get("own", {}).get("stars", {}).get("value") == chosen
-            shown = self.session.settings.sidecars.marks(entry.verdict).stars if chosen is None else chosen
-            assert [values(path, "Rating") for path in self.sidecars(photo)] == [[str(shown)]] * len(
-                self.sidecars(photo)
-            )
-            self.given.setdefault(photo, set()).add(shown)
+        for picture in self.pictures:
+            row, tile = self.row(picture), self.tile(picture)
+            shown = row["stars"] if picture.chosen is None else picture.chosen
+            assert (row["own"]["stars"], row["own"]["flag"] == -1) == (picture.chosen, picture.rejected)
+            assert lines[row["id"]].get("own", {}).get("stars", {}).get("value") == picture.chosen
+            assert tile["stars"] == shown and (tile["bucket"] == "reject" or not picture.rejected)
+            for sidecar in self.sidecars(*picture.names):
+                is_darktables = len(sidecar.suffixes) == 2
+                assert values(sidecar, "Rating") == [str(-1 if picture.rejected and is_darktables else shown)]
+                assert (values(sidecar, "pick") == ["-1"]) == (picture.rejected and not is_darktables)
+            picture.given.add(shown)
+
+    # On the page, and from a plugin. These need no cull to show.
+
+    def rate_on_the_page(self):
+        picture = self.pick()
+        stars = self.stars(picture, *[0, 1] * picture.rejected)
+        done = self.edit("stars", picture, stars=stars)
+        if self.random.random() < 0.3:
+            self.api.post(f"edits/{done['edit']}/undo")
+        else:
+            picture.chosen, picture.rejected = stars, False
+
+    def reject_on_the_page(self):
+        self.edit("bucket", picture := self.pick(), bucket="reject")
+        picture.chosen = 1
+
+    def rate_in_a_catalog(self):
+        picture = self.pick()
+        picture.chosen, picture.rejected = self.stars(picture), False
+        reported = {"path": self.folder / self.random.choice(picture.names), "stars": picture.chosen, "flag": 0}
+        self.api.post("corrections", photos=[reported])
+
+    def best_frame(self):
+        picture = self.pick()
+        was_kept = (tile := self.tile(picture))["bucket"] == "keep"
+        self.edit("best", picture)
+        if tile["yours"] and not was_kept:  # to choose it takes back marking it down
+            picture.chosen, picture.rejected = self.tile(picture)["stars"], False
+            assert picture.chosen in (4, 5)
+        assert self.tile(picture)["bucket"] == "keep"
+
+    def merge(self):
+        self.edit("merge", *self.random.sample(self.pictures, 2))
+
+    def split(self):
+        self.edit("split", self.pick())
+
+    def slider(self):
+        self.api.post(f"shoots/{self.row(self.pick())['shoot']}/keep", count=self.random.choice([None, 0, 1, 3]))
+
+    # Elsewhere.
 
     def recull(self):
         self.cull(recull=True)
 
     def quota(self):
-        self.cull(keep=library.Keep(self.random.choice([None, 0, 1, 3])))
+        self.cull(keep=self.random.choice(["auto", "0", "1", "60%"]))
 
-    def rate_on_the_page(self):
-        photo = self.pick()
-        stars = self.stars(photo)
-        edit = edits.decide(self.session, [self.photos[photo]], partial(for_stars, stars))
-        if self.random.random() < 0.3:
-            edit.undo(self.session)
-        else:
-            self.chosen[photo] = stars
+    def rate_in_a_sidecar(self, picture=None):
+        picture = picture or self.pick()
+        sidecar = self.random.choice(self.sidecars(*picture.names))
+        picture.chosen, picture.rejected = self.stars(picture, int(values(sidecar, "Rating")[0])), False
+        change(sidecar, "xmp:Rating", picture.chosen)
+        if values(sidecar, "pick") == ["-1"]:
+            change(sidecar, "xmpDM:pick", 0)
+            change(sidecar, "xmpDM:good", None)
 
-    def best_frame(self):
-        library.choose_leader(self.session, self.photos[self.pick()].id)
-
-    def rate_in_a_sidecar(self, photo=None):
-        photo = self.pick() if photo is None else photo
-        sidecar = self.random.choice(self.sidecars(photo))
-        self.chosen[photo] = self.stars(photo, int(values(sidecar, "Rating")[0]))
-        change(sidecar, "xmp:Rating", self.chosen[photo])
+    def reject_in_a_sidecar(self, picture=None):
+        picture = picture or self.pick()
+        sidecar, picture.rejected = self.random.choice(self.sidecars(*picture.names)), True
+        change(sidecar, "xmp:Rating" if len(sidecar.suffixes) == 2 else "xmpDM:pick", -1)
 
     def rate_in_the_photo(self):
-        if self.names[photo := self.pick()].endswith(".jpg"):
-            self.chosen[photo] = self.inside[photo] = self.stars(photo, self.inside.get(photo))
-            embed(self.folder / self.names[photo], f'xmp:Rating="{self.chosen[photo]}"')
+        picture = self.pick()
+        if (name := self.random.choice(picture.names)).endswith(".jpg"):
+            picture.chosen = picture.inside[name] = self.stars(picture, picture.inside.get(name))
+            picture.rejected = False
+            embed(self.folder / name, f'xmp:Rating="{picture.chosen}"')
 
-    def rename(self, photo=None, stem=None):
+    def rename(self, stem=None, move=os.replace):
         """With any of its sidecars, and perhaps with a mark that no cull has seen yet."""
-        photo = self.pick() if photo is None else photo
+        picture = self.pick()
         if self.random.random() < 0.3:
-            self.rate_in_a_sidecar(photo)
-        file, sidecars = self.folder / self.names[photo], self.sidecars(photo)
-        self.names[photo] = file.rename(file.with_stem(stem or self.new_name())).name
-        for old, new in zip(sidecars, self.sidecars(photo), strict=True):
+            self.random.choice([self.rate_in_a_sidecar, self.reject_in_a_sidecar])(picture)
+        old = self.random.choice(picture.names)
+        new = Path(old).with_stem(stem or self.new_name()).name
+        move(self.folder / old, self.folder / new)
+        for before, after in zip(self.sidecars(old), self.sidecars(new), strict=True):
             if self.random.random() < 0.5:
-                old.replace(new)
+                move(before, after)
+        picture.inside[new] = picture.inside.get(old)
+        picture.names = [name for name in (*picture.names, new) if name != old or move is not os.replace]
+
+    def copy(self):
+        self.rename(move=self.random.choice([shutil.copy, shutil.copy2]))
 
     def delete(self):
-        """Its sidecars stay behind, and another photo takes its name."""
-        file = self.folder / self.names.pop(self.pick())
-        file.unlink()
-        self.rename(stem=file.stem) if len(self.names) > 3 else self.shoot(file.stem)
+        """Its sidecars stay behind, perhaps with a reject that no cull has seen, and another photo takes its name."""
+        picture = self.pick()
+        if self.random.random() < 0.3:
+            self.reject_in_a_sidecar(picture)
+        self.pictures.remove(picture)
+        for name in picture.names:
+            (self.folder / name).unlink()
+        stem = Path(picture.names[0]).stem
+        self.rename(stem) if len(self.pictures) > 3 else self.shoot(stem)
 
     def copy_folder(self):
         copy = self.random.choice([shutil.copy, shutil.copy2])
@@ -129,35 +217,48 @@ class Photographer:
         self.folder = self.folder.rename(self.root / self.new_name())
 
     def restart(self):
-        store, executor = Store(self.home), ThreadPoolExecutor(1)
-        settings = Settings(analysis={"off": ["scene"]})
-        self.session = library.Session(settings, *map(self.stack.enter_context, (store, executor)), 1)
+        self.running.close()
+        served = Daemon(self.running.enter_context(open_session()), Address(8473, "token"))
+        self.running.callback(served.close)
+        self.api = daemon.Daemon(None, *served.address)
+        to_app = httpx.WSGITransport(create_app(served), remote_addr="127.0.0.1")
+        self.api.http = httpx.Client(transport=to_app, base_url=self.api.http.base_url, headers=self.api.http.headers)
 
-    def earlier_home(self):
-        self.home = self.random.choice(self.homes)
+    def earlier_home(self, home=None):
+        self.running.close()
+        self.monkeypatch.setenv("CULLBRIDGE_HOME", str(home or self.random.choice(self.homes)))
         self.restart()
 
     def new_home(self):
-        self.home = self.root / self.new_name()
-        self.homes.append(self.home)
-        self.restart()
+        self.homes.append(self.root / self.new_name())
+        write(self.homes[-1] / "settings.toml", b'analysis.off = ["scene"]')
+        self.earlier_home(self.homes[-1])
 
 
-ACTIONS = [
-    *["rate_on_the_page", "rate_in_a_sidecar", "rate_in_the_photo", "rename"] * 3,
-    *["quota", "delete"] * 2,
-    *["recull", "best_frame", "copy_folder", "rename_folder", "restart", "new_home", "earlier_home"],
+ON_THE_PAGE = [
+    *["rate_on_the_page"] * 4,
+    "reject_on_the_page",
+    "rate_in_a_catalog",
+    "best_frame",
+    "merge",
+    "split",
+    "slider",
+]
+ELSEWHERE = [
+    *["rate_in_a_sidecar", "rate_in_the_photo", "rename", "delete"] * 4,
+    *["reject_in_a_sidecar", "quota", "copy"] * 2,
+    *["recull", "copy_folder", "rename_folder", "restart", "new_home", "earlier_home"],
 ]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("CULLBRIDGE_TEST_SEEDS", 3))))
-def test_each_photo_shows_the_last_choice_made_for_it(tmp_path, seed):
-    with ExitStack() as stack:
-        photographer = Photographer(tmp_path.resolve(), seed, stack)
-        for _ in range(STEPS):
+@pytest.mark.parametrize("seed", SEEDS)
+def test_each_photo_shows_the_last_choice_made_for_it(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(session, "WorkerPool", lambda _: ThreadPoolExecutor(1))  # new processes would take too long
+    with ExitStack() as running:
+        photographer, steps = Photographer(tmp_path.resolve(), seed, monkeypatch, running), ON_THE_PAGE + ELSEWHERE
+        for step in ["cull", *photographer.random.sample(steps, len(steps))]:
+            getattr(photographer, step)()
+            print(step, [(one.names, one.chosen, one.rejected) for one in photographer.pictures])
+            if step in ELSEWHERE:
+                photographer.cull()
             photographer.check()
-            action = photographer.random.choice(ACTIONS)
-            getattr(photographer, action)()
-            print(action, photographer.names, photographer.chosen)
-            photographer.cull()
-        photographer.check()

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import threading
 import time
 from itertools import cycle
@@ -80,14 +81,10 @@ def test_a_save_that_has_begun_is_waited_for(raw, monkeypatch, saved):
     assert values(raw.darktable, "Rating") == ["2"]
 
 
-def test_where_files_cannot_be_swapped_or_linked_a_burst_of_saves_is_waited_out(raw, monkeypatch):
-    def no_links(*_):
-        raise PermissionError
-
+def test_where_files_cannot_be_swapped_a_burst_of_saves_is_waited_out(raw, monkeypatch):
     raw.lightroom.write_text(packet())
     saves = iter("25")
     monkeypatch.setattr(files, "exchange", lambda *_: False)
-    monkeypatch.setattr(os, "link", no_links)
     monkeypatch.setattr(files, "SAVE_SECONDS", 600)
     monkeypatch.setattr(
         time, "sleep", lambda _: (stars := next(saves, 0)) and change(raw.lightroom, "xmp:Rating", stars)
@@ -97,18 +94,54 @@ def test_where_files_cannot_be_swapped_or_linked_a_burst_of_saves_is_waited_out(
 
 
 def test_a_sidecar_that_windows_says_is_open_elsewhere_is_tried_again(raw, monkeypatch):
-    stored_journal, replace = cull(raw.files).stored_journal, os.replace
+    stored_journal, rename = cull(raw.files).stored_journal, os.rename
 
     def in_use(*_):
-        monkeypatch.setattr(os, "replace", replace)
+        monkeypatch.setattr(os, "rename", rename)
         error = PermissionError()
         error.winerror = 32
         raise error
 
     monkeypatch.setattr(files, "exchange", lambda *_: False)
-    monkeypatch.setattr(os, "replace", in_use)
+    monkeypatch.setattr(os, "rename", in_use)
     assert not cull(raw.files, Tier.REJECT, stored_journal).problems
     assert values(raw.lightroom, "Rating") == ["1"] and len(contents(raw.file.parent)) == 4
+
+
+@pytest.mark.parametrize("in_place", [True, False])
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_where_files_cannot_be_swapped_a_save_at_the_last_instant_is_seen(raw, monkeypatch, moment, in_place):
+    raw.lightroom.write_text(packet('odd:mask="1"'))
+    rename, saved = os.rename, raw.lightroom if in_place else raw.file.with_name("saved")
+
+    def with_a_save(old, new):
+        monkeypatch.setattr(os, "rename", rename)
+        if moment == "after":
+            rename(old, new)
+        saved.write_text(packet('xmp:Rating="2"'))
+        saved.replace(raw.lightroom)
+        if moment == "before":
+            rename(old, new)
+
+    monkeypatch.setattr(files, "exchange", lambda *_: False)
+    monkeypatch.setattr(os, "rename", with_a_save)
+    assert not cull(raw.files).problems
+    assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == ["2"]
+    assert [values(kept, "mask") for kept in raw.file.parent.glob("*.bak")] == [["1"]] * (moment == "after")
+
+
+def test_a_sidecar_that_a_crash_left_aside_comes_back(raw, monkeypatch):
+    raw.lightroom.write_text(packet('xmp:Rating="2" odd:mask="1"'))
+    with monkeypatch.context() as killed:
+        killed.setattr(files, "exchange", lambda *_: False)
+        killed.setattr(os, "getpid", lambda: 999_999_999)
+        killed.setattr(files, "rename_if_free", lambda *_: sys.exit())
+        with pytest.raises(SystemExit):
+            cull(raw.files)
+    assert not raw.lightroom.exists()
+    assert not cull(raw.files).problems
+    assert values(raw.lightroom, "mask") == ["1"] and values(raw.darktable, "Rating") == ["2"]
+    assert len(contents(raw.file.parent)) == 4
 
 
 def test_exiftool_loses_no_keyword_while_we_keep_rewriting(raw):

@@ -15,7 +15,7 @@ from bridge.sidecars.ownership.journal import state_of
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
 from bridge.sidecars.xmp.parsing import MAX_BYTES, MAX_NODES
-from tests.support.sidecars import IMPORTED, array, change, contents, cull, packet, photo, undo, values, verdict
+from tests.support.sidecars import IMPORTED, array, change, contents, cull, packet, photo, shown, undo, values, verdict
 
 THEIRS = packet('xmp:Label="Blue"', array("dc:subject", "Größe"))
 ENTITY = '<!DOCTYPE x [<!ENTITY e "5">]>' + packet('xmp:Rating="&e;"')
@@ -224,7 +224,7 @@ def test_a_photo_is_opened_only_when_it_has_changed_and_never_when_damaged(tmp_p
     stored_journal = cull([file]).stored_journal
     monkeypatch.delattr(sources, "read_inside")
     file = file.parent.rename(tmp_path / "wedding") / file.name
-    assert cull([file], stored_journal=stored_journal).shown == Marks(4, "blue")
+    assert shown(cull([file], stored_journal=stored_journal)) == Marks(4, "blue")
     with Writer(SidecarSettings()) as writer:
         writer.apply(writer.plan_undo([file], stored_journal, damaged=True))
     assert not values(file.with_name("a.jpg.xmp"), "Rating") and not file.with_name("cullbridge.jsonl").exists()
@@ -236,9 +236,9 @@ def test_a_stored_record_spares_opening_a_photo_unless_it_has_changed(tmp_path, 
     writer.expect({str(file): read_record(file)})
     with monkeypatch.context() as patch:
         patch.delattr(sources, "read_inside")
-        assert writer.plan([file], verdict(), None).shown.stars == 2
+        assert shown(writer.plan([file], verdict(), None)).stars == 2
     photo(file, xmp=packet('xmp:Rating="5" odd:longer="1"').encode())
-    assert writer.plan([file], verdict(), None).shown.stars == 5
+    assert shown(writer.plan([file], verdict(), None)).stars == 5
 
 
 def test_one_value_may_be_as_long_as_an_editors_masks(raw):

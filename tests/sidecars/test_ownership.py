@@ -6,7 +6,7 @@ from bridge.culling.verdict import Tier
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.reading import Reader
 from tests.support.photo_files import jpeg, raf, rw2, scene, sensor, write
-from tests.support.sidecars import IMPORTED, change, cull, packet, photo, set_colours, state, undo, values
+from tests.support.sidecars import IMPORTED, change, cull, packet, photo, set_colours, shown, state, undo, values
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ from tests.support.sidecars import IMPORTED, change, cull, packet, photo, set_co
 def test_what_counts_as_an_opinion(raw, attributes, marks):
     raw.darktable.write_text(packet(attributes), "utf-8")
     assert state(raw.files).marks == marks
-    assert cull(raw.files).shown == marks.over(Marks(4, "green"))
+    assert shown(cull(raw.files)) == marks.over(Marks(4, "green"))
     assert state(raw.files).marks == marks
 
 
@@ -48,7 +48,7 @@ def test_a_reject_crosses_between_dialects_and_back(raw):
     cull(raw.files)
     assert values(raw.lightroom, "pick") == ["-1"]
     change(raw.darktable, "xmp:Rating", "5")
-    assert cull(raw.files).shown.stars == 5
+    assert shown(cull(raw.files)).stars == 5
     assert values(raw.lightroom, "pick") != ["-1"]
 
 
@@ -131,7 +131,7 @@ def test_our_verdict_saved_elsewhere_by_an_editor_stays_but_teaches_nothing(tmp_
     assert Reader().own_marks(files, Marks(3, "blue")) == Marks(label="blue")
     photo(files[0], xmp=packet('xmp:Rating="4" xmp:Label="Green"').encode())
     done = cull(files, Tier.REJECT, stored_journal)
-    assert (done.shown, done.state.certain) == (Marks(4, "green"), Marks())
+    assert (shown(done), done.state.certain) == (Marks(4, "green"), Marks())
 
 
 def test_an_export_that_inherited_our_namespace_is_never_written_to(raw, tmp_path):
@@ -163,7 +163,7 @@ def test_a_decision_overrules_can_be_withdrawn_and_outlives_undo(raw):
     cull(raw.files, decided=Marks(3))
     assert state(raw.files).marks == Marks(3, "red")
     assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == ["3"]
-    assert cull(raw.files, withdraw=True).shown == Marks(5, "green")
+    assert shown(cull(raw.files, withdraw=True)) == Marks(5, "green")
     assert state(raw.files).marks == Marks(5) and not state(raw.files).corrected
     cull(raw.files, decided=Marks(2))
     undo(raw.files)

@@ -17,7 +17,6 @@ from tests.support.sidecars import (
     listed,
     packet,
     photo,
-    state,
     stored,
     undo,
     values,
@@ -174,7 +173,6 @@ def test_our_keywords_do_not_hide_flat_ones_from_darktable(raw):
     raw.darktable.write_text(packet(body=array("dc:subject", "vows", "beach", kind="Seq")))
     cull(raw.files, keywords=["Topics|beach"])
     assert values(raw.darktable, "hierarchicalSubject") == ["vows", "beach", "Topics|beach"]
-    assert state(raw.files).keywords == ("beach", "vows")
     cull(raw.files, keywords=["Topics|cake"])
     assert values(raw.darktable, "subject") == ["vows", "beach", "Topics", "cake"]
     undo(raw.files)
@@ -211,8 +209,13 @@ def test_a_plan_copied_from_a_like_photo_is_the_one_that_would_have_been_worked_
         ]
         for number in range(3)
     }
-    journals = {identity: cull(files, identity=identity).stored_journal for identity, files in photos.items()}
-    for tier, asked in [(Tier.LIKELY, {}), (Tier.KEEP, {"decided": Marks(2, "")}), (Tier.KEEP, {"withdraw": True})]:
+    journals = dict.fromkeys(photos)
+    for tier, asked in [
+        (Tier.KEEP, {}),
+        (Tier.LIKELY, {}),
+        (Tier.KEEP, {"decided": Marks(2, "")}),
+        (Tier.KEEP, {"withdraw": True}),
+    ]:
         writer, plans = Writer(SidecarSettings()), []
         for identity, files in photos.items():
             arguments = files, verdict(tier), stored(journals[identity])

@@ -64,6 +64,11 @@ def state(files, stored_journal=None):
     return Reader().state(files, stored(stored_journal))
 
 
+def shown(plan):
+    """The marks that a planned photo shows: the photographer's, over those of the verdict."""
+    return plan.state.marks.over(SidecarSettings().marks(plan.request.verdict))
+
+
 def facts(data):
     """Every value of a packet with its path, counted. A simple value reads the same as attribute and as element."""
     found = Counter()

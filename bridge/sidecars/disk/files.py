@@ -58,9 +58,9 @@ def read(path: str) -> bytes | None:
         os.close(handle)
 
 
-def _unused(beside: str) -> str:
-    """A name short enough for any folder, that tells a sweep which process has it."""
-    return f"{beside[: beside.rfind(os.sep) + 1]}.{os.getpid()}-{os.urandom(4).hex()}{TEMPORARY}"
+def _unused(beside: str, home: str = "") -> str:
+    """A short name that tells a sweep which process has it and, of a file that was moved aside, its `home` name."""
+    return f"{beside[: beside.rfind(os.sep) + 1]}.{os.getpid()}-{os.urandom(4).hex()}{home and '.'}{home}{TEMPORARY}"
 
 
 def _when_free(action: Callable[[], None]) -> None:
@@ -189,18 +189,27 @@ def _replace(path: str, before: bytes, new: str, precious: bool) -> None:
     if exchange(new, path):
         _give_back(new, path, before)
         return
-    # Windows, FAT and shares cannot swap, which leaves an instant unguarded. Saves come in bursts: wait one out.
+    # Windows, FAT and shares cannot swap, so it takes two renames. Saves come in bursts, and one is waited out first.
     if precious and may_be_saving(stamp(path)):
         time.sleep(SAVE_SECONDS)
-    with temporary(path) as old:
-        # On Windows a second name could not be removed while anyone has the sidecar open under the first.
-        if sys.platform != "win32":
-            with suppress(OSError):  # FAT has no links
-                os.link(path, old)
-        _expect(path, before)
-        os.replace(new, path)
-        if old.exists():
-            _give_back(str(old), path, before)
+    _expect(path, before)
+    old = _unused(path, os.path.basename(path))
+    os.rename(path, old)
+    try:
+        rename_if_free(new, path)
+    except BaseException:
+        _put_back(old, path)
+        raise
+    _give_back(old, path, before)
+    _discard(old)
+
+
+def _put_back(old: str, path: str) -> None:
+    """If the name has been taken, that file may lack what this one holds, and so both are kept."""
+    try:
+        _when_free(lambda: rename_if_free(old, path))
+    except FileExistsError:
+        _when_free(lambda: rename_if_free(old, f"{path}.{os.urandom(4).hex()}.bak"))
 
 
 def _expect(path: str, data: bytes | None) -> None:
@@ -230,11 +239,16 @@ def _give_back(displaced: str, path: str, expected: bytes | None) -> None:
 
 
 def sweep(folder: str | Path, names: Iterable[str]) -> None:
-    """Removes the temporary files of processes that are gone."""
+    """Removes the temporary files of processes that are gone, and brings back a sidecar that one had moved aside."""
     for name in names:
         if name.endswith(TEMPORARY) and name.startswith("."):
             import psutil
 
-            owner = name[1:].partition("-")[0]
-            if not (owner.isdecimal() and len(owner) < 10 and psutil.pid_exists(int(owner))):
+            owner, _, rest = name[1 : -len(TEMPORARY)].partition("-")
+            if owner.isdecimal() and len(owner) < 10 and psutil.pid_exists(int(owner)):
+                continue
+            if home := rest.partition(".")[2]:
+                with suppress(OSError):
+                    _put_back(os.path.join(folder, name), os.path.join(folder, home))
+            else:
                 _discard(os.path.join(folder, name))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bridge.errors import PhotoError
 from bridge.photos.metadata.embedded_marks import ARRAYS, Inside, held
+from bridge.photos.metadata.record import Metadata
 from bridge.sidecars.xmp.packet import Document
 
 SUFFIXES = {".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".dng", ".heic", ".heif", ".hif"}
@@ -39,13 +40,15 @@ def _documents(inside: Inside) -> tuple[Document | None, Document | None]:
     return packet, legacy
 
 
-def image_content(file: str) -> str:
+def exposure_time(file: str) -> float | None:
+    from bridge.photos.metadata.tags import Tags, opened
+
+    with opened(Path(file)) as image:
+        return Tags(image).number("Exif.Photo.ExposureTime", "Exif.Image.ExposureTime")
+
+
+def metadata_of(file: str | Path) -> Metadata:
+    """Exiv2 is imported only when it is needed, which spares most runs its start-up."""
     from bridge.photos.metadata.read import read_record
 
-    return read_record(Path(file)).content
-
-
-def image_digest(file: str) -> str:
-    from bridge.photos.metadata.read import read_record
-
-    return read_record(Path(file)).digest
+    return read_record(Path(file))

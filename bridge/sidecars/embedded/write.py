@@ -9,6 +9,7 @@ from bridge.errors import CullbridgeError, PhotoError
 from bridge.photos.stamps import Stamp, stamp
 from bridge.sidecars.disk import files
 from bridge.sidecars.embedded import extended
+from bridge.sidecars.embedded.read import metadata_of
 
 
 def require_exiftool() -> None:
@@ -34,12 +35,10 @@ class Embedder:
 
     def swap(self, file: str, seen: Stamp, packet: bytes | None) -> None:
         """Replaces or removes the photo's XMP packet, provided that the file is as it was seen."""
-        from bridge.photos.metadata.read import read_record
-
         target = files.writable(file)
         with files.temporary(target) as new:
             self._copy(target, packet, new)
-            if read_record(new).content != read_record(Path(target)).content:
+            if metadata_of(new).content != metadata_of(target).content:
                 raise PhotoError("the new copy of it had other image data, so it was left alone")
             files.inherit(target, str(new))
             with new.open("r+b") as written:

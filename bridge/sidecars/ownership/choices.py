@@ -10,6 +10,7 @@ from bridge.sidecars.xmp.packet import Value
 
 class Origin(StrEnum):
     FOUND = "found"  # in a sidecar or the photo, before we gave it any mark
+    UNPROVEN = "unproven"  # a reject found in what may be an earlier photo's sidecar: it stays in that file alone
     CHANGED = "changed"  # there, afterwards
     DECIDED = "decided"  # on the review page
     REPORTED = "reported"  # by a plugin, from its editor's catalog

@@ -30,7 +30,7 @@ def put_back(sources: Sources, source: Source, journal: Journal) -> bool:
     if source.dialect != dialects.DARKTABLE or not dialects.saved_by_darktable(document):
         return False
     stars, label = source.spellings["stars"], source.spellings["label"]
-    now = int(stars.decode(stars.get(document))), " ".join(dialects.numbered_colours(label.get(document)[0]))
+    now = int(source.mark("stars")), " ".join(dialects.numbered_colours(label.get(document)[0]))
     written = {field: baseline for field, baseline in source.baselines.items() if baseline.replaced}
     gone = {
         f for f, b in written.items() if source.spellings[f].checksum(source.spellings[f].get(document)) != b.checksum

@@ -9,7 +9,7 @@ import os
 import zlib
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any
+from typing import Any, TypedDict, cast
 
 import xxhash
 from pydantic import TypeAdapter
@@ -24,8 +24,22 @@ from bridge.sidecars.xmp.record import NamedRegion, Record
 
 VERSION = 2
 
-Stored = dict[str, Any]
 _NO_STATE = State()
+
+
+class Stored(TypedDict, total=False):
+    """A Journal as JSON values, without its defaults. Lists of thousands need only a key or two, so `load` waits."""
+
+    version: int
+    identity: dict[str, Any]
+    history: dict[str, Any]
+    earlier: dict[str, list[Mark]]
+    since: int
+    people: list[dict[str, Any]]
+    entries: dict[str, dict[str, Any]]
+    stamps: dict[str, Stamp]
+    key: str
+    state: dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +92,7 @@ class Journal:
         stored = _json().dump_python(self, mode="json", exclude_defaults=True, exclude={"entries", "stamps"})
         # These two go apart, since a file name need not be valid text.
         entries = _entries_json().dump_python(list(self.entries.values()), mode="json", exclude_defaults=True)
-        return {**stored, "entries": dict(zip(self.entries, entries, strict=True)), "stamps": self.stamps}
+        return cast(Stored, stored | {"entries": dict(zip(self.entries, entries, strict=True)), "stamps": self.stamps})
 
 
 @cache
@@ -101,15 +115,15 @@ def load(stored: Stored | None) -> Journal:
         return Journal(VERSION)
     if stored["version"] > VERSION:
         raise CullbridgeError("a newer Cullbridge wrote the journal; update Cullbridge")
-    return _json().validate_python(stored) if stored["version"] == VERSION else _from_version1(stored)
+    return _json().validate_python(stored) if stored["version"] == VERSION else _from_version1(dict(stored))
 
 
 def state_of(stored: Stored | None) -> State:
     """As of the last look at the photo's files. Quick, for lists of thousands."""
     if not (state := stored and stored.get("state")):
         return _NO_STATE
-    lists = {name: tuple(state[name]) for name in ("keywords", "doubtful") if name in state}
-    return State(**state | lists | {"marks": Marks(**state.get("marks", {}))})
+    facts = {name: state[name] for name in ("corrected", "edited", "culled", "decided") if name in state}
+    return State(Marks(**state.get("marks", {})), doubtful=tuple(state.get("doubtful", ())), **facts)
 
 
 def choices_in(stored: Stored) -> dict[str, Choice]:
@@ -125,6 +139,14 @@ def is_untouched(stamps: dict[str, Stamp]) -> bool:
 
 def files_of(stamps: dict[str, Stamp]) -> list[str]:
     return [path for path in stamps if path[-4:].lower() not in (".xmp", ".bak")]
+
+
+def is_current(stored: Stored, files: list[File]) -> bool:
+    """Whether none of the photo's files has changed since, unless by the name of its folder."""
+    paths = [file.path for file in files]
+    if files_of(stored["stamps"]) == paths:
+        return is_untouched(stored["stamps"])
+    return files_of(follow_folder(load(stored), files).stamps) == paths
 
 
 def follow_folder(journal: Journal, files: list[File]) -> Journal:
@@ -146,7 +168,7 @@ def follow_folder(journal: Journal, files: list[File]) -> Journal:
     return journal
 
 
-def _from_version1(stored: Stored) -> Journal:
+def _from_version1(stored: dict[str, Any]) -> Journal:
     entries, earlier = {}, dict[str, list[Mark]]()
     for path, old in stored.get("sidecars", {}).items():
         record = format1.as_record(old["ledger"]) if "ledger" in old else None
@@ -154,7 +176,7 @@ def _from_version1(stored: Stored) -> Journal:
         for name, value in format1.verdict_marks(old.get("ledger", {})):
             earlier[name] = list(dict.fromkeys([*earlier.get(name, ()), value]))
     # These stand in only for what no file shows any more.
-    state = state_of(stored)
+    state = state_of(cast(Stored, stored))
     origin = Origin.CHANGED if state.corrected else Origin.FOUND
     own = {name: Choice(origin, -2, value) for name, value in vars(state.marks).items() if value is not None}
     stamps = stored.get("current", {}).get("stamps", {})

@@ -1,28 +1,24 @@
 """Matching sidecars to a capture and to its journal. Names are reused, so a sidecar is known by the image data."""
 
 import os
-import sys
 from dataclasses import replace
 
 import xxhash
 
-from bridge.photos.stamps import stamp
 from bridge.sidecars.marks import REJECT
+from bridge.sidecars.ownership import leftovers
 from bridge.sidecars.ownership.choices import Baseline
 from bridge.sidecars.ownership.journal import Entry, Identity, Journal, files_of, fingerprint, packed
 from bridge.sidecars.ownership.sources import Finder, Source, Sources
 from bridge.sidecars.xmp import editing
-from bridge.sidecars.xmp.dialects import OTHER_PROGRAMS
+from bridge.sidecars.xmp.dialects import DATES, OTHER_PROGRAMS
 from bridge.sidecars.xmp.record import Record
 
 
 def match(finder: Finder, sources: Sources, identity: Identity, journal: Journal) -> None:
     """Afterwards every source speaks for this capture, and has its entry and its latest record."""
-    sidecars = [source for source in sources.all if source.record and not source.inside]
-    known = journal.history is not None or any(_is_for(source, identity) for source in sidecars)
-    for source in sidecars:
-        if identity.images and not _is_for(source, identity) and (known or not _may_be_edited(source, identity)):
-            _take_over(sources, source, journal)
+    for source in _anothers(sources, identity, journal) if identity.images else ():
+        _take_over(source, identity, journal)
     left = {path: entry for path, entry in journal.entries.items() if path not in sources.stamps}
     for source in sources.all:
         if source.taken_over:
@@ -37,6 +33,31 @@ def match(finder: Finder, sources: Sources, identity: Identity, journal: Journal
             source.entry = Entry(original=packed(source.data))
     if left and sources.all:
         sources.all += filter(None, (_left_behind(finder, sources, path, identity, journal) for path in left))
+
+
+def _anothers(sources: Sources, identity: Identity, journal: Journal) -> list[Source]:
+    """The sidecars that were saved for another photo of this name. Where that is in doubt, they become `unproven`."""
+    sidecars = [source for source in sources.all if source.document and not source.inside]
+    known = journal.history is not None or any(source.record and _is_for(source, identity) for source in sidecars)
+    recorded = (source for source in sidecars if source.record and not _is_for(source, identity))
+    found = [source for source in recorded if known or not _may_be_edited(source, identity)]
+    for source in sidecars:
+        if source.record or source.path in (journal.entries if source.wanted else journal.stamps):
+            continue
+        if same_time := leftovers.gives_time(source, identity.taken):
+            continue
+        paths = source.path, source.files[0].path
+        saved = [source.saved, len(source.data or b"")]
+        came_along = any(seen and seen[::2] == saved for seen in journal.stamps.values())
+        if not (came_along or leftovers.saved_since_rename(*paths)) and (
+            leftovers.describes_another(source, sidecars, identity.taken)
+            or leftovers.was_there_first(source, sources, journal)
+            or leftovers.was_read_for(source, found)
+        ):
+            found.append(source)
+        else:
+            source.unproven = same_time is False or not leftovers.saved_since_rename(*paths, or_at_once=True)
+    return found
 
 
 def _is_for(source: Source, identity: Identity) -> bool:
@@ -62,22 +83,17 @@ def _may_be_edited(source: Source, identity: Identity) -> bool:
     )
 
 
-def _saved_since_rename(sidecar: str, photo: str) -> bool:
-    """Except on Windows, a file's change time moves when it is renamed."""
-    saved, renamed = stamp(sidecar), stamp(photo)
-    return sys.platform != "win32" and bool(saved and renamed and saved[0] > renamed[1])
-
-
 def _aside(path: str, photo: str) -> str:
     return f"{path}.{xxhash.xxh32_hexdigest(photo.encode())}.bak"
 
 
-def _take_over(sources: Sources, source: Source, journal: Journal) -> None:
-    """Clears another capture's marks from a sidecar that now bears this one's name. All else in it stays."""
+def _take_over(source: Source, identity: Identity, journal: Journal) -> None:
+    """Clears another capture's marks and time from a sidecar that now bears this one's name. All else in it stays."""
+    source.record = source.record or Record(source.dialect)
     document, record, file = source.document, source.record, source.files[0]
     assert document and record
     renamed_here = any(os.path.dirname(path) == os.path.dirname(file.path) for path in files_of(journal.stamps))
-    meant_for_this = renamed_here and _saved_since_rename(source.path, file.path)
+    meant_for_this = renamed_here and leftovers.saved_since_rename(source.path, file.path)
     rest, holds_marks, adopted = editing.stripped(source, {}), bool(record.history.own), False
     for field, spelling in source.spellings.items():
         values, baseline = spelling.get(document), record.marks.get(field)
@@ -90,10 +106,13 @@ def _take_over(sources: Sources, source: Source, journal: Journal) -> None:
     for spelling in OTHER_PROGRAMS.values():
         holds_marks |= bool(spelling.decode(spelling.get(rest)))
         spelling.put(rest, spelling.blank)
-    if holds_marks and not adopted:
-        source.set_aside = _aside(source.path, document.text("cullbridge:Photo"))
+    if misdated := leftovers.gives_time(source, identity.taken) is False:  # or it would count as a corrected time
+        for name in DATES:
+            rest.set(name, None)
+    if misdated or (holds_marks and not adopted):
+        source.set_aside = _aside(source.path, document.text("cullbridge:Photo") or fingerprint(source.data))
     source.document = None if rest.digest() == record.created else rest
-    source.record, source.claims, source.wanted, source.taken_over = None, {}, True, True
+    source.record, source.claims, source.taken_over = None, {}, True
     source.entry = Entry(original=packed(bytes(rest) if source.document else None), digest=fingerprint(source.data))
 
 
@@ -139,7 +158,7 @@ def _left_behind(finder: Finder, sources: Sources, path: str, identity: Identity
     if path[-4:].lower() != ".xmp":
         return None
     owners = (file for file in files_of(journal.stamps) if file.startswith(path[:-4]))
-    given_away = any(_saved_since_rename(path, file) for file in owners)
+    given_away = any(leftovers.saved_since_rename(path, file) for file in owners)
     for place in (_aside(path, identity.id), *[path] * (not given_away)):
         source = finder.left_behind(place, sources.all[0].files[0])
         if source and _is_for(source, identity):

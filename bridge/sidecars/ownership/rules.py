@@ -12,7 +12,7 @@ from bridge.sidecars.ownership import darktable
 from bridge.sidecars.ownership.choices import Baseline, Baselines, Choice, History, Origin, merged
 from bridge.sidecars.ownership.journal import VERSION, Journal
 from bridge.sidecars.ownership.sources import Source, Sources
-from bridge.sidecars.xmp import dialects, format1, keywords
+from bridge.sidecars.xmp import dialects, format1
 from bridge.sidecars.xmp.packet import Value, first
 
 _OTHER = "other programs"
@@ -50,16 +50,13 @@ class Comparison:
             self.earlier[field].append(value)
 
     def state(self, history: History) -> State:
-        present = [(s, s.document) for s in self._sources.all if s.document and s.kind and not self.is_untouched]
-        last = self._journal.state if self.is_untouched else State()
+        present = (source.document for source in self._sources.all if source.document and source.kind)
         chosen = {field: choice for field, choice in history.own.items() if choice.value is not None}
-        words = {word for s, document in present for word in keywords.theirs(document, s.record or s.inherited)[0]}
         return State(
             marks=history.marks,
             corrected=any(choice.origin is not Origin.FOUND and not choice.doubtful for choice in chosen.values()),
-            edited=last.edited or any(dialects.edited(document) for _, document in present),
+            edited=self._journal.state.edited if self.is_untouched else any(map(dialects.edited, present)),
             culled=self._journal.state.culled or any(map(_shows_our_marks, self._sources.all)),
-            keywords=last.keywords or tuple(sorted(words)),
             decided="stars" in chosen and chosen["stars"].origin is Origin.DECIDED,
             doubtful=tuple(field for field in FIELDS if field in chosen and chosen[field].doubtful),
         )
@@ -69,9 +66,8 @@ class Comparison:
         document, spellings = source.document, dialects.OTHER_PROGRAMS
         if document is None or not any(any(spelling.get(document)) for spelling in spellings.values()):
             return None
-        return Source(
-            source.path, source.files, _OTHER, _OTHER, spellings, source.inside, document=document, saved=source.saved
-        )
+        unwritten = replace(source, kind=_OTHER, dialect=_OTHER, spellings=spellings, wanted=False, baselines={})
+        return replace(unwritten, record=None, inherited=None, claims={})
 
     def _compare_all(self) -> dict[str, list[Baselines]]:
         """Gives the baselines of the places that hold no record of ours."""
@@ -129,6 +125,8 @@ class Comparison:
             at = min(source.saved // 10**6, self.now)
         if standing and standing.value == value and standing.at >= 0:
             return replace(standing, at=at, restores=None)
+        if value == REJECT and source.unproven:
+            return Choice(Origin.UNPROVEN, 0, value)
         was = spelling.decode(baseline.replaced) if baseline and baseline.replaced else None
         doubtful = value in self.earlier.get(field, ()) or value == was
         changed = self._culled and (baseline is not None or watched or source.record is not None)
@@ -147,6 +145,7 @@ class Comparison:
         own = dict(self._before.own)
         for field in ("flag", "label", "stars"):
             given = [(s, b.own) for s in self.places if (b := s.baselines.get(field)) and b.own]
+            given = [pair for pair in given if pair[1].origin is not Origin.UNPROVEN]
             if not given:
                 continue
             source, choice = self._foremost(given)
@@ -156,7 +155,7 @@ class Comparison:
                     _update(own, field, self._foremost(rated)[1])
                 continue
             _update(own, field, choice)
-            if field == "stars" and "flag" in own and own["flag"].value == REJECT and not _is_flagged(source):
+            if field == "stars" and "flag" in own and own["flag"].value == REJECT and source.mark("flag") != REJECT:
                 _update(own, "flag", Choice(choice.origin, choice.at, 0, choice.doubtful))  # new stars lift a reject
         return {field: own[field] for field in FIELDS if field in own}
 
@@ -189,22 +188,11 @@ def _shows_our_marks(source: Source) -> bool:
     return bool(record and any(b.replaced and field not in record.history.own for field, b in record.marks.items()))
 
 
-def _is_flagged(source: Source) -> bool:
-    spelling = source.spellings["flag"]
-    return source.document is not None and spelling.decode(spelling.get(source.document)) == REJECT
-
-
 def _hand_out(known: list[Baselines], members: list[Source]) -> None:
     """Gives each place the baselines that fit it. The rest go to the places that have changed."""
     changed, spare = [], list(known)
     for source in members:
-        marks = (
-            {field: spelling.get(source.document) for field, spelling in source.spellings.items()}
-            if known and source.document
-            else {}
-        )
-        now = {field: source.spellings[field].checksum(values) for field, values in marks.items() if any(values)}
-        fitting = next((old for old in known if {field: b.checksum for field, b in old.items()} == now), None)
+        fitting = next(filter(source.has_marks, known), None)
         if fitting is None:
             changed.append(source)
         else:
@@ -221,8 +209,7 @@ def _is_inherited(sources: Sources, source: Source, field: str) -> bool:
     if not (record and baseline and baseline.replaced and source.document) or field in record.history.own:
         return False
     spelling = dialects.spellings(record.dialect, sources.settings.label_names)[field]
-    value = source.spellings[field].decode(source.spellings[field].get(source.document))
-    return baseline.checksum == spelling.checksum(spelling.encode(value))
+    return baseline.checksum == spelling.checksum(spelling.encode(source.mark(field)))
 
 
 def _added_label(source: Source, values: list[Value], baseline: Baseline | None) -> Mark:

@@ -9,9 +9,11 @@ from typing import Any
 
 from bridge.errors import CullbridgeError, PhotoError
 from bridge.photos.metadata.embedded_marks import Inside, from_note
+from bridge.photos.metadata.record import Metadata
 from bridge.photos.stamps import Stamp, stamp
 from bridge.sidecars.disk import files
-from bridge.sidecars.embedded.read import SUFFIXES, documents, image_digest, read_inside
+from bridge.sidecars.embedded.read import SUFFIXES, documents, metadata_of, read_inside
+from bridge.sidecars.marks import Mark
 from bridge.sidecars.names import File, Listing
 from bridge.sidecars.ownership.choices import Baselines
 from bridge.sidecars.ownership.journal import Entry
@@ -51,6 +53,17 @@ class Source:
     baselines: Baselines = field(default_factory=dict)
     taken_over: bool = False  # it was another capture's, whose marks `document` no longer has
     set_aside: str = ""  # if some of those were the photographer's, where it is first copied to
+    unproven: bool = False  # it is new to us, and nothing shows that it was saved for this photo
+
+    def mark(self, name: str) -> Mark:
+        spelling = self.spellings[name]
+        return spelling.decode(spelling.get(self.document) if self.document else spelling.blank)
+
+    def has_marks(self, baselines: Baselines) -> bool:
+        """These, and no others."""
+        held = {name: spelling.get(self.document) for name, spelling in self.spellings.items() if self.document}
+        now = {name: self.spellings[name].checksum(values) for name, values in held.items() if any(values)}
+        return now == {name: baseline.checksum for name, baseline in baselines.items()}
 
 
 @dataclass(slots=True)
@@ -79,7 +92,7 @@ class Finder:
         self._settings = settings
         self._spellings = {dialect: spellings(dialect, settings.label_names) for dialect in (LIGHTROOM, DARKTABLE)}
         self._listings: dict[str, Listing] = {}
-        self.cached: Mapping[str, str] = {}  # by file, `Metadata.inside` from the store, which spares opening it
+        self.stored: Mapping[str, Metadata] = {}  # by path; it spares opening a photo that has not changed
 
     def listing(self, folder: str) -> Listing:
         if folder not in self._listings:
@@ -166,7 +179,8 @@ class Finder:
 
     def _embedded(self, sources: Sources, file: File, exact: PacketReader | None) -> list[Source]:
         seen = sources.stamps[file.path] = stamp(file.path)
-        then, inside = from_note(note) if (note := self.cached.get(file.path)) else (None, Inside())
+        stored = self.stored.get(file.path)
+        then, inside = from_note(stored.inside) if stored and stored.inside else (None, Inside())
         if seen is None or seen != then:
             inside = read_inside(file.path)
         packet, legacy = documents(inside)
@@ -201,7 +215,7 @@ def _record_in(source: Source) -> Record | None:
 def _take_packet(source: Source, data: bytes | None, document: Document | None) -> None:
     source.data, source.document = data or None, document
     record = _record_in(source)
-    own = record and record.inside and record.inside == image_digest(source.path)
+    own = record and record.inside and record.inside == metadata_of(source.path).digest
     source.record, source.inherited = (record, None) if own else (None, record)
 
 

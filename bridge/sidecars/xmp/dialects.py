@@ -1,8 +1,11 @@
 """How each editor spells stars, labels and flags, and how it shows that a photo was worked on."""
 
+import re
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any, Final
 
@@ -24,6 +27,8 @@ _DEFAULT_NAMES = (
 )
 _NUMBERED = [(str(number), colour) for number, colour in enumerate(COLOURS)]
 _DIGIKAM_COLOURS = {"1": "red", "2": "Orange", "3": "yellow", "4": "green", "5": "blue", "6": "purple"}
+DATES = ("exif:DateTimeOriginal", "photoshop:DateCreated")
+_TIME = re.compile(r"(\d{4})\D(\d\d)\D(\d\d)\D(\d\d):(\d\d)(?::(\d\d))?(\.\d+)?")
 _SLIDERS = ("Exposure", "Contrast", "Highlights", "Shadows", "Whites", "Blacks", "Clarity")
 _LOCAL_EDITS = ("MaskGroupBasedCorrections", "PaintBasedCorrections", "GradientBasedCorrections", "RetouchAreas")
 
@@ -135,6 +140,19 @@ OTHER_PROGRAMS = {
     "label": Spelling(("digiKam:ColorLabel",), lambda values: _DIGIKAM_COLOURS.get(first(values[0]), ""), list),
     "flag": Spelling(("digiKam:PickLabel", "photomechanic:Tagged"), _other_flag, list),
 }
+
+
+def seconds(text: str) -> float | None:
+    """Like the camera's time, it is read as if it were UTC."""
+    if time := _TIME.match(text):
+        *parts, fraction = time.groups("0")
+        with suppress(ValueError):  # the zeros of a clock that was never set
+            return datetime(*map(int, parts), tzinfo=UTC).timestamp() + float(fraction)  # type: ignore[arg-type,misc]
+    return None
+
+
+def capture_time(document: Document) -> float | None:
+    return next(filter(None, (seconds(document.text(name)) for name in DATES)), None)
 
 
 def saved_by_adobe(document: Document) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from bridge.sidecars.embedded.read import image_digest
+from bridge.sidecars.embedded.read import metadata_of
 from bridge.sidecars.marks import COLOURS, FIELDS, REJECT, Mark, Marks
 from bridge.sidecars.ownership.choices import Baseline, Choice, Origin
 from bridge.sidecars.ownership.sources import Source, Sources
@@ -30,7 +30,7 @@ def _in_force(own: Choices, field: str, baseline: Baseline | None) -> Choice | N
     """The mark that the photographer gave in one file, unless they have chosen another since."""
     if baseline is None or baseline.own is None:
         return None
-    latest = own.get("flag", own.get(field)) if baseline.own.value == REJECT else own.get(field)
+    latest = own.get("flag", own.get("stars")) if baseline.own.value == REJECT else own.get(field)
     return baseline.own if latest is None or latest.made == baseline.own.at else None
 
 
@@ -40,7 +40,8 @@ def _theirs(places: Sequence[Source], target: Source, own: Choices) -> Marks:
     marks: dict = {field: choice.value for field, choice in own.items()}
     for field in FIELDS:
         asked = [target] if field in own and own[field].origin is Origin.REPORTED else near
-        if choice := next(filter(None, (_in_force(own, field, place.baselines.get(field)) for place in asked)), None):
+        given = (_in_force(own, field, place.baselines.get(field)) for place in asked)
+        if choice := next((one for one in given if one and one.origin is not Origin.UNPROVEN), None):
             marks["flag" if choice.value == REJECT else field] = choice.value
     return Marks(**marks)
 
@@ -61,7 +62,7 @@ def open_packet(sources: Sources, source: Source) -> tuple[Document, Record]:
         source.baselines = source.record.marks
     source.record = source.record or Record(source.dialect, marks=source.baselines)
     if source.inside and not source.record.inside:
-        source.record.inside = image_digest(source.path)
+        source.record.inside = metadata_of(source.path).digest
     return source.document, source.record
 
 
@@ -87,7 +88,7 @@ def _write_mark(source: Source, field: str, value: Mark | None, own: Choices) ->
     spelling, baseline = source.spellings[field], source.baselines.get(field)
     given, replaced = (baseline.own, baseline.replaced) if baseline else (None, None)
     stays = _in_force(own, field, baseline)
-    if stays and field == "stars" and value == REJECT != stays.value and own["flag"].made > stays.at:
+    if stays and field == "stars" and value == REJECT != stays.value and "flag" in own and own["flag"].made > stays.at:
         stays = None  # a later reject takes the place of darktable's stars
     if stays or (value is None and given is None):
         if replaced is None:
@@ -99,7 +100,7 @@ def _write_mark(source: Source, field: str, value: Mark | None, own: Choices) ->
             return  # they have given the same mark here themselves
         values = spelling.blank if value is None else spelling.encode(value)
         replaced = present if replaced is None else replaced
-        if given and given.origin is not Origin.FOUND and field in own and own[field].value is None:
+        if given and given.origin not in (Origin.FOUND, Origin.UNPROVEN) and field in own and own[field].value is None:
             given, replaced = None, spelling.blank  # they took it back, so undo must not bring it again
     spelling.put(source.document, values)
     if given or replaced or any(values):

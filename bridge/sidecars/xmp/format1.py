@@ -1,18 +1,23 @@
 """Sidecar fields of format 1, as release 0.2 wrote them: the verdict, and a JSON list of claims on the marks."""
 
 import json
+import re
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
 from bridge.culling.verdict import Tier, Verdict
+from bridge.errors import PhotoError
 from bridge.sidecars.marks import REJECT, Mark
 from bridge.sidecars.ownership.choices import Baseline, Choice, History, Origin
 from bridge.sidecars.settings import LabelNames
 from bridge.sidecars.xmp.dialects import spellings
-from bridge.sidecars.xmp.packet import Document
+from bridge.sidecars.xmp.packet import NAMESPACES, Document
 from bridge.sidecars.xmp.record import Record
 
 _PROPERTIES = ("Bucket", "Tier", "Score", "Stack", "Rank", "StackSize", "Reasons", "Ledger")
+_CRITIQUE = re.compile(f"cullbridge:({'|'.join(_PROPERTIES)})".encode())
+_OURS = re.compile(rb"""<(cullbridge:\w+)(?:/>|>[^<]*</\1>)|cullbridge:\w+=(?:"[^"]*"|'[^']*')""")
 # Format 1 has no times. A copy yields to the mark that it was made from (0), and a decision overrules that.
 _CHOICES = {"copy": (Origin.FOUND, -1), "reported": (Origin.REPORTED, 1), "decided": (Origin.DECIDED, 1)}
 
@@ -75,6 +80,26 @@ def read_verdict(document: Document) -> Verdict | None:
         return Verdict(document.text("cullbridge:Photo"), Tier(tier), float(score), stack, int(rank), int(size), said)
     except ValueError:
         return None
+
+
+def had_quota(verdict: Verdict) -> bool:
+    return any("the number asked for" in reason for reason in verdict.reasons)
+
+
+def holds_critique(packet: str) -> bool:
+    return NAMESPACES["cullbridge"] in packet and bool(_CRITIQUE.search(packet.encode(errors="replace")))
+
+
+def without_critique(photo: bytes) -> bytes:
+    """A whole photo, with spaces in place of our properties. No byte moves, so this suits any kind of file."""
+    blanked, count = _OURS.subn(lambda found: b" " * len(found[0]), photo)
+    if not count or _CRITIQUE.search(blanked):
+        raise PhotoError("release 0.2 left its verdict inside it, in a form that cannot be taken out")
+    if not photo.startswith(b"\x89PNG"):
+        return blanked
+    start = photo.rindex(b"Xt", 0, photo.index(b"XML:com.adobe.xmp")) - 2  # iTXt or tEXt, which has a checksum
+    end = start + 4 + int.from_bytes(photo[start - 4 : start])
+    return blanked[:end] + zlib.crc32(blanked[start:end]).to_bytes(4) + blanked[end + 4 :]
 
 
 def remove(document: Document) -> None:

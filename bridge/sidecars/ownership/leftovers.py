@@ -1,0 +1,79 @@
+"""Whose a sidecar is, when it holds no record of ours. It may be left over from an earlier photo of its name.
+
+Another capture time alone does not say so, since editors also save a corrected time there.
+"""
+
+import math
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import PureWindowsPath
+
+from bridge.errors import PhotoError
+from bridge.photos.stamps import UNKNOWN, stamp
+from bridge.sidecars.embedded.read import exposure_time
+from bridge.sidecars.ownership.journal import Journal, files_of
+from bridge.sidecars.ownership.sources import Source, Sources
+from bridge.sidecars.xmp import dialects
+
+_HUNDREDTH = 0.011  # of a second: programs round a fraction to two or three digits
+_FILE_NAMES = ("crs:RawFileName", "xmpMM:PreservedFileName", "xmpMM:DerivedFrom")
+
+
+def saved_since_rename(sidecar: str, photo: str, or_at_once: bool = False) -> bool:
+    """Except on Windows, a file's change time moves when it is renamed."""
+    saved, renamed = stamp(sidecar), stamp(photo)
+    return sys.platform != "win32" and bool(saved and renamed and saved[0] + or_at_once > renamed[1])
+
+
+def gives_time(source: Source, taken: float | None) -> bool | None:
+    """Whether it gives this capture time. None if either has none."""
+    stated = source.document and dialects.capture_time(source.document)
+    if stated is None or taken is None:
+        return None
+    return stated // 1 == taken // 1 and not _fractions_differ(stated, taken)
+
+
+def describes_another(source: Source, sidecars: Sequence[Source], taken: float | None) -> bool:
+    """Whether its capture time differs in a way that no correction of the clock explains."""
+    document = source.document
+    stated = document and dialects.capture_time(document)
+    if document is None or stated is None or taken is None or gives_time(source, taken):
+        return False
+    if _fractions_differ(stated, taken):
+        return True
+    # The photo came to this name with another sidecar, which still has its time and its old name.
+    old_names = {name for other in sidecars if gives_time(other, taken) for name in _names_in(other)}
+    if old_names - {source.files[0].stem.lower(), *_names_in(source)}:
+        return True
+    above, _, below = document.text("exif:ExposureTime").partition("/")
+    with suppress(ValueError, ZeroDivisionError, PhotoError):
+        said = float(above) / float(below or 1)
+        return not math.isclose(said, exposure_time(source.files[0].path) or said, rel_tol=0.1)
+    return False
+
+
+def was_there_first(source: Source, sources: Sources, journal: Journal) -> bool:
+    """The photo has been renamed, and this sidecar, which it did not have, is older than our last look at it."""
+    folder = os.path.dirname(source.path)
+    renamed = any(os.path.dirname(old) == folder and old not in sources.stamps for old in files_of(journal.stamps))
+    times = [seen[0] for seen in journal.stamps.values() if seen]
+    return renamed and UNKNOWN not in journal.stamps.values() and source.saved < max(times, default=0)
+
+
+def was_read_for(source: Source, others: Sequence[Source]) -> bool:
+    """Whether its marks are those that we read in it for the capture of one of these other sidecars."""
+    read = (old for other in others if other.record for old in other.record.history.unwritten.get(source.kind, ()))
+    return any(source.has_marks(baselines) for baselines in read)
+
+
+def _fractions_differ(stated: float, taken: float) -> bool:
+    """Editors shift a time by whole seconds. A fraction that one has padded with a leading zero is still the same."""
+    said, known = stated % 1, taken % 1
+    return bool(said and known) and min(abs(said - known), abs(10 * said - known)) > _HUNDREDTH
+
+
+def _names_in(source: Source) -> Iterator[str]:
+    names = map(source.document.text, _FILE_NAMES) if source.document else ()
+    return (PureWindowsPath(name).stem.lower() for name in names if "." in name)  # Adobe's DerivedFrom is a structure
