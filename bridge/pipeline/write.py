@@ -20,6 +20,7 @@ from bridge.store.corrections import forget_reports, keep_corrections, photo_sta
 from bridge.store.files import KnownFile
 from bridge.store.notes import read_notes, read_shoot
 from bridge.store.photos import Capture, Photo
+from bridge.store.shoot_edits import edits_of
 from bridge.store.store import Store
 
 # Few enough that a new photo does not wait long for its turn behind a backlog.
@@ -76,6 +77,7 @@ def _write(
     store = session.store
     notes, reported = read_notes(store, (photo.id for photo in photos)), waiting_reports(store, photos)
     has_quota = cache(lambda shoot: read_shoot(store, shoot).keep is not None)
+    shoot_edits = edits_of(store, photos)
 
     def is_current(photo: Photo) -> bool:
         asked = photo.id in told or photo.id in reported
@@ -86,6 +88,7 @@ def _write(
     def lines(photo: Photo) -> Lines:
         note = notes[photo.id]
         decisions = {"pin": note.pin, "leader": note.leader, "reviewed": note.reviewed, "quota": has_quota(photo.shoot)}
+        decisions["shoot"] = shoot_edits[photo.id]
         # Not where there are only exports of it: that folder may go to a client.
         folders = {os.path.dirname(path) for path, _ in photo.capture.sources}
         files = (path for path in photo.capture.files if os.path.dirname(path) in folders)
