@@ -2,7 +2,16 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.support.daemon import serve
 from tests.support.sidecars import photo
+
+
+@pytest.fixture(scope="module")
+def daemon(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CULLBRIDGE_HOME", str(tmp_path_factory.mktemp("home")))
+        with serve() as running:
+            yield running
 
 
 @pytest.fixture

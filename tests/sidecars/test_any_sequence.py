@@ -220,7 +220,7 @@ class Photographer:
         self.running.close()
         served = Daemon(self.running.enter_context(open_session()), Address(8473, "token"))
         self.running.callback(served.close)
-        self.api = daemon.Daemon(None, *served.address)
+        self.api = daemon.Daemon(None, served.address.port, served.address.token)
         to_app = httpx.WSGITransport(create_app(served), remote_addr="127.0.0.1")
         self.api.http = httpx.Client(transport=to_app, base_url=self.api.http.base_url, headers=self.api.http.headers)
 

@@ -1,7 +1,9 @@
 """The photographer's choices, through the daemon's API and the command."""
 
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 
@@ -9,21 +11,12 @@ import pytest
 
 from tests.support import needs, shoots
 from tests.support.daemon import serve, until
-from tests.support.photo_files import exif, jpeg, raf, scene, sensor, write
+from tests.support.photo_files import exif, jpeg, padded, raf, scene, sensor, write
 from tests.support.review import Shoot
 from tests.support.shoots import cullbridge, rows
 from tests.support.sidecars import IMPORTED, array, change, contents, embed, packet, values
 
 _DAYS = count(1)
-
-
-@pytest.fixture(scope="module")
-def daemon(tmp_path_factory):
-    home = tmp_path_factory.mktemp("home")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CULLBRIDGE_HOME", str(home))
-        with serve() as running:
-            yield running
 
 
 @pytest.fixture
@@ -143,6 +136,52 @@ def test_marks_inside_photos_are_not_hidden(daemon, folder):
     embed(folder / "astronaut0.jpg", 'xmp:Rating="5"')
     daemon.cull(folder)
     assert stars(folder / "astronaut0.jpg.xmp") == [5] and not daemon.photo(folder / "astronaut0.jpg")["own"]["flag"]
+
+
+def test_marks_in_a_phones_heic_and_in_sonys_maker_note_are_not_hidden(daemon, tmp_path):
+    heic = shutil.copyfile(needs.shared("camera/heif/iphone-13-gain-map.heic"), tmp_path / "a.heic")
+    exiftool = [needs.program("exiftool"), "-q", "-overwrite_original"]
+    subprocess.run([*exiftool, "-XMP:Rating=2", "-XMP:Subject=Zoë", heic], check=True)
+    sony, entry = padded("preview-only-sony-a55.ARW", tmp_path), bytes.fromhex("0220 0400 01000000")  # tag 0x2002
+    sony.write_bytes(sony.read_bytes().replace(entry + bytes(4), entry + bytes([1, 0, 0, 0]), 1))
+    assert subprocess.check_output([*exiftool, "-s3", "-Sony:Rating", sony]).strip() == b"1"
+    daemon.cull(tmp_path.resolve())
+    assert stars(tmp_path / "a.heic.xmp", sony.with_suffix(".xmp"), Path(f"{sony}.xmp")) == [2, 1, 1]
+    assert values(tmp_path / "a.heic.xmp", "subject") == ["Zoë"]
+
+
+def test_pictures_without_exif_that_are_named_like_edits_stay_apart(daemon, tmp_path):
+    names = ["Smith.jpg", *(f"Smith edit {number}.jpg" for number in (1, 2, 3))]
+    files = [write(tmp_path.resolve() / name, jpeg(scene(900 + number))) for number, name in enumerate(names)]
+    daemon.cull(tmp_path.resolve())
+    assert [daemon.photo(file)["files"] for file in files] == [[str(file)] for file in files]
+
+
+def test_a_quota_demotes_no_best_frame_and_outlasts_a_merge_and_a_split(daemon, tmp_path):
+    day = next(_DAYS)
+    folder = shoots.shoot(tmp_path.resolve() / "shoot", shoots.SCENES, 2, start=day * 86400, shift=day % 18)
+    shoot = culled(daemon, folder)
+
+    def kept():
+        return {stem for stem, tile in shoot.tiles().items() if tile["bucket"] == "keep"}
+
+    shoot.edit("best", "rocket1")
+    daemon.post(f"shoots/{shoot.id}/keep", count=1)
+    assert kept() == {"rocket1"}
+    daemon.post(f"shoots/{shoot.id}/keep", count=3)
+    for edit in (("merge", *sorted(kept() - {"rocket1"})), ("split", "astronaut1"), ("split", "coffee0")):
+        shoot.edit(*edit)
+        assert len(kept()) == 3 and "rocket1" in kept()
+
+
+def test_a_bad_row_in_a_cache_costs_no_verdict_and_no_undo(folder, home):
+    (folder / "coffee0.jpg.xmp").write_text(packet('xmp:Label="Blue"'))
+    before, first = contents(folder), rows(cullbridge("cull", folder, "--json"))
+    with closing(sqlite3.connect(home / "cullbridge.db")) as database, database:
+        for table in ("features", "drafts"):
+            assert database.execute(f"UPDATE {table} SET checksum = checksum + 1").rowcount
+    assert rows(cullbridge("cull", folder, "--json")) == first and not list(home.glob("damaged*"))
+    assert cullbridge("undo", folder).returncode == 0 and contents(folder) == before
 
 
 def test_a_new_sidecar_hides_nothing_and_its_corrected_date_counts(daemon, folder):

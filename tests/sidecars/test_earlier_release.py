@@ -7,14 +7,19 @@ sidecars from before that cull. The pictures are scikit-image's, and the cached 
 
 import shutil
 import sqlite3
+import subprocess
 import zlib
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
+from tests.support import needs
+from tests.support.daemon import serve, until
+from tests.support.photo_files import scene
 from tests.support.shoots import cullbridge, rows
-from tests.support.sidecars import contents, values
+from tests.support.sidecars import contents, listed, values
 
 THEIRS = {"astronaut1": 5, "chelsea1": 1, "coffee2": 5}
 
@@ -46,7 +51,7 @@ def culled(folder, *options):
     assert {stem: row["own"]["stars"] for stem, row in found.items() if row["own"]["stars"]} == THEIRS
     assert found["rocket"]["own"]["label"] == "blue"
     assert all(found[stem]["corrected"] for stem in THEIRS)
-    assert not any(b"Reasons" in data or b"Ledger" in data for data in contents(folder).values())
+    assert not holds_critique(folder)
     return found
 
 
@@ -65,6 +70,47 @@ def test_it_opens_whole_and_can_be_undone_after_another_cull(folder):
     assert {stem for stem, row in found.items() if row["bucket"] == "keep"} <= {"coffee1", *THEIRS}  # the quota of 2
     run("undo", folder)
     assert_undone(folder)
+
+
+def holds_critique(folder):
+    return any(b"Reasons" in data or b"Ledger" in data for data in contents(folder).values())
+
+
+def test_the_daemon_converts_its_sidecars_unasked_and_those_of_a_copy(folder, tmp_path):
+    (folder / "astronaut0.jpg.xmp").unlink()
+    copy = shutil.copytree(folder, tmp_path.resolve() / "copy")
+
+    def ratings(place):
+        return {path.name: values(path, "Rating") for path in place.glob("*.xmp")}
+
+    before = ratings(folder)
+    with serve(copy) as daemon:
+        until(lambda: (copy / "cullbridge.jsonl").exists() and (folder / "cullbridge.jsonl").exists())
+        daemon.settle()
+    for place in (folder, copy):
+        assert not holds_critique(place) and ratings(place).items() >= before.items()
+        assert any(line["verdict"].get("reasons") for line in listed(place).values())
+    assert not (folder / "astronaut0.jpg.xmp").exists()
+    run("undo", folder)
+    assert_undone(folder)
+
+
+@pytest.mark.parametrize("kind", ["jpg", "png", "tif"])
+def test_an_export_holds_none_of_the_critique_in_its_sidecars_or_inside_its_photos(folder, tmp_path, kind):
+    file, to = folder / f"embedded.{kind}", tmp_path / "client"
+    Image.fromarray(scene()).save(file)
+    exiftool = [needs.program("exiftool"), "-q", "-overwrite_original"]
+    subprocess.run([*exiftool, f"-XMP<={folder / 'coffee2.jpg.xmp'}", file], check=True)
+    if kind == "tif":  # ExifTool rewrites attributes as elements
+        subprocess.run([*exiftool, "-XMP:Title=Vows", file], check=True)
+    before = contents(folder)
+    assert b"Reasons" in before[file.name]
+    run("export", folder, "--to", to, "--bucket", "all")
+    assert "0 files copied" in run("export", folder, "--to", to, "--bucket", "all").stdout
+    assert contents(folder) == before and not any(b"cullbridge:Score" in data for data in contents(to).values())
+    assert not holds_critique(to) and values(to / "coffee2.jpg.xmp", "Rating") == ["5"]
+    assert subprocess.check_output([*exiftool, "-s3", "-Rating", to / file.name]).strip() == b"5"
+    assert Image.open(to / file.name).tobytes() == Image.open(file).tobytes()
 
 
 def test_it_can_be_undone_at_once(folder):

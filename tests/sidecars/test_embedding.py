@@ -94,12 +94,3 @@ def test_embedding_without_exiftool_says_so(raw, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(CullbridgeError, match="needs ExifTool"):
         cull(raw.files, settings=EMBED)
-
-
-def test_stars_in_sonys_maker_note_are_not_hidden(tmp_path):
-    file = shutil.copyfile(needs.shared("camera/raw/preview-only-sony-a55.ARW"), tmp_path / "a.ARW")
-    data, entry = file.read_bytes(), bytes.fromhex("0220 0400 01000000")  # tag 0x2002, one long
-    file.write_bytes(data.replace(entry + bytes(4), entry + bytes([2, 0, 0, 0]), 1))
-    assert exiftool("-s3", "-Sony:Rating", file).strip() == b"2"
-    cull([file])
-    assert values(tmp_path / "a.xmp", "Rating") == values(tmp_path / "a.ARW.xmp", "Rating") == ["2"]
