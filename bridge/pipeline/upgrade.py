@@ -43,8 +43,12 @@ def _convert(session: Session, files: list[PhotoFile]) -> Iterator[Outcome]:
 
 def _convert_unknown(session: Session, reader: Reader, captures: list[Capture]) -> list[Outcome]:
     """These were culled elsewhere, or are copies. Their verdicts go to the folder's file, and not to the store."""
-    photos, done, lines = [Photo(one, "", reader.format1_verdict(one.files)) for one in captures], [], []
+    done, lines = [], []
     with session.store.turn_to_write(), Writer(session.settings.with_sidecars(embed=False).sidecars) as writer:
+        # A cull may have converted them meanwhile.
+        photos = [
+            Photo(one, "", reader.format1_verdict(one.files)) for one in captures if reader.has_format1(one.files)
+        ]
         known = identities(session.store, writer, photos)
         for photo in (photo for photo in photos if photo.id in known):
             files, verdict = photo.capture.files, photo.verdict and replace(photo.verdict, photo=photo.id)

@@ -64,7 +64,7 @@ class Reader:
             return taken
         sidecars = self._finder.read(files_at(files), unopened=True).all
         for source in sorted(sidecars, key=lambda source: -source.saved):
-            stated, record = source.document and dialects.capture_time(source.document), source.record
+            stated, record = source.capture_time(), source.record
             if not stated or stated // 1 == second or (record and record.images and record.taken != taken):
                 continue  # the last is for another photo that had this name
             if record or not leftovers.describes_another(source, sidecars, taken):

@@ -15,6 +15,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from bridge.daemon.folders import Folders
+from bridge.store.store import Store
 from tests.support import needs
 from tests.support.daemon import serve, until
 from tests.support.photo_files import scene
@@ -84,6 +86,8 @@ def test_the_daemon_converts_its_sidecars_unasked_and_those_of_a_copy(folder, tm
         return {path.name: values(path, "Rating") for path in place.glob("*.xmp")}
 
     before = ratings(folder)
+    with Store() as store:
+        Folders(store).add_culled([folder])  # as that release's command did
     with serve(copy) as daemon:
         until(lambda: (copy / "cullbridge.jsonl").exists() and (folder / "cullbridge.jsonl").exists())
         daemon.settle()

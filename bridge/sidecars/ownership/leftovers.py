@@ -15,7 +15,6 @@ from bridge.photos.stamps import UNKNOWN, stamp
 from bridge.sidecars.embedded.read import exposure_time
 from bridge.sidecars.ownership.journal import Journal, files_of
 from bridge.sidecars.ownership.sources import Source, Sources
-from bridge.sidecars.xmp import dialects
 
 _HUNDREDTH = 0.011  # of a second: programs round a fraction to two or three digits
 _FILE_NAMES = ("crs:RawFileName", "xmpMM:PreservedFileName", "xmpMM:DerivedFrom")
@@ -29,7 +28,7 @@ def saved_since_rename(sidecar: str, photo: str, or_at_once: bool = False) -> bo
 
 def gives_time(source: Source, taken: float | None) -> bool | None:
     """Whether it gives this capture time. None if either has none."""
-    stated = source.document and dialects.capture_time(source.document)
+    stated = source.capture_time()
     if stated is None or taken is None:
         return None
     return stated // 1 == taken // 1 and not _fractions_differ(stated, taken)
@@ -37,8 +36,7 @@ def gives_time(source: Source, taken: float | None) -> bool | None:
 
 def describes_another(source: Source, sidecars: Sequence[Source], taken: float | None) -> bool:
     """Whether its capture time differs in a way that no correction of the clock explains."""
-    document = source.document
-    stated = document and dialects.capture_time(document)
+    document, stated = source.document, source.capture_time()
     if document is None or stated is None or taken is None or gives_time(source, taken):
         return False
     if _fractions_differ(stated, taken):

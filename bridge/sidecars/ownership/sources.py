@@ -19,7 +19,7 @@ from bridge.sidecars.ownership.choices import Baselines
 from bridge.sidecars.ownership.journal import Entry
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.xmp import format1
-from bridge.sidecars.xmp.dialects import DARKTABLE, LIGHTROOM, Spelling, spellings
+from bridge.sidecars.xmp.dialects import DARKTABLE, DATES, LIGHTROOM, Spelling, seconds, spellings
 from bridge.sidecars.xmp.packet import Document
 from bridge.sidecars.xmp.parsing import is_blank
 from bridge.sidecars.xmp.record import Record, read_record
@@ -58,6 +58,10 @@ class Source:
     def mark(self, name: str) -> Mark:
         spelling = self.spellings[name]
         return spelling.decode(spelling.get(self.document) if self.document else spelling.blank)
+
+    def capture_time(self) -> float | None:
+        texts = map(self.document.text, DATES) if self.document else ()
+        return next(filter(None, map(seconds, texts)), None)
 
     def has_marks(self, baselines: Baselines) -> bool:
         """These, and no others."""

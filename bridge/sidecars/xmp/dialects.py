@@ -151,10 +151,6 @@ def seconds(text: str) -> float | None:
     return None
 
 
-def capture_time(document: Document) -> float | None:
-    return next(filter(None, (seconds(document.text(name)) for name in DATES)), None)
-
-
 def saved_by_adobe(document: Document) -> bool:
     return bool(document.get("crs:Version") or document.get("xmp:MetadataDate"))
 
