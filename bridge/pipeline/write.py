@@ -104,33 +104,35 @@ def _write(
             elif photo.id in told:
                 outcomes[photo.id] = Outcome(photo, [], [Failure(photo.capture.path, _REPLACED)])
 
+    def written(batch: Sequence[Photo]) -> dict[str, Outcome]:
+        batch = [photo for photo in _latest(store, batch) if photo.verdict or photo.id in told]
+        current = {photo.id: Outcome(photo) for photo in batch if is_current(photo)}
+        plans = _apply(store, writer, list(planned([photo for photo in batch if photo.id not in current])))
+        done = current | {photo.id: outcome(photo, plan) for photo, plan in plans}
+        writer.unlisted.clear()
+        editions = travel.editions(store).among(done)
+        before = dict(editions)
+        problems = writer.lists.write((lines(one.photo) for one in done.values()), editions)
+        for id, problem in problems.items():
+            if not done[id].failures:
+                done[id].failures.append(Failure(str(problem.path), problem.cause))
+        travel.editions(store).update({id: edition for id, edition in editions.items() if edition != before.get(id)})
+        forget_reports(store, [photo for photo, plan in plans if photo.id in reported and plan.written])
+        _announce(store, plans, current)
+        return done
+
     outcomes = {photo.id: Outcome(photo) for photo in photos}
     wanted = (photo for photo in photos if photo.verdict or photo.id in told)
     due = [photo for photo in wanted if not (is_current(photo) and (dry_run or writer.lists.has(lines(photo))))]
-    for start in range(0, len(due), PHOTOS_A_TURN):
-        session.progress(Stage.WRITING, start, len(due))
-        batch = due[start : start + PHOTOS_A_TURN]
-        if dry_run:
-            outcomes.update((photo.id, outcome(photo, plan)) for photo, plan in list(planned(batch)))
-            continue
-        with store.turn_to_write():
-            batch = [photo for photo in _latest(store, batch) if photo.verdict or photo.id in told]
-            current = {photo.id: Outcome(photo) for photo in batch if is_current(photo)}
-            plans = _apply(store, writer, list(planned([photo for photo in batch if photo.id not in current])))
-            done = current | {photo.id: outcome(photo, plan) for photo, plan in plans}
-            writer.unlisted.clear()
-            editions = travel.editions(store).among(done)
-            before = dict(editions)
-            problems = writer.lists.write((lines(one.photo) for one in done.values()), editions)
-            for id, problem in problems.items():
-                if not done[id].failures:
-                    done[id].failures.append(Failure(str(problem.path), problem.cause))
-            travel.editions(store).update(
-                {id: edition for id, edition in editions.items() if edition != before.get(id)}
-            )
-            forget_reports(store, [photo for photo, plan in plans if photo.id in reported and plan.written])
-            _announce(store, plans, current)
-        outcomes.update(done)
+    with session.while_writing([] if dry_run else due):
+        for start in range(0, len(due), PHOTOS_A_TURN):
+            session.progress(Stage.WRITING, start, len(due))
+            batch = due[start : start + PHOTOS_A_TURN]
+            if dry_run:
+                outcomes.update((photo.id, outcome(photo, plan)) for photo, plan in list(planned(batch)))
+            else:
+                with store.turn_to_write():
+                    outcomes.update(written(batch))
     session.progress(Stage.WRITING, len(due), len(due))
     return list(outcomes.values())
 

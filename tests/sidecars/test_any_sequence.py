@@ -58,8 +58,10 @@ class Photographer:
 
     def shoot(self, stem):
         number = next(self.numbers)
-        picture = jpeg(scene(number // 4, (960 + number, 640)), exif=exif(f"2024:06:01 12:00:{number // 4:02}", ""))
         name = stem + (".RAF" if number % 4 == 1 else ".jpg")
+        # A RAW and a JPEG of one name, second and camera would be one photo, so each kind has its own camera.
+        taken = exif(f"2024:06:01 12:00:{number // 4:02}", "", model=name[-3:])
+        picture = jpeg(scene(number // 4, (960 + number, 640)), exif=taken)
         self.pictures.append(Picture([name]))
         write(self.folder / name, raf(picture, sensor(number, 2000)) if name.endswith(".RAF") else picture)
 
@@ -85,7 +87,8 @@ class Photographer:
 
     def edit(self, action, *pictures, **fields):
         done = self.api.post("edits", action=action, photos=[self.row(one)["id"] for one in pictures], **fields)
-        assert not done["failures"]
+        # A photo that this home last saw in a folder that has gone may be on a drive that is unplugged.
+        assert not [one for one in done["failures"] if Path(one["path"]).parent == self.folder]
         return done
 
     def cull(self, keep=None, recull=False):
