@@ -22,7 +22,7 @@ from bridge.pipeline.reports.overview import Overview, coverage
 from bridge.pipeline.reports.rows import photo_row, result_row
 from bridge.pipeline.reports.tally import Tally
 from bridge.pipeline.scan import gather, read_records, resolved
-from bridge.pipeline.session import Failure, Session, Stage, open_session
+from bridge.pipeline.session import Failure, Session, Stage, WhileWriting, open_session
 from bridge.pipeline.shoots import notices
 from bridge.pipeline.shoots.edits import fix_clock, merge_shoots, rename_shoot, split_shoot, unfix_clock
 from bridge.pipeline.shoots.membership import named_shoots

@@ -4,7 +4,8 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,12 +21,16 @@ from bridge.daemon.watching.watch import Watch
 from bridge.errors import CullbridgeError
 from bridge.folders import settings_path
 from bridge.library import Analyser, Session
+from bridge.store.photos import Photo
 from bridge.workers.pool import WorkerPool
 
 log = logging.getLogger(__name__)
 
 SECONDS_A_ROUND = 1.0
 SECONDS_BEFORE_REST = 60
+# Hearing of our own writes to one photo's sidecars costs as much as looking at this many photos in a catch-up.
+LOOKS_A_WRITE = 7
+FEW_WRITES = 100  # photos; they are never worth a pause
 
 
 class Daemon:
@@ -33,7 +38,7 @@ class Daemon:
         self.session, self.store, self.address = session, session.store, address
         self._memory = Memory()
         self.folders = Folders(self.store)
-        self.intake = Intake(lambda: self.session, self.folders)
+        self.intake = Intake(lambda: self.session, self.folders, self._unwatched)
         self.jobs, self.urgent = self.intake.jobs, self.intake.urgent
         self.studio = Studio(self.store, self.folders, self.intake)
         self.watches: dict[Path, Watch] = {}
@@ -83,6 +88,31 @@ class Daemon:
                     if watches[root].tend():
                         catch_up(root)
         self.studio.tend()
+
+    @contextmanager
+    def _unwatched(self, photos: Sequence[Photo]) -> Iterator[None]:
+        """Pause the watches that writing these photos' sidecars would flood, unless a camera is sending to them."""
+        paused = []
+        if len(photos) > FEW_WRITES:
+            live = [folder.path for folder in self.folders.all() if folder.live]
+            with self._tending:
+                for root, watch in (self.watches | self._shown).items():
+                    if watch.state != "watching" or any(folder.is_relative_to(root) for folder in live):
+                        continue
+                    prefix = os.path.join(root, "")
+                    written = sum(photo.capture.path.startswith(prefix) for photo in photos)
+                    if written * LOOKS_A_WRITE > len(self.store.photos.ids_under(root)):
+                        watch.pause()
+                        paused.append(watch)
+        try:
+            yield
+        finally:
+            if paused:
+                with self._tending:
+                    for watch in paused:
+                        watch.pauses -= 1
+                if not self.stopping.is_set():
+                    self.tend()
 
     def start(self, folders: Iterable[Path]) -> None:
         for folder in folders:

@@ -31,7 +31,7 @@ def recognise(session: Session, roots: Sequence[Path]) -> Iterator[Recognised | 
 def recognise_shoot(session: Session, shoot: str) -> Recognised:
     """One that has been culled."""
     _require_recogniser(session)
-    captures, _ = Analyser(session).analyse([photo.capture for photo in session.store.photos.in_shoot(shoot)])
+    captures, _ = Analyser(session).analyse(session.store.photos.captures_in(shoot))
     return _recognise(session, shoot, captures)
 
 

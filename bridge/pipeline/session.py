@@ -36,6 +36,8 @@ def unreadable(scan: Scan) -> list[Failure]:
 
 # Called with a stage, how much of it is done, and its size. It may raise, to stop the job at a safe point.
 Progress = Callable[[Stage, int, int], None]
+# Given photos, what to write their sidecars within.
+WhileWriting = Callable[[Sequence[Photo]], AbstractContextManager[object]]
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,8 @@ class Session:
     progress: Progress = lambda stage, done, total: None
     # The daemon's. It takes photos whose verdicts are stored, and whose sidecars are too many to wait for.
     write_later: Callable[[list[Photo]], None] | None = None
-    # The daemon's too. Sidecars of these photos are written within it, and it need not hear of each from the system.
-    while_writing: Callable[[Sequence[Photo]], AbstractContextManager[object]] = nullcontext
+    # The daemon's too, so that it need not hear from the system of each sidecar that it writes itself.
+    while_writing: WhileWriting = nullcontext
 
 
 @contextmanager

@@ -93,6 +93,11 @@ class Photos:
     def in_shoot(self, shoot: str) -> list[Photo]:
         return self._where(f"shoot = ? AND {_PRESENT} ORDER BY taken, path", shoot)
 
+    def captures_in(self, shoot: str) -> list[Capture]:
+        """Of `in_shoot`, in a sixth of its time."""
+        query = f"SELECT capture FROM photos WHERE shoot = ? AND {_PRESENT} ORDER BY taken, path"
+        return [_capture(text) for (text,) in self._db.run(query, shoot).fetchall()]
+
     def ids_in_shoot(self, shoot: str) -> list[str]:
         return [id for (id,) in self._db.run(f"SELECT id FROM photos WHERE shoot = ? AND {_PRESENT}", shoot)]
 
@@ -249,12 +254,15 @@ def check_row(row: Mapping[str, Any]) -> None:
 
 
 @reading_back()
+def _capture(text: str) -> Capture:
+    return Capture(**json.loads(text))
+
+
+@reading_back()
 def _photo(row: Sequence[Any]) -> Photo:
     capture, shoot, verdict, stored_journal, checksum, gone, change = row
     judged = VERDICT.validate_json(verdict) if verdict else None
-    return Photo(
-        Capture(**json.loads(capture)), shoot, judged, json.loads(checked(stored_journal, checksum)), bool(gone), change
-    )
+    return Photo(_capture(capture), shoot, judged, json.loads(checked(stored_journal, checksum)), bool(gone), change)
 
 
 def _either_side(taken: float) -> list[tuple[str, str, tuple[float, float]]]:

@@ -14,11 +14,12 @@ from bridge.daemon.service import Daemon
 from bridge.library import photo_row
 from bridge.photos.scan import true_path
 from bridge.store.notes import read_notes
-from bridge.store.photos import Photo
+from bridge.store.photos import Capture, Photo
 
 API = "/api/v1"
 MAX_PHOTOS = 20_000  # in one request
 MAX_PATH = 32_767
+NO_SHOOT = "There is no such shoot."
 
 
 class Body(BaseModel):
@@ -72,6 +73,16 @@ def photo_or_404(id: str) -> Photo:
     """The culled photo with this id, or 404."""
     photos = [photo for photo in visible(daemon().store.photos.get([id]).values()) if photo.verdict and not photo.gone]
     return photos[0] if photos else abort(404, "There is no such photo in the folders that were added.")
+
+
+def shoot_or_404(shoot: str) -> list[Photo]:
+    return visible(daemon().store.photos.in_shoot(shoot)) or abort(404, NO_SHOOT)
+
+
+def captures_or_404(shoot: str) -> list[Capture]:
+    """Of `shoot_or_404`, and much quicker."""
+    prefixes, captures = daemon().folders.prefixes(), daemon().store.photos.captures_in(shoot)
+    return [one for one in captures if any(file.startswith(prefixes) for file in one.files)] or abort(404, NO_SHOOT)
 
 
 def rows(photos: list[Photo]) -> list[dict[str, Any]]:

@@ -16,7 +16,7 @@ from bridge.daemon.folders import Folders
 from bridge.daemon.jobs import Cancelled, Job, Jobs
 from bridge.daemon.watching import reconcile
 from bridge.daemon.watching.inbox import Inbox
-from bridge.library import Failure, Outcome, Session, Tally, add_files
+from bridge.library import Failure, Outcome, Session, Tally, WhileWriting, add_files
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.photos.scan import PhotoFile, present, scan
 from bridge.store.photos import Photo
@@ -30,8 +30,8 @@ SECONDS_GIVEN_WAY = 1.0  # at a time, so that a steady stream of photos cannot s
 
 
 class Intake:
-    def __init__(self, session: Callable[[], Session], folders: Folders) -> None:
-        self._session, self._folders = session, folders
+    def __init__(self, session: Callable[[], Session], folders: Folders, unwatched: WhileWriting) -> None:
+        self._session, self._folders, self._unwatched = session, folders, unwatched
         self.inbox = Inbox()
         self.jobs = Jobs(session, self._give_way)
         self.failures: dict[str, str] = {}  # by path, until that file is culled or gone
@@ -54,7 +54,12 @@ class Intake:
         with self._changed:
             self._urgent += 1
         try:
-            yield replace(self._session(), progress=self._stop_if_asked, write_later=self._write_later)
+            yield replace(
+                self._session(),
+                progress=self._stop_if_asked,
+                write_later=self._write_later,
+                while_writing=self._unwatched,
+            )
         finally:
             with self._changed:
                 self._urgent -= 1
@@ -184,6 +189,7 @@ class Intake:
         ids = [photo.id for photo in photos]
 
         def work(session: Session, job: Job) -> str:
+            session = replace(session, while_writing=self._unwatched)
             for outcome in library.write_sidecars(session, list(session.store.photos.each(ids))):
                 self.note(outcome)
                 job.failures += outcome.failures

@@ -32,13 +32,18 @@ class Watch(events.FileSystemEventHandler):
         self._watcher: BaseObserver | Poller | None = None
         self._identity: tuple[int, int] | None = None
         self._next_catch_up = 0.0
+        self.pauses = 0  # while there are any, `tend` leaves it stopped
 
     @property
     def state(self) -> str:
+        if self.pauses:
+            return "watching"
         return "offline" if self._watcher is None else "polling" if isinstance(self._watcher, Poller) else "watching"
 
     def tend(self) -> bool:
         """Follow the folder as it vanishes and returns. True when there may be changes that no event told of."""
+        if self.pauses:
+            return False
         try:
             status = os.stat(self.root)
             identity = status.st_dev, status.st_ino
@@ -54,6 +59,11 @@ class Watch(events.FileSystemEventHandler):
             return False
         self._next_catch_up = time.monotonic() + SECONDS_BETWEEN_CATCH_UPS
         return True
+
+    def pause(self) -> None:
+        """Once `pauses` is back at 0, `tend` starts it again and asks for a catch-up."""
+        self.stop()
+        self._identity, self.pauses = None, self.pauses + 1
 
     def stop(self) -> None:
         if self._watcher:

@@ -83,7 +83,7 @@ def clock_notices(session: Session, spans: Iterable[CameraSpan]) -> Iterator[str
                 f"the {main[0].camera}. If both were on one job, one of their clocks is wrong."
             )
     for shoot in (shoot[0].shoot for shoot in shoots if sum(span in timed for span in shoot) > 1):
-        captures = [photo.capture for photo in session.store.photos.in_shoot(shoot)]
+        captures = session.store.photos.captures_in(shoot)
         for camera, offset in estimated_offsets(session, shoot, captures, given=False).items():
             if abs(offset) >= RULES.shoots.worth_saying:
                 way = "slow" if offset > 0 else "fast"

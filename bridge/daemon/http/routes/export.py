@@ -6,7 +6,7 @@ from pathlib import Path
 from flask import Blueprint, abort
 from pydantic import Field
 
-from bridge.daemon.http.context import API, AbsolutePath, Body, body, daemon, visible
+from bridge.daemon.http.context import API, AbsolutePath, Body, body, captures_or_404, daemon, visible
 from bridge.daemon.jobs import Job
 from bridge.library import Session
 from bridge.photos.scan import true_path
@@ -48,5 +48,5 @@ def start() -> tuple[dict, int]:
 
 @blueprint.post("/shoots/<shoot>/names")
 def named(shoot: str) -> dict:
-    photos = visible(daemon().store.photos.in_shoot(shoot)) or abort(404, "There is no such shoot.")
-    return vars(match_names(body(NameList).text, {photo.id: photo.capture.files for photo in photos}))
+    captures = captures_or_404(shoot)
+    return vars(match_names(body(NameList).text, {capture.id: capture.files for capture in captures}))

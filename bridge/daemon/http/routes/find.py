@@ -57,7 +57,7 @@ class Loader:
             photos, found, vectors = session.store.photos, [], []
             for shoot in set(photos.shoot_ids(self._lacking(ids)).values()):
                 # Whole shoots, since a frame's vector may be that of another in its stack.
-                captures = [photo.capture for photo in photos.in_shoot(shoot)]
+                captures = photos.captures_in(shoot)
                 new = [row for row, capture in enumerate(captures) if capture.id not in self.index.row_of]
                 vectors.append(search.scene_vectors(session, captures)[new])
                 found += [captures[row].id for row in new]

@@ -16,10 +16,11 @@ from bridge.daemon.http.context import (
     AbsolutePath,
     Body,
     body,
+    captures_or_404,
     daemon,
     photo_or_404,
     real_paths,
-    visible,
+    shoot_or_404,
 )
 from bridge.daemon.http.routes.pictures import send
 from bridge.daemon.jobs import Job
@@ -30,7 +31,6 @@ from bridge.people.choices import PeopleChoices
 from bridge.people.roster import roster
 from bridge.stable_ids import fingerprint
 from bridge.store.people import PeopleStore
-from bridge.store.photos import Photo
 from bridge.words import counted
 
 blueprint = Blueprint("people", __name__, url_prefix=API)
@@ -56,20 +56,17 @@ class PathsToName(Body):
 
 @blueprint.get("/shoots/<shoot>/people")
 def listed(shoot: str) -> dict:
-    store = daemon().store
-    if not PeopleStore(store).is_on(shoot, ids := store.photos.ids_in_shoot(shoot)) and visible(
-        store.photos.each(ids[:1])
-    ):
+    if not PeopleStore(daemon().store).is_on(shoot, (capture.id for capture in captures_or_404(shoot))):
         return {"on": False, "people": []}  # the page asks this of every shoot, so it reads no verdicts
-    photos = _shoot(shoot)
+    photos = shoot_or_404(shoot)
     usable = best_of_each((one.verdict for one in photos if one.verdict), len(photos))
     people = [vars(one) | {"usable": len(usable.get(one.id, ()))} for one in roster(daemon().session, photos)]
-    return {"on": PeopleStore(store).is_on(shoot, ids), "people": people}
+    return {"on": True, "people": people}
 
 
 @blueprint.post("/shoots/<shoot>/people")
 def switch_on(shoot: str) -> tuple[dict, int]:
-    _shoot(shoot)
+    captures_or_404(shoot)
 
     def work(session: Session, job: Job) -> str:
         outcomes = recognition.recognise_shoot(session, shoot).outcomes
@@ -82,7 +79,7 @@ def switch_on(shoot: str) -> tuple[dict, int]:
 
 @blueprint.post("/shoots/<shoot>/people/forget")
 def forget(shoot: str) -> tuple[dict, int]:
-    _shoot(shoot)
+    captures_or_404(shoot)
 
     def work(session: Session, _: Job) -> str:
         with _one_at_a_time:
@@ -95,7 +92,7 @@ def forget(shoot: str) -> tuple[dict, int]:
 
 @blueprint.post("/shoots/<shoot>/people/save-names")
 def save_names(shoot: str) -> tuple[dict, int]:
-    captures = [one.capture for one in _shoot(shoot)]
+    captures = captures_or_404(shoot)
 
     def work(session: Session, job: Job) -> str:
         count, job.failures = names.write(session, captures)
@@ -107,7 +104,7 @@ def save_names(shoot: str) -> tuple[dict, int]:
 @blueprint.post("/shoots/<shoot>/people/edits")
 def edit(shoot: str) -> dict:
     change = body(PeopleEdit)
-    _shoot(shoot)
+    captures_or_404(shoot)
     with _one_at_a_time, daemon().urgent() as session:
         with session.store.transaction():
             choices = PeopleChoices(session.store, shoot)
@@ -122,7 +119,7 @@ def edit(shoot: str) -> dict:
 
 @blueprint.post("/shoots/<shoot>/people/edits/<id>/undo")
 def undo(shoot: str, id: str) -> dict:
-    _shoot(shoot)
+    captures_or_404(shoot)
     with _one_at_a_time, daemon().urgent() as session:
         choices = _undos.pop((shoot, id), None) or abort(404, "That can no longer be undone.")
         with session.store.transaction():
@@ -165,7 +162,3 @@ def _carry_out(choices: PeopleChoices, change: PeopleEdit) -> str | None:
         choices.name(change.people[0], change.name)
         return None
     return choices.split(change.people[0], set(change.photos), new=change.action == "split") or None
-
-
-def _shoot(shoot: str) -> list[Photo]:
-    return visible(daemon().store.photos.in_shoot(shoot)) or abort(404, "There is no such shoot.")

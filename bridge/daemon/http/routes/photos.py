@@ -15,6 +15,7 @@ from bridge.daemon.http.context import (
     photo_or_404,
     real_paths,
     rows,
+    shoot_or_404,
     visible,
 )
 from bridge.library import write_sidecars
@@ -57,7 +58,7 @@ class ReportedMarks(Body):
 def in_shoot() -> dict:
     shoot = request.args.get("shoot") or abort(400, "Name a shoot, or POST a list of paths.")
     cursor = daemon().store.photos.cursor()
-    photos = visible(daemon().store.photos.in_shoot(shoot)) or abort(404, "There is no such shoot.")
+    photos = shoot_or_404(shoot)
     return {"photos": rows(photos), "cursor": cursor}
 
 

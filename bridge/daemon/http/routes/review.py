@@ -14,14 +14,14 @@ from pydantic import BaseModel, Field
 
 from bridge import library
 from bridge.culling.verdict import Bucket
-from bridge.daemon.http.context import API, MAX_PHOTOS, Body, body, daemon, rows, visible
+from bridge.daemon.http.context import API, MAX_PHOTOS, Body, body, captures_or_404, daemon, rows, shoot_or_404, visible
 from bridge.daemon.review import edits
 from bridge.daemon.review.tiles import Tiles
 from bridge.errors import CullbridgeError
 from bridge.library import Outcome, Session, Stage
 from bridge.sidecars.ownership import buckets
 from bridge.store.notes import read_notes, read_shoot
-from bridge.store.photos import Photo
+from bridge.store.photos import Capture, Photo
 from bridge.store.shoot_names import shoot_names
 
 blueprint = Blueprint("review", __name__, url_prefix=API)
@@ -67,7 +67,7 @@ def tiles(shoot: str) -> dict:
     cursor = store.photos.cursor()
     changed = [] if since is None else store.photos.since(since, CHANGES_AT_ONCE)
     whole = since is None or len(changed) == CHANGES_AT_ONCE
-    photos = _shoot(shoot) if whole else [photo for photo in changed if photo.shoot == shoot]
+    photos = shoot_or_404(shoot) if whole else [photo for photo in changed if photo.shoot == shoot]
     listed = _tiles(photos)
     left = [] if whole else sorted({photo.id for photo in visible(changed)} - {tile["id"] for tile in listed})
     answer = {"cursor": cursor, "whole": whole, "tiles": listed, "left": left, "quota": read_shoot(store, shoot).keep}
@@ -81,7 +81,7 @@ def tiles(shoot: str) -> dict:
 
 @blueprint.get("/shoots/<shoot>/coverage")
 def coverage(shoot: str) -> dict:
-    _folders_of(shoot)
+    captures_or_404(shoot)
     return {"coverage": library.coverage(daemon().session, shoot)}
 
 
@@ -117,7 +117,7 @@ def edit() -> dict:
 def keep(shoot: str) -> dict:
     count = body(Quota).count
     with _editing() as session:
-        _require_drive(_folders_of(shoot))
+        _require_drive(_folders(captures_or_404(shoot)))
         before = library.quota_of(session, shoot)
         outcomes = library.set_quota(session, shoot, count)
         return _done(edits.Edit(outcomes, lambda session: library.set_quota(session, shoot, before)))
@@ -176,8 +176,8 @@ def _require_small(photos: int) -> None:
         raise CullbridgeError(f"That would make a stack of {photos:,} photos, and the most is {LARGEST_STACK}.")
 
 
-def _folders(photos: Iterable[Photo]) -> set[str]:
-    return {os.path.dirname(photo.capture.path) for photo in photos}
+def _folders(captures: Iterable[Capture]) -> set[str]:
+    return {os.path.dirname(capture.path) for capture in captures}
 
 
 def _require_drive(folders: set[str]) -> None:
@@ -187,7 +187,7 @@ def _require_drive(folders: set[str]) -> None:
 
 def _done(edit: edits.Edit) -> dict:
     id = secrets.token_hex(6)
-    _undos[id] = edit.undo, _folders(outcome.photo for outcome in edit.outcomes)
+    _undos[id] = edit.undo, _folders(outcome.photo.capture for outcome in edit.outcomes)
     if len(_undos) > UNDO_DEPTH:
         del _undos[next(iter(_undos))]
     return {"edit": id, **_result(edit.outcomes)}
@@ -197,18 +197,6 @@ def _result(outcomes: Sequence[Outcome]) -> dict:
     now = daemon().store.photos.get(outcome.photo.id for outcome in outcomes)
     failures = [{"path": path, "error": cause} for outcome in outcomes for path, cause in outcome.failures]
     return {"tiles": _tiles(list(now.values())), "failures": failures}
-
-
-def _shoot(shoot: str) -> list[Photo]:
-    return visible(daemon().store.photos.in_shoot(shoot)) or abort(404, "There is no such shoot.")
-
-
-def _folders_of(shoot: str) -> set[str]:
-    """404 for a shoot that may not be shown. Its photos are read only if its folders leave that open."""
-    prefixes, folders = daemon().folders.prefixes(), daemon().store.photos.folders_of(shoot)
-    if not any(folder.startswith(prefixes) for folder in folders):
-        _shoot(shoot)
-    return folders
 
 
 def _shown(photos: list[Photo]) -> list[Photo]:

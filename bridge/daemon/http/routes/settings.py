@@ -2,10 +2,10 @@
 
 import threading
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, request
 
 from bridge import library
-from bridge.daemon.http.context import API, Body, body, daemon, visible
+from bridge.daemon.http.context import API, Body, body, captures_or_404, daemon
 from bridge.daemon.jobs import Job
 from bridge.daemon.review import settings_file
 from bridge.folders import settings_path
@@ -49,10 +49,10 @@ def change() -> dict:
 @blueprint.post("/shoots/<shoot>/settings")
 def apply(shoot: str) -> tuple[dict, int]:
     """Judge a shoot by the present settings, and write its sidecars by them. Its quota and their own marks stay."""
-    photos = visible(daemon().store.photos.in_shoot(shoot)) or abort(404, "There is no such shoot.")
+    shown = captures_or_404(shoot)
 
     def work(session: library.Session, job: Job) -> str:
-        captures, _ = library.Analyser(session).analyse([photo.capture for photo in photos if photo.verdict])
+        captures, _ = library.Analyser(session).analyse(shown)
         tally = library.Tally(session.settings.sidecars)
         for outcome in library.cull_shoots(session, {shoot: captures}, library.CullOptions(profile="", editor="")):
             job.failures += tally.add(outcome)

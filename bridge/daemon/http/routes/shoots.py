@@ -7,7 +7,7 @@ from flask import Blueprint, abort
 from pydantic import Field
 
 from bridge import library
-from bridge.daemon.http.context import API, Body, body, daemon, photo_or_404
+from bridge.daemon.http.context import API, NO_SHOOT, Body, body, captures_or_404, daemon, photo_or_404
 from bridge.daemon.jobs import Job
 from bridge.store.clock_fixes import read_fixes
 from bridge.store.photos import ShootSummary
@@ -98,13 +98,8 @@ def split(shoot: str) -> tuple[dict, int]:
 def pair() -> dict:
     """Each camera's frames in the order of taking, and the two that most likely show one moment."""
     asked = body(Cameras)
-    _shoots(asked.right.shoot, asked.wrong.shoot)
     right, wrong = (
-        [
-            one.capture
-            for one in daemon().store.photos.in_shoot(side.shoot)
-            if one.capture.camera == side.camera and one.capture.taken is not None
-        ]
+        [one for one in captures_or_404(side.shoot) if one.camera == side.camera and one.taken is not None]
         for side in (asked.right, asked.wrong)
     )
     frames = {
@@ -129,7 +124,7 @@ def unfix() -> tuple[dict, int]:
 
 def _shoots(*named: str) -> dict[str, ShootSummary]:
     shoots = {shoot.id: shoot for shoot in daemon().store.photos.shoots(daemon().folders.roots())}
-    return shoots if shoots.keys() >= set(named) else abort(404, "There is no such shoot.")
+    return shoots if shoots.keys() >= set(named) else abort(404, NO_SHOOT)
 
 
 def _job(change: Callable[[library.Session], Mapping[str, list[library.Outcome]]]) -> tuple[dict, int]:

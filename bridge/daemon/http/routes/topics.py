@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, Response, abort, current_app, request
 from pydantic import BaseModel, Field
 
-from bridge.daemon.http.context import API, Body, body, daemon, visible
+from bridge.daemon.http.context import API, Body, body, captures_or_404, daemon, visible
 from bridge.daemon.http.routes.pictures import send_picture
 from bridge.daemon.jobs import Job
 from bridge.library import Analyser, Session
@@ -102,11 +102,11 @@ def picture(id: str, size: str) -> Response:
 
 
 def _chapters(shoot: str) -> list[Chapter]:
-    photos = visible(daemon().store.photos.in_shoot(shoot)) or abort(404, "There is no such shoot.")
-    digests = {photo.capture.digest for photo in photos}
+    captures = captures_or_404(shoot)
+    digests = {capture.digest for capture in captures}
     if daemon().store.features.complete(digests, Analyser(daemon().session).stamps) != digests:
         return []  # it was culled by another version, and analysing it again is too long for a request
-    return day(daemon().session, [photo.capture for photo in photos]).chapters
+    return day(daemon().session, captures).chapters
 
 
 def _rename(kind: renames.Kind, groups: list[list[str]], number: int) -> None:
