@@ -165,6 +165,7 @@ def page(library: Library) -> None:
             api.get(route)
         for part in ("coverage", "about", "chapters", "people"):
             api.get(f"{shoot}/{part}")
+        api.get(f"{shoot}/chapters", ", again")
         api.post(f"{shoot}/names", ", 500", text=", ".join(raw.stem for raw in api.raws[:500]))
         for change in ({"action": "stars", "stars": 5}, {"action": "best"}, {"action": "split"}):
             edit = api.post("edits", f", {change['action']}", photos=[row["id"]], **change)["edit"]
@@ -210,18 +211,17 @@ def shoots(library: Library) -> None:
 
 
 def people(library: Library) -> None:
+    """Once for a library: forgetting erases the face vectors that it was made with."""
+    for title in ("people, one wedding", "people again"):
+        library.verb(title, "people", library.folder / "wedding 0")
     with library.served() as api:
         route = f"shoots/{api.shoot}/people"
-        api.post(route, ", switch on")
         api.open_shoot()
         one, other = (person["id"] for person in api.get(route, ", with them on")["people"][:2])
         api.post(f"{route}/edits", ", name", action="name", people=[one], name="Anna")
         api.post(f"{route}/edits", ", hide", action="hide", people=[other])
         api.post(f"{route}/save-names")
         api.post(f"{route}/forget")
-    library.verb("people", "people", library.folder)
-    library.verb("people again", "people", library.folder)
-    library.verb("people --forget", "people", "--forget")
 
 
 def ingest(library: Library) -> None:

@@ -27,6 +27,7 @@ from bridge.pipeline.shoots import notices
 from bridge.pipeline.shoots.edits import fix_clock, merge_shoots, rename_shoot, split_shoot, unfix_clock
 from bridge.pipeline.shoots.membership import named_shoots
 from bridge.pipeline.undo import undo
+from bridge.pipeline.upgrade import convert_sidecars
 from bridge.pipeline.write import Outcome, annotate, mark, write_sidecars
 from bridge.sidecars.marks import Marks
 

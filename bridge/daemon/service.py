@@ -87,6 +87,7 @@ class Daemon:
                         watches[root] = Watch(root, self.intake.inbox, self.session.settings.daemon.poll)
                     if watches[root].tend():
                         catch_up(root)
+        self.intake.convert_old_sidecars()
         self.studio.tend()
 
     @contextmanager
@@ -119,6 +120,7 @@ class Daemon:
             self.folders.add(folder)
         self.jobs.submit("start", _warm_up, background=True)
         self.tend()
+        self.intake.resume_writes()
         self._upkeep.start()
 
     def wait(self) -> None:

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 
 from bridge.culling.grouping.shoots import SHOOT_GAP
 from bridge.culling.verdict import Verdict
+from bridge.sidecars.ownership.journal import Stored
 from bridge.store.database import WITHIN, Database, within
 from bridge.store.errors import checked, reading_back
 
@@ -45,7 +46,7 @@ class Photo:
     capture: Capture
     shoot: str
     verdict: Verdict | None  # None after undo
-    stored_journal: dict[str, Any] = field(default_factory=dict)  # of its sidecars
+    stored_journal: Stored = field(default_factory=Stored)  # of its sidecars
     gone: bool = False
     change: int = field(default=0, compare=False)
 
@@ -213,7 +214,7 @@ class Photos:
             rows,
         )
 
-    def put_journals(self, journals: Mapping[str, dict[str, Any]]) -> None:
+    def put_journals(self, journals: Mapping[str, Stored]) -> None:
         rows = (
             (text := json.dumps(stored_journal), zlib.crc32(text.encode()), id)
             for id, stored_journal in journals.items()

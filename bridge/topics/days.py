@@ -1,14 +1,17 @@
 """Shoots, told as named chapters."""
 
+import json
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
+from bridge.code_digest import code_digest, data_digest
 from bridge.culling.grouping.chapters import find_chapters
 from bridge.culling.grouping.clocks import clock_offsets
 from bridge.library import Analyser, Session, named_shoots
+from bridge.stable_ids import fingerprint
 from bridge.store.photos import Capture
 from bridge.topics.archive import Archive
 from bridge.topics.naming import distinct
@@ -34,16 +37,26 @@ def days(session: Session, archive: Archive) -> Iterator[Day]:
 
 def day(session: Session, captures: Sequence[Capture]) -> Day:
     """Of one shoot's analysed photos."""
+    first = min(capture.id for capture in captures)
+    code = code_digest(__name__), data_digest("topics.npz"), Analyser(session, ["embedding", "scene"]).stamps
+    settings = session.settings.chapters.model_dump(mode="json")
+    basis = fingerprint(code, settings, [(one.id, one.digest, one.taken) for one in captures])
+    if not (stored := session.store.results.get("day", [first]).get(basis)):
+        session.store.results.put("day", [(first, basis, stored := json.dumps(_day(session, captures)).encode())])
+    offsets, chapters = json.loads(stored)
+    own = own_names(session.store, "chapter", [ids for *_, ids in chapters])
+    names = distinct(own.get(number) or name for number, (name, *_) in enumerate(chapters))
+    return Day(offsets, [Chapter(name, *rest) for name, (_, *rest) in zip(names, chapters, strict=True)])
+
+
+def _day(session: Session, captures: Sequence[Capture]) -> Day:
+    """With the automatic names."""
     settings, scenes = session.settings.chapters, scene_vectors(session, captures)
     shots = Analyser(session, ["embedding"]).shots(captures)
     offsets, chapter_of = clock_offsets(shots, settings.clock_offsets), find_chapters(shots, settings)
     row_of = {shot.id: row for row, shot in enumerate(shots)}
     parts = [list(ids) for _, ids in groupby(chapter_of, chapter_of.get)]
-    own = own_names(session.store, "chapter", parts)
-    names = distinct(
-        own.get(number) or group_name(mean_chances(scenes, np.array([row_of[id] for id in ids])))
-        for number, ids in enumerate(parts)
-    )
+    names = (group_name(mean_chances(scenes, np.array([row_of[id] for id in ids]))) for ids in parts)
     times = {shot.id: shot.taken + offsets[shot.camera] for shot in shots if shot.taken is not None}
     starts = (min((times[id] for id in ids if id in times), default=None) for ids in parts)
     return Day(offsets, list(map(Chapter, names, starts, parts)))

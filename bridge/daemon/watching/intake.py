@@ -2,6 +2,7 @@
 
 import logging
 import os
+import secrets
 import sqlite3
 import threading
 import time
@@ -27,6 +28,7 @@ FILES_AT_ONCE = 8  # more would keep the next one waiting
 FAILURES_KEPT = 1000
 FIRST_RETRY, LAST_RETRY = 5, 1800  # seconds; the pause doubles while the fault lasts
 SECONDS_GIVEN_WAY = 1.0  # at a time, so that a steady stream of photos cannot stop a job altogether
+_UNWRITTEN = "unwritten"  # documents, each naming a shoot whose sidecars lag behind an edit
 
 
 class Intake:
@@ -37,6 +39,7 @@ class Intake:
         self.failures: dict[str, str] = {}  # by path, until that file is culled or gone
         self.claimed: set[Path] = set()  # files that the studio is culling with their burst
         self._backlog: set[Path] = set()
+        self._converting: set[Path] = set()  # the added folders that this run has looked in for old sidecars
         self._unfinished = False  # something could not be written, and no event will tell when it can
         self._pause, self._next_retry = FIRST_RETRY, 0.0
         self._urgent = 0
@@ -90,6 +93,19 @@ class Intake:
             return f"Looked at the sidecars in {folder}."
 
         self.jobs.submit("catch-up", work, background=True)
+
+    def convert_old_sidecars(self) -> None:
+        """In each added folder, as soon as it is there: editors would copy the critique in them into exports."""
+
+        def work(session: Session, job: Job) -> str:
+            for root in roots:
+                for outcome in library.convert_sidecars(session, root):
+                    self.note(outcome)
+            return "Looked for sidecars of release 0.2."
+
+        if roots := [root for root in self._folders.roots() if root not in self._converting and root.is_dir()]:
+            self._converting.update(roots)
+            self.jobs.submit("catch-up", work, background=True)
 
     def retry(self) -> None:
         """Call it now and then, when there is nothing else to do."""
@@ -185,14 +201,25 @@ class Intake:
             if len(self.failures) < FAILURES_KEPT:
                 self.failures[path if isinstance(result, Failure) else result.photo.capture.path] = cause
 
-    def _write_later(self, photos: list[Photo]) -> None:
-        ids = [photo.id for photo in photos]
+    def resume_writes(self) -> None:
+        """Those that were under way when the daemon was killed."""
+        for name, shoot in self._session().store.documents(_UNWRITTEN).all().items():
+            self._write_shoot(name, shoot)
 
+    def _write_later(self, photos: list[Photo]) -> None:
+        for shoot in {photo.shoot for photo in photos}:
+            self._session().store.documents(_UNWRITTEN).put(name := secrets.token_hex(6), shoot)
+            self._write_shoot(name, shoot)
+
+    def _write_shoot(self, name: str, shoot: str) -> None:
         def work(session: Session, job: Job) -> str:
-            session = replace(session, while_writing=self._unwatched)
-            for outcome in library.write_sidecars(session, list(session.store.photos.each(ids))):
+            photos = session.store.photos.in_shoot(shoot)
+            if photos and not any(os.path.exists(photo.capture.path) for photo in photos):
+                return "Its drive is not there, so the sidecars wait for the next start."
+            for outcome in library.write_sidecars(replace(session, while_writing=self._unwatched), photos):
                 self.note(outcome)
                 job.failures += outcome.failures
+            session.store.documents(_UNWRITTEN).delete(name)
             return "The sidecars are up to date." if not job.failures else "Some sidecars could not be written."
 
         self.jobs.finish_edit(work)

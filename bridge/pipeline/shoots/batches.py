@@ -22,7 +22,7 @@ from bridge.store.shoot_edits import PINS
 FILES_A_PART = 5000  # a larger shoot is still one part
 _FILES_A_READ = 2000
 _TABLES = """
-    CREATE TABLE files (path BLOB PRIMARY KEY, size, mtime_ns) WITHOUT ROWID;
+    CREATE TABLE files (path BLOB PRIMARY KEY, size, mtime_ns, stem) WITHOUT ROWID;
     CREATE TABLE dated (taken, path, size, mtime_ns);
     CREATE TABLE ties (key, taken);
 """
@@ -47,9 +47,10 @@ def split(session: Session, files: Iterable[PhotoFile], whole: bool = False) -> 
     # A temporary file, which SQLite removes. After a cancel, any thread may be the one to close it.
     with closing(sqlite3.connect("", check_same_thread=False)) as listing:
         listing.executescript(_TABLES)
-        rows = ((os.fsencode(path), size, mtime_ns) for path, size, mtime_ns in files)
-        count = listing.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", rows).rowcount
-        if whole or count <= FILES_A_PART:
+        rows = ((name := os.fsencode(path), size, time, name.rpartition(b".")[0]) for path, size, time in files)
+        count = listing.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, ?, ?)", rows).rowcount
+        (photos,) = listing.execute("SELECT count(DISTINCT stem) FROM files").fetchone()  # RAW+JPEG counts once
+        if whole or photos <= FILES_A_PART:
             yield list(map(_found, listing.execute("SELECT * FROM files ORDER BY path")))
             return
         _date(session, listing, count)
