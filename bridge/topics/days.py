@@ -42,16 +42,19 @@ def day(session: Session, captures: Sequence[Capture]) -> Day:
     settings = session.settings.chapters.model_dump(mode="json")
     basis = fingerprint(code, settings, [(one.id, one.digest, one.taken) for one in captures])
     if not (stored := session.store.results.get("day", [first]).get(basis)):
-        session.store.results.put("day", [(first, basis, stored := json.dumps(_day(session, captures)).encode())])
+        scenes = scene_vectors(session, captures)
+        stored = json.dumps(_day(session, captures, scenes)).encode()
+        if scenes.any(axis=1).all():  # or some could not be measured this time
+            session.store.results.put("day", [(first, basis, stored)])
     offsets, chapters = json.loads(stored)
     own = own_names(session.store, "chapter", [ids for *_, ids in chapters])
     names = distinct(own.get(number) or name for number, (name, *_) in enumerate(chapters))
     return Day(offsets, [Chapter(name, *rest) for name, (_, *rest) in zip(names, chapters, strict=True)])
 
 
-def _day(session: Session, captures: Sequence[Capture]) -> Day:
+def _day(session: Session, captures: Sequence[Capture], scenes: np.ndarray) -> Day:
     """With the automatic names."""
-    settings, scenes = session.settings.chapters, scene_vectors(session, captures)
+    settings = session.settings.chapters
     shots = Analyser(session, ["embedding"]).shots(captures)
     offsets, chapter_of = clock_offsets(shots, settings.clock_offsets), find_chapters(shots, settings)
     row_of = {shot.id: row for row, shot in enumerate(shots)}
