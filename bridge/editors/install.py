@@ -13,6 +13,7 @@ from bridge.editors.presence import Editor, installed_in, note_installed
 from bridge.errors import CullbridgeError
 from bridge.folders import state_folder
 from bridge.photos.formats import PHOTO_SUFFIXES, RAW_SUFFIXES
+from bridge.sidecars.ownership.darktable_library import notes_path
 
 REQUIRE = b'require "cullbridge/cullbridge"'
 ENABLED = b"lua/script_manager/cullbridge/cullbridge="  # in darktablerc
@@ -76,6 +77,7 @@ def _files(editor: str, folder: Path) -> tuple[Path, Files]:
     more = {
         "private": folder / "cullbridge",
         "mailbox": _address().with_name(mailbox.folder().name),
+        "notes": _address().parent / notes_path().relative_to(state_folder()),
         "browse": shell_command([sys.executable, "-P", "-m", "webbrowser", "-t", "<url>"]),
     }
     files = _packaged(plugin, "darktable") | _packaged(lib, "darktable/lib", "shared") | _config(lib, **more)

@@ -47,7 +47,10 @@ local function start()
   local task = {}
   current = task
   panel.listen(actions)
-  dt.register_event("cullbridge import", "post-import-image", function(_, image) editor.notice(image, true) end)
+  dt.register_event("cullbridge import", "post-import-image", function(_, image)
+    local id = editor.welcome(image)
+    if id then actions.catalog:welcome(id) end
+  end)
   dt.register_event("cullbridge selection", "selection-changed", editor.selection_changed)
   dt.register_event("cullbridge hover", "mouse-over-image-changed", function(_, image)
     if image then editor.notice(image) end

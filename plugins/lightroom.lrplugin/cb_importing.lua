@@ -5,6 +5,7 @@ local LrPathUtils = import "LrPathUtils"
 local LrTasks = import "LrTasks"
 local lists = require "cb_lists"
 local ownership = require "cb_ownership"
+local paths = require "cb_paths"
 local sidecar = require "cb_sidecar"
 local stacks = require "cb_stacks"
 local writing = require "cb_writing"
@@ -17,13 +18,13 @@ local tops = {} -- by folder and stack, the member on top, so that later frames 
 
 -- Lightroom attaches a JPEG to the RAW of its name by itself. `listed` keeps each folder's RAWs.
 local function has_raw_twin(path, listed)
-  local stem, _, extension = sidecar.split(path)
+  local stem, _, extension = paths.split(path)
   if extension ~= "jpg" and extension ~= "jpeg" then return false end
   local folder = LrPathUtils.parent(path)
   if not listed[folder] and LrFileUtils.exists(folder) then
     listed[folder] = {}
     for file in LrFileUtils.files(folder) do
-      local other, kind, ending = sidecar.split(file)
+      local other, kind, ending = paths.split(file)
       if kind == "raw" or ending == "dng" then listed[folder][other] = true end
     end
   end
@@ -31,16 +32,16 @@ local function has_raw_twin(path, listed)
 end
 
 -- A stack cannot span folders.
-local function gather(editor, paths)
+local function gather(editor, files)
   local catalog, members, keys, listed, folders = LrApplication.activeCatalog(), {}, {}, {}, {}
-  for count, path in ipairs(paths) do
+  for count, path in ipairs(files) do
     local verdict = not has_raw_twin(path, listed) and sidecar.read(editor, path, folders)
     if verdict and verdict.bucket and not catalog:findPhotoByPath(path) then
       local key = LrPathUtils.parent(path) .. "\n" .. verdict.stack
       if not members[key] then members[key], keys[#keys + 1] = {}, key end
       table.insert(members[key], {
-        path = path, capture = verdict.photo, rank = verdict.rank, raw = select(2, sidecar.split(path)) == "raw",
-        keeper = ownership.bucket_on_import(editor, verdict) == "keep",
+        path = path, capture = verdict.photo, rank = verdict.rank, raw = select(2, paths.split(path)) == "raw",
+        bucket = ownership.bucket_on_import(editor, verdict),
       })
     end
     if count % 100 == 0 then LrTasks.yield() end
@@ -53,8 +54,9 @@ local function place(key, leader)
   local top = tops[key]
   if top then top.photo = LrApplication.activeCatalog():findPhotoByPath(top.path) end -- it may have left the catalog
   if not (top and top.photo) then return nil, nil, key end
-  if top.keeper and leader.keeper and top.capture ~= leader.capture then return nil end
-  local above = not top.keeper and (leader.keeper or leader.rank <= top.rank)
+  local under_keeper, is_keeper = top.bucket == "keep", leader.bucket == "keep"
+  if under_keeper and is_keeper and top.capture ~= leader.capture then return nil end
+  local above = not under_keeper and (is_keeper or leader.rank <= top.rank)
   return top, above and "above" or "below", above and key
 end
 
@@ -92,8 +94,8 @@ local function add_stacks(members, keys, photos, refused)
   end
 end
 
-function importing.add(editor, paths, progress)
-  local members, keys = gather(editor, paths)
+function importing.add(editor, files, progress)
+  local members, keys = gather(editor, files)
   local photos, refused = {}, {}
   for from = 1, #keys, STACKS_A_TURN do
     add_stacks(members, lists.slice(keys, from, STACKS_A_TURN), photos, refused)

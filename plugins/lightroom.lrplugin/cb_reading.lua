@@ -5,20 +5,29 @@ local lists = require "cb_lists"
 
 local reading = {}
 
+-- What developing nearly always touches. Lightroom fills in some other settings by itself.
+local ADJUSTMENTS = {
+  "WhiteBalance", "Exposure2012", "Contrast2012", "Highlights2012", "Shadows2012", "Whites2012", "Blacks2012",
+  "Clarity2012", "Vibrance", "Saturation", "ConvertToGrayscale", "MaskGroupBasedCorrections", "RetouchAreas",
+}
+local settings_seen = {}
+
 -- One key that Lightroom does not know fails the whole call.
 local function keys()
   local version = LrApplication.versionTable()
   local exported = (version.major > 13 or version.major == 13 and version.minor >= 3) and "isExported" or nil
-  return { "path", "rating", "colorNameForLabel", "pickStatus", "isVirtualCopy", "isVideo", "isCropped", exported }
+  return {
+    "path", "rating", "colorNameForLabel", "pickStatus", "isVirtualCopy", "isVideo", "isCropped", "editCount", exported,
+  }
 end
 
--- Other adjustments do not count as edits, since a preset applied on import makes them too.
 function reading.look(photos)
   local catalog, sights, colourless = LrApplication.activeCatalog(), {}, {}
   for photo, row in pairs(catalog:batchGetRawMetadata(photos, keys())) do
     if not row.isVirtualCopy and not row.isVideo then
       local marks = { stars = row.rating or 0, label = row.colorNameForLabel, flag = row.pickStatus or 0 }
-      sights[photo] = { path = row.path, marks = marks, edited = row.isCropped or row.isExported }
+      local edited = row.isCropped or row.isExported
+      sights[photo] = { path = row.path, marks = marks, edited = edited, edits = row.editCount }
       if not lists.has(claims.COLOURS, marks.label) then colourless[#colourless + 1] = photo end
     end
   end
@@ -32,16 +41,24 @@ function reading.look(photos)
   return sights
 end
 
-function reading.inspect(photos)
-  local sights, items = reading.look(photos), {}
-  local fields = LrApplication.activeCatalog():batchGetPropertyForPlugin(photos, _PLUGIN.id, { "memory" })
-  for _, photo in ipairs(photos) do
-    local item = sights[photo]
-    if item and not item.photo then
-      items[#items + 1], item.photo, item.memory = item, photo, (fields[photo] or {}).memory
+function reading.recall(photos)
+  local memories = LrApplication.activeCatalog():batchGetPropertyForPlugin(photos, _PLUGIN.id, { "memory" })
+  for photo, fields in pairs(memories) do memories[photo] = fields.memory end
+  return memories
+end
+
+-- Asking for them is slow, so it is done again only after Lightroom has counted an edit.
+function reading.settings(item)
+  local known = settings_seen[item.photo]
+  if not known or known.edits ~= item.edits then
+    local all, parts = item.photo:getDevelopSettings(), {}
+    for index, name in ipairs(ADJUSTMENTS) do
+      parts[index] = tostring(type(all[name]) == "table" and #all[name] or all[name] or 0)
     end
+    known = { edits = item.edits, text = table.concat(parts, " ") }
+    settings_seen[item.photo] = known
   end
-  return items
+  return known.text
 end
 
 return reading

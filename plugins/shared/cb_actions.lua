@@ -100,7 +100,7 @@ function Actions:import(folder, buckets, progress)
   for _, path in ipairs(files) do
     if not found[path] then new[#new + 1] = path end
   end
-  local added = #self.catalog:sync(self.editor.import(new, progress)) -- also after a cancel: these are in the catalog
+  local added = #self.catalog:sync(self.catalog:import(new, progress)) -- also after a cancel: they are in the catalog
   if self.editor.show_folder and #files > 0 then self.editor.show_folder(self.client:localise(reply.folder)) end
   return string.format("Imported %d%s.", added, progress.cancelled() and " before you cancelled" or "")
 end

@@ -6,9 +6,11 @@
 --   read(path, max_bytes), request(url, authorization, body), execute(command), sleep(seconds), pcall(f)
 --   tell(text, is_fault), progress(title), get(key), set(key, text)
 --   in_view()               the few photos that the photographer may be rating, and any others that are on show
---   look(photos)            by photo, {path, marks, edited}, without virtual copies and videos
---   inspect(photos)         a list of the same, each with its `photo` and `memory` too, and the fields that
---                           it has `put_back` because the editor had changed them unasked
+--   look(photos)            by photo, {path, marks, edited, edits}, without virtual copies and videos
+--   recall(photos)          by photo, the `memory` that was last committed
+--   prepare(photos)         optional: gives them with those that must be taken along, and by photo the fields that it
+--                           has put back because the editor had changed them unasked
+--   settings(item)          optional: a text that changes when the photo is developed
 --   commit(items)           writes each item's `set`, `add`, `remove` and `memory`; see ownership.give_way
 --   find(paths)             by path, the photos that the catalog has
 --   within(folder)          the catalog's photos in and below a folder
@@ -21,6 +23,7 @@
 --   arrange()               optional: called after the last commit of a pass
 local json = require "cb_json"
 local lists = require "cb_lists"
+local Neighbours = require "cb_neighbours"
 local ownership = require "cb_ownership"
 local paths = require "cb_paths"
 local sidecar = require "cb_sidecar"
@@ -29,15 +32,17 @@ local Catalog = {}
 Catalog.__index = Catalog
 
 function Catalog.new(editor, client)
-  local catalog = setmetatable({ editor = editor, client = client }, Catalog)
+  local catalog = setmetatable({ editor = editor, client = client, arrived = {} }, Catalog)
   catalog:forget()
   return catalog
 end
 
 -- `seen` has the fingerprint of each photo looked at in this session, and `known` lists those that we keep track of.
 -- `untold` has those with news that the daemon could not be given. `folders` has the verdict files of this pass.
+-- `arrived` has the photos that were imported a moment ago, and so have no marks but those of their files.
 function Catalog:forget()
   self.seen, self.known, self.is_known, self.by_capture, self.untold, self.folders = {}, {}, {}, {}, {}, {}
+  self.neighbours = Neighbours.new(self.editor)
 end
 
 -- A text that changes with a photo's marks. `set` are those that are about to change.
@@ -46,7 +51,7 @@ function Catalog.fingerprint(sight, set)
   local marks = sight.marks
   set = set or marks
   return string.format("%d %d %s %s %s", set.stars or marks.stars, set.flag or marks.flag or 0,
-    set.label or marks.label, sight.edited and "edited" or "", sight.path)
+    set.label or marks.label, sight.edited and "edited" or sight.edits or "", sight.path)
 end
 
 -- Fills in what commit needs. Gives whether there is anything to write.
@@ -56,11 +61,18 @@ function Catalog:decide(item, options)
     error("A newer Cullbridge wrote these sidecars. Run: cullbridge plugin install " .. self.editor.name, 0)
   end
   local verdict = said and said.bucket and said or nil
-  local memory = json.decode(item.memory or "") or {}
+  local memory = json.decode(item.memory) or {}
   item.verdict, item.records, item.was = verdict, memory, memory.verdict
   local is_remembered = memory.stars ~= nil
   for _, field in ipairs(item.put_back or {}) do ownership.retract(memory[field]) end
-  item.set = ownership.settle(self.editor, item.marks, memory, verdict, options.undo)
+  item.set = ownership.settle(self.editor, item.marks, memory, verdict, options.undo, function()
+    return self.arrived[item.photo] and 1 or self.neighbours:balance(item, self.folders)
+  end)
+  if verdict and self.editor.settings and not memory.edited then -- an import preset is there before we first look
+    local settings = self.editor.settings(item)
+    memory.settings = memory.settings or settings
+    item.developed = settings ~= memory.settings
+  end
   if item.is_colourless and verdict and memory.label.owner == "ours" then item.set.label = memory.label.value end
   item.add, item.remove = {}, {}
   if said or options.undo then
@@ -83,7 +95,7 @@ end
 -- What the daemon has yet to hear of a photo. Once it is edited, its verdict stays until it is culled again.
 function Catalog:news(item)
   local row = item.tracked and ownership.news(self.editor, item.records)
-  if item.edited and item.verdict and not item.records.edited then
+  if (item.edited or item.developed) and item.verdict and not item.records.edited then
     row = row or {}
     row.edited = true
   end
@@ -120,8 +132,21 @@ function Catalog:report(items, insist)
   self.editor.commit(told)
 end
 
+function Catalog:inspect(photos)
+  local editor, items, put_back = self.editor, {}, {}
+  if editor.prepare then photos, put_back = editor.prepare(photos) end
+  local sights, memories = editor.look(photos), editor.recall(photos)
+  for _, photo in ipairs(photos) do
+    local item = sights[photo]
+    if item and not item.photo then
+      items[#items + 1], item.photo, item.memory, item.put_back = item, photo, memories[photo], put_back[photo]
+    end
+  end
+  return items
+end
+
 function Catalog:sync_batch(photos, options)
-  local items, changed, prints = self.editor.inspect(photos), {}, {}
+  local items, changed, prints = self:inspect(photos), {}, {}
   for _, item in ipairs(items) do
     if self:decide(item, options) then changed[#changed + 1] = item end
     prints[item.photo] = Catalog.fingerprint(item, item.set)
@@ -130,7 +155,7 @@ function Catalog:sync_batch(photos, options)
   self:report(items, options.report)
   for _, photo in ipairs(photos) do self.seen[photo] = "" end
   for _, item in ipairs(items) do
-    self.seen[item.photo] = prints[item.photo]
+    self.seen[item.photo], self.arrived[item.photo] = prints[item.photo], nil
     if item.tracked and not self.is_known[item.photo] then
       self.known[#self.known + 1], self.is_known[item.photo] = item.photo, true
     end
@@ -142,34 +167,41 @@ function Catalog:sync_batch(photos, options)
   return items
 end
 
--- Runs `work` once no other task is changing the catalog.
-function Catalog:exclusively(work)
-  while self.busy do self.editor.sleep(0.05) end
-  self.busy = true
-  local ok, result = self.editor.pcall(work)
-  self.busy = false
-  if not ok then error(result, 0) end
-  return result
+function Catalog:welcome(photo)
+  self.arrived[photo], self.seen[photo] = true, nil
 end
 
--- Applies the photos' sidecars and reports the photographer's marks. Gives an item for each photo.
--- Options: `report` the marks of photos without a verdict too, or fail; `undo`; a `progress` bar, which can cancel.
-function Catalog:sync(photos, options)
-  options = options or {}
+function Catalog:import(files, progress)
+  local photos = self.editor.import(files, progress)
+  for _, photo in ipairs(photos) do self:welcome(photo) end
+  return photos
+end
+
+function Catalog:sync_all(photos, options)
   local all, listed, progress, batch = {}, {}, options.progress, self.editor.batch
-  if #photos > 0 then self.folders = {} end
   for from = 1, #photos, batch do
-    local items = self:exclusively(function() return self:sync_batch(lists.slice(photos, from, batch), options) end)
-    for _, item in ipairs(items) do -- an editor may add a photo's twin, which another batch has too
+    for _, item in ipairs(self:sync_batch(lists.slice(photos, from, batch), options)) do
+      -- An editor may add a photo's twin, which another batch has too.
       if not listed[item.photo] then all[#all + 1], listed[item.photo] = item, true end
     end
     if progress then progress.update(math.min(from + batch - 1, #photos), #photos) end
     if progress and progress.cancelled() then break end
     self.editor.sleep(0.001)
   end
-  if #photos > 0 then self.folders = {} end
-  if self.editor.arrange then self:exclusively(self.editor.arrange) end
+  if self.editor.arrange then self.editor.arrange() end
   return all
+end
+
+-- Applies the photos' sidecars and reports the photographer's marks, once no other task is doing so. Gives an item
+-- for each photo. Options: `report` the marks of photos without a verdict too, or fail; `undo`; a `progress` bar,
+-- which can cancel.
+function Catalog:sync(photos, options)
+  while self.busy do self.editor.sleep(0.05) end
+  self.busy = true
+  local ok, result = self.editor.pcall(self.sync_all, self, photos, options or {})
+  self.busy, self.folders, self.neighbours.votes = false, {}, {}
+  if not ok then error(result, 0) end
+  return result
 end
 
 return Catalog

@@ -28,7 +28,7 @@ function Client:ask(route, body)
   local url = string.format("http://127.0.0.1:%d/api/v1/%s", address.port, route)
   local status, reply = self.editor.request(url, "Bearer " .. address.token, body and json.encode(body))
   self.silent = not status and announced
-  return status, json.decode(reply or "") or {}
+  return status, json.decode(reply) or {}
 end
 
 -- For what can wait. A daemon that was killed leaves its address behind, and asking there takes seconds to fail.

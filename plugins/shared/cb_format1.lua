@@ -8,13 +8,7 @@ local format1 = {}
 local OURS, XMP, DARKTABLE = "urn:cullbridge:xmp/", "http://ns.adobe.com/xap/1.0/", "http://darktable.sf.net/"
 local PICK = "http://ns.adobe.com/xmp/1.0/DynamicMedia/pick"
 
-local function as_table(value)
-  return type(value) == "table" and value or {}
-end
-
-local function as_text(value)
-  return type(value) == "string" and value or ""
-end
+local as_table, as_text = json.as_table, json.as_text
 
 -- What the sidecar shows now, and whether that is what the claim says was written.
 local function shown(field, properties, dialect, claim)

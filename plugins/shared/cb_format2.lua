@@ -4,9 +4,7 @@ local json = require "cb_json"
 
 local format2 = { FILE = "cullbridge.jsonl", MAX_BYTES = 2 ^ 28 }
 
-local function as_table(value)
-  return type(value) == "table" and value or {}
-end
+local as_table = json.as_table
 
 -- Each photo's lines, oldest first and not yet parsed, and the `scale` that says what stars and labels mean.
 function format2.index(text)

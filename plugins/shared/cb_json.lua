@@ -90,11 +90,15 @@ local function read(text, at, depth)
   return result, at + 1
 end
 
--- The table that the text holds, or nil if it holds anything else.
+-- The table that the text holds, or nil if it holds anything else or there is no text.
 function json.decode(text)
-  if #text > MAX_BYTES then return nil end
+  if not text or #text > MAX_BYTES then return nil end
   local ok, value, at = pcall(read, text, 1, 0)
   return ok and type(value) == "table" and skip(text, at) > #text and value or nil
 end
+
+-- For values that should be of these types, and may be anything.
+function json.as_table(value) return type(value) == "table" and value or {} end
+function json.as_text(value) return type(value) == "string" and value or "" end
 
 return json

@@ -16,6 +16,12 @@ function lists.lacking(list, other)
   return result
 end
 
+function lists.keys(set)
+  local keys = {}
+  for key in pairs(set) do keys[#keys + 1] = key end
+  return keys
+end
+
 function lists.slice(list, from, count)
   local part = {}
   for index = from, math.min(from + count - 1, #list) do part[#part + 1] = list[index] end

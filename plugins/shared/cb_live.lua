@@ -91,7 +91,7 @@ function Live:take(rows)
     end
     for photo in pairs(here) do table.insert(row.undone and undone or photos, photo) end
   end
-  for _, photo in ipairs(#arrivals > 0 and self.editor.import(arrivals) or {}) do photos[#photos + 1] = photo end
+  for _, photo in ipairs(#arrivals > 0 and self.catalog:import(arrivals) or {}) do photos[#photos + 1] = photo end
   for _, path in ipairs(arrivals) do self.imported[path] = true end
   self.catalog:sync(undone, { undo = true })
   self.catalog:sync(photos)
@@ -137,8 +137,7 @@ function Live:round()
   self.online = self:listen()
   if not self.online then return end
   self:ask_about_strangers()
-  local untold = {}
-  for photo in pairs(self.catalog.untold) do untold[#untold + 1] = photo end
+  local untold = lists.keys(self.catalog.untold)
   self.catalog.untold = {}
   self.catalog:sync(untold)
 end

@@ -7,7 +7,8 @@
 --   untold   the photographer's, and the daemon has yet to hear of it
 --   unsure   it stays, but teaches nothing; `told` once the daemon has heard of it
 -- `decided` is the last `choice` of a claim that it has seen. `reset` says that the daemon may have taken a value for
--- the photographer's which was not. A photo is `unrated` if the editor imported it without the star that it often adds.
+-- the photographer's which was not. A photo is `unrated` if the editor imported it without the star that it often adds,
+-- and `came` says whether the editor imported it with our marks.
 local claims = require "cb_claims"
 local lists = require "cb_lists"
 
@@ -28,27 +29,53 @@ local function wrote(claim, value)
   return claim ~= nil and (value == claim.value and not is_own(claim) or lists.has(claim.earlier, value))
 end
 
--- Did the editor get these marks from our sidecar? One equal mark can be chance, so all of them must agree.
-local function evidence(marks, blank, verdict)
-  local seen = { all = true, some = false, all_returned = true }
+-- How far a photo shows marks that we have given it: `all` of them, `some` that an editor does not give by itself, and
+-- whether it is `labelled` with ours. `blank` has the fields that show no opinion.
+local function likeness(editor, marks, records, verdict)
+  local seen = { all = true, all_returned = true, blank = {} }
+  for field, now in pairs(marks) do
+    seen.blank[field] = now == 0 or now == editor.blank[field] and not (field == "stars" and records.unrated)
+  end
   local found, scale = verdict and verdict.claims or {}, verdict and verdict.scale
   seen.was_spare = scale and marks.label == "" and scale.stars[marks.stars + 1] == "spare" -- a spare has no label
     and wrote(found.stars, marks.stars)
   for field, claim in pairs(found) do
     if claim.origin == "verdict" and field ~= "flag" then
-      seen.all = seen.all and (wrote(claim, marks[field]) or seen.was_spare)
-      seen.some = seen.some or wrote(claim, marks[field]) and not blank[field]
+      local same = wrote(claim, marks[field])
+      seen.all = seen.all and (same or seen.was_spare or false)
       seen.all_returned = seen.all_returned and claim.returned
+      if same and not seen.blank[field] then seen.some, seen.labelled = true, seen.labelled or field == "label" end
     end
   end
   return seen
 end
 
-local function first_sight(field, now, is_blank, claim, seen)
+local function shows_ours(seen)
+  return seen.all and seen.some -- false, nil or true
+end
+
+-- Whether a photo shows our marks, or nil if an editor would show the same by itself.
+function ownership.shows_ours(editor, marks, records, verdict)
+  return shows_ours(likeness(editor, marks, records, verdict))
+end
+
+-- Equal marks can be chance. Stars alone are ours only if the neighbours came with ours, and stars with our label
+-- unless they came without.
+local function evidence(editor, marks, records, verdict, balance)
+  local seen = likeness(editor, marks, records, verdict)
+  if seen.some then
+    local sum = balance()
+    seen.all = seen.all and (sum > 0 or sum == 0 and seen.labelled == true)
+    seen.some = sum >= 0
+  end
+  return seen
+end
+
+local function first_sight(field, now, claim, seen)
   local record = { value = now, owner = "untold", decided = claim and claim.choice }
   if wrote(claim, now) and seen.all or field == "label" and seen.was_spare then
     record.owner = "ours"
-  elseif is_blank then
+  elseif seen.blank[field] then
     local cleared = claim and field ~= "flag" and (seen.some or claim.returned and not seen.all_returned)
     record.owner, record.before = cleared and not is_own(claim) and "unsure" or "ours", now
   elseif claim and claim.origin ~= "verdict" and now == claim.value then
@@ -75,27 +102,43 @@ local function follow(field, record, claim, has_verdict)
   record.told = record.owner == "unsure" and (record.told or claim and claim.origin == "doubtful") or nil
 end
 
--- Updates `records`, and gives the marks to set in the catalog.
-function ownership.settle(editor, marks, records, verdict, undo)
-  local found, set, blank = verdict and verdict.claims or {}, {}, {}
-  for field, now in pairs(marks) do
-    blank[field] = now == 0 or now == editor.blank[field] and not (field == "stars" and records.unrated)
+-- Has the editor read our sidecar again? One mark alone that moves to our new value is the photographer's doing.
+local function is_reloaded(marks, records, found)
+  for _, field in ipairs { "stars", "label" } do
+    local record, claim = records[field], found[field]
+    if not (claim and not is_own(claim) and marks[field] == claim.value and record.value ~= claim.value) then
+      return false
+    end
   end
-  local seen = evidence(marks, blank, verdict)
+  return true
+end
+
+-- Updates `records`, and gives the marks to set in the catalog. `balance` gives that of the photo's neighbours.
+function ownership.settle(editor, marks, records, verdict, undo, balance)
+  local found, set = verdict and verdict.claims or {}, {}
+  if not records.stars then
+    local seen = evidence(editor, marks, records, verdict, balance)
+    for field, now in pairs(marks) do records[field] = first_sight(field, now, found[field], seen) end
+    records.came = shows_ours(seen)
+  end
+  local reloaded = is_reloaded(marks, records, found)
   for field, now in pairs(marks) do
-    local claim = found[field]
-    local record = records[field] or first_sight(field, now, blank[field], claim, seen)
+    local claim, record = found[field], records[field]
     if now ~= record.value then
-      local reloaded = record.owner == "ours" and claim and not is_own(claim) and now == claim.value
-      record.was, record.value, record.owner, record.reset = record.value, now, reloaded and "ours" or "untold", nil
+      local is_echo = record.owner == "ours" and claim and not is_own(claim) and now == claim.value
+      record.was, record.value, record.reset, record.told = record.value, now, nil, nil
+      record.owner = not is_echo and "untold" or reloaded and "ours" or "unsure"
     end
     -- Not darktable's one star: on a photo that came without it, that would pass for the photographer's.
     record.before = record.before or field == "label" and "" or 0
     follow(field, record, claim, verdict or undo)
-    records[field] = record
     if record.value ~= now then set[field] = record.value end
   end
   return set
+end
+
+function ownership.is_told(record)
+  return record.owner ~= "untold" and (record.owner ~= "unsure" or record.told)
 end
 
 -- For a mark that the editor changed unasked and the plugin put back. The daemon may have read the change.

@@ -1,8 +1,9 @@
 -- A photo's verdict. Its sidecar says which photo it is, and the folder's cullbridge.jsonl has the rest.
-local config = require "cb_config"
 local format1 = require "cb_format1"
 local format2 = require "cb_format2"
+local json = require "cb_json"
 local lists = require "cb_lists"
+local paths = require "cb_paths"
 local xmp = require "cb_xmp"
 
 local sidecar = {}
@@ -10,9 +11,7 @@ local sidecar = {}
 local OURS, FOR_EXTENSION = "urn:cullbridge:xmp/", "http://ns.adobe.com/photoshop/1.0/SidecarForExtension"
 local BUCKETS = { keep = true, maybe = true, reject = true }
 
-local function as_text(value)
-  return type(value) == "string" and value or ""
-end
+local as_text = json.as_text
 
 local function as_count(value)
   return type(value) == "number" and value % 1 == 0 and value >= 1 and value < 1e9 and math.floor(value) or 1
@@ -27,7 +26,7 @@ end
 
 local function verdict_of(scale, line, claims)
   if not line then return nil end
-  local verdict = type(line.verdict) == "table" and line.verdict or {}
+  local verdict = json.as_table(line.verdict)
   local bucket = BUCKETS[verdict.bucket] and verdict.bucket or nil -- a photo may have keywords alone
   return {
     bucket = bucket == "maybe" and verdict.spare == true and "spare" or bucket,
@@ -53,17 +52,10 @@ local function properties_of(text)
   return { [OURS .. "Version"] = "2", [OURS .. "Photo"] = photo }
 end
 
--- The path without its extension, and "raw", "bitmap" or nil.
-function sidecar.split(path)
-  local stem, extension = path:match("^(.*)%.([^./\\]*)$")
-  extension = (extension or ""):lower()
-  return stem or path, config.kinds[extension], extension
-end
-
 -- The verdict, or nil. With nil comes true if a newer Cullbridge wrote it. Each editor's own sidecar comes first, and
 -- the other's stands in for it. `folders` is a table in which the folders' files are kept from one call to the next.
 function sidecar.read(editor, path, folders)
-  local stem, kind, extension = sidecar.split(path)
+  local stem, kind, extension = paths.split(path)
   if not kind then return nil end
   for _, name in ipairs(editor.name == "lightroom" and kind == "raw" and { stem, path } or { path, stem }) do
     local text = editor.read(name .. ".xmp", xmp.MAX_BYTES) or editor.read(name .. ".XMP", xmp.MAX_BYTES)
@@ -74,7 +66,7 @@ function sidecar.read(editor, path, folders)
     if version == "1" then
       verdict = verdict_of(nil, format1.read(properties, editor.name))
     elseif version == "2" then
-      local file = (path:match(config.windows and "^.*[/\\]" or "^.*/") or "") .. format2.FILE
+      local file = path:sub(1, #paths.folder(path) + 1) .. format2.FILE
       folders[file] = folders[file] or format2.index(editor.read(file, format2.MAX_BYTES) or "")
       verdict = verdict_of(folders[file].scale, format2.read(folders[file], properties[OURS .. "Photo"], editor.name))
     end

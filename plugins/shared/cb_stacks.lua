@@ -2,17 +2,18 @@
 local stacks = {}
 
 local function before(a, b)
+  if (a.bucket == "reject") ~= (b.bucket == "reject") then return b.bucket == "reject" end
   if a.rank ~= b.rank then return a.rank < b.rank end
   if a.raw ~= b.raw then return a.raw end
   return a.path < b.path
 end
 
--- Members are {capture, rank, keeper, raw, path}. Gives lists of them, each with its leader first.
+-- Members are {capture, rank, bucket, raw, path}. Gives lists of them, each with its leader first.
 -- Every keeper leads a list of its own, the others go beneath the best, and the files of one capture stay together.
 function stacks.arrange(members)
   table.sort(members, before)
   local keepers, groups, group_of = {}, {}, {}
-  for _, member in ipairs(members) do keepers[member.capture] = keepers[member.capture] or member.keeper end
+  for _, member in ipairs(members) do keepers[member.capture] = keepers[member.capture] or member.bucket == "keep" end
   for _, pass in ipairs { true, false } do
     for _, member in ipairs(members) do
       if keepers[member.capture] == pass then

@@ -24,7 +24,7 @@ def lua(request, tmp_path_factory):
     runtime = needs.module(f"lupa.{request.param}").LuaRuntime(encoding=None)
     folder = install("lightroom", tmp_path_factory.mktemp("modules"))
     runtime.execute(b"package.path = ... .. '/?.lua'", bytes(folder))
-    names = ("json", "xmp", "sidecar", "stacks", "ownership", "client")
+    names = ("json", "xmp", "paths", "sidecar", "stacks", "ownership", "client")
     modules = "".join(f'local {name} = require "cb_{name}" ' for name in names)
 
     def call(expression, *arguments):

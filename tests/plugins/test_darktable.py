@@ -12,7 +12,7 @@ from tests.support import needs, people
 from tests.support.daemon import serve, until
 from tests.support.darktable import opened
 from tests.support.editor_shoots import PLAN, frame, plan_files, series, sidecar_marks, write_plan, write_verdict
-from tests.support.sidecars import array, cull, packet, photo, state, values
+from tests.support.sidecars import array, change, cull, packet, photo, state, values
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +42,7 @@ def test_darktable_imports_a_culled_folder_with_our_stars_and_labels(plain, fold
     assert plain.look(folder, "stars", "label") == expected
     for path in paths:  # darktable 5 does not rewrite a sidecar that it imports
         plain.change(path, 'dt.tags.attach(dt.tags.create("seen"), image)')
-    until(lambda: all("seen" in values(Path(f"{path}.xmp"), "subject") for path in paths), 20)
+    until(lambda: all("seen" in values(Path(f"{path}.xmp"), "subject") for path in paths))
     assert not any(state([path]).marks for path in paths)  # although darktable has rewritten every sidecar
     assert run(["undo", str(folder)]) == 0
     assert not any(values(Path(f"{path}.xmp"), "Rating") for path in paths)
@@ -71,9 +71,10 @@ def test_an_open_darktables_rewrites_are_not_corrections_but_a_new_rating_is(pla
     sidecar = folder / "a.jpg.xmp"
     plain.add(file)
     until(sidecar.exists)
-    assert cull([file]).shown == Marks(4, "green")
+    cull([file])
+    assert values(sidecar, "Rating") == ["4"]
     plain.change(file, 'dt.tags.attach(dt.tags.create("seen"), image)')
-    until(lambda: "seen" in values(sidecar, "subject"), 20)
+    until(lambda: "seen" in values(sidecar, "subject"))
     assert values(sidecar, "Rating") == ["1"] and not state([file]).marks and not state([file]).settled
     plain.change(file, "image.rating = 3 image.blue = true")
     until(lambda: values(sidecar, "Rating") == ["3"])
@@ -94,7 +95,7 @@ def test_verdicts_are_applied_on_import_with_no_daemon(plugged, folder):
         "d.jpg": (4, "green", "d.jpg"),
         "e.jpg": (1, "red", "e.jpg"),
     }
-    until(lambda: plugged.look(folder, "stars", "label", "leader") == expected, 30)
+    until(lambda: plugged.look(folder, "stars", "label", "leader") == expected)
     assert not any(state(paths).marks for paths in files.values())
 
     write_verdict(files["a"], Tier.OUTSTANDING, "one", 1, keywords=["Topics|cake"])
@@ -130,9 +131,12 @@ def test_a_large_collection_is_put_aside_while_many_marks_are_written(plugged, f
     before = plugged.run(look)
     assert before[1] == 3 and before[3]
     assert plugged.run(f'require("cb_collection").expect(10) {look}') == before
-    assert plugged.run(f'require("cb_collection").expect(10 ^ 6) {look}') == [0, 0, "Cullbridge is at work", False]
-    assert plugged.run(f'local c = require "cb_collection" c.expect(10 ^ 6) c.restore() {look}')[0] == 0
-    until(lambda: plugged.run(look) == before, 20)
+    work = 'while at_work do require("cb_collection").expect(10 ^ 6) dt.control.sleep(20) end'
+    plugged.run(f"at_work = true dt.control.dispatch(function() {work} end)")
+    until(lambda: plugged.run(look) == [0, 0, "Cullbridge is at work", False])
+    assert plugged.run(f'require("cb_collection").restore() {look}')[0] == 0
+    plugged.run("at_work = false")
+    until(lambda: plugged.run(look) == before)
 
 
 def test_marks_written_together_reach_only_their_photos_and_ctrl_z_leaves_them(plugged, folder):
@@ -162,6 +166,62 @@ def test_one_star_on_a_photo_that_came_with_the_cameras_zero_stays(plugged, fold
     write_verdict([file], Tier.KEEP, "one", 1)
     plugged.press("apply sidecars", folder)
     assert plugged.look(folder, "stars") == {"a.jpg": 1}
+
+
+def test_their_two_stars_on_a_spare_stay_and_imported_ones_do_not(plugged, folder):
+    theirs, ours = [photo(folder / "a.jpg")], [photo(folder / "b.jpg")]
+    plugged.add(*theirs)
+    plugged.rounds()
+    plugged.run("dt.gui.selection {}")
+    plugged.change(theirs[0], "image.rating = 2")
+    until(lambda: (folder / "a.jpg.xmp").exists() and b'Rating="2"' in (folder / "a.jpg.xmp").read_bytes())
+    (folder / "a.jpg.xmp").unlink()  # as if darktable wrote no sidecars
+    for files in (theirs, ours):
+        write_verdict(files, Tier.UNLIKELY, files[0].stem, 1)
+    plugged.press("apply sidecars", folder)
+    plugged.add(*ours)
+    plugged.rounds()
+    for files in (theirs, ours):
+        write_verdict(files, Tier.KEEP, files[0].stem, 1)
+    plugged.press("apply sidecars", folder)
+    assert plugged.look(folder, "stars") == {"a.jpg": 2, "b.jpg": 4}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "stars"),
+    [({}, {}, 5), ({"decided": Marks(3)}, {"decided": Marks(2)}, 2)],
+    ids=["verdicts", "choices on the page"],
+)
+def test_marks_that_darktable_saves_late_are_no_choice(plugged, folder, monkeypatch, first, second, stars):
+    monkeypatch.setenv("CULLBRIDGE_HOME", str(plugged.folder / "home"))
+    files, sidecar = [photo(folder / "a.jpg")], folder / "a.jpg.xmp"
+    plugged.add(*files)
+    write_verdict(files, Tier.KEEP, "one", 1, **first)
+    plugged.press("apply sidecars", folder)
+    plugged.rounds()
+    write_verdict(files, Tier.OUTSTANDING, "one", 1, **second)
+    plugged.change(files[0], 'dt.tags.attach(dt.tags.create("seen"), image)')  # it saves all that its library holds
+    until(lambda: b"seen" in sidecar.read_bytes() and b"</x:xmpmeta>" in sidecar.read_bytes())
+    write_verdict(files, Tier.OUTSTANDING, "one", 1)
+    assert values(sidecar, "Rating") == [str(stars)] and state(files).marks == second.get("decided", Marks())
+
+    held = plugged.look(folder, "stars")["a.jpg"]
+    change(sidecar, "xmp:Rating", held)  # the same from another program is their choice
+    assert held != stars and state(files).marks.stars == held
+
+
+def test_going_back_to_an_old_verdict_in_darktable_is_a_choice_with_no_daemon(plugged, folder, monkeypatch):
+    monkeypatch.setenv("CULLBRIDGE_HOME", str(plugged.folder / "home"))
+    files = [photo(folder / "a.jpg")]
+    plugged.add(*files)
+    for tier in (Tier.KEEP, Tier.OUTSTANDING):
+        write_verdict(files, tier, "one", 1)
+        plugged.press("apply sidecars", folder)
+    plugged.change(files[0], "image.rating = 4")
+    until(lambda: state(files).marks == Marks(4))
+    write_verdict(files, Tier.LIKELY, "one", 1)
+    plugged.press("apply sidecars", folder)
+    assert plugged.look(folder, "stars") == {"a.jpg": 4}
 
 
 def test_a_moment_is_a_filter_and_no_export_holds_our_critique(plugged, folder):
@@ -196,7 +256,7 @@ def test_a_killed_daemon_is_asked_once_and_leaves_no_request_behind(plugged):
     return not client:try("status") and not client:try("status") and asked"""
     assert plugged.run(code) == 1
     (home / "daemon.json").unlink()
-    until(lambda: not list((home / "mailbox").iterdir()), 20)
+    until(lambda: not list((home / "mailbox").iterdir()))
 
 
 def test_the_script_manager_can_stop_and_restart_it(plugged):
@@ -204,9 +264,9 @@ def test_the_script_manager_can_stop_and_restart_it(plugged):
     script.destroy()
     local hidden = not dt.gui.libs.cullbridge.visible
     script.restart()
-    dt.control.sleep(500)
-    return hidden and dt.gui.libs.cullbridge.visible"""
+    return hidden"""
     assert plugged.run(code)
+    until(lambda: plugged.run("return dt.gui.libs.cullbridge.visible"))
 
 
 def test_a_day_with_the_daemon(plugged, folder, tmp_path, monkeypatch):
@@ -282,7 +342,8 @@ def test_a_collapsed_groups_rating_goes_only_to_the_photo_on_show(plugged, folde
         plugged.press("cull selection", folder)
         daemon.post("folders", path=folder)
         before, leader = plugged.look(folder, "stars", "label", "leader"), paths[1].name
-        plugged.run("dt.gui.selection {} dt.gui.libs.global_toolbox.grouping = true dt.control.sleep(4500)")
+        plugged.run("dt.gui.selection {} dt.gui.libs.global_toolbox.grouping = true")
+        plugged.rounds()  # after which it has forgotten what was selected
         assert plugged.shown() == {leader}
         stars, key = (4, "four") if before[leader][0] == 5 else (5, "five")
         press_key(paths, "rating", key)
@@ -292,6 +353,9 @@ def test_a_collapsed_groups_rating_goes_only_to_the_photo_on_show(plugged, folde
         until(lambda: daemon.settle() or corrections() == {paths[1]: stars})
         assert not any(any(daemon.photo(path)["own"].values()) for path in paths[::2])
         assert plugged.look(folder, "stars", "label", "leader") == expected
+
+        press_key(paths, "rating", "reject")
+        until(lambda: plugged.look(folder, "stars") == {name: row[0] for name, row in before.items()} | {leader: -1})
 
         plugged.run("dt.gui.libs.global_toolbox.grouping = false")  # now they see what they rate
         press_key(paths, "rating", "three")

@@ -97,7 +97,7 @@ def test_cropped_and_exported_photos_are_reported_once(lightroom, files, reports
     write_plan(files)
     lightroom.menu(APPLY)
     lightroom.start()
-    lightroom.idle(0.2)
+    lightroom.rounds()
     lightroom.rows()["a.jpg"].isCropped = lightroom.rows()["c.jpg"].isExported = True
     lightroom.until(lambda: reports)
     lightroom.menu(APPLY)
@@ -111,7 +111,7 @@ def test_a_report_is_repeated_after_a_fault_but_not_after_a_refusal(lightroom, f
     lightroom.rows()["e.jpg"].label, reports.status = "To print", 503
     lightroom.until(lambda: len(reports) > 2)
     reports.status, count = 400, len(reports)
-    lightroom.idle(0.5)
+    lightroom.rounds()
     assert len(reports) == count + 1 and reports[-1] == {"e.jpg": {"label": "To print"}}
     assert lightroom.menu("Cull Selection", style="warning")  # no cull, as it could hide the label
 
@@ -130,7 +130,7 @@ def test_the_background_task_waits_while_disabled_and_outlives_a_removed_photo(l
     write_plan(files)
     rows, lightroom.app.plugin.enabled = lightroom.rows(), False
     lightroom.start()
-    lightroom.idle(0.3)
+    lightroom.rounds()
     assert not rows["a.jpg"].rating
     lightroom.app.plugin.enabled = True
     lightroom.until(lambda: rows["a.jpg"].rating)
@@ -231,13 +231,87 @@ def test_our_english_label_gets_its_colour_in_a_german_lightroom_and_is_no_corre
     assert row.label == "Grün" and not reports
 
 
-def test_a_spare_that_lightroom_read_from_its_sidecar_can_become_a_keeper(lightroom, folder):
-    files = [photo(folder / "a.CR2")]
-    write_verdict(files, Tier.UNLIKELY, "one", 2)
-    row = lightroom.add(files[0], rating=2)
-    write_verdict(files, Tier.KEEP, "one", 1)
+def culled_raws(folder, tiers):
+    files = [[photo(folder / f"{number:02}.CR2")] for number in range(len(tiers))]
+    for one, tier in zip(files, tiers, strict=True):
+        write_verdict(one, tier, "one", 1)
+    return files
+
+
+def cull_again(lightroom, files, tier):
+    for one in files:
+        write_verdict(one, tier, "one", 1)
     lightroom.menu(APPLY)
-    assert (row.rating, row.label) == (4, "Green")
+
+
+def test_spares_that_lightroom_read_from_their_sidecars_can_become_keepers(lightroom, folder, reports):
+    files = culled_raws(folder, [Tier.KEEP, Tier.UNLIKELY, Tier.UNLIKELY])
+    rows = [lightroom.add(files[0][0], rating=4, label="Green"), *(lightroom.add(*one, rating=2) for one in files[1:])]
+    for row in rows:  # each is met alone
+        lightroom.select(row)
+        lightroom.menu(APPLY)
+    lightroom.select()
+    cull_again(lightroom, files, Tier.OUTSTANDING)
+    assert set(lightroom.marks().values()) == {(5, "Green")} and not reports
+
+
+@pytest.mark.parametrize("first", [0, 1, 2])
+def test_their_own_marks_stay_although_the_verdict_has_the_same(lightroom, folder, reports, first):
+    files = culled_raws(folder, [Tier.UNLIKELY, Tier.KEEP, Tier.KEEP, Tier.KEEP, Tier.REJECT])
+    marks = [{"rating": 2}, {"rating": 4, "label": "Green"}, {}, {}, {}]  # imported before the cull
+    rows = [lightroom.add(*one, **own) for one, own in zip(files, marks, strict=True)]
+    lightroom.select(rows[first])
+    lightroom.menu(APPLY)
+    lightroom.select()
+    lightroom.menu(APPLY)
+    cull_again(lightroom, files, Tier.LIKELY)
+    assert list(lightroom.marks().values()) == [(2, "Yellow"), (4, "Green"), *[(3, "Yellow")] * 3]
+    told = {name: row for report in reports for name, row in report.items()}
+    assert told == {
+        "00.CR2": {"stars": 2, "doubtful": True},
+        "01.CR2": {"stars": 4, "label": "green", "doubtful": True},
+    }
+
+
+def test_two_stars_on_a_spare_with_no_neighbours_stay(lightroom, folder):
+    files = culled_raws(folder, [Tier.UNLIKELY])
+    row = lightroom.add(*files[0], rating=2)
+    cull_again(lightroom, files, Tier.KEEP)
+    assert row.rating == 2
+
+
+def test_cards_imported_before_and_after_the_cull_are_told_apart_in_one_folder(lightroom, folder):
+    files = culled_raws(folder, [Tier.UNLIKELY] * 16)
+    for number, one in enumerate(files):
+        lightroom.add(*one, **({"rating": 2} if number == 2 or number >= 8 else {}))
+    cull_again(lightroom, files, Tier.KEEP)
+    ratings = [rating for rating, _ in lightroom.marks().values()]
+    assert ratings[:8] == [4, 4, 2, 4, 4, 4, 4, 4] and set(ratings[9:]) == {4}
+
+
+def test_stars_that_they_give_stay_although_a_verdict_with_the_same_was_waiting(lightroom, files):
+    write_plan(files)
+    lightroom.menu(APPLY)
+    write_verdict(files["a"], Tier.UNLIKELY, "one", 3)
+    lightroom.rows()["a.jpg"].rating = 2
+    lightroom.menu(APPLY)
+    cull_again(lightroom, [files["a"]], Tier.KEEP)
+    assert lightroom.rows()["a.jpg"].rating == 2
+
+
+def test_a_photo_developed_since_its_cull_is_reported_but_one_with_an_import_preset_is_not(lightroom, files, reports):
+    rows = lightroom.rows()
+    for row in rows.values():
+        row.develop, row.editCount = lightroom.lua.table(Exposure2012=0.5), 1
+    write_plan(files)
+    lightroom.start()
+    lightroom.until(lambda: rows["e.jpg"].rating)
+    rows["a.jpg"].editCount = rows["c.jpg"].editCount = 2
+    rows["a.jpg"].develop.Temperature = 5200  # as Lightroom fills in when it first draws the photo
+    rows["c.jpg"].develop.Shadows2012 = 30
+    lightroom.until(lambda: reports)
+    lightroom.rounds()
+    assert reports == [{"c.jpg": {"edited": True}}]
 
 
 @pytest.mark.parametrize(("refused", "stack"), [("", ("b.dng", "a.jpg", "c.jpg")), ("a.jpg", ("b.dng", "c.jpg"))])

@@ -93,7 +93,7 @@ def test_a_day_with_the_daemon(lightroom, folder, tmp_path):
         assert lightroom.app.bezels[1].startswith("Not imported: broken.jpg")
         lightroom.state.path = "/another.lrcat"
         lightroom.until(lambda path=frame(live / "later.jpg", 4, 0): daemon.photo(path))  # noqa: B008
-        lightroom.idle(0.3)
+        lightroom.rounds()
         assert "later.jpg" not in lightroom.rows()
 
         studio = tmp_path / "studio"
@@ -122,7 +122,7 @@ def test_a_verdict_follows_a_raw_that_is_converted_to_dng_and_renamed(lightroom,
         lightroom.start()
         converted = lightroom.add(dng)
         lightroom.select(converted)
-        lightroom.until(lambda: converted.rating, seconds=30)
+        lightroom.until(lambda: converted.rating)
         assert converted.rating == daemon.photo(raw)["stars"]
 
 

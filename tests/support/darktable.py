@@ -82,6 +82,13 @@ class Darktable:
             raise RuntimeError(answer["result"])
         return answer.get("result")
 
+    def rounds(self, count: int = 2) -> None:
+        """Lets the plugin's background task go round, however long that takes."""
+        code = """local live = require("cb_panel").actions.live
+        local goal = live.rounds + ...
+        while live.rounds <= goal do dt.control.sleep(50) end"""
+        self.run(code, count)
+
     def add(self, *paths: Path) -> None:
         self.run("for _, path in ipairs { ... } do dt.database.import(path) end", *paths)
 
@@ -110,8 +117,11 @@ class Darktable:
         while require("cb_collection").is_aside() do dt.control.sleep(100) end
         for index, id in ipairs(require("cb_darktable").within(...)) do images[index] = dt.database.get_image(id) end
         dt.gui.selection(images)
-        dt.control.sleep(200)
-        assert(#dt.gui.action_images == #images, #dt.gui.action_images .. " of them are selected")"""
+        for _ = 1, 600 do
+          if #dt.gui.action_images == #images then return end
+          dt.control.sleep(100)
+        end
+        error(#dt.gui.action_images .. " of them are selected")"""
         self.run(code, folder)
 
     def press(self, button: str, folder: Path | None = None, seconds: float = 90) -> str:

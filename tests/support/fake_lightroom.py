@@ -98,6 +98,11 @@ class Lightroom:
         deadline = time.monotonic() + seconds
         self.until(lambda: time.monotonic() > deadline)
 
+    def rounds(self, count=2):
+        """Lets the background task go round, however long that takes."""
+        goal = self.app.tasks.naps + count
+        self.until(lambda: self.app.tasks.naps >= goal)
+
     def finish(self):
         task = self.app.last_task
         self.until(lambda: task.done, 900)

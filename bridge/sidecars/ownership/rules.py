@@ -8,7 +8,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from bridge.sidecars.marks import FIELDS, REJECT, Mark, Marks, State
-from bridge.sidecars.ownership import darktable
+from bridge.sidecars.ownership import darktable, darktable_library
 from bridge.sidecars.ownership.choices import Baseline, Baselines, Choice, History, Origin, merged
 from bridge.sidecars.ownership.journal import VERSION, Journal
 from bridge.sidecars.ownership.sources import Source, Sources
@@ -99,7 +99,7 @@ class Comparison:
             checksum = spelling.checksum(values)
             if baseline is not None and baseline.checksum == checksum:
                 continue
-            if put_back and baseline:
+            if baseline and (put_back or darktable_library.is_repeated(source, self._journal, field, values)):
                 source.baselines[field] = replace(baseline, checksum=checksum, replaced=baseline.replaced or values)
             else:
                 source.baselines[field] = Baseline(checksum, self._choice(source, field, values, baseline))

@@ -1,7 +1,8 @@
 -- darktable gives a collapsed group's rating and labels to every photo in it, also to the rejects that it hides. They
--- were meant for the photo on show, so the others get their own back. Rejecting a collapsed group does reject it all.
+-- were meant for the photo on show, so the others get their own back.
 local dt = require "darktable"
 local claims = require "cb_claims"
+local files = require "cb_files"
 local groups = require "cb_groups"
 local json = require "cb_json"
 local marks = require "cb_marks"
@@ -18,13 +19,13 @@ end
 
 function collapsed.point_at(image)
   if pointed then recent[pointed] = true end
-  pointed = image and image.id
+  pointed = image and files.id(image)
 end
 
 -- This selection leaves out what a collapsed group hides.
 local function read_selection()
   local ids = {}
-  for _, image in ipairs(is_on() and dt.gui.selection() or {}) do ids[image.id] = true end
+  for _, image in ipairs(is_on() and dt.gui.selection() or {}) do ids[files.id(image)] = true end
   selected = ids
 end
 
@@ -37,10 +38,10 @@ function collapsed.next_round()
   recent, former = {}, recent
 end
 
-local function describe(image)
-  local records, id = json.decode(memory.get(image).text) or {}, image.id
+local function describe(file)
+  local records = json.decode(memory.get(file).text) or {}
   if not (records.stars and records.label) then return nil end
-  local member = { photo = id, marks = marks.of(image), capture = groups.stem(image), set = {} }
+  local member = { photo = file.id, marks = marks.of(file.image), capture = file.stem, set = {} }
   member.was = { stars = records.stars.value, label = records.label.value }
   member.changed = member.marks.stars ~= member.was.stars or member.marks.label ~= member.was.label
   return member
@@ -64,8 +65,8 @@ end
 
 -- A mark has spread if a photo in hand shares it, or else the whole group. A filter can keep it from some members.
 local function has_spread(field, member, members)
-  local now, was, all = member.marks[field], member.was[field], true
-  if now == was or now == -1 or was == -1 then return false end
+  if member.marks[field] == member.was[field] then return false end
+  local all = true
   for _, other in ipairs(members) do
     local shared = shares(field, member, other)
     if shared and is_touched(other.photo) then return true end
@@ -74,13 +75,13 @@ local function has_spread(field, member, members)
   return all
 end
 
-local function take_back_in(leader, items)
+local function take_back_in(leader, group, items)
   local members, shown = {}, {}
-  for _, image in ipairs(leader:get_group_members()) do members[#members + 1] = describe(image) end
+  for _, file in ipairs(group) do members[#members + 1] = describe(file) end
   for _, member in ipairs(members) do
     if is_touched(member.photo) then shown[member.capture] = true end
   end
-  if not next(shown) then shown[groups.stem(leader)] = true end
+  if not next(shown) then shown[leader.stem] = true end
   for _, member in ipairs(members) do
     for field, was in pairs(shown[member.capture] and {} or member.was) do
       if has_spread(field, member, members) then member.set[field] = was end
@@ -93,12 +94,15 @@ end
 function collapsed.take_back(ids)
   local leaders, items, fields = {}, {}, {}
   for _, id in ipairs(is_on() and ids or {}) do
-    local image = dt.database.get_image(id)
-    local member = image and describe(image)
-    if member and member.changed and groups.is_ours(image) then leaders[image.group_leader.id] = image.group_leader end
+    local file = files.get(id)
+    local member = file and describe(file)
+    if member and member.changed then
+      local leader, group = groups.of(file)
+      leaders[leader] = groups.is_ours(leader, group) and group or nil
+    end
   end
   if next(leaders) then read_selection() end -- collapsing a group changes it without an event
-  for _, leader in pairs(leaders) do take_back_in(leader, items) end
+  for leader, group in pairs(leaders) do take_back_in(leader, group, items) end
   marks.write(items)
   for _, item in ipairs(items) do
     fields[item.photo] = {}

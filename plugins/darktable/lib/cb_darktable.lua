@@ -3,12 +3,14 @@ local dt = require "darktable"
 local collapsed = require "cb_collapsed"
 local collection = require "cb_collection"
 local config = require "cb_config"
+local files = require "cb_files"
 local groups = require "cb_groups"
 local lists = require "cb_lists"
 local Live = require "cb_live"
 local mailbox = require "cb_mailbox"
 local marks = require "cb_marks"
 local memory = require "cb_memory"
+local notes = require "cb_notes"
 local paths = require "cb_paths"
 local window = require "cb_window"
 
@@ -48,24 +50,28 @@ end
 
 function editor.ids(images)
   local ids = {}
-  for index, image in ipairs(images) do ids[index] = image.id end
+  for index, image in ipairs(images) do ids[index] = files.id(image) end
   return ids
 end
 
 -- Keeps a film roll's list current, or each new photo would have the whole roll read again.
-local function enrol(image)
-  local film = films[image.path]
-  if film and not film.ids[image.filename] then film.ids[image.filename], film.count = image.id, film.count + 1 end
+local function enrol(file)
+  local film = films[file.folder]
+  if film and not film.ids[file.path] then film.ids[file.path], film.count = file.id, film.count + 1 end
 end
 
--- An image to look at on the next round. One that is `new` must not inherit the memory of a removed one.
-function editor.notice(image, new)
-  if new then
-    local text = image.rating == 0 and editor.blank.stars ~= 0 and '{"unrated":true}' or "" -- as from a camera's 0
-    if memory.get(image).text ~= text then memory.put(image, "", "", text) end
-    enrol(image)
-  end
-  noticed[#noticed + 1] = image.id
+-- An image to look at on the next round.
+function editor.notice(image) noticed[#noticed + 1] = files.id(image) end
+
+-- It must not inherit the memory of a removed image. Gives its id.
+function editor.welcome(image)
+  local file = files.of(image)
+  if not file then return nil end
+  local text = editor.blank.stars ~= 0 and image.rating == 0 and '{"unrated":true}' or "" -- as from a camera's 0
+  if memory.get(file).text ~= text then memory.put(file, "", "", text) end
+  enrol(file)
+  editor.notice(image)
+  return file.id
 end
 
 function editor.selection_changed()
@@ -87,40 +93,32 @@ function editor.in_view()
   return at_hand, on_show
 end
 
-function editor.first_selected()
-  return selected and selected[1] and dt.database.get_image(selected[1])
-end
-
-local function sight_of(image)
-  return { path = image.path .. package.config:sub(1, 1) .. image.filename, marks = marks.of(image) }
-end
+function editor.first_selected() return selected and selected[1] end
 
 function editor.look(ids)
   local sights = {}
   for count, id in ipairs(ids) do
-    local image = dt.database.get_image(id)
-    sights[id] = image and image.duplicate_index == 0 and sight_of(image) or nil
-    if count % 200 == 0 then dt.control.sleep(0) end
+    local file = files.get(id)
+    sights[id] = file and not file.is_duplicate and { path = file.path, marks = marks.of(file.image) } or nil
+    if count % 500 == 0 then dt.control.sleep(0) end
   end
   return sights
 end
 
--- A RAW and its JPEG are always taken together, or grouping one would part them.
-function editor.inspect(ids)
-  local items, taken, put_back = {}, {}, collapsed.take_back(ids)
-  local all = table.move(ids, 1, #ids, 1, {})
-  for id in pairs(put_back) do all[#all + 1] = id end
-  for _, id in ipairs(all) do
-    local asked = not taken[id] and dt.database.get_image(id)
-    for _, image in ipairs(asked and asked.duplicate_index == 0 and groups.twins(asked) or {}) do
-      if image.duplicate_index == 0 then
-        local item, text = sight_of(image), memory.get(image).text
-        item.photo, item.memory, item.put_back = image.id, text ~= "" and text or nil, put_back[image.id]
-        taken[item.photo], items[#items + 1] = true, item
-      end
-    end
+function editor.recall(ids)
+  local texts = {}
+  for _, id in ipairs(ids) do
+    local file = files.get(id)
+    texts[id] = file and memory.get(file).text
   end
-  return items
+  return texts
+end
+
+-- A RAW and its JPEG are always taken together, or grouping one would part them.
+function editor.prepare(ids)
+  local put_back = collapsed.take_back(ids)
+  for id in pairs(put_back) do ids[#ids + 1] = id end
+  return files.with_twins(ids), put_back
 end
 
 -- Each change is {id, name of a tag, whether to attach it}.
@@ -134,8 +132,8 @@ end
 function editor.add_keywords(by_id)
   local changes = {}
   for id, keywords in pairs(by_id) do
-    for _, image in ipairs(groups.twins(dt.database.get_image(id))) do
-      for _, keyword in ipairs(keywords) do changes[#changes + 1] = { image.id, keyword, true } end
+    for _, twin in ipairs(files.with_twins { id }) do
+      for _, keyword in ipairs(keywords) do changes[#changes + 1] = { twin, keyword, true } end
     end
   end
   change_tags(changes)
@@ -144,12 +142,10 @@ end
 -- Tags are slow to attach, so each is made only when it is asked for.
 function editor.show(name, ids)
   local tag, wanted, changes = dt.tags.create(collection.TAGS .. name:lower()), {}, {}
-  for _, id in ipairs(ids) do
-    for _, image in ipairs(groups.twins(dt.database.get_image(id))) do wanted[image.id] = true end
-  end
-  for _, image in ipairs(dt.tags.get_tagged_images(tag)) do
-    if not wanted[image.id] then changes[#changes + 1] = { image.id, tag.name, false } end
-    wanted[image.id] = nil
+  for _, id in ipairs(files.with_twins(ids)) do wanted[id] = true end
+  for _, id in ipairs(editor.ids(dt.tags.get_tagged_images(tag))) do
+    if not wanted[id] then changes[#changes + 1] = { id, tag.name, false } end
+    wanted[id] = nil
   end
   for id in pairs(wanted) do changes[#changes + 1] = { id, tag.name, true } end
   change_tags(changes)
@@ -157,17 +153,17 @@ function editor.show(name, ids)
 end
 
 function editor.commit(items)
-  marks.write(items)
+  notes.around(items, marks.write)
   local tags = {}
   for _, item in ipairs(items) do
-    local image = dt.database.get_image(item.photo)
-    if image then
-      for _, keyword in ipairs(item.add) do tags[#tags + 1] = { image.id, keyword, true } end
-      for _, keyword in ipairs(item.remove) do tags[#tags + 1] = { image.id, keyword, false } end
-      local entry, verdict = memory.get(image), item.records.verdict
+    local file = files.get(item.photo)
+    if file then
+      for _, keyword in ipairs(item.add) do tags[#tags + 1] = { file.id, keyword, true } end
+      for _, keyword in ipairs(item.remove) do tags[#tags + 1] = { file.id, keyword, false } end
+      local entry, verdict = memory.get(file), item.records.verdict
       local stack = verdict and verdict.stack:gsub("[\t\r\n]", " ") or entry.stack
       stale_stacks[entry.stack], stale_stacks[stack] = true, true
-      memory.put(image, stack, entry.leader, item.memory)
+      memory.put(file, stack, entry.leader, item.memory)
     end
   end
   memory.save()
@@ -175,35 +171,37 @@ function editor.commit(items)
 end
 
 function editor.arrange()
-  local stack_ids = stale_stacks
-  stale_stacks, stack_ids[""] = {}, nil
+  stale_stacks[""] = nil
+  local stack_ids = lists.keys(stale_stacks)
+  stale_stacks = {}
   groups.arrange(stack_ids)
+  files.next_pass()
 end
 
--- The ids of a film roll's images by file name. dt.database.import would find one too, but reloads its sidecar.
-local function names_in(film)
-  local path, count = film.path, #film
-  if not films[path] or films[path].count ~= count then
-    local ids, image = {}, nil
+-- The ids of a film roll's images by path. dt.database.import would find one too, but reloads its sidecar.
+local function ids_in(film)
+  local folder, count = film.path, #film
+  if not films[folder] or films[folder].count ~= count then
+    local ids, file = {}, nil
     for index = 1, count do
       -- darktable counts from the roll's start for each index, but the next id is usually the next image.
-      image = image and dt.database.get_image(image.id + 1)
-      if not (image and image.film.id == film.id) then image = film[index] end
-      if image and image.duplicate_index == 0 then ids[image.filename] = image.id end
+      file = file and files.get(file.id + 1)
+      if not (file and file.folder == folder) then file = film[index] and files.of(film[index]) end
+      if file and not file.is_duplicate then ids[file.path] = file.id end
       if index % 200 == 0 then dt.control.sleep(0) end
     end
-    films[path] = { count = count, ids = ids }
+    films[folder] = { count = count, ids = ids }
   end
-  return films[path].ids
+  return films[folder].ids
 end
 
-function editor.find(files)
-  local found, rolls, names = {}, {}, {}
-  for _, film in ipairs(#files > 0 and dt.films or {}) do rolls[film.path] = film end
-  for _, path in ipairs(files) do
-    local folder, name = path:match(config.windows and "^(.*)[/\\](.*)$" or "^(.*)/(.*)$")
-    names[folder] = names[folder] or rolls[folder] and names_in(rolls[folder]) or {}
-    found[path] = names[folder][name]
+function editor.find(wanted)
+  local found, rolls, ids = {}, {}, {}
+  for _, film in ipairs(#wanted > 0 and dt.films or {}) do rolls[film.path] = film end
+  for _, path in ipairs(wanted) do
+    local folder = paths.folder(path)
+    ids[folder] = ids[folder] or rolls[folder] and ids_in(rolls[folder]) or {}
+    found[path] = ids[folder][path]
   end
   return found
 end
@@ -213,7 +211,7 @@ function editor.within(folder)
   for _, film in ipairs(dt.films) do
     if paths.is_within(film.path .. "/", folder) then
       films[film.path] = nil
-      for _, id in pairs(names_in(film)) do ids[#ids + 1] = id end
+      for _, id in pairs(ids_in(film)) do ids[#ids + 1] = id end
     end
   end
   table.sort(ids)
@@ -230,17 +228,17 @@ function editor.roots(chosen)
   return chosen
 end
 
-function editor.import(files, progress)
+function editor.import(wanted, progress)
   local ids = {}
-  window.each(files, function(path)
+  window.each(wanted, function(path)
     local ok, image = pcall(dt.database.import, path) -- it may have gone, or be of a kind that darktable cannot read
     if ok then
-      ids[#ids + 1] = image.id
-      enrol(image)
+      ids[#ids + 1] = files.id(image)
+      enrol(files.of(image))
     end
   end, function(done)
-    collection.expect(#files - done)
-    if progress then progress.update(done, #files) end
+    collection.expect(#wanted - done)
+    if progress then progress.update(done, #wanted) end
     return not (progress and progress.cancelled())
   end)
   return ids

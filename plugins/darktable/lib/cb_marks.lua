@@ -26,7 +26,8 @@ local function changes_of(item)
   ownership.give_way(item, now)
   for _, colour in ipairs(item.set.label and claims.COLOURS or {}) do
     local wanted = claims.has_colour(item.set.label, colour)
-    if image[colour] ~= wanted then changes[#changes + 1] = { image, colour, wanted, not wanted } end
+    local had = claims.has_colour(now.label, colour)
+    if had ~= wanted then changes[#changes + 1] = { image, colour, wanted, had } end
   end
   if item.set.stars then changes[#changes + 1] = { image, "rating", math.tointeger(item.set.stars), now.stars } end
   return changes

@@ -1,7 +1,7 @@
 -- What the plugin remembers of each image. darktable has no field for that which stays out of sidecars and exports,
 -- so it is a file that grows by a line for each change, and is tidied on loading.
-local dt = require "darktable"
 local config = require "cb_config"
+local files = require "cb_files"
 local json = require "cb_json"
 
 local memory = { moment_changes = 0 }
@@ -11,11 +11,6 @@ local MOMENTS = '"moments":%b[]'
 local COLUMNS = { "id", "stamp", "stack", "leader", "text" }
 
 local entries, by_stack, pending = {}, {}, {}
-
--- Ids are reused, and another library has the same ones.
-local function stamp(image)
-  return (string.gsub(image.exif_datetime_taken .. image.filename, "[\t\r\n]", " "))
-end
 
 local function line(entry)
   local values = {}
@@ -50,13 +45,13 @@ local function load()
 end
 
 -- {stack, leader, text}: `leader` is the id of the image that we last grouped this one under. Each may be empty.
-function memory.get(image)
-  return entries[image.id .. "\t" .. stamp(image)] or { stack = "", leader = "", text = "" }
+function memory.get(file)
+  return entries[file.id .. "\t" .. file.stamp] or { stack = "", leader = "", text = "" }
 end
 
-function memory.put(image, stack, leader, text)
-  local entry = { id = image.id, stamp = stamp(image), stack = stack, leader = leader, text = text }
-  local is_same = text:match(MOMENTS) == memory.get(image).text:match(MOMENTS)
+function memory.put(file, stack, leader, text)
+  local entry = { id = file.id, stamp = file.stamp, stack = stack, leader = leader, text = text }
+  local is_same = text:match(MOMENTS) == memory.get(file).text:match(MOMENTS)
   memory.moment_changes = memory.moment_changes + (is_same and 0 or 1)
   index(entry)
   pending[#pending + 1] = line(entry)
@@ -72,8 +67,8 @@ function memory.moments(folder)
   local ids, mark = {}, '"folder":' .. json.encode(folder)
   for _, entry in pairs(entries) do
     if entry.text:find('"moments"', 1, true) and entry.text:find(mark, 1, true) then
-      local verdict, image = json.decode(entry.text).verdict, dt.database.get_image(entry.id)
-      local counts = image and stamp(image) == entry.stamp and verdict.shown ~= "reject"
+      local verdict, file = json.decode(entry.text).verdict, files.get(entry.id)
+      local counts = file and file.stamp == entry.stamp and verdict.shown ~= "reject"
       for _, moment in ipairs(counts and verdict.moments or {}) do
         ids[moment] = ids[moment] or {}
         table.insert(ids[moment], entry.id)

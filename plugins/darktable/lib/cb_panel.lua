@@ -3,7 +3,9 @@ local dt = require "darktable"
 local Actions = require "cb_actions"
 local collection = require "cb_collection"
 local editor = require "cb_darktable"
+local files = require "cb_files"
 local json = require "cb_json"
+local lists = require "cb_lists"
 local memory = require "cb_memory"
 
 local widgets = {} -- they cannot be made before the window runs
@@ -35,10 +37,6 @@ local function set_text(widget, text)
   if texts[widget] ~= text then widget.label, texts[widget] = text, text end
 end
 
-local function verdict_of(image)
-  return image and (json.decode(memory.get(image).text) or {}).verdict
-end
-
 local function summary(verdict)
   if not verdict then return "not culled" end
   local place = verdict.size > 1 and string.format(", %d of %d in its stack", verdict.rank, verdict.size) or ""
@@ -63,18 +61,18 @@ end
 local function offer_moments()
   local state = (roll or "") .. memory.moment_changes
   if not roll or state == moments_state then return end
-  local names = {}
-  for name in pairs(memory.moments(roll)) do names[#names + 1] = name end
+  local names = lists.keys(memory.moments(roll))
   table.sort(names)
   moments_state = state
   fill(widgets.moment, names)
 end
 
 local function describe()
-  local image = pointed and dt.database.get_image(pointed) or editor.first_selected()
-  local verdict = verdict_of(image)
-  if verdict then roll, last = image.path, image.id end
-  set_text(widgets.about, image and image.filename .. "\n" .. summary(verdict) or "point at a photo to see its verdict")
+  local id = pointed or editor.first_selected()
+  local file = id and files.get(id)
+  local verdict = file and (json.decode(memory.get(file).text) or {}).verdict
+  if verdict then roll, last = file.folder, id end
+  set_text(widgets.about, file and file.name .. "\n" .. summary(verdict) or "point at a photo to see its verdict")
 end
 
 function panel.point_at(image)

@@ -14,9 +14,9 @@ local _, carried = debug.getupvalue(carrier, 1)
 local is_wrapper = type(carried) == "function" and math.type((select(2, debug.getupvalue(carrier, 3)))) == "integer"
 
 -- Work on that thread holds Lua's lock. If darktable handles its waiting events meanwhile, another task's call to the
--- window hangs it for good. Up to 5.0 no change made from Lua does that, but from 5.0 the rating and label keys do.
+-- window hangs it for good. Up to 5.4 no change made from Lua does that, but from 5.0 the rating and label keys do.
 local version = dt.configuration.api_version_major * 100 + dt.configuration.api_version_minor
-window.can_carry = is_wrapper and version <= 904
+window.can_carry = is_wrapper and version <= 906
 window.can_press_keys = is_wrapper and version < 904
 
 -- Where work cannot be carried over, reading the rules waits for the window. That hangs once it has closed.

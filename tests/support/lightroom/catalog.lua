@@ -7,7 +7,7 @@ state.filter = {}
 
 local COLOURS = { red = "Red", yellow = "Yellow", green = "Green", blue = "Blue", purple = "Purple", none = "" }
 state.label_set = COLOURS
-local RAW_KEYS = rules.set("path rating pickStatus colorNameForLabel isVideo isVirtualCopy isCropped")
+local RAW_KEYS = rules.set("path rating pickStatus colorNameForLabel isVideo isVirtualCopy isCropped editCount")
 
 local function writing(change, private)
   assert(gate and gate.task == tasks.current and (private or not gate.private), "a write outside a write gate")
@@ -57,6 +57,7 @@ local function property(row, id) return present(row).fields[assert(fields[id], "
 
 function photo.getRawMetadata(row, key) tasks.pause() return raw(row, key) end
 function photo.getFormattedMetadata(row, key) tasks.pause() return formatted(row, key) end
+function photo.getDevelopSettings(row) tasks.pause() return present(row).develop or { Exposure2012 = 0 } end
 function photo.getPropertyForPlugin(row, _, id) tasks.pause() return property(row, id) end
 
 function photo.setRawMetadata(row, key, value)

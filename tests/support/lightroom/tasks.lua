@@ -1,6 +1,6 @@
 -- Lightroom's cooperative tasks. Calls that yield there really yield here, so they fail inside a plain pcall too.
 local host = ...
-local tasks = { queue = {}, faults = {} }
+local tasks = { queue = {}, faults = {}, naps = 0 } -- a nap lasts a second or more
 
 function tasks.start(work)
   table.insert(tasks.queue, { thread = coroutine.create(work), wake = 0 })
@@ -33,7 +33,8 @@ function tasks.step()
       local ok, result = coroutine.resume(task.thread)
       if not ok then table.insert(tasks.faults, debug.traceback(task.thread, result)) end
       task.done = coroutine.status(task.thread) == "dead"
-      task.wake = host.now() + (tonumber(result) or 0)
+      local seconds = tonumber(result) or 0
+      task.wake, tasks.naps = host.now() + seconds, tasks.naps + (seconds >= 1 and 1 or 0)
     end
   end
   tasks.current = nil
