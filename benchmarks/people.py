@@ -94,10 +94,8 @@ def grouped_by_command(names: list[str], work: Path, random: np.random.Generator
         output = cullbridge(work / "home", "people", folder, "--json").output
         cullbridge(work / "home", "people", "--forget")
     for row in map(json.loads, output.splitlines()):
-        middle = min(
-            row["faces"], key=lambda face: np.abs(np.add(face["box"][:2], face["box"][2:]) - 1).sum(), default={}
-        )
-        if identity := middle.get("identity"):
+        off_centre = [np.abs(np.add(face["box"][:2], face["box"][2:]) - 1).sum() for face in row["faces"]]
+        if off_centre and (identity := row["faces"][np.argmin(off_centre)]["identity"]):
             found[Path(row["path"]).name] = identities.setdefault(identity, len(identities))
     return pair_counts(np.array([found.get(name, UNKNOWN) for name in truth]), np.array(list(truth.values())))
 
