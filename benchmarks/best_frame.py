@@ -1,13 +1,13 @@
 """Series made from real wedding photos: does the original lead, do the plain faults go, and do the styles survive?
 
 Also what each submodel adds. As in a cull, the frames of one picture share one look by the scene model.
-Neither the photos nor the code that spoils them were used in training.
+No network was trained on these photos or with the code that spoils them.
 """
 
 import argparse
 import io
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from PIL import Image
@@ -52,10 +52,10 @@ def variants(photo: Image.Image, found: Analysis, random: np.random.Generator) -
         yield "pan", spoil.patched(streaked, photo, bodies)
 
 
-def series(each: int, offset: int, draw: int) -> Iterator[list[Shot]]:
+def series(sets: Sequence[str], each: int, offset: int, draw: int) -> Iterator[list[Shot]]:
     """Every frame is framed a little differently, as in a hand-held burst, and they come in random order."""
     analyse, look_closer = analyser(off=("scene",)), analyser(["scene"])
-    for name in SETS:
+    for name in sets:
         paths = pictures(photo_set(name))
         for path in paths[offset :: len(paths) // each][:each]:
             photo = Image.fromarray(decode(path).fitted(1800))
@@ -114,11 +114,12 @@ def ablation(everything: list[list[Shot]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sets", nargs="+", default=SETS)
     parser.add_argument("--each", type=int, default=35, help="photos from each set")
-    parser.add_argument("--offset", type=int, default=2, help="0 and 1 take the photos on which traits were tuned")
+    parser.add_argument("--offset", type=int, default=2, help="of the first photo that is taken")
     parser.add_argument("--draws", type=int, default=3, help="of the random spoiling")
     arguments = parser.parse_args()
-    draws = [list(series(arguments.each, arguments.offset, draw)) for draw in range(arguments.draws)]
+    draws = [list(series(arguments.sets, arguments.each, arguments.offset, draw)) for draw in range(arguments.draws)]
     print(
         "best frame in each draw:", *(f"{np.mean([leader(one) == 'original' for one in draw]):.1%}" for draw in draws)
     )

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from bridge.culling import closer_look, moments
 from bridge.culling.choosing import gallery
+from bridge.culling.people.people import casts
 from tests.support.shots import direction, face, judged, shot, stacked
 
 with np.load(files("bridge.models") / "moments.npz") as stored:
@@ -149,9 +150,9 @@ def test_lips_that_smile_are_not_kissing():
     assert "kiss" in [one.name for one in straight.named] and smiling.margins["kiss"] < straight.margins["kiss"] - 1
 
 
-def test_open_eyes_at_the_edge_of_the_frame_do_not_rule_out_a_kiss():
-    officiant, kisser = (showing(KISS, shot("a", face(x=x, yaw=40))) for x in (0.92, 0.5))
-    assert "kiss" in judged(officiant)["a"].moments and "kiss" not in judged(kisser)["a"].moments
+def test_open_eyes_at_the_edge_of_the_frame_do_not_speak_against_a_kiss():
+    officiant, kisser = (casts([showing(KISS, shot("a", face(x=x, yaw=40)))])[0] for x in (0.92, 0.5))
+    assert officiant.happening.margins["kiss"] > kisser.happening.margins["kiss"] + 2
 
 
 def test_eyes_that_are_too_blurred_to_read_do_not_lead_a_stack():

@@ -146,7 +146,7 @@ class _Ranking:
             return _Call(_SPARE, self._against(frame, keeper), ["duplicate"])
         said = []
         if frame is best and len(self.ranked) > 1:
-            said.append(reasons.best_of(frame.row - [other.row for other in self.ranked[1:]], self.weights))
+            said.append(reasons.best_of(frame.row, np.array([other.row for other in self.ranked[1:]]), self.weights))
         if frame.sound and frame.score >= self.profile.keep_from:
             said += [f"a different picture from {self.keepers[0].shot.name}"] if self.keepers else []
             return _Call(Tier.KEEP, said + reasons.strengths(frame.shot.features, frame.cast, frame.row, self.weights))
@@ -215,7 +215,7 @@ class _Ranking:
         return Looks(shots).distances(slice(None), slice(None)) < RULES.choice.same_picture
 
     def _against(self, frame: _Frame, better: _Frame) -> list[str]:
-        return reasons.against(better.shot.name, better.row - frame.row, self.weights, bool(frame.cast.people))
+        return reasons.against(better.shot.name, better.row, frame.row, self.weights, bool(frame.cast.people))
 
 
 def _is_focused_elsewhere(frame: _Frame) -> bool:

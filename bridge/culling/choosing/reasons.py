@@ -31,17 +31,19 @@ _PHRASES = {
 # These move a score, but a photographer could not check them against the picture.
 _UNSAID = np.isin(NAMES, ("face_quality", "picture_quality", "grimace", "subject_cut", "harsh_light"))
 _OF_A_FACE = np.isin(NAMES, ("smile", "looking_away", "blink", "blinks", "narrowed", "backlit", "flare", "face_cut"))
+_SMILE = np.isin(NAMES, "smile")
 _TASTE = np.array([name not in _PHRASES and not name.startswith("shows ") for name in NAMES])
 
 
-def against(better: str, gaps: np.ndarray, weights: np.ndarray, has_faces: bool) -> list[str]:
-    """Why a frame lost to the one named `better`. `gaps` is the better one's traits less its own."""
-    gaps = gaps if has_faces else gaps * ~_OF_A_FACE
+def against(better: str, theirs: np.ndarray, own: np.ndarray, weights: np.ndarray, has_faces: bool) -> list[str]:
+    """Why a frame with the traits `own` lost to the one named `better`."""
+    gaps = _gaps(theirs, own) * (has_faces | ~_OF_A_FACE)
     return [phrase.format(better) for phrase in _largest(gaps, weights, 0)] or [f"much like {better}"]
 
 
-def best_of(gaps: np.ndarray, weights: np.ndarray) -> str:
-    """Why a frame leads its stack. `gaps` has its traits less those of each other frame, the runner-up's first."""
+def best_of(own: np.ndarray, others: np.ndarray, weights: np.ndarray) -> str:
+    """Why a frame leads its stack. `others` has the traits of each other frame, the runner-up's first."""
+    gaps = _gaps(own, others)
     never_behind = (gaps * weights > -RULES.choice.worth_saying / 2).all(axis=0)
     return next(iter(_largest(gaps[0] * never_behind, weights, 1)), "best of {}").format(len(gaps) + 1)
 
@@ -77,6 +79,11 @@ def _place(place: int, count: int) -> str:
     if steps == 0:
         return f"on the {side}"
     return f"{_ORDINALS[steps] if steps < len(_ORDINALS) else f'number {steps + 1}'} from {side}"
+
+
+def _gaps(better: np.ndarray, worse: np.ndarray) -> np.ndarray:
+    """A face that is only less serious than another has no smile to speak of."""
+    return np.where(_SMILE & (better < RULES.choice.plain) & (better > worse), 0, better - worse)
 
 
 def _plain(values: np.ndarray, weights: np.ndarray) -> list[int]:

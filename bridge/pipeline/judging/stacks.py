@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -61,7 +61,7 @@ class Judging:
     ) -> None:
         self.session, self.shoot, self.analyser = session, shoot, analyser or Analyser(session)
         self.captures = {capture.id: capture for capture in captures}
-        self.previous = session.store.photos.refreshed(self.captures, known or {})
+        self._known = known or {}
         self.stored_notes = read_notes(session.store, self.captures)
         self.notes = self.stored_notes | {
             id: replace(self.stored_notes[id], **new) for id, new in (notes or {}).items()
@@ -69,7 +69,8 @@ class Judging:
         self._bare = {id: bare_shot(capture, self.notes[id].burst) for id, capture in self.captures.items()}
         # In one order, so that what was cached is found however the photos were listed.
         self._facts = {
-            id: repr((self.captures[id].digest, self._bare[id])) for id in sorted(self._bare, key=self._place)
+            id: repr((self.captures[id].digest, replace(self._bare[id], taken=None)))
+            for id in sorted(self._bare, key=self._place)
         }
         self._basis = fingerprint(culling_digest(), self.analyser.stamps)
         self._stamp = self.analyser.stamp_of
@@ -78,6 +79,11 @@ class Judging:
         self._judged: list[str] = []  # the basis of each stack's verdicts
         self.chosen: list[Stack] = []  # the stacks to judge
 
+    @cached_property
+    def previous(self) -> dict[str, Photo]:
+        """As stored. A search never asks for them."""
+        return self.session.store.photos.refreshed(self.captures, self._known)
+
     def stacks(self) -> list[list[str]]:
         """By what the photos show, except where the photographer has split or merged."""
         settings, ids = self.session.settings.culling, list(self._facts)
@@ -85,7 +91,7 @@ class Judging:
         def find() -> list[list[str]]:
             return [[shot.id for shot in stack] for stack in stacks.find_stacks(self._first_pass(ids), settings)]
 
-        found = self._cached("stacks", ids[0], [settings.model_dump(mode="json"), list(self._facts.values())], find)
+        found = self._cached("stacks", ids[0], [settings.model_dump(mode="json"), self._told(ids)], find)
         return pinned(found, {id: note.pin for id, note in self.notes.items() if note.pin})
 
     def choose(self, chosen: Sequence[Sequence[str]]) -> None:
@@ -96,9 +102,7 @@ class Judging:
         # One order, however the stack came about, so that it is judged the same.
         ordered = [sorted(stack, key=places.__getitem__) for stack in chosen]
         known, fresh = results.get("looks", (ids[0] for ids in ordered)), []
-        self.chosen = [
-            Stack(ids, fingerprint(self._basis, sorted(on), [self._facts[id] for id in ids])) for ids in ordered
-        ]
+        self.chosen = [Stack(ids, fingerprint(self._basis, sorted(on), self._told(ids))) for ids in ordered]
         for done, stack in enumerate(self.chosen):
             if stack.basis not in known:
                 self.session.progress(Stage.STACKING, done, len(self.chosen))
@@ -160,7 +164,8 @@ class Judging:
             parts = chapters.find_chapters(shots, settings)
             return {"order": gallery.order(shots, verdicts, parts), "chapters": parts}
 
-        return self._cached("gallery", self.shoot, [settings.model_dump(mode="json"), self._judged], find)["order"]
+        given = [settings.model_dump(mode="json"), self._judged, [self._bare[id].taken for id in self._facts]]
+        return self._cached("gallery", self.shoot, given, find)["order"]
 
     def _wanted(self) -> Iterator[tuple[Capture, set[str]]]:
         for stack in self.chosen:
@@ -206,6 +211,12 @@ class Judging:
             result = json.dumps(work()).encode()
             results.put(step, [(name, basis, result)])
         return json.loads(result)
+
+    def _told(self, ids: Sequence[str]) -> object:
+        """What culling is told of them. Times count from the first, so a fixed clock keeps its stacks' verdicts."""
+        times = [self._bare[id].taken for id in ids]
+        first = next(filter(None, times), 0)
+        return [self._facts[id] for id in ids], [time and round(time - first, 4) for time in times]
 
     def _place(self, id: str) -> tuple[float, tuple[str, str]]:
         return self._bare[id].taken or 0.0, name_order(self._bare[id])
