@@ -160,7 +160,10 @@ def known_elsewhere(store: Store, records: Mapping[Path, Metadata]) -> dict[str,
     together = {**{path: known.record for path, known in culled.items()}, **records}
     ids = {}
     for photo in identity.group(together):
-        id = next((culled[path].photo for path in photo.files if path in culled), None)
+        # The same image data says more than a name, which a neighbour in a burst may have had.
+        images, old = {records[path].content for path in photo.files if path in records}, map(culled.get, photo.files)
+        best = min(filter(None, old), key=lambda known: known.record.content not in images, default=None)
+        id = best and best.photo
         ids.update({str(path): id for path in photo.files if id and path in records})
     return ids
 

@@ -59,7 +59,8 @@ class Shelf:
             return
         with self.database.transaction():  # it also keeps other processes off these files
             rows = self.database.run("SELECT * FROM documents").fetchall()
-            _parsed(rows)  # garbled ones must not replace a good backup
+            # Garbled ones must not replace a good backup. The checksum is much quicker to test than the JSON.
+            _parsed(row for row in rows if not isinstance(row[2], str) or zlib.crc32(row[2].encode()) != row[3])
             temporary = self._backup.with_suffix(".tmp")
             with temporary.open("w", encoding="ascii") as file:
                 file.write(json.dumps({"version": 1, "documents": [row[:3] for row in rows]}))
