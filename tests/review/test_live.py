@@ -14,6 +14,8 @@ from tests.support.camera_rig import Rig
 from tests.support.daemon import serve
 from tests.support.review import Shoot, expect, press
 
+pytestmark = pytest.mark.firefox
+
 
 @pytest.mark.skipif(sys.platform == "win32", reason="gphoto2 does not run on Windows")
 def test_each_tethered_frame_appears_with_its_verdict(browser, tmp_path):
@@ -106,3 +108,5 @@ def test_tethering_starts_on_the_page_and_a_new_frame_leaves_the_examined_one_on
         arrives(3)
         expect(page.locator(".advice bdi")).to_have_text("3.jpg")
         assert [photo["tile"]["yours"] for photo in daemon.get("live")["photos"]] == [False, False, False, True]
+        press(page, "w")
+        expect(page.get_by_role("button", name="Find people")).to_be_visible()

@@ -9,6 +9,8 @@ from tests.support import people
 from tests.support.browser import opened
 from tests.support.review import Shoot, expect, names, press
 
+pytestmark = pytest.mark.firefox
+
 _DAYS = count(500)
 
 

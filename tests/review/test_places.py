@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from bridge.store.store import Store
 from tests.support import shoots
-from tests.support.browser import opened
+from tests.support.browser import FIREFOX, opened
 from tests.support.daemon import serve
-from tests.support.review import expect, names, press, saved, tab, tile
+from tests.support.review import expect, names, press, saved, stalled, tab, tile
 
 pytestmark = pytest.mark.firefox
 
@@ -53,11 +54,23 @@ def test_a_second_folder_is_culled_once_in_plain_view_and_then_shown(page, daemo
     expect(names(page)).to_have_count(9)
 
 
+def test_a_double_click_that_closes_a_dialog_does_not_reach_the_photo_under_it(page):
+    press(page, "o")
+    close = page.get_by_role("button", name="Close")
+    (under := tile(page, "coffee2")).evaluate("(tile) => (tile.style.cssText = 'position: fixed; inset: 0')")
+    close.dblclick()
+    press(page, "ArrowRight")
+    expect(page.locator(".grid .current .name")).to_have_text("astronaut1")
+    expect(under).to_be_visible()
+
+
 def test_a_cull_does_not_take_the_shoot_away_from_someone_deciding(page, daemon, tmp_path):
     daemon.post("folders", path=shoots.shoot(tmp_path.resolve() / "third", ["rocket"], 3, start=-8_000_000, shift=5))
     press(page, "o")
-    page.get_by_role("button", name="Cull them").click()
-    press(page, "ArrowRight")
+    expect(button := page.get_by_role("button", name="Cull them")).to_be_enabled()
+    with stalled(daemon):  # or the cull might end before the key
+        button.click()
+        press(page, "ArrowRight")
     expect(page.get_by_role("button", name="Open third")).to_be_visible()
     expect(names(page)).to_have_count(9)
     page.get_by_role("button", name="Open third").click()
@@ -99,8 +112,31 @@ def test_a_bad_file_is_listed_until_it_is_mended(page, daemon, shoot):
     expect(page.locator("#trouble")).to_be_empty()
 
 
-def test_a_renamed_folder_is_followed(page, daemon, shoot):
-    daemon.post("folders", path=shoot.folder)
+def test_a_bad_file_is_listed_after_a_reload_during_its_cull(page, daemon, tmp_path):
+    folder = shoots.shoot(tmp_path.resolve() / "fourth", ["rocket"], 2, start=-6_000_000, shift=7)
+    (broken := folder / "rocket1.jpg").write_bytes(broken.read_bytes()[:3000])
+    daemon.post("folders", path=folder)
+    press(page, "o")
+    with Store(daemon.home) as store, store.turn_to_write():  # the cull cannot end meanwhile
+        page.get_by_role("button", name="Cull them").click()
+        expect(page.get_by_role("button", name="Stop")).to_be_visible()
+        page.reload()
+        expect(page.get_by_role("button", name="Stop")).to_be_visible()
+    page.get_by_text("Show which").click()
+    expect(page.get_by_role("dialog")).to_contain_text(re.compile("rocket1.jpg.*ends early"))
+    broken.unlink()
+    expect(page.locator("#trouble")).to_be_empty()
+
+
+def test_a_rating_from_outside_shows_in_a_shoot_that_is_not_watched(page, shoot):
+    shoots.rate(shoot.sidecar("chelsea2"), 5)
+    expect(tile(page, "chelsea2").get_by_role("img", name="Keep, by you")).to_be_visible()
+
+
+@pytest.mark.parametrize("watched", [True, False])
+def test_a_renamed_folder_is_followed(page, daemon, shoot, watched):
+    if watched:
+        daemon.post("folders", path=shoot.folder)
     shoot.folder = shoot.folder.rename(shoot.folder.with_name("renamed"))
     expect(page.locator(".shoots option:checked")).to_contain_text(re.compile("^renamed"))
     tile(page, "coffee0").click()
@@ -108,6 +144,7 @@ def test_a_renamed_folder_is_followed(page, daemon, shoot):
     expect(page.locator('.panes .full[data-state="ready"]')).to_be_visible()
     saved(page)
     assert shoot.stars("coffee0") == 1
+    daemon.post("folders/remove", path=shoot.folder)  # or the next would need its parent's name
 
 
 def test_a_shoot_that_is_unlisted_for_a_moment_stays_open(page, daemon, shoot, tmp_path):
@@ -132,3 +169,17 @@ def test_a_folder_that_was_moved_far_away_can_be_located(page, daemon, shoot, tm
     expect(page.locator(".panes .note")).to_be_empty()
     folders = {folder["path"]: folder["waiting"] for folder in daemon.get("folders")["folders"]}
     assert (folders[str(new)], str(old) in folders) == (0, False)
+
+
+@pytest.mark.skipif(FIREFOX, reason="only Chromium lets a test hold an answer back")
+def test_a_picture_that_is_refused_just_as_its_folder_returns_is_asked_for_again(page, shoot):
+    held = []
+    page.route("**/full?*", lambda route: held.append(route), times=1)
+    away = shoot.folder.rename(shoot.folder.with_name(".away"))
+    expect(page.get_by_role("button", name="Locate it")).to_be_visible()
+    with page.expect_request("**/full?*"):
+        press(page, "z")
+    away.rename(shoot.folder)
+    expect(page.locator("#trouble")).to_be_empty()
+    held[0].fulfill(status=409, json={"error": "It is not there."})
+    expect(page.locator('.panes .full[data-state="ready"]')).to_be_visible()

@@ -1,9 +1,11 @@
 from datetime import datetime, timedelta
 
-from playwright.sync_api import expect
+import pytest
 
 from tests.support import shoots
-from tests.support.review import press
+from tests.support.review import expect, press
+
+pytestmark = pytest.mark.firefox
 
 
 def test_topics_rare_photos_and_more_like_this(page, daemon, tmp_path):

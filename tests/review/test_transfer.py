@@ -3,11 +3,15 @@
 import os
 import shutil
 
+import pytest
+
 from tests.support import shoots
 from tests.support.browser import opened
 from tests.support.cards import card, contents
 from tests.support.daemon import serve
 from tests.support.review import expect, names, press, tab, tile
+
+pytestmark = pytest.mark.firefox
 
 
 def button(page, name):

@@ -1,6 +1,6 @@
 // Calls to the daemon, signed with the token from the link that it printed.
 
-export class Refused extends Error {
+class Refused extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;

@@ -5,7 +5,7 @@ import { state } from "./state.js";
 export const NO_FILTERS = { bucket: "", reason: "", moment: "", name: "", found: null, subsets: {} };
 
 /** For each list of the bar, the choices under which a photo is shown. A reason is a fault, a camera, or who decided. */
-export const FACETS = {
+const FACETS = {
   bucket: ({ bucket, highlight }) => (highlight && bucket === "keep" ? [bucket, "highlight"] : [bucket]),
   reason: ({ faults, camera, yours }) => [...new Set(faults), camera, yours ? "yours" : "undecided"],
   moment: ({ moments }) => moments,

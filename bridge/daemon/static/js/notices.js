@@ -4,6 +4,7 @@ import { el } from "./dom.js";
 
 const SECONDS = 4;
 const LETTERS_A_SECOND = 20; // that are read
+const SECONDS_AN_OFFER = 30;
 const MOST = 3;
 export const node = el("div.notices", { role: "status" });
 
@@ -21,12 +22,14 @@ export function complain({ message }) {
   node.append(el("p.notice.error", { role: "alert" }, el("span", {}, message), dismiss));
 }
 
-/** Stays until one of the `actions`, by their buttons' text, is taken up or it is dismissed. */
+/** `actions` are by their buttons' text. It waits for someone who is away, and then leaves the photos clear. */
 export function offer(text, actions) {
   node.querySelector(".offer")?.remove();
   const button = ([name, run]) => el("button", { onclick: () => (notice.remove(), run?.()) }, name);
   const buttons = Object.entries({ ...actions, Dismiss: null }).map(button);
   const notice = node.appendChild(el("p.notice.offer", {}, el("span", {}, text), buttons));
+  const leave = () => setTimeout(() => notice.remove(), SECONDS_AN_OFFER * 1000);
+  for (const type of ["keydown", "pointerdown"]) addEventListener(type, leave, { once: true });
 }
 
 /** Whether there was any. */

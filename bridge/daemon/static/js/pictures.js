@@ -11,7 +11,7 @@ const KINDS = Object.keys(KEPT);
 const loaded = Object.fromEntries(KINDS.map((kind) => [kind, new Map()])); // by route, oldest use first
 const waiting = new Map(); // by image element: the picture that it is to show
 const fetching = new Set();
-let [ahead, aheadTimer] = [[], null];
+let [ahead, aheadTimer, retries] = [[], null, 0];
 
 const routeOf = (photo, kind) => `${photo.source ?? "photos"}/${photo.id}/${kind}?v=${photo.digest}`;
 
@@ -53,6 +53,7 @@ export function prefetch(soon, later) {
 
 /** Ask again for the pictures that were refused: their folder may be back. */
 export function retryFailed() {
+  retries += 1;
   for (const image of document.querySelectorAll('img[data-state="failed"]')) clear(image);
 }
 
@@ -67,6 +68,7 @@ function pump() {
 
 async function load({ route, kind }) {
   fetching.add(route);
+  const asked = retries; // a refusal that was overtaken by a retry is out of date
   const waiters = () => [...waiting].filter(([, picture]) => picture.route === route).map(([image]) => image);
   try {
     const held = Object.assign(new Image(), { src: URL.createObjectURL(await getBlob(route)) });
@@ -78,7 +80,7 @@ async function load({ route, kind }) {
     }
   } catch (error) {
     if (error instanceof Offline) await pause(1);
-    else {
+    else if (asked === retries) {
       ahead = ahead.filter((picture) => picture.route !== route);
       waiters().forEach((image) => fail(image, error.message));
     }

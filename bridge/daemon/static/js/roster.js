@@ -12,7 +12,7 @@ let [askedFor, asking, askedAt] = [null, false, 0];
 
 const route = (rest = "") => `shoots/${state.shoot}/people${rest}`;
 export const personOf = (id) => roster.people.find((person) => person.id === id);
-export const photosOf = ({ faces }) => faces.map(([photo]) => photo);
+const photosOf = ({ faces }) => faces.map(([photo]) => photo);
 export const keepersOf = (person) => photosOf(person).filter((id) => state.photos?.get(id)?.bucket === "keep").length;
 
 /** Ask again once the shoot may have changed. `exact` also follows changes that only reorder the best frames. */

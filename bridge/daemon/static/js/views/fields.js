@@ -1,4 +1,4 @@
-// The labelled fields of the dialogs for cards, exports and shoots.
+// The fields and forms of the dialogs.
 
 import { post } from "../api.js";
 import { el } from "../dom.js";
@@ -10,32 +10,39 @@ let lists = 0;
 export const field = (label, ...controls) => el("label.stacked", {}, el("span", {}, label), controls);
 export const textInput = (attributes) => el("input", { ...PLAIN, ...attributes });
 
-/** An input that suggests the folders that its text could go on to. `path()` gives the full path, or null. */
-export function folderInput(attributes) {
-  const list = el("datalist", { id: `folders-${++lists}` });
-  const input = textInput({ list: list.id, oninput: suggest, onfocus: suggest, ...attributes });
-  const typed = () => input.value.trim().replace(/^(["'])(.*)\1$/, "$2"); // Windows' "Copy as path" adds quotes
-  const browse = () => post("folders/browse", typed() ? { path: typed() } : {});
+const typedIn = (input) => input.value.trim().replace(/^(["'])(.*)\1$/, "$2"); // Windows' "Copy as path" adds quotes
+const browse = (path) => post("folders/browse", path ? { path } : {});
 
-  async function suggest() {
-    const asked = typed();
-    const { folders } = await browse().catch(() => ({ folders: [] }));
-    if (asked === typed()) list.replaceChildren(...folders.map((value) => el("option", { value })));
-  }
-
-  async function path() {
-    try {
-      return typed() ? (await browse()).path : null;
-    } catch (error) {
-      throw error.status === 400 ? new Error(`Give the full path of the folder “${typed()}”.`) : error;
-    }
-  }
-
-  return { nodes: [input, list], input, path };
+/** Calls `show(folders, text)` with the folders that an input's text could go on to, unless it changes meanwhile. */
+export async function suggestFolders(input, show) {
+  const asked = typedIn(input);
+  const { folders } = await browse(asked).catch(() => ({ folders: [] }));
+  if (asked === typedIn(input)) show(folders, asked);
 }
 
+/** The full path of the folder that is typed in an input, or null. */
+export async function pathIn(input) {
+  const typed = typedIn(input);
+  try {
+    return typed ? (await browse(typed)).path : null;
+  } catch (error) {
+    throw error.status === 400 ? new Error(`Give the full path of the folder “${typed}”.`) : error;
+  }
+}
+
+/** An input that suggests folders. */
+export function folderInput(attributes) {
+  const list = el("datalist", { id: `folders-${++lists}` });
+  const suggest = () =>
+    suggestFolders(input, (folders) => list.replaceChildren(...folders.map((value) => el("option", { value }))));
+  const input = textInput({ list: list.id, oninput: suggest, onfocus: suggest, ...attributes });
+  return { nodes: [input, list], input, path: () => pathIn(input) };
+}
+
+export const form = (send, ...content) => styledForm("transfer", send, ...content);
+
 /** A form that is sent once, however often it is clicked, and shows what `send` throws. */
-export function form(send, ...content) {
+export function styledForm(style, send, ...content) {
   const fault = el("p.fault", { role: "alert" });
   let busy = false;
 
@@ -51,5 +58,5 @@ export function form(send, ...content) {
     busy = false;
   }
 
-  return el("form.transfer", { onsubmit }, content, fault);
+  return el(`form.${style}`, { onsubmit }, content, fault);
 }

@@ -35,7 +35,6 @@ let [centre, following] = [null, null];
 const chosen = () => picked ?? live?.photos[0];
 const place = () => live.photos.findIndex(({ id }) => id === chosen().id);
 const shoot = (frames) => post("live/trigger", { frames });
-const review = (frame) => openShoot(frame.shoot, frame.id).then(() => setView("loupe"));
 const zoom = () => chosen() && look(chosen(), centre ? null : focusPoint(chosen()));
 const marking = (key, body, words) => [key, () => chosen() && markFrame(chosen(), body, words)];
 
@@ -53,7 +52,8 @@ export const keys = {
   Home: newest,
   Z: zoom,
   Space: zoom,
-  E: () => (chosen() ? review(chosen()) : setView("loupe")),
+  E: () => review("loupe"),
+  W: () => review("people"),
   F12: () => shoot(1),
   "Shift+F12": () => shoot(BURST),
 };
@@ -97,6 +97,12 @@ function received(answer) {
   update();
 }
 
+/** Go on in another view, with the tethered shoot and not whichever was open before. */
+async function review(view) {
+  if (chosen()) await openShoot(chosen().shoot, chosen().id);
+  setView(view);
+}
+
 function step(steps) {
   if (chosen()) look(live.photos[(place() < 0 ? live.photos.length : place()) + steps] ?? chosen());
 }
@@ -124,7 +130,7 @@ function cameraBar(frame) {
       state !== "hot folder" && [trigger(1, "Shoot"), trigger(BURST, `Burst of ${BURST}`)],
       state !== "hot folder" && el("button", { onclick: () => post("live/release") }, "Let go of the camera"),
       state === "hot folder" && el("button", { onclick: openTether }, "Tether…"),
-      frame && el("button", { onclick: () => review(frame) }, "Review"),
+      frame && el("button", { onclick: () => review("loupe") }, "Review"),
       el("button", { onclick: openSlideshow }, "Slideshow"),
     ),
   ];

@@ -11,6 +11,7 @@ import { setView } from "../viewing.js";
 import { BUCKETS, counted, number, stem } from "../words.js";
 import { openDialog } from "./dialog.js";
 import * as sheet from "./face_sheet.js";
+import { styledForm } from "./fields.js";
 
 const TABS = {
   Everyone: ({ hidden }) => !hidden,
@@ -213,20 +214,8 @@ function split(action) {
 
 /** `save` may throw, and the dialog then stays to say why. */
 function ask(title, content, button, save) {
-  const refusal = el("p.fault", { role: "alert" });
   const submit = el("button.primary", {}, button);
-  async function onsubmit(event) {
-    event.preventDefault();
-    submit.disabled = true;
-    try {
-      await save();
-      dialog.close();
-    } catch (error) {
-      refusal.textContent = error.message;
-    }
-    submit.disabled = false;
-  }
-  const form = el("form.asking", { onsubmit }, content, el("div.row", {}, submit), refusal);
+  const form = styledForm("asking", async () => (await save(), dialog.close()), content, el("div.row", {}, submit));
   const dialog = openDialog(title, form);
   form.querySelector("input")?.focus();
   form.querySelector("input")?.select();

@@ -3,12 +3,13 @@
 import { get, post } from "../api.js";
 import { el } from "../dom.js";
 import { whenSaved } from "../edits.js";
-import { say } from "../notices.js";
+import { complain, say } from "../notices.js";
 import { refreshShoot } from "../shoot.js";
 import { state } from "../state.js";
 import { runJob } from "../sync.js";
 import { COLOURS, capital, counted } from "../words.js";
 import { openDialog } from "./dialog.js";
+import { styledForm } from "./fields.js";
 import { tasteChooser } from "./taste.js";
 
 const EDITORS = { both: "Lightroom and darktable", lightroom: "Lightroom only", darktable: "darktable only" };
@@ -46,33 +47,25 @@ export async function openSettings() {
   };
   const editor = list("Editor", Object.entries(EDITORS), settings.editor, (editor) => (changes.editor = editor));
   const apply = el("input", { type: "checkbox", checked: true });
-  const fault = el("p.fault", { role: "alert" });
 
-  async function onsubmit(event) {
-    event.preventDefault();
-    try {
-      await whenSaved(); // their decisions were meant by the old stars
-      await post("settings", { ...changes, ...taste.changes() });
-    } catch (error) {
-      fault.textContent = capital(error.message);
-      return;
-    }
+  async function send() {
+    await whenSaved(); // their decisions were meant by the old stars
+    await post("settings", { ...changes, ...taste.changes() });
     dialog.close();
     say("The settings are saved.");
-    if (state.shoot) await (apply.checked ? applySettings() : refreshShoot(true));
+    if (state.shoot) (apply.checked ? applySettings() : refreshShoot(true)).catch(complain);
   }
 
   const dialog = openDialog(
     "Settings",
-    el(
-      "form.settings",
-      { onsubmit },
+    styledForm(
+      "settings",
+      send,
       taste.node,
       el("label.field", {}, "Write sidecars for", editor),
       el("h3", {}, "What your editor shows"),
       el("div.scale", {}, ROWS.map(row)),
       state.shoot && el("label.row", {}, apply, "Apply to the open shoot too. Your own marks stay as they are."),
-      fault,
       el("div.row", {}, el("button.primary", {}, "Save")),
     ),
   );

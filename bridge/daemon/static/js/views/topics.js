@@ -9,6 +9,7 @@ import { runJob } from "../sync.js";
 import { setView } from "../viewing.js";
 import { capital, counted, lastPart, number } from "../words.js";
 import { openDialog } from "./dialog.js";
+import { form } from "./fields.js";
 
 const content = el("div");
 export const node = el("div.topics", {}, content);
@@ -68,20 +69,10 @@ function chapters() {
 function renameButton(name, save) {
   function ask() {
     const input = el("input", { value: capital(name), maxlength: 100, "aria-label": "Name" });
-    const refusal = el("p.fault");
-    const onsubmit = (event) => {
-      event.preventDefault();
-      save(input.value).then(
-        () => (dialog.close(), changed()),
-        (error) => (refusal.textContent = error.message),
-      );
-    };
-    const dialog = openDialog(
-      "Rename",
-      el("form.row", { onsubmit }, input, el("button.primary", {}, "Save")),
-      el("p.dim", {}, "Leave it empty to get the automatic name back."),
-      refusal,
-    );
+    const send = async () => (await save(input.value), dialog.close(), changed());
+    const hint = el("p.dim", {}, "Leave it empty to get the automatic name back.");
+    const row = el("div.row.filled", {}, input, el("button.primary", {}, "Save"));
+    const dialog = openDialog("Rename", form(send, row, hint));
     input.focus();
     input.select();
   }
