@@ -1,6 +1,7 @@
 """Ingest against `cp` with a checksum, and ingest with the cull against the slower of the two alone.
 
 python -m benchmarks.ingest [PHOTOS]     (RAW+JPEG pairs of 27 MB on two cards; 120 by default. Use an idle machine.)
+python -m benchmarks.ingest kills        (50 kills and pulled cards while it copies and culls)
 
 Each run starts with nothing of the cards in the system's cache, and with nothing stored.
 """
@@ -14,7 +15,9 @@ import time
 from pathlib import Path
 
 from benchmarks.command import cullbridge
+from bridge.folders import weights_folder
 from models.training.sets import photo_set, pictures
+from tests.support.cards import ordeal
 from tests.support.photo_files import raf, sensor, write
 
 SENSOR_BYTES = 23_000_000
@@ -74,5 +77,13 @@ def main(count: int) -> None:
         print(f"  {both.seconds / max(copy.seconds, cull.seconds):.2f} times the slower alone (target 1.2)")
 
 
+def kills() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(CULLBRIDGE_MODELS=str(weights_folder()), CULLBRIDGE_HOME=os.path.join(folder, "home"))
+        landed, _ = ordeal(Path(folder).resolve(), 50)
+    print(f"{landed['killed']} kills and {landed['pulled']} pulled cards: no file was lost, doubled or half-written")
+
+
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 120)
+    asked = sys.argv[1] if len(sys.argv) > 1 else "120"
+    kills() if asked == "kills" else main(int(asked))

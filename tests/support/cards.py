@@ -7,6 +7,7 @@ import subprocess
 import time
 from collections import Counter
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -57,6 +58,8 @@ def interrupt(cards, to, backup, chance, *options):
             time.sleep(0.001)
         time.sleep(chance.uniform(0, 0.01))
         if chance.random() < 0.5:
+            if "--no-cull" not in options:  # so that kills also land in the analysis and among the sidecars
+                time.sleep(chance.uniform(0, 2))
             process.kill()
             return "killed" if process.wait() else None
         pulled = chance.choice(cards)
@@ -72,10 +75,10 @@ def interrupt(cards, to, backup, chance, *options):
     return None
 
 
-def ordeal(work, interruptions, *options):
+def ordeal(work, interruptions, *options, photos=30):
     """After each interruption nothing is doubled or half-written; after the last run nothing is missing."""
     chance, landed, job = random.Random(16), Counter(), 0
-    cards = [card(work / f"card {name}", f"Test {name}", 30, start, raw=True) for start, name in enumerate("AB")]
+    cards = [card(work / f"card {name}", f"Test {name}", photos, start, raw=True) for start, name in enumerate("AB")]
     wanted = contents(*cards)
     while landed.total() < interruptions:
         to, backup = work / f"job {(job := job + 1)}", work / f"backup {job}"
@@ -87,4 +90,6 @@ def ordeal(work, interruptions, *options):
             assert contents(folder) == wanted and not list(folder.glob(".*-tmp"))
             assert all(raw.with_suffix(".JPG").read_bytes() in raw.read_bytes() for raw in folder.glob("*.RAF"))
         assert {path.name for path in backup.iterdir()} <= {path.name for path in to.iterdir()}
+        if "--no-cull" not in options:
+            assert all("xmp:Rating" in Path(f"{file}.xmp").read_text("utf-8") for file in to.glob("*.[JR][PA][GF]"))
     return landed, cards

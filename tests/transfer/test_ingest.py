@@ -74,6 +74,10 @@ def test_fifty_kills_and_pulled_cards_lose_double_and_half_write_nothing(tmp_pat
     assert contents(cards[0]) == untouched and len(names(cards[0])) == 64
 
 
+def test_kills_and_pulled_cards_during_the_cull_leave_every_photo_copied_once_and_rated(tmp_path):
+    assert ordeal(tmp_path, 5, photos=8)[0].total() == 5
+
+
 def test_photos_are_culled_while_the_copying_goes_on_and_older_ones_are_left_alone(session, tmp_path, job, monkeypatch):
     old, culled, pour = (
         frame(job / "last year" / "old.jpg", "rocket", -(10**7)),
