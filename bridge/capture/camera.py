@@ -46,7 +46,7 @@ def require_gphoto2() -> None:
     except ImportError:
         if sys.platform == "win32":
             raise CullbridgeError("gphoto2 does not run on Windows") from None
-        raise CullbridgeError("driving a camera needs gphoto2: pip install 'cullbridge[tether]'") from None
+        raise CullbridgeError("to drive a camera, install Cullbridge with the extra `tether`") from None
 
 
 def _stop_macos_service() -> bool:

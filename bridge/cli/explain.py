@@ -62,7 +62,7 @@ def _account(photo: Photo, stack: list[Photo], ours: Marks) -> Iterator[str]:
         yield "Faces, from the left:"
         yield from (f"  {number}. {_face(face)}" for number, face in enumerate(verdict.faces, 1))
     if len(stack) > 1:
-        yield f"Its stack, {verdict.stack}, best first:"
+        yield "Its stack, best first:"
         for rank, mate in sorted((mate.verdict.rank, index) for index, mate in enumerate(stack) if mate.verdict):
             judged, name = stack[mate].verdict, Path(stack[mate].capture.path).name
             assert judged
@@ -77,7 +77,8 @@ def _face(face: Face) -> str:
         parts.append(max(face.emotion, key=face.emotion.__getitem__))
     if face.looking is not None:
         parts.append("looking at the camera" if face.looking else "looking away")
-    parts += (f"{name} {value:.2f}" for name in ("focus", "quality") if (value := getattr(face, name)) is not None)
+    if face.focus is not None:
+        parts.append(f"focus {face.focus:.2f}")
     return ", ".join(parts) + (" (a bystander, who does not count)" if face.bystander else "")
 
 

@@ -46,7 +46,7 @@ def simulate(
 ) -> None:
     """Drive one lap in a simulator, cull the bursts, and draw the route."""
     if not (find_spec("mujoco") and find_spec("skimage")):
-        raise CullbridgeError("the simulator needs more packages: pip install 'cullbridge[robot]'")
+        raise CullbridgeError("for the simulator, install Cullbridge with the extra `robot`")
     from bridge.robot.simulation import figures
     from bridge.robot.simulation.chart import chart
     from bridge.robot.simulation.round import Round

@@ -66,9 +66,3 @@ def fixes_of(fixes: Sequence[ClockFix], capture: Capture) -> list[ClockFix]:
             found.insert(0, fix)
             taken -= applied * fix.seconds
     return found
-
-
-def corrected(store: Store, captures: list[Capture]) -> list[Capture]:
-    """Photos as their files tell them, with the times that the photographer has fixed."""
-    fixes = read_fixes(store)
-    return [with_fixes(fixes, capture) for capture in captures]

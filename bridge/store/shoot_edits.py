@@ -24,7 +24,7 @@ _Seconds = Annotated[int, Field(ge=-1e11, le=1e11)]
 class ShootEdits(BaseModel):
     """A photo's share of them. It holds no path, since the folder may go anywhere."""
 
-    name: str = Field("", max_length=MAX_NAME)
+    name: Annotated[str, Field(max_length=MAX_NAME)] = ""
     pin: _Id = ""
     folder_pin: _Id = ""
     clock: list[tuple[_Id, _Time, _Time, _Seconds]] = []

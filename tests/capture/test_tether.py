@@ -8,6 +8,7 @@ import pytest
 
 from bridge.capture.advice import advise
 from bridge.culling.verdict import Tier, Verdict
+from tests.support import people
 from tests.support.camera_rig import Rig
 from tests.support.daemon import serve, until
 from tests.support.shoots import command, cullbridge, frame
@@ -136,6 +137,28 @@ def test_a_hot_folder_joins_the_running_daemon_and_says_what_to_shoot_again(tmp_
             finally:
                 tether.terminate()
         assert daemon.process.poll() is None
+
+
+def test_recognition_keeps_up_with_the_camera_and_with_a_hot_folder(tmp_path):
+    def identities(count):
+        newest = frames(daemon, count)[0]
+        return [face["identity"] for face in until(lambda: daemon.photo(newest["path"]))["faces"]]
+
+    people.install_recogniser()
+    pictures = [people.photo(tmp_path / "source", number, who) for number, who in enumerate(("ab", "ba", "c", "abc"))]
+    rig, shoot = Rig(tmp_path / "rig", pictures), tmp_path / "shoot"
+    with rig.tethered(shoot) as daemon:
+        until(lambda: daemon.get("live")["camera"]["can_trigger"])
+        rig.press()
+        assert identities(1) == [None, None]
+        assert cullbridge("people", shoot).returncode == 0
+        first, second = identities(1)
+        daemon.post("live/trigger")
+        assert identities(2) == [second, first]
+        shutil.copy(pictures[2], shoot)
+        (third,) = identities(3)
+        shutil.copy(pictures[3], shoot)
+        assert identities(4) == [first, second, third] and len({first, second, third, None}) == 4
 
 
 def test_only_a_fault_of_the_frame_itself_asks_for_another():

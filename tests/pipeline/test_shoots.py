@@ -1,5 +1,7 @@
 """One job is one shoot: by an option, by merging, or by fixing a camera's clock."""
 
+import shutil
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,7 @@ import pytest
 from bridge import library
 from bridge.errors import CullbridgeError
 from bridge.library import Keep
+from bridge.pipeline.shoots import batches
 from bridge.pipeline.shoots.notices import Spans
 from bridge.store.shoot_names import shoot_names
 from tests.support.shoots import SCENES, cullbridge, culled, frame, keepers, rows
@@ -106,3 +109,53 @@ def test_chapters_follow_a_fixed_clock(session, tmp_path):
     library.fix_clock(session, photo(session, folder / "a0.jpg"), photo(session, folder / "b0.jpg"))
     told = rows(cullbridge("topics", folder, "--chapters", "--json", "--workers", 1))
     assert len(told) == 7 and len({row["shoot"] for row in told}) == 1
+
+
+@contextmanager
+def elsewhere(home, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("CULLBRIDGE_HOME", str(home))
+        with library.open_session(workers=1) as session:
+            yield session
+
+
+def arranged(session, folder):
+    found = shoots(session, folder)
+    names = shoot_names(session.store, found)
+    return members(session, folder), [(names[one.id], one.start, library.quota_of(session, one.id)) for one in found]
+
+
+@pytest.mark.parametrize("files_a_part", [5000, 2])
+def test_merges_splits_names_and_clock_fixes_travel_with_the_folder(session, tmp_path, monkeypatch, files_a_part):
+    monkeypatch.setattr(batches, "FILES_A_PART", files_a_part)
+    folder, copy = two_cameras(tmp_path / "job", -20 * YEAR), tmp_path.resolve() / "laptop" / "job"
+    frame(folder / "next day" / "c.jpg", "hubble_deep_field", DAY, camera="First")
+    culled(session, folder)
+    wrong = photo(session, folder / "b0.jpg")
+    library.fix_clock(session, photo(session, folder / "a0.jpg"), wrong)
+    (shoot,) = library.merge_shoots(session, [one.id for one in shoots(session, folder)])
+    library.split_shoot(session, shoot, photo(session, folder / "a2.jpg"))
+    library.set_quota(session, shoot, 1)
+    library.rename_shoot(session, shoot, 'Zoë, "edition":1}')
+    assert members(session, folder) == [["a0", "b0", "a1", "b1"], ["a2", "b2", "a3", "c"]]
+    shutil.copytree(folder, copy)
+    with elsewhere(tmp_path / "other home", monkeypatch) as other:
+        culled(other, copy)
+        assert arranged(other, copy) == arranged(session, folder)
+        library.merge_shoots(other, [one.id for one in shoots(other, copy)])
+        library.unfix_clock(other, wrong)
+        library.rename_shoot(other, shoot, "")
+        changed = arranged(other, copy)
+    shutil.copytree(copy, folder, dirs_exist_ok=True)  # and back again
+    culled(session, folder)
+    assert arranged(session, folder) == changed and len(changed[0]) == 1
+
+
+def test_a_copy_on_the_same_computer_keeps_its_clock_fix_and_stays_one_shoot(session, tmp_path):
+    folder = two_cameras(tmp_path / "job", -20 * YEAR)
+    culled(session, folder, one_shoot=True)
+    library.fix_clock(session, photo(session, folder / "a0.jpg"), photo(session, folder / "b0.jpg"))
+    copy = shutil.copytree(folder, tmp_path.resolve() / "archive")
+    frame(copy / "later.jpg", "hubble_deep_field", 5 * DAY)
+    culled(session, copy)
+    assert members(session, copy) == [["a0", "b0", "a1", "b1", "a2", "b2", "a3", "later"]]

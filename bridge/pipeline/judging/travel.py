@@ -20,6 +20,7 @@ from bridge.sidecars.ownership.buckets import placement
 from bridge.sidecars.ownership.choices import Baselines, Choice, History
 from bridge.sidecars.reading import Reader
 from bridge.sidecars.settings import SidecarSettings
+from bridge.sidecars.xmp import format1
 from bridge.sidecars.xmp.record import NamedRegion
 from bridge.store.clock_fixes import read_fixes, with_fixes
 from bridge.store.corrections import photo_state
@@ -28,8 +29,6 @@ from bridge.store.notes import read_notes, read_shoot, set_notes, set_shoot
 from bridge.store.photos import Capture, Photo
 from bridge.store.shoot_edits import NAMES, ShootEdits, take_edits
 from bridge.store.store import Store
-
-_FORMAT1_QUOTA = "the number asked for"  # in the reasons of the photos that a quota moved
 
 
 def _whole(verdict: Any) -> Any:
@@ -196,5 +195,4 @@ def _carried(session: Session, captures: Sequence[Capture]) -> Iterator[tuple[Ca
             with suppress(ValidationError):
                 yield capture, Carried.model_validate_json(lines[capture.id])
         elif verdict := reader.format1_verdict(capture.files, capture.id):
-            quota = any(_FORMAT1_QUOTA in reason for reason in verdict.reasons)
-            yield capture, Carried(verdict=verdict, quota=quota)
+            yield capture, Carried(verdict=verdict, quota=format1.had_quota(verdict))
