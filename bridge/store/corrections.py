@@ -14,7 +14,7 @@ from bridge.store.store import Store
 @dataclass(frozen=True)
 class Correction:
     photo: str
-    path: str  # where it was when they made it
+    path: str  # where it was last seen
     marks: Marks  # their own
     ours: Tier  # our verdict at the time
 
@@ -25,9 +25,11 @@ def photo_state(photo: Photo) -> State:
 
 
 def all_corrections(store: Store) -> list[Correction]:
+    bodies = store.corrections.all()
+    paths = {photo.id: photo.capture.path for photo in store.photos.each(bodies)}
     return [
-        Correction(photo, body["path"], Marks(**body["marks"]), Tier(body["ours"]))
-        for photo, body in store.corrections.all().items()
+        Correction(id, paths.get(id, body["path"]), Marks(**body["marks"]), Tier(body["ours"]))
+        for id, body in bodies.items()
     ]
 
 

@@ -82,7 +82,7 @@ def test_a_decision_follows_a_photo_that_moves_without_its_sidecar(daemon, folde
     (folder / "selects").mkdir()
     moved = (folder / "coffee1.jpg").rename(folder / to)
     daemon.cull(folder)
-    assert stars(Path(f"{moved}.xmp")) == [5] and list(shoot.corrected().values()) == [5]
+    assert stars(Path(f"{moved}.xmp")) == [5] and shoot.corrected() == {str(moved): 5}
 
 
 def test_a_decision_stands_in_identical_copies_in_two_watched_folders_after_a_restart(folder):
