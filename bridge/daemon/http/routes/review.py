@@ -65,10 +65,11 @@ def tiles(shoot: str) -> dict:
     """The whole shoot or, with `since`, what has changed in it and what has left it."""
     store, since = daemon().store, Since.model_validate(request.args.to_dict()).since
     cursor = store.photos.cursor()
-    changed = [] if since is None else store.photos.since(since, CHANGES_AT_ONCE)
-    whole = since is None or len(changed) == CHANGES_AT_ONCE
-    photos = shoot_or_404(shoot) if whole else [photo for photo in changed if photo.shoot == shoot]
-    listed = _tiles(photos)
+    whole = since is None or cursor - since > CHANGES_AT_ONCE
+    with daemon().urgent():
+        changed = [] if whole or since is None else store.photos.since(since, CHANGES_AT_ONCE)
+        photos = shoot_or_404(shoot) if whole else [photo for photo in changed if photo.shoot == shoot]
+        listed = _tiles(photos)
     left = [] if whole else sorted({photo.id for photo in visible(changed)} - {tile["id"] for tile in listed})
     answer = {"cursor": cursor, "whole": whole, "tiles": listed, "left": left, "quota": read_shoot(store, shoot).keep}
     answer["meanings"] = Tiles(daemon().session.settings.sidecars).meanings()
@@ -82,7 +83,8 @@ def tiles(shoot: str) -> dict:
 @blueprint.get("/shoots/<shoot>/coverage")
 def coverage(shoot: str) -> dict:
     captures_or_404(shoot)
-    return {"coverage": library.coverage(daemon().session, shoot)}
+    with daemon().urgent() as session:
+        return {"coverage": library.coverage(session, shoot)}
 
 
 @blueprint.get("/stacks/<stack>")
