@@ -29,6 +29,10 @@ class Moment:
     unlike: dict[str, float] = field(default_factory=dict)
 
     @property
+    def is_key(self) -> bool:
+        return self.weight > 2
+
+    @property
     def is_affection(self) -> bool:
         """A kiss, an embrace, laughter or tears."""
         return self.anywhere and self.kind == "tender"

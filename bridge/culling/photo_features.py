@@ -111,6 +111,10 @@ class Style:
     colour_gram: np.ndarray
     texture_gram: np.ndarray
 
+    @property
+    def is_grey(self) -> bool:
+        return self.monochrome > 0.5
+
 
 @dataclass(frozen=True)
 class Recognition:

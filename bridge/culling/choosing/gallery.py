@@ -117,7 +117,7 @@ def _moments(found: moments.Happening, chapter: int | None, sizes: Counter[objec
     for moment in found.possible:
         share = found.sureness(moment)
         subjects[_Subject(moment, rules.moment[moment.weight - 1], _left(sizes[moment]))] = share
-        if moment.weight > 2 and moment in found.named:
+        if moment.is_key and moment in found.named:
             subjects[_Subject((moment, chapter), rules.recurring, rules.least_left)] = share
     return subjects
 

@@ -5,19 +5,17 @@ A frame is rejected only for a fault that anyone would see. Being second best ma
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from statistics import median_high
 
 import numpy as np
 
 from bridge.culling.choosing import reasons
-from bridge.culling.grouping.likeness import Looks
+from bridge.culling.choosing.contender import Contender
+from bridge.culling.choosing.rivals import Rivals
 from bridge.culling.grouping.series import find_series
 from bridge.culling.people import faces
-from bridge.culling.people.people import Cast, Excuse, casts, posed_in
-from bridge.culling.rules import RULES
+from bridge.culling.people.people import casts, posed_in
 from bridge.culling.scoring import ensemble, traits
-from bridge.culling.scoring.defects import Defect, defects
 from bridge.culling.scoring.profile import Profile
 from bridge.culling.shot import Shot
 from bridge.culling.verdict import Tier, Verdict
@@ -33,49 +31,13 @@ class _Call:
     faults: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class _Frame:
-    place: int
-    shot: Shot
-    cast: Cast
-    row: np.ndarray
-    logit: float
-    score: float
-    posed: bool  # it belongs to a series in which the people pose
-
-    @cached_property
-    def defects(self) -> list[Defect]:
-        found = defects(self.shot.features, self.cast)
-        if self.cast.happening.is_of("detail"):  # the faces behind the rings are soft on purpose
-            return [defect for defect in found if defect.fatal or defect.fault == "exposure"]
-        return found
-
-    @cached_property
-    def fatal(self) -> bool:
-        return any(defect.fatal for defect in self.defects)
-
-    @cached_property
-    def shut(self) -> set[int]:
-        """Whose closed eyes count against it. In a posed series those of a laugh do too."""
-        faces = self.cast.shut & (self.cast.excuse != Excuse.KISS) if self.posed else self.cast.blinking
-        return set(self.cast.person[faces].tolist())
-
-    @cached_property
-    def open_eyed(self) -> set[int]:
-        return set(self.cast.person[(self.cast.closed < RULES.people.open) & ~self.cast.smeared].tolist())
-
-    @cached_property
-    def sound(self) -> bool:
-        return not self.defects and not self.cast.blinking.any()
-
-
 def judge_stack(shots: Sequence[Shot], stack_id: str, profile: Profile, leader: str | None = None) -> list[Verdict]:
     """A verdict for each of `shots`, which are in the order of taking. `leader` is the photographer's own choice."""
     people = casts(shots)
     table = traits.table(shots, people)
     numbers = zip(table, ensemble.logits(table, profile), ensemble.scores(table, profile), strict=True)
     frames = [
-        _Frame(place, shot, cast, row, float(logit), float(score), posed)
+        Contender(place, shot, cast, row, float(logit), float(score), posed)
         for place, (shot, cast, posed, (row, logit, score)) in enumerate(
             zip(shots, people, posed_in(people), numbers, strict=True)
         )
@@ -91,18 +53,18 @@ def judge_stack(shots: Sequence[Shot], stack_id: str, profile: Profile, leader: 
     return [_verdict(frame, calls[frame.place], stack_id, rank[frame.place], len(frames)) for frame in frames]
 
 
-def _ranked(frames: list[_Frame], leader: str | None) -> list[_Frame]:
+def _ranked(frames: list[Contender], leader: str | None) -> list[Contender]:
     """By score, but a fault goes behind, and shut eyes go behind every frame that shows them open."""
     faces_show = median_high(frame.cast.legible for frame in frames) > 0
 
-    def merit(frame: _Frame) -> tuple[bool, bool, float]:
+    def merit(frame: Contender) -> tuple[bool, bool, float]:
         # A frame whose faces are lost or smeared is not sound merely because no fault can be read in them.
         lost = faces_show and not frame.cast.legible and not frame.cast.happening.is_of("action")
         return frame.fatal, lost or bool(frame.defects), -frame.logit
 
     best = min(frames, key=merit)
 
-    def place(frame: _Frame) -> tuple[bool, tuple[bool, bool, float], bool, float]:
+    def place(frame: Contender) -> tuple[bool, tuple[bool, bool, float], bool, float]:
         # A laugh that beats them all keeps its lead.
         gives_way = frame.shut and (frame is not best or frame.cast.blinking.any())
         opened = (one for one in frames if gives_way and frame.shut <= one.open_eyed and not (one.shut or one.fatal))
@@ -112,10 +74,10 @@ def _ranked(frames: list[_Frame], leader: str | None) -> list[_Frame]:
 
 
 class _Ranking:
-    def __init__(self, ranked: list[_Frame], profile: Profile, leader: str | None) -> None:
+    def __init__(self, ranked: list[Contender], profile: Profile, leader: str | None) -> None:
         self.ranked, self.profile, self.leader = ranked, profile, leader
-        self.weights = ensemble.weights(profile)
-        self.keepers: list[_Frame] = []
+        self.weights, self.rivals = ensemble.weights(profile), Rivals(ranked)
+        self.keepers: list[Contender] = []
 
     def calls(self) -> dict[int, _Call]:
         calls = {}
@@ -132,7 +94,7 @@ class _Ranking:
             calls[frame.place] = call
         return calls
 
-    def _call(self, frame: _Frame) -> _Call:
+    def _call(self, frame: Contender) -> _Call:
         best = self.ranked[0]
         if frame.shot.id == self.leader:
             return _Call(Tier.KEEP, ["your choice of best frame"])
@@ -140,9 +102,9 @@ class _Ranking:
             return _Call(Tier.REJECT, [])
         if self._is_empty(frame):
             return _Call(Tier.REJECT, ["nobody in the frame"], ["duplicate"])
-        if mended := next((other for other in self.ranked if self._mends(other, frame)), None):
+        if mended := next((other for other in self.ranked if self.rivals.mends(other, frame)), None):
             return _Call(Tier.REJECT, self._against(frame, mended), ["duplicate"])
-        if keeper := next((keeper for keeper in self.keepers if self._covers(keeper, frame)), None):
+        if keeper := next((one for one in self.keepers if self.rivals.covers(one, frame, len(self.keepers))), None):
             return _Call(_SPARE, self._against(frame, keeper), ["duplicate"])
         said = []
         if frame is best and len(self.ranked) > 1:
@@ -154,77 +116,16 @@ class _Ranking:
             return _Call(Tier.LIKELY, self._against(frame, best), ["duplicate"])
         return _Call(Tier.LIKELY, said + (reasons.weaknesses(frame.row, self.weights) if frame.sound else []))
 
-    def _covers(self, keeper: _Frame, frame: _Frame) -> bool:
-        """Whether the keeper shows the same moment and people at least as well."""
-        ours, theirs = frame.cast.happening, keeper.cast.happening
-        for moment in ours.possible:
-            # The plainest frame of a key moment is kept, and one frame of an embrace or a laugh.
-            wanted = moment.weight > 2 or (moment.is_affection and moment in set(ours.named) - set(theirs.named))
-            if wanted and ours.margins[moment.name] - theirs.margins.get(moment.name, 0) > RULES.moments.doubt:
-                return False
-        if frame.sound and frame.cast.posing and not keeper.posed:
-            return False  # nor does a key moment stand in for the pose before it
-        if self._has_others(frame, keeper):
-            return False
-        as_good = frame.sound and keeper.logit - frame.logit < RULES.choice.behind
-        seconds = abs((frame.shot.taken or 0) - (keeper.shot.taken or 0))
-        if as_good and ours.is_of("action") and seconds > RULES.stacks.one_movement[0]:
-            return False  # the next kick of the same play
-        # A long series can drift into another picture, which is worth keeping if it is as good.
-        room = len(self.keepers) <= len(self.ranked) // RULES.choice.long_series and not frame.shot.burst
-        return not (room and as_good) or self._same_picture[frame.place, keeper.place]
-
-    def _has_others(self, frame: _Frame, keeper: _Frame) -> bool:
-        """Whether someone poses in it who is not in the keeper. In a crowd or a tackle, faces come and go by chance."""
-        if not frame.cast.posing or frame.cast.happening.is_of("action"):
-            return False
-        ours, theirs = frame.shot.features, keeper.shot.features
-        sure = frame.cast.counts & (ours.faces.confidence > RULES.choice.confident)
-        if sure.sum() > len(theirs.faces):
-            return True
-        if frame.shot.identities and all(keeper.shot.identities):
-            return bool(
-                {frame.shot.identities[face] for face in np.flatnonzero(sure)} - {None, *keeper.shot.identities}
-            )
-        # Family formals have the couple in each frame, and only the others tell them apart.
-        if not (frame.sound and keeper.cast.posing) or abs(ours.style.monochrome - theirs.style.monochrome) > 0.5:
-            return False
-        unmatched = (ours.appearance[sure] @ theirs.appearance.T).max(axis=1) < RULES.choice.someone_else
-        return unmatched.any() and keeper.logit - frame.logit < RULES.choice.far_behind
-
-    def _mends(self, other: _Frame, frame: _Frame) -> bool:
-        """Whether `other` is the same picture of the same people, free of a fault that anyone would see in `frame`."""
-        if frame.sound or not other.sound or not frame.cast.people <= set(other.cast.person.tolist()):
-            return False
-        if other.logit - frame.logit < RULES.choice.behind or not self._same_picture[frame.place, other.place]:
-            return False
-        if (Excuse.KISS in frame.cast.excuse) != (Excuse.KISS in other.cast.excuse):
-            return False
-        if frame.cast.blinking.any() and set(frame.cast.person[frame.cast.blinking]) <= other.open_eyed:
-            return True
-        return any(not defect.slight for defect in frame.defects) and not _is_focused_elsewhere(frame)
-
-    def _is_empty(self, frame: _Frame) -> bool:
+    def _is_empty(self, frame: Contender) -> bool:
         """A robot's burst sweeps on past the people whom it stopped for."""
         nobody = frame.shot.burst and frame.shot.features.subject.people == 0 and not frame.cast.people
         return bool(nobody) and any(keeper.cast.people for keeper in self.keepers)
 
-    @cached_property
-    def _same_picture(self) -> np.ndarray:
-        shots = [frame.shot for frame in sorted(self.ranked, key=lambda frame: frame.place)]
-        return Looks(shots).distances(slice(None), slice(None)) < RULES.choice.same_picture
-
-    def _against(self, frame: _Frame, better: _Frame) -> list[str]:
+    def _against(self, frame: Contender, better: Contender) -> list[str]:
         return reasons.against(better.shot.name, better.row, frame.row, self.weights, bool(frame.cast.people))
 
 
-def _is_focused_elsewhere(frame: _Frame) -> bool:
-    """The faces are soft but something of the people is sharp, perhaps a ring that is held out."""
-    soft_faces = all(defect.fault == "focus" for defect in frame.defects) and frame.cast.counts.any()
-    return bool(soft_faces and frame.shot.features.sharpness.subject.at_least < RULES.faults.soft)
-
-
-def _verdict(frame: _Frame, call: _Call, stack_id: str, rank: int, size: int) -> Verdict:
+def _verdict(frame: Contender, call: _Call, stack_id: str, rank: int, size: int) -> Verdict:
     features = frame.shot.features
     return Verdict(
         photo=frame.shot.id,

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from bridge.culling.rules import RULES
 from bridge.culling.verdict import Bucket, Tier, Verdict
 
-HIGHLIGHTS = 0.15  # the share of the keepers
 _KEPT = "kept to reach the number asked for"
 _LEFT = "beyond the number asked for"
 
@@ -20,7 +20,9 @@ def with_highlights(verdicts: Sequence[Verdict], order: Iterable[str], count: in
     """The first keepers in this order are outstanding."""
     keepers = {verdict.photo for verdict in verdicts if verdict.bucket is Bucket.KEEP}
     first = set(
-        [id for id in order if id in keepers][: int(len(keepers) * HIGHLIGHTS + 0.5) if count is None else count]
+        [id for id in order if id in keepers][
+            : int(len(keepers) * RULES.gallery.highlights + 0.5) if count is None else count
+        ]
     )
     tiers = {id: Tier.OUTSTANDING if id in first else Tier.KEEP for id in keepers}
     return [

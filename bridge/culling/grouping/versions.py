@@ -13,7 +13,7 @@ def colour_twins(shots: Sequence[Shot]) -> dict[Shot, Shot]:
     """For each black-and-white photo that has one, the colour photo of the same picture."""
     rules = RULES.likeness
     described = [shot for shot in shots if shot.features.embedding.layout.any() and not shot.burst and not shot.series]
-    grey = np.array([shot.features.style.monochrome > 0.5 for shot in described], bool)
+    grey = np.array([shot.features.style.is_grey for shot in described], bool)
     if grey.all() or not grey.any():
         return {}
     light = np.array([shot.features.embedding.layout[2::3] for shot in described], np.float32)

@@ -79,7 +79,7 @@ def casts(stack: Sequence[Shot]) -> list[Cast]:
 def posed_in(stack: Sequence[Cast]) -> list[bool]:
     """For each frame, whether to judge it as a pose: one of its stack is, and it is no key moment between poses."""
     posing = any(cast.posing for cast in stack)
-    return [cast.posing or (posing and all(one.weight < 3 for one in cast.happening.named)) for cast in stack]
+    return [cast.posing or (posing and not any(one.is_key for one in cast.happening.named)) for cast in stack]
 
 
 def _cast(shot: Shot, persons: np.ndarray, principals: set[int]) -> Cast:

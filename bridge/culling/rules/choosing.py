@@ -26,6 +26,7 @@ class ChoiceRules:
 class GalleryRules:
     """What a photo adds to a gallery, in points."""
 
+    highlights: float = 0.15  # the share of the keepers that are highlights
     quality: float = 1.5  # for each log-odds of its score
     best_quality: float = 3.0  # above it, one photo is as good as another and variety decides
     maybe: float = 2.0  # taken off a photo that has a fault; the only photo of a key moment or person outweighs it

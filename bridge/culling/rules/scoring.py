@@ -28,6 +28,7 @@ class TraitRules:
 
     murkier: float = 0.2  # doublings of blur or noise past which a frame's faces no longer compare with its rivals'
 
+    hidden_face: float = 0.5  # for any face that a pose has lost; the share of its faces that are lost is added
     chance_face: float = 0.4  # of a hidden face in a pose, which is what one costs in a crowd or an embrace
     excused_blink: tuple[float, float] = (0.4, 0.9)  # what excused closed eyes weigh in a candid and in a posed series
     other_blink: float = 0.6  # and on someone who stands beside the key people
@@ -54,10 +55,15 @@ class TraitRules:
     harsh: Scale = Scale(0.25, 0.15)  # from the middle to the highlights of a face, as in patches of sun
     veil: Scale = Scale(0.4, 0.2)  # the darkest level in a face, which flare lifts
     same_exposure: tuple[float, float] = (0.15, 0.25)  # stops under and over a stack's best frame that do not show
+    ideal_levels: tuple[float, float] = (0.92, 0.45)  # the brightest and the middle level of a stack's best frame
+    exposure_costs: tuple[float, float] = (7.0, 0.1)  # in stops: for an all-white frame, and a doubling of the middle
+    burning: Scale = Scale(-0.04, 0.1)  # the further share that is white, by which a lighter frame counts in full
+    most_lifted: float = 0.3  # the least that a dark frame's brightest level counts as, when its noise is scaled up
 
     small_people: float = 0.025  # of the frame; each halving below it makes them harder to make out
     body: tuple[float, float] = (1.8, 9.0)  # how far a body reaches beside and below its face, in the face's size
     blocked: Scale = Scale(0.03, 0.1)  # of the frame, by which faceless people in front outweigh those whose face shows
+    most_blocked: float = 1.5  # a back that fills the frame is no worse than one that hides the people
 
     # Matters of taste, centred on the sets that the built-in weights were fitted on.
     closeness: Scale = Scale(0.5, 0.2)  # the root of the subject's share of the frame

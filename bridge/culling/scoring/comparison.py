@@ -59,9 +59,9 @@ def _compare_counts(stack: Sequence[Shot], people: Sequence[Cast], rows: list[di
         fuller = [place for place, more in enumerate(legible) if more > count]
         if cast.happening.may_be("tender", "action", "detail") and not cast.posing:
             # A face is hidden in an embrace or a tackle, so only frames of the very same picture compare.
-            fuller = [place for place in fuller if np.array_equal(stack[place].features.scene, shot.features.scene)]
+            fuller = [place for place in fuller if np.all(stack[place].features.scene == shot.features.scene)]
         elif len(cast.people) < most and (most <= 2 or posed):  # in a crowd, faces come and go
-            row["face_missing"] = 0.5 + (most - len(cast.people)) / most
+            row["face_missing"] = RULES.traits.hidden_face + (most - len(cast.people)) / most
         if fuller:
             row.setdefault("face_missing", RULES.traits.chance_face * (1 - count / max(legible)))
             for name, worse in _FACE_TRAITS.items():
@@ -100,9 +100,11 @@ def _compare_light(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:
     """Within a stack the scene is the same, so the best exposure fills the range and burns out least."""
     levels = Levels(*np.transpose([shot.features.exposure.frame for shot in stack]))
     stops = exposure_stops(levels)
-    unused = np.maximum(0, 2.2 * np.log2(0.92 / (levels.brightest + 0.01)))  # stops left above the highlights
-    best = np.argmin(unused + 7 * levels.white + 0.1 * np.abs(np.log2(levels.middle / 0.45 + 0.05)))
-    under, over = RULES.traits.same_exposure
+    rules = RULES.traits
+    (brightest, middle), (by_white, by_middle) = rules.ideal_levels, rules.exposure_costs
+    unused = np.maximum(0, 2.2 * np.log2(brightest / (levels.brightest + 0.01)))  # stops left above the highlights
+    best = np.argmin(unused + by_white * levels.white + by_middle * np.abs(np.log2(levels.middle / middle + 0.05)))
+    under, over = rules.same_exposure
     for row, stop, spare, white in zip(rows, stops, unused, levels.white, strict=True):
         row["darker"] = max(0.0, (stops[best] - stop + spare - unused[best]) / 2 - under)
-        row["more_blown"] = max(0.0, stop - stops[best] - over) * min(1.0, 0.4 + 10 * (white - levels.white.min()))
+        row["more_blown"] = max(0.0, stop - stops[best] - over) * min(1.0, rules.burning.of(white - levels.white.min()))

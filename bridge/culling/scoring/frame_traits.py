@@ -19,7 +19,7 @@ def own_traits(features: PhotoFeatures, cast: Cast, posed: bool) -> Traits:
     traits = _focus(features, cast) | _light(features) | _composition(features) | _colour(features)
     if happening.is_of("detail"):
         traits.pop("subject_cut", None)  # a close-up fills its frame
-    telling = (moment for moment in happening.named if moment.weight > 2 or moment.is_affection)
+    telling = (moment for moment in happening.named if moment.is_key or moment.is_affection)
     traits["moment"] = max(map(happening.sureness, telling), default=0)
     traits |= {f"shows {moment.name}": 1 for moment in happening.named} | {"peak": happening.peak}
     if happening.is_of("action"):
@@ -42,7 +42,7 @@ def _focus(features: PhotoFeatures, cast: Cast) -> Traits:
         blur = math.sqrt(blur * least.likely)  # the mask only guesses which thing the picture is of
     elif cast.posing and (cast.counts.sum() <= 2 or not cast.happening.named or cast.happening.is_of("posed")):
         blur = math.sqrt(blur * sharpness.faces.likely[cast.counts].max())  # all who pose should be sharp
-    white = max(0.3, np.fmin(features.exposure.frame.brightest, 1))  # brightening lifts noise too
+    white = max(RULES.traits.most_lifted, np.fmin(features.exposure.frame.brightest, 1))  # brightening lifts noise too
     overall = _doublings(least.estimate, sharpness.limit)
     return {
         "blur": _doublings(blur, sharpness.limit),
@@ -147,7 +147,7 @@ def _blocked(features: PhotoFeatures) -> float:
     feet = max(np.flatnonzero((people & with_face).any(axis=1)), default=0)
     in_front = people[min(feet + 2, len(people) - 1) :].any(axis=0)
     excess = np.mean(people & ~with_face & in_front) - np.mean(people & with_face)
-    return min(RULES.traits.blocked.above(float(excess)), 1.5)
+    return min(RULES.traits.blocked.above(float(excess)), RULES.traits.most_blocked)
 
 
 def _composition(features: PhotoFeatures) -> Traits:
