@@ -1,15 +1,17 @@
-"""The darktable plugin on a wedding of RAW+JPEG pairs, in a real darktable with the real daemon.
+"""The darktable plugin on a wedding of RAW+JPEG pairs, in a real darktable.
 
     python -m benchmarks.darktable_plugin [FRAMES] [--all]
 
-It times a cull of the imported wedding against darktable's own import of it. `--all` times every button, also in a
-library ten times as large, whose other photos are rows without files. Each row includes what the background task then
-does.
+It times darktable's own import of the wedding, its cull, and how long the plugin then takes to apply that. `--all`
+times every button, also in a library ten times as large, whose other photos are rows without files. The seconds are
+those until the plugin says that it is done. The CPU time includes what darktable and the background task go on to do.
 """
 
 import argparse
 import os
 import sqlite3
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -25,9 +27,10 @@ from tests.support.editor_shoots import frame
 
 PATIENCE = 3600
 IDLE_SECONDS = 10
+IDLE_SHARE = 0.25  # of a core
 SETTINGS = ("lua/cullbridge/start_daemon=FALSE",)
 
-IMPORT = 'require("cb_darktable").import(...)'
+IMPORT = 'require("cb_panel").actions.catalog:import(...)'
 RATE = """local ids = require("cb_darktable").within(...)
 for index = 1, #ids, 40 do
   require("cb_collection").expect(#ids)
@@ -41,21 +44,30 @@ local image = id and dt.database.get_image(id)
 return image and (image.red or image.yellow or image.green)"""
 
 
-def timed(editor: Darktable, daemon: Daemon, name: str, work: Callable[[], object]) -> float:
-    """Gives darktable's CPU seconds."""
+def come_to_rest(editor: Darktable, daemon: Daemon | None) -> float:
+    """Gives darktable's CPU seconds so far."""
+    state = 'return { os.clock(), #dt.collection > 0 and not require("cb_panel").actions.catalog.busy }'
+    cpu = 0.0
+    while True:
+        time.sleep(2)
+        before, (cpu, is_free) = cpu, editor.run(state, seconds=PATIENCE)
+        cursor = editor.run('return require("cb_darktable").get("cursor")', seconds=PATIENCE)
+        if (
+            is_free
+            and cpu - before < 2 * IDLE_SHARE
+            and (not daemon or cursor == f"[{daemon.get('status')['cursor']}]")
+        ):
+            return cpu
 
-    def caught_up() -> bool:
-        time.sleep(0.5)
-        cursor = editor.run('return #dt.collection > 0 and require("cb_darktable").get("cursor")', seconds=PATIENCE)
-        return cursor == f"[{daemon.get('status')['cursor']}]"
 
+def timed(editor: Darktable, daemon: Daemon | None, name: str, work: Callable[[], object]) -> tuple[float, float]:
+    """Gives the seconds, and darktable's CPU seconds."""
     cpu, began = editor.run("return os.clock()", seconds=PATIENCE), time.perf_counter()
     work()
     seconds = time.perf_counter() - began
-    until(caught_up, PATIENCE)
-    cpu = editor.run("return os.clock()") - cpu
+    cpu = come_to_rest(editor, daemon) - cpu
     print(f"{name:32}{seconds:8.1f}{cpu:8.1f}", flush=True)
-    return cpu
+    return seconds, cpu
 
 
 def day(editor: Darktable, daemon: Daemon, library: Path, live: Path) -> None:
@@ -101,17 +113,24 @@ def multiply(config: Path, library: Path, copies: int) -> None:
             file.writelines(f"{int(id) + copy * step}\t{record}\n" for id, record in records.items())
 
 
-def culling(editor: Darktable, daemon: Daemon, library: Path, files: list[Path]) -> None:
+def applying(editor: Darktable, library: Path, files: list[Path]) -> None:
     def own_import() -> None:
         editor.run("for _, folder in ipairs(...) do dt.database.import(folder) end", sorted({f.parent for f in files}))
         until(lambda: time.sleep(0.5) or editor.run("return #dt.database") == len(files), PATIENCE)
-        editor.run('require("cb_collection").show_folder(...)', library)
+        editor.run('require("cb_collection").show_folder(...)', library, seconds=PATIENCE)
 
-    floor = timed(editor, daemon, "darktable's own import", own_import)
+    def apply() -> None:
+        said = editor.press("apply sidecars", seconds=PATIENCE)
+        assert said == f"{len(files)} of {len(files)} photos have a verdict.", said
+
+    floor = timed(editor, None, "darktable's own import", own_import)
     editor.select(library)
-    cost = timed(editor, daemon, "cull selection", lambda: editor.press("cull selection", seconds=PATIENCE))
-    print(f"The cull takes darktable {cost / floor:.2f} times the CPU of its import.")
-    timed(editor, daemon, "apply sidecars, with no change", lambda: editor.press("apply sidecars", seconds=PATIENCE))
+    come_to_rest(editor, None)
+    cull = [sys.executable, "-m", "bridge.cli", "cull", library]
+    timed(editor, None, "the cull, outside darktable", lambda: subprocess.run(cull, check=True, capture_output=True))
+    cost = timed(editor, None, "applying it", apply)
+    timed(editor, None, "applying it again, unchanged", apply)
+    print(f"Applying takes {cost[0] / floor[0]:.2f} times as long as the import, and {cost[1] / floor[1]:.2f} its CPU.")
 
 
 def main(frames: int, everything: bool) -> None:
@@ -121,12 +140,13 @@ def main(frames: int, everything: bool) -> None:
         os.environ["CULLBRIDGE_HOME"] = str(folder / "home")
         files = [file for raw in weddings(library, 1, frames) for file in (raw, raw.with_suffix(".JPG"))]
         install("darktable", folder / "config")
-        with serve() as daemon:
-            print(f"{f'A library of {frames:,}':32} seconds  CPU of darktable")
+        print(f"{f'A library of {frames:,}':32} seconds  CPU of darktable")
+        if not everything:
             with darktable(folder, *SETTINGS) as editor:
-                if not everything:
-                    culling(editor, daemon, library, files)
-                    return
+                applying(editor, library, files)
+            return
+        with serve() as daemon:
+            with darktable(folder, *SETTINGS) as editor:
                 timed(editor, daemon, "the plugin's import", lambda: editor.run(IMPORT, files, seconds=PATIENCE))
                 day(editor, daemon, library, folder / "live")
             multiply(folder / "config", library, 9)

@@ -322,13 +322,15 @@ def test_a_day_with_the_daemon(plugged, folder, tmp_path, monkeypatch):
 
 
 def test_a_collapsed_groups_rating_goes_only_to_the_photo_on_show(plugged, folder, monkeypatch):
-    def press_key(names, action, element):
-        """A click on a collapsed group selects all of it."""
-        code = """local ids, action, element = ...
-        for index, id in ipairs(ids) do ids[index] = dt.database.get_image(id) end
-        dt.gui.selection(ids)
-        dt.gui.action("views/thumbtable/" .. action, 0, element, "", 1)"""
-        plugged.run(code, [plugged.look(folder, "id")[path.name] for path in names], action, element)
+    def press_key(action, element, member, value):
+        """A click on a collapsed group selects all of it. In darktable 5, a key that Lua presses can hang it."""
+        code = """local images, action, element, member, value = ...
+        for index, id in ipairs(images) do images[index] = dt.database.get_image(id) end
+        dt.gui.selection(images)
+        local window = require "cb_window"
+        if window.can_press_keys then return dt.gui.action("views/thumbtable/" .. action, 0, element, "", 1) and nil end
+        window.run(function() for _, image in ipairs(images) do image[member] = value end end)"""
+        plugged.run(code, list(plugged.look(folder, "id").values()), action, element, member, value)
 
     def corrections():
         rows = daemon.get("corrections")["corrections"]
@@ -346,19 +348,19 @@ def test_a_collapsed_groups_rating_goes_only_to_the_photo_on_show(plugged, folde
         plugged.rounds()  # after which it has forgotten what was selected
         assert plugged.shown() == {leader}
         stars, key = (4, "four") if before[leader][0] == 5 else (5, "five")
-        press_key(paths, "rating", key)
-        press_key(paths, "color label", "blue")
+        press_key("rating", key, "rating", stars)
+        press_key("color label", "blue", "blue", True)
         expected = before | {leader: (stars, "green,blue", leader)}
         until(lambda: plugged.look(folder, "stars", "label", "leader") == expected)
         until(lambda: daemon.settle() or corrections() == {paths[1]: stars})
         assert not any(any(daemon.photo(path)["own"].values()) for path in paths[::2])
         assert plugged.look(folder, "stars", "label", "leader") == expected
 
-        press_key(paths, "rating", "reject")
+        press_key("rating", "reject", "rating", -1)
         until(lambda: plugged.look(folder, "stars") == {name: row[0] for name, row in before.items()} | {leader: -1})
 
         plugged.run("dt.gui.libs.global_toolbox.grouping = false")  # now they see what they rate
-        press_key(paths, "rating", "three")
+        press_key("rating", "three", "rating", 3)
         until(lambda: corrections().get(paths[1]) == 3)
         assert set(plugged.look(folder, "stars").values()) == {3}
 

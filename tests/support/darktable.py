@@ -108,7 +108,11 @@ class Darktable:
 
     def export(self, path: Path) -> Path:
         """With the export module's button and its default settings. Gives where the file will be."""
-        self.change(path, 'dt.gui.selection { image } dt.gui.action("lib/export/export", 0, "", "", 1)')
+        code = """dt.gui.selection { image }
+        for _, name in ipairs { "export", "start export" } do -- newer versions have the second
+          dt.gui.action("lib/export/" .. name, 0, "", "", 1)
+        end"""
+        self.change(path, code)
         return path.parent / "darktable_exported" / f"{path.stem}.jpg"
 
     def select(self, folder: Path) -> None:
