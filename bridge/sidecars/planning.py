@@ -80,10 +80,6 @@ class Plan:
     def state(self) -> State:
         return self.journal.state
 
-    @property
-    def shown(self) -> Marks:
-        return self.state.marks.over(SidecarSettings().marks(self.request.verdict) if self.request.verdict else Marks())
-
     @cached_property
     def stored_journal(self) -> Stored:
         return self.journal.stored() if self.journal.history or self.journal.entries else {}
@@ -106,16 +102,7 @@ def plan(sources: Sources, request: Request, journal: Journal) -> Plan:
     history = _with_request(comparison, request)
     state, identity = comparison.state(history), request.identity or journal.identity
     if request.undo:
-        recorded = (source for source in sources.all if source.record and source.kind)
-        changes = [_undone(source, comparison.places, history) for source in recorded]
-        changes += (change for source in sources.all if source.taken_over for change in _cleared(source))
-        changes = [change for change in changes if change.after != change.before]
-        named = (
-            source.document.text("cullbridge:Photo") for source in sources.all if source.document and source.record
-        )
-        identity = identity if identity.id else Identity(next(named, ""))
-        after = replace(journal, identity=identity, key="", state=replace(state, culled=False))
-        return Plan(request, after, changes, sources.problems, sources.stamps)
+        return _undoing(sources, request, replace(journal, identity=identity, state=state), comparison.places, history)
     ours = our_marks(request.verdict, state.marks, sources.settings) if request.verdict else None
     for name in FIELDS:
         comparison.note_ours(name, getattr(ours, name, None))
@@ -126,7 +113,7 @@ def plan(sources: Sources, request: Request, journal: Journal) -> Plan:
     changes = [one for source in sources.all if source.taken_over and not source.wanted for one in _cleared(source)]
     written = {}
     for source in [source for source in sources.all if source.wanted]:
-        found, is_fresh = source.document, source.document is None
+        found = source.document
         try:
             if not comparison.is_untouched:
                 editing.refresh(sources, source)
@@ -141,21 +128,26 @@ def plan(sources: Sources, request: Request, journal: Journal) -> Plan:
         record.taken = identity.taken if identity.images else record.taken
         write_record(document, identity.id, record)
         entry = entries.get(source.path, source.entry)
-        disposable = (is_fresh or entry.disposable) and not (source.inside or request.creator or request.copyright)
+        disposable = (found is None or entry.disposable) and not (source.inside or request.creator or request.copyright)
         if document is not found or document.changed():
-            data = bytes(document)
-            changes += _set_aside(source)
-            changes.append(
-                Change(source.path, _describe(source, document), source.data, data, source.inside, disposable)
-            )
-            entry = Entry(None, entry.original, fingerprint(data), disposable, entry.darktable)
-        written[source.path] = Entry(
-            record.for_journal(), entry.original, entry.digest, entry.disposable, entry.darktable
-        )
+            data, summary = bytes(document), _describe(source, document)
+            changes += [*_set_aside(source), Change(source.path, summary, source.data, data, source.inside, disposable)]
+            entry = replace(entry, digest=fingerprint(data), disposable=disposable)
+        written[source.path] = replace(entry, record=record.for_journal())
     since = journal.since or (comparison.now if ours else 0)
     after = Journal(VERSION, identity, history, comparison.earlier, since, people, entries, sources.stamps, "", state)
     needs_commit = not comparison.is_untouched or comparison.earlier != journal.earlier
     return Plan(request, after, changes, sources.problems, sources.stamps, written, needs_commit)
+
+
+def _undoing(sources: Sources, request: Request, journal: Journal, places: Sequence[Source], history: History) -> Plan:
+    recorded = [source for source in sources.all if source.record and source.kind]
+    changes = [_undone(source, places, history) for source in recorded]
+    changes += (change for source in sources.all if source.taken_over for change in _cleared(source))
+    named = (source.document.text("cullbridge:Photo") for source in recorded if source.document)
+    identity = journal.identity if journal.identity.id else Identity(next(named, ""))
+    after = replace(journal, identity=identity, key="", state=replace(journal.state, culled=False))
+    return Plan(request, after, [one for one in changes if one.after != one.before], sources.problems, sources.stamps)
 
 
 def _with_request(comparison: rules.Comparison, request: Request) -> History:
@@ -185,9 +177,8 @@ def _entries(sources: Sources, journal: Journal) -> dict[str, Entry]:
             if source.record and digest != entry.digest:  # then the journal's copy is the later one
                 record = replace(source.record, revision=source.record.revision + 1)
             disposable = entry.disposable and digest == entry.digest
-            entries[source.path] = Entry(
-                record and record.for_journal(), entry.original, digest, disposable, entry.darktable
-            )
+            record = record and record.for_journal()
+            entries[source.path] = replace(entry, record=record, digest=digest, disposable=disposable)
     return entries
 
 

@@ -52,13 +52,10 @@ class Writer:
     def list_applied(self) -> None:
         """Brings the folders' files in line with the plans that are still `unlisted`."""
         plans, self.unlisted = self.unlisted, {}
-        lines = (
-            self.lists.lines(
-                id, (file.path for file in asked.files), asked.verdict, plan.stored_journal, asked.keywords, {}
-            )
-            for id, plan in plans.items()
-            for asked in [plan.request]
-        )
+        lines = []
+        for id, plan in plans.items():
+            asked, paths = plan.request, (file.path for file in plan.request.files)
+            lines.append(self.lists.lines(id, paths, asked.verdict, plan.stored_journal, asked.keywords, {}))
         self.lists.write(lines, {})
 
     def expect(self, metadata: Mapping[str, Metadata]) -> None:
@@ -101,7 +98,7 @@ class Writer:
     def apply(self, plan: Plan) -> Plan:
         """Gives what was really done, with the journal to store. If an editor saved meanwhile, it plans again."""
         folders = [file.folder for file in plan.request.files]
-        self._sweep(folders)
+        self.sweep(folders)
         done: dict[str, Change] = {}
         for _ in range(_ATTEMPTS):
             stamps, problems, written = dict(plan.stamps), list(plan.problems), []
@@ -133,12 +130,9 @@ class Writer:
             self.unlisted[plan.journal.identity.id] = plan
         return plan
 
-    def sweep(self, folders: Iterable[str | Path]) -> None:
-        """Removes the temporary files that a crash left."""
-        self._sweep(os.path.join(folder, "") for folder in folders)
-
-    def _sweep(self, folders: Iterable[str]) -> None:
-        for folder in set(folders) - self._swept:
+    def sweep(self, folders: Iterable[str]) -> None:
+        """Clears up after a crash."""
+        for folder in {os.path.join(folder, "") for folder in folders} - self._swept:
             self._swept.add(folder)
             with suppress(OSError):
                 files.sweep(folder, self._finder.listing(folder).names)

@@ -44,6 +44,24 @@ def test_an_editor_saves_at_the_instant_of_the_rename(raw, monkeypatch, can_exch
     assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == ["2"]
 
 
+def test_of_a_save_just_before_the_swap_and_one_just_after_it_neither_is_lost(raw, monkeypatch):
+    raw.lightroom.write_text(packet())
+    exchange = files.exchange
+
+    def between_two_saves(new, path):
+        monkeypatch.setattr(files, "exchange", exchange)
+        raw.lightroom.write_text(packet('xmp:Rating="2"'))
+        if not exchange(new, path):
+            pytest.skip("this disk cannot swap two files")
+        raw.lightroom.write_text(packet('xmp:Rating="5"'))
+        return True
+
+    monkeypatch.setattr(files, "exchange", between_two_saves)
+    cull(raw.files)
+    assert values(raw.lightroom, "Rating") == values(raw.darktable, "Rating") == ["5"]
+    assert [values(kept, "Rating") for kept in raw.file.parent.glob("*.bak")] == [["2"]]
+
+
 def test_two_runs_at_once_leave_whole_sidecars_that_are_still_ours(raw, tmp_path):
     def run(tiers):
         for tier in tiers * 10:

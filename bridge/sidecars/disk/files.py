@@ -132,7 +132,7 @@ def swap(path: str, before: bytes | None, after: bytes | None, precious: bool = 
             if (real := writable(path)) != path:
                 spare = _unused(real)
             written = _write(spare, after, precious, like=real)
-            _replace(real, before, spare, precious)
+            _replace(real, before, after, spare, precious)
             _discard(spare)
     except BaseException as error:
         _discard(spare)
@@ -184,15 +184,17 @@ def _holds(path: str, data: bytes | None) -> bool:
         return False
 
 
-def _replace(path: str, before: bytes, new: str, precious: bool) -> None:
-    # An editor may save at the last instant, so what we displace is checked, and given its name back.
+def _replace(path: str, before: bytes, after: bytes, new: str, precious: bool) -> None:
+    """An editor may save at the last instant, so what we displace is checked, and given its name back."""
+    if precious:  # flushing the new file took long enough for a save
+        _expect(path, before)
     if exchange(new, path):
-        _give_back(new, path, before)
+        _give_back(new, path, before, after)
         return
     # Windows, FAT and shares cannot swap, so it takes two renames. Saves come in bursts, and one is waited out first.
     if precious and may_be_saving(stamp(path)):
         time.sleep(SAVE_SECONDS)
-    _expect(path, before)
+        _expect(path, before)
     old = _unused(path, os.path.basename(path))
     os.rename(path, old)
     try:
@@ -200,7 +202,7 @@ def _replace(path: str, before: bytes, new: str, precious: bool) -> None:
     except BaseException:
         _put_back(old, path)
         raise
-    _give_back(old, path, before)
+    _give_back(old, path, before, after)
     _discard(old)
 
 
@@ -229,13 +231,17 @@ def _remove(path: str, before: bytes | None, aside: str) -> None:
             raise
         os.unlink(path)  # a full disk may have no room for a new name
     else:
-        _give_back(aside, path, before)
+        _give_back(aside, path, before, None)
 
 
-def _give_back(displaced: str, path: str, expected: bytes | None) -> None:
-    if not _holds(displaced, expected):
+def _give_back(displaced: str, path: str, expected: bytes | None, ours: bytes | None) -> None:
+    if _holds(displaced, expected):
+        return
+    if _holds(path, ours):
         replace_when_free(displaced, path)
-        raise Overtaken
+    else:  # they have saved yet again
+        _put_back(displaced, path)
+    raise Overtaken
 
 
 def sweep(folder: str | Path, names: Iterable[str]) -> None:

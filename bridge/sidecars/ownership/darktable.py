@@ -8,9 +8,11 @@ from bridge.sidecars.xmp import dialects
 
 
 def gave_its_default(sources: Sources, source: Source) -> bool:
-    """Whether one star here is what darktable gave on import."""
-    assert source.document
-    return dialects.only_imported(source.document) and _default_stars(sources, source) == 1
+    """Whether one star here is what darktable gave on import, and it has had no other reason to write since."""
+    document = source.document
+    assert document
+    only_imported = not (document.items("darktable:colorlabels") or dialects.edited(document))
+    return dialects.saved_by_darktable(document) and only_imported and _default_stars(sources, source) == 1
 
 
 def _default_stars(sources: Sources, source: Source) -> int:
@@ -32,9 +34,7 @@ def put_back(sources: Sources, source: Source, journal: Journal) -> bool:
     stars, label = source.spellings["stars"], source.spellings["label"]
     now = int(source.mark("stars")), " ".join(dialects.numbered_colours(label.get(document)[0]))
     written = {field: baseline for field, baseline in source.baselines.items() if baseline.replaced}
-    gone = {
-        f for f, b in written.items() if source.spellings[f].checksum(source.spellings[f].get(document)) != b.checksum
-    }
+    gone = {field for field, baseline in written.items() if source.checksum(field) != baseline.checksum}
     is_default = now == (_default_stars(sources, source), "")
     if entry.darktable:
         # One mark alone that returns is a choice, unless that makes all of it what darktable gives by itself.

@@ -8,11 +8,9 @@ import base64
 import os
 import zlib
 from dataclasses import dataclass, field, replace
-from functools import cache
 from typing import Any, TypedDict, cast
 
 import xxhash
-from pydantic import TypeAdapter
 
 from bridge.errors import CullbridgeError
 from bridge.photos.stamps import Stamp, stamp
@@ -20,7 +18,7 @@ from bridge.sidecars.marks import Mark, Marks, State
 from bridge.sidecars.names import File
 from bridge.sidecars.ownership.choices import Choice, History, Origin
 from bridge.sidecars.xmp import format1
-from bridge.sidecars.xmp.record import NamedRegion, Record
+from bridge.sidecars.xmp.record import NamedRegion, Record, as_json
 
 VERSION = 2
 
@@ -89,25 +87,10 @@ class Journal:
     state: State = _NO_STATE
 
     def stored(self) -> Stored:
-        stored = _json().dump_python(self, mode="json", exclude_defaults=True, exclude={"entries", "stamps"})
+        stored = as_json(Journal).dump_python(self, mode="json", exclude_defaults=True, exclude={"entries", "stamps"})
         # These two go apart, since a file name need not be valid text.
-        entries = _entries_json().dump_python(list(self.entries.values()), mode="json", exclude_defaults=True)
+        entries = as_json(list[Entry]).dump_python(list(self.entries.values()), mode="json", exclude_defaults=True)
         return cast(Stored, stored | {"entries": dict(zip(self.entries, entries, strict=True)), "stamps": self.stamps})
-
-
-@cache
-def _json() -> TypeAdapter[Journal]:
-    return TypeAdapter(Journal)
-
-
-@cache
-def _entries_json() -> TypeAdapter[list[Entry]]:
-    return TypeAdapter(list[Entry])
-
-
-@cache
-def _choices_json() -> TypeAdapter[dict[str, Choice]]:
-    return TypeAdapter(dict[str, Choice])
 
 
 def load(stored: Stored | None) -> Journal:
@@ -115,7 +98,7 @@ def load(stored: Stored | None) -> Journal:
         return Journal(VERSION)
     if stored["version"] > VERSION:
         raise CullbridgeError("a newer Cullbridge wrote the journal; update Cullbridge")
-    return _json().validate_python(stored) if stored["version"] == VERSION else _from_version1(dict(stored))
+    return as_json(Journal).validate_python(stored) if stored["version"] == VERSION else _from_version1(dict(stored))
 
 
 def state_of(stored: Stored | None) -> State:
@@ -130,7 +113,7 @@ def choices_in(stored: Stored) -> dict[str, Choice]:
     """The photographer's choices, without the cost of loading the rest."""
     if stored.get("version") != VERSION:
         return (load(stored).history or History()).own
-    return _choices_json().validate_python(stored.get("history", {}).get("own", {}))
+    return as_json(dict[str, Choice]).validate_python(stored.get("history", {}).get("own", {}))
 
 
 def is_untouched(stamps: dict[str, Stamp]) -> bool:

@@ -4,7 +4,6 @@ Another capture time alone does not say so, since editors also save a corrected 
 """
 
 import math
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -13,6 +12,7 @@ from pathlib import PureWindowsPath
 from bridge.errors import PhotoError
 from bridge.photos.stamps import UNKNOWN, stamp
 from bridge.sidecars.embedded.read import exposure_time
+from bridge.sidecars.names import File
 from bridge.sidecars.ownership.journal import Journal, files_of
 from bridge.sidecars.ownership.sources import Source, Sources
 
@@ -54,8 +54,8 @@ def describes_another(source: Source, sidecars: Sequence[Source], taken: float |
 
 def was_there_first(source: Source, sources: Sources, journal: Journal) -> bool:
     """The photo has been renamed, and this sidecar, which it did not have, is older than our last look at it."""
-    folder = os.path.dirname(source.path)
-    renamed = any(os.path.dirname(old) == folder and old not in sources.stamps for old in files_of(journal.stamps))
+    file, left = source.files[0], (File.at(path) for path in files_of(journal.stamps) if path not in sources.stamps)
+    renamed = any((old.folder, old.suffix) == (file.folder, file.suffix) for old in left)
     times = [seen[0] for seen in journal.stamps.values() if seen]
     return renamed and UNKNOWN not in journal.stamps.values() and source.saved < max(times, default=0)
 

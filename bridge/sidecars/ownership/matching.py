@@ -143,13 +143,10 @@ def _is_restored(sources: Sources, source: Source, journal: Journal) -> bool:
 
 def _without_lost_marks(source: Source, record: Record) -> Record:
     """The sidecar was saved without our namespace. A mark of ours that went with it was not cleared on purpose."""
-    assert source.document
     undone = source.data == source.entry.original_bytes
     for field, baseline in record.marks.items():
-        spelling = source.spellings[field]
-        values = spelling.get(source.document)
-        if spelling.checksum(values) != baseline.checksum and (undone or not any(values)):
-            record.marks[field] = Baseline(spelling.checksum(values), baseline.own if undone else None)
+        if source.checksum(field) != baseline.checksum and (undone or not any(source.values(field))):
+            record.marks[field] = Baseline(source.checksum(field), baseline.own if undone else None)
     return Record(record.dialect, record.revision, marks=record.marks) if undone else record
 
 

@@ -92,8 +92,7 @@ class Comparison:
             return
         put_back = darktable.put_back(self._sources, source, self._journal)
         for field, spelling in source.spellings.items():
-            values = spelling.get(source.document) if source.document else spelling.blank
-            baseline = source.baselines.get(field)
+            values, baseline = source.values(field), source.baselines.get(field)
             if baseline is None and not any(values):
                 continue
             checksum = spelling.checksum(values)

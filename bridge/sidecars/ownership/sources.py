@@ -20,7 +20,7 @@ from bridge.sidecars.ownership.journal import Entry
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.xmp import format1
 from bridge.sidecars.xmp.dialects import DARKTABLE, DATES, LIGHTROOM, Spelling, seconds, spellings
-from bridge.sidecars.xmp.packet import Document
+from bridge.sidecars.xmp.packet import Document, Value
 from bridge.sidecars.xmp.parsing import is_blank
 from bridge.sidecars.xmp.record import Record, read_record
 
@@ -55,9 +55,15 @@ class Source:
     set_aside: str = ""  # if some of those were the photographer's, where it is first copied to
     unproven: bool = False  # it is new to us, and nothing shows that it was saved for this photo
 
-    def mark(self, name: str) -> Mark:
+    def values(self, name: str) -> list[Value]:
         spelling = self.spellings[name]
-        return spelling.decode(spelling.get(self.document) if self.document else spelling.blank)
+        return spelling.get(self.document) if self.document else spelling.blank
+
+    def mark(self, name: str) -> Mark:
+        return self.spellings[name].decode(self.values(name))
+
+    def checksum(self, name: str) -> str:
+        return self.spellings[name].checksum(self.values(name))
 
     def capture_time(self) -> float | None:
         texts = map(self.document.text, DATES) if self.document else ()
@@ -65,8 +71,7 @@ class Source:
 
     def has_marks(self, baselines: Baselines) -> bool:
         """These, and no others."""
-        held = {name: spelling.get(self.document) for name, spelling in self.spellings.items() if self.document}
-        now = {name: self.spellings[name].checksum(values) for name, values in held.items() if any(values)}
+        now = {name: self.checksum(name) for name in self.spellings if any(self.values(name))}
         return now == {name: baseline.checksum for name, baseline in baselines.items()}
 
 

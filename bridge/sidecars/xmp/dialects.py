@@ -164,11 +164,6 @@ def saved_by_darktable(document: Document) -> bool:
     return bool(document.text("darktable:xmp_version") or document.text("darktable:import_timestamp"))
 
 
-def only_imported(document: Document) -> bool:
-    """darktable wrote this on import, with its default of one star, and has had no other reason to write since."""
-    return saved_by_darktable(document) and not document.items("darktable:colorlabels") and not edited(document)
-
-
 def edited(document: Document) -> bool:
     """Developed or exported. Both editors also save their defaults, and those do not count."""
     if saved_by_darktable(document):

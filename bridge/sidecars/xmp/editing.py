@@ -54,20 +54,15 @@ def _spoken(marks: Marks, dialect: str) -> dict[str, Mark | None]:
     return {"stars": REJECT if marks.flag == REJECT else marks.stars, "label": label}
 
 
-def open_packet(sources: Sources, source: Source) -> tuple[Document, Record]:
-    """The source's packet and record, begun if it has none."""
+def write(sources: Sources, places: Sequence[Source], source: Source, content: Content) -> None:
     if source.document is None:
         source.document = new_sidecar.begin(sources, source)
         source.record = Record(source.dialect, created=source.document.digest())
         source.baselines = source.record.marks
     source.record = source.record or Record(source.dialect, marks=source.baselines)
-    if source.inside and not source.record.inside:
-        source.record.inside = metadata_of(source.path).digest
-    return source.document, source.record
-
-
-def write(sources: Sources, places: Sequence[Source], source: Source, content: Content) -> None:
-    document, record = open_packet(sources, source)
+    document, record = source.document, source.record
+    if source.inside and not record.inside:
+        record.inside = metadata_of(source.path).digest
     if source.claims:
         format1.remove(document)
     theirs = _theirs(places, source, content.own)
@@ -95,11 +90,10 @@ def _write_mark(source: Source, field: str, value: Mark | None, own: Choices) ->
             return
         values, replaced = replaced, None
     else:
-        present = spelling.get(source.document)
         if given and replaced is None and given.value == value and field in own and own[field].value == value:
             return  # they have given the same mark here themselves
         values = spelling.blank if value is None else spelling.encode(value)
-        replaced = present if replaced is None else replaced
+        replaced = source.values(field) if replaced is None else replaced
         if given and given.origin not in (Origin.FOUND, Origin.UNPROVEN) and field in own and own[field].value is None:
             given, replaced = None, spelling.blank  # they took it back, so undo must not bring it again
     spelling.put(source.document, values)

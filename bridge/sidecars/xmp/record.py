@@ -5,7 +5,7 @@ Editors copy all of a sidecar into their exports, so no verdict is kept here.
 
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -49,9 +49,9 @@ class Record:
 
 
 @cache
-def _json() -> TypeAdapter[Record]:
+def as_json(kind: Any) -> TypeAdapter[Any]:
     """Built when first needed: a run with nothing to write is spared it."""
-    return TypeAdapter(Record)
+    return TypeAdapter(kind)
 
 
 def read_record(document: Document) -> Record | None:
@@ -59,7 +59,7 @@ def read_record(document: Document) -> Record | None:
     if version not in ("", VERSION):
         raise PhotoError("a newer Cullbridge wrote it; update Cullbridge")
     try:
-        return _json().validate_json(document.text("cullbridge:Record")) if version else None
+        return as_json(Record).validate_json(document.text("cullbridge:Record")) if version else None
     except ValidationError:
         return None  # then every mark counts as the photographer's, which loses nothing
 
@@ -74,4 +74,4 @@ def write_record(document: Document, photo: str, record: Record) -> None:
 
 
 def _text(record: Record) -> str:
-    return _json().dump_json(record, exclude_defaults=True).decode()
+    return as_json(Record).dump_json(record, exclude_defaults=True).decode()
