@@ -14,6 +14,7 @@ from bridge.pipeline.session import Session
 from bridge.pipeline.shoots.notices import Spans, clock_notices, why_several
 from bridge.sidecars.ownership.buckets import placement
 from bridge.store.corrections import photo_state
+from bridge.store.notes import read_shoot
 from bridge.store.people import PeopleStore, joined
 from bridge.store.photos import Photo
 from bridge.store.store import Store
@@ -34,6 +35,7 @@ class Overview:
         self._moments: Counter[str] = Counter()  # the keepers that show each; 0 if only other photos do
         self._shoots = self._parts = self._parts_covered = 0
         self._empty: list[str] = []
+        self._quotas: list[int] = []
 
     def add_shoot(self, session: Session, shoot: str, photos: Sequence[Photo]) -> None:
         kept, usable = set(), set()
@@ -49,6 +51,8 @@ class Overview:
         self._shoots += 1
         self._photos += len(photos)
         self.keepers += len(kept)
+        if (quota := read_shoot(session.store, shoot).keep) is not None:
+            self._quotas.append(quota)
         chapters = last_gallery(session, shoot)[1]
         self._parts += len({chapters[id] for id in usable & chapters.keys()})
         self._parts_covered += len({chapters[id] for id in kept & chapters.keys()})
@@ -62,6 +66,10 @@ class Overview:
         if self._photos and wanted not in (None, self.keepers):
             self.remarks.append(f"That is as near to {wanted:,} keepers as these photos, and your own choices, allow.")
         spans, advise = self._spans.all.values(), self.on_command_line
+        if self._quotas and not keep:
+            which = "this shoot" if self._shoots == 1 else f"{len(self._quotas):,} of these shoots"
+            said = f"You asked earlier for {counted(sum(self._quotas), 'keeper')} in {which}, and that still holds."
+            self.remarks.append(f"{said} --keep auto lifts it." if advise else said)
         if several := why_several(spans):
             self.remarks.append(f"{several} --one-shoot makes them one job." if advise else several)
         for notice in clock_notices(session, spans):
