@@ -165,3 +165,12 @@ def test_eyes_that_are_too_blurred_to_read_do_not_lead_a_stack():
 def test_a_soft_face_with_open_eyes_scores_no_worse_for_a_soft_picture_around_it():
     scores = [judged(shot("a", face(blur=1.4), sharpest=sharpest))["a"].score for sharpest in (1.0, 1.4)]
     assert scores[0] == scores[1]
+
+
+def test_burnt_highlights_hide_a_slight_softness_but_not_a_plain_one():
+    def leader(blur):
+        burnt, plain = shot("burnt", face(blur=0.3), sharpest=0.3), shot("plain", face(blur=blur), sharpest=blur)
+        burnt.analysis["exposure"]["frame"] = np.array([0.04, 0.16, 0.66, 1, 1, 0, 0.06], np.float32)
+        return min(judged(burnt, plain).values(), key=lambda verdict: verdict.rank).photo
+
+    assert (leader(0.55), leader(1.1)) == ("plain", "burnt")

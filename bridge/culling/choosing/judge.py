@@ -55,7 +55,7 @@ def judge_stack(shots: Sequence[Shot], stack_id: str, profile: Profile, leader: 
 
 def _ranked(frames: list[Contender], leader: str | None) -> list[Contender]:
     """By score, but a fault goes behind, and shut eyes go behind every frame that shows them open."""
-    faces_show = median_high(frame.cast.legible for frame in frames) > 0
+    faces_show = median_high([frame.cast.legible for frame in frames if not frame.fatal] or [0]) > 0
 
     def merit(frame: Contender) -> tuple[bool, bool, float]:
         # A frame whose faces are lost or smeared is not sound merely because no fault can be read in them.

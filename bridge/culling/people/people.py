@@ -118,7 +118,7 @@ def _cast(shot: Shot, persons: np.ndarray, principals: set[int]) -> Cast:
     )
     sharpness = features.sharpness
     # Open eyes have more detail than any other part of a face. If they show less, "open" is only a guess.
-    blank = ~shut & (sharpness.eyes.at_least > rules.blank_eyes * sharpness.faces.estimate)
+    blank = (closed < rules.closed) & (sharpness.eyes.at_least > rules.blank_eyes * sharpness.faces.estimate)
     smeared = (sharpness.face_blur > rules.smeared) | blank
     return Cast(persons, counts, key & counts, weight, closed, smeared, looking, excuse, bool(posing), found)
 

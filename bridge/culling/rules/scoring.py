@@ -27,6 +27,7 @@ class TraitRules:
     noise: Scale = Scale(1, 3.5)  # in levels of 255
 
     murkier: float = 0.2  # doublings of blur or noise past which a frame's faces no longer compare with its rivals'
+    clipping: float = 0.3  # likewise in stops of burnt highlights
 
     hidden_face: float = 0.5  # for any face that a pose has lost; the share of its faces that are lost is added
     chance_face: float = 0.4  # of a hidden face in a pose, which is what one costs in a crowd or an embrace

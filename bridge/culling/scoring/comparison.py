@@ -22,8 +22,8 @@ def compare(stack: Sequence[Shot], people: Sequence[Cast], rows: list[dict[str, 
     """Adds them to `rows`, which hold each frame's own traits."""
     _compare_eyes(stack, people, rows)
     _compare_counts(stack, people, rows)
-    _compare_clarity(people, rows)
     _compare_light(stack, rows)
+    _compare_clarity(people, rows)
     _compare_pace(stack, rows)
     for row, softer in zip(rows, full_focus.softer(stack, people).tolist(), strict=True):
         row["softer_eyes"] = softer
@@ -69,14 +69,16 @@ def _compare_counts(stack: Sequence[Shot], people: Sequence[Cast], rows: list[di
 
 
 def _compare_clarity(people: Sequence[Cast], rows: list[dict[str, float]]) -> None:
-    """Nor by blur or noise, which change how a face reads. Only a real blink is worse than those."""
-    murk = np.array([(row.get("blur", 0), row.get("noise", 0)) for row in rows])
-    own = [dict(row) for row in rows]
+    """Nor by blur, noise or burnt highlights, which change how all else reads. Only a real blink is worse."""
+    rules, own = RULES.traits, [dict(row) for row in rows]
+    murk = np.array([[row.get(name, 0) for name in ("blur", "noise", "more_blown")] for row in rows])
     for row, mine in zip(rows, murk, strict=True):
-        gaps, least = mine - murk, RULES.traits.murkier
-        clear = np.flatnonzero((gaps.max(axis=1) > least) & (gaps.min(axis=1) > -least)).tolist()
+        blur, noise, blown = (mine - murk).T
+        murkier = (np.maximum(blur, noise) > rules.murkier) & (np.minimum(blur, noise) > -rules.murkier)
+        clipped = (blown > rules.clipping) & (blur > -rules.slight)  # which hides noise and a slight blur, but no more
+        clear = np.flatnonzero(murkier | clipped).tolist()
         if clearer := [own[place] for place in clear if not people[place].blinking.any()]:
-            for name in ("overall_blur", *_FACE_TRAITS):
+            for name in ("overall_blur", "noise", *_FACE_TRAITS):
                 worse = _FACE_TRAITS.get(name, max)
                 row[name] = worse(row.get(name, 0), median(other.get(name, 0) for other in clearer))
 
