@@ -1,17 +1,18 @@
 """Which photos of a folder to export: by bucket, by stars or by name. The photographer's own marks count first."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
-from bridge.library import CullOptions, Failure, Session, cull, gather, write_sidecars
-from bridge.photos.scan import scan
+from bridge.library import Analyser, CullOptions, Failure, Session, cull, write_sidecars
 from bridge.sidecars.marks import REJECT
 from bridge.sidecars.ownership.buckets import placement
 from bridge.store.corrections import photo_state
 from bridge.store.photos import Capture, Photo
 from bridge.transfer.name_list import Matches, match_names
+
+_PHOTOS_AT_ONCE = 1000
 
 
 class Wanted(StrEnum):
@@ -34,11 +35,11 @@ def choose(
     session: Session, folder: Path, buckets: Collection[Wanted] = (), stars: int | None = None, names: str | None = None
 ) -> ExportChoice:
     """The photos that meet every condition, or without any the keepers. Nothing is written to the folder."""
-    found = scan([folder])
-    captures, failures = gather(session, found.files)
-    choice = ExportChoice(
-        captures, failures=[*(Failure(str(path), cause) for path, cause in found.unreadable), *failures]
-    )
+    choice = ExportChoice(captures := [])
+    for part, failures in Analyser(session, only=[]).parts([folder]):
+        captures += part
+        choice.failures += failures
+    captures.sort(key=lambda capture: capture.path)
     if names is not None:
         choice.matches = match_names(names, {capture.id: capture.files for capture in captures})
         named = set(choice.matches.ids)
@@ -47,28 +48,28 @@ def choose(
     elif not buckets and stars is None:
         buckets = [Wanted.KEEP]
     if stars or (buckets and Wanted.ALL not in buckets):
-        photos, unculled = _as_marked_now(session, folder, choice)
-        meeting = {photo.id for photo in photos if _meets(session, photo, buckets, stars or 0)}
+        photos = _as_marked_now(session, folder, choice)
+        meeting = {photo.id: unculled for photo, unculled in photos if _meets(session, photo, buckets, stars or 0)}
         choice.captures = [capture for capture in choice.captures if capture.id in meeting]
-        choice.unculled = len(meeting & unculled)
+        choice.unculled = sum(meeting.values())
     return choice
 
 
-def _as_marked_now(session: Session, folder: Path, choice: ExportChoice) -> tuple[list[Photo], set[str]]:
-    """With the verdicts that their sidecars show, and whatever an editor has saved since the cull."""
-    stored = session.store.photos.get(capture.id for capture in choice.captures)
-    culled = [replace(photo, capture=replace(one, digest=photo.capture.digest))
-              for one in choice.captures if (photo := stored.get(one.id)) and photo.verdict]  # fmt: skip
-    photos = [outcome.photo for outcome in write_sidecars(session, culled, dry_run=True)]
-    if unculled := {capture.id for capture in choice.captures}.difference(photo.id for photo in culled):
-        for result in cull(session, [folder], CullOptions(dry_run=True)):
-            if isinstance(result, Failure):
-                choice.failures += [result] * (result not in choice.failures)
-            elif result.photo.id in unculled:
-                photos.append(result.photo)
-                if not any(change.action == "create" for change in result.changes):
-                    unculled.remove(result.photo.id)  # it was culled on another computer
-    return photos, unculled
+def _as_marked_now(session: Session, folder: Path, choice: ExportChoice) -> Iterator[tuple[Photo, bool]]:
+    """With the verdicts that their sidecars show, or an editor has saved since, and whether each is unculled."""
+    unculled = {capture.id for capture in choice.captures}
+    for start in range(0, len(choice.captures), _PHOTOS_AT_ONCE):
+        captures = choice.captures[start : start + _PHOTOS_AT_ONCE]
+        stored = session.store.photos.get(capture.id for capture in captures)
+        culled = [replace(photo, capture=replace(one, digest=photo.capture.digest))
+                  for one in captures if (photo := stored.get(one.id)) and photo.verdict]  # fmt: skip
+        unculled.difference_update(photo.id for photo in culled)
+        yield from ((outcome.photo, False) for outcome in write_sidecars(session, culled, dry_run=True))
+    for result in cull(session, [folder], CullOptions(dry_run=True)) if unculled else ():
+        if isinstance(result, Failure):
+            choice.failures += [result] * (result not in choice.failures)
+        elif result.photo.id in unculled:  # if it lacks no sidecar, it was culled on another computer
+            yield result.photo, any(change.action == "create" for change in result.changes)
 
 
 def _meets(session: Session, photo: Photo, buckets: Collection[Wanted], stars: int) -> bool:

@@ -71,7 +71,7 @@ def test_a_second_cameras_frames_fall_into_place_by_its_corrected_clock(browser,
             expect(page.locator(".verdict")).to_contain_text(re.compile("10:10:00.*moved by .1:00:00"))
 
 
-@pytest.mark.skipif(FIREFOX, reason="Playwright does not hear of downloads in a stock Firefox")
+@pytest.mark.skipif(FIREFOX, reason="Firefox does not tell Playwright of a download that a script made")
 def test_an_offered_crop_is_shown_and_exported(browser, daemon, tmp_path):
     wall = np.random.default_rng(0).integers(150, 159, (1000, 1500, 1), np.uint8).repeat(3, axis=2)
     wall[-512:, 350:710] = needs.module("skimage.data").astronaut()[:, 10:370]

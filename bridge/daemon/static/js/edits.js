@@ -107,8 +107,10 @@ export function setQuota(count, shoot = state.shoot) {
       const kept = keepers();
       const missed = count !== null && kept !== count;
       const why = kept < count ? "The rest have faults, or you have decided them." : "Your own decisions stand.";
-      const { coverage } = await get(`shoots/${shoot}/coverage`).catch(() => ({ coverage: [] }));
-      say([`Keeping ${number(kept)}.`, missed && why, ...coverage].filter(Boolean).join(" "));
+      const report = ({ coverage = [] }) =>
+        shoot === state.shoot && kept === keepers() &&
+        say([`Keeping ${number(kept)}.`, missed && why, ...coverage].filter(Boolean).join(" "));
+      get(`shoots/${shoot}/coverage`).then(report, report); // the next change need not wait for it
     },
   );
 }

@@ -12,6 +12,7 @@ import { isWithin, lastPart } from "./words.js";
 
 const LOOKS_A_FOLDER_CHECK = 3;
 const LOOKS_OF_PATIENCE = 20;
+const MANY_PHOTOS = 250;
 let [looks, absences] = [0, 0];
 let seen = null; // the daemon's state at the last full look
 
@@ -30,6 +31,7 @@ export async function look(everything = false) {
     const now = JSON.stringify([status.cursor, status.jobs.map(({ id }) => id)]);
     const saving = state.unsaved ? await get("edits/progress") : {};
     update({ status, saving, link: "online" });
+    if (saving.total > MANY_PHOTOS && !everything) return; // the change's own answer will bring their tiles
     if (now !== seen || everything || absences) await catchUp(everything);
     else if (++looks % LOOKS_A_FOLDER_CHECK === 0) takeFolders(await get("folders")); // one may have gone, or come back
     seen = now;
