@@ -144,7 +144,7 @@ def plugins(library: Library) -> None:
         likes_wide = [{"path": row["path"], "stars": 5 if row["subject_area"] < 0.25 else 2} for row in rows[:500]]
         api.post("corrections", ", 500 photos", photos=likes_wide)
         api.get("corrections")
-        api.post("jobs", ", one photo", kind="cull", paths=[raws[1000]])
+        api.post("jobs", ", one photo", kind="cull", paths=[raws[700]])
         api.post("jobs", ", a selection of 4,000", kind="cull", paths=raws)
         api.post("jobs", ", follow 4,000", kind="follow", paths=raws)
         api.post("jobs", ", undo 100", kind="undo", paths=raws[500:600])

@@ -36,7 +36,9 @@ def open_on_the_page(daemon):
     daemon.cull(daemon.folder)
     row = daemon.photo(daemon.path)
     daemon.get(f"shoots/{row['shoot']}/tiles")
-    until(lambda: "catch-up" in [job["kind"] for job in daemon.get("jobs")["jobs"][-1:]])
+    looked = f"Looked at the sidecars in {daemon.path.parent}."
+    until(lambda: looked in [job["message"] for job in daemon.get("jobs")["jobs"]])
+    daemon.settle()
     return row
 
 
