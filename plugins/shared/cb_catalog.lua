@@ -200,8 +200,9 @@ function Catalog:sync(photos, options)
   self.busy = true
   local ok, result = self.editor.pcall(self.sync_all, self, photos, options or {})
   self.busy, self.folders, self.neighbours.votes = false, {}, {}
-  if not ok then error(result, 0) end
-  return result
+  if ok then return result end
+  self.neighbours.places = {} -- one of them may have left the catalog
+  error(result, 0)
 end
 
 return Catalog

@@ -5,6 +5,7 @@ local claims = require "cb_claims"
 local files = require "cb_files"
 local groups = require "cb_groups"
 local json = require "cb_json"
+local lists = require "cb_lists"
 local marks = require "cb_marks"
 local memory = require "cb_memory"
 
@@ -103,11 +104,7 @@ function collapsed.take_back(ids)
   end
   if next(leaders) then read_selection() end -- collapsing a group changes it without an event
   for leader, group in pairs(leaders) do take_back_in(leader, group, items) end
-  marks.write(items)
-  for _, item in ipairs(items) do
-    fields[item.photo] = {}
-    for field in pairs(item.set) do table.insert(fields[item.photo], field) end
-  end
+  marks.write(items, function(item) fields[item.photo] = lists.keys(item.set) end)
   if #items > 0 then dt.print("Cullbridge: the photos hidden in the group keep their own marks.") end
   return fields
 end

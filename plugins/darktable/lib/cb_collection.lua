@@ -1,6 +1,7 @@
 -- darktable lists its whole collection anew each time that Lua rates, labels or imports an image.
 local dt = require "darktable"
 local json = require "cb_json"
+local window = require "cb_window"
 
 -- darktable leaves the tags under its own name out of exports.
 local collection = { TAGS = "darktable|cullbridge|" }
@@ -26,6 +27,7 @@ local function shows_notice()
 end
 
 local function show(rules)
+  window.stop_if_closing()
   local made = {}
   for index, rule in ipairs(rules) do
     made[index] = dt.gui.libs.collect.new_rule()

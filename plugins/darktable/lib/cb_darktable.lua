@@ -84,7 +84,6 @@ function editor.in_view()
   local at_hand, on_show = noticed, {}
   noticed = {}
   collapsed.next_round()
-  memory.save()
   if not selected or #selected <= Live.MAX_AT_HAND then
     selected = editor.ids(dt.gui.action_images)
     local list = #selected <= Live.MAX_AT_HAND and at_hand or #selected <= Live.MAX_ON_SHOW and on_show or {}
@@ -152,22 +151,25 @@ function editor.show(name, ids)
   collection.filter(tag.name)
 end
 
+local function remember(item)
+  local file, verdict = files.get(item.photo), item.records.verdict
+  if not file then return end
+  local entry = memory.get(file)
+  local stack = verdict and verdict.stack:gsub("[\t\r\n]", " ") or entry.stack
+  stale_stacks[entry.stack], stale_stacks[stack] = true, true
+  memory.put(file, stack, entry.leader, item.memory)
+end
+
 function editor.commit(items)
-  notes.around(items, marks.write)
   local tags = {}
   for _, item in ipairs(items) do
-    local file = files.get(item.photo)
-    if file then
-      for _, keyword in ipairs(item.add) do tags[#tags + 1] = { file.id, keyword, true } end
-      for _, keyword in ipairs(item.remove) do tags[#tags + 1] = { file.id, keyword, false } end
-      local entry, verdict = memory.get(file), item.records.verdict
-      local stack = verdict and verdict.stack:gsub("[\t\r\n]", " ") or entry.stack
-      stale_stacks[entry.stack], stale_stacks[stack] = true, true
-      memory.put(file, stack, entry.leader, item.memory)
-    end
+    for _, keyword in ipairs(item.add) do tags[#tags + 1] = { item.photo, keyword, true } end
+    for _, keyword in ipairs(item.remove) do tags[#tags + 1] = { item.photo, keyword, false } end
   end
-  memory.save()
-  change_tags(tags)
+  notes.around(items, function()
+    change_tags(tags)
+    marks.write(items, remember)
+  end)
 end
 
 function editor.arrange()

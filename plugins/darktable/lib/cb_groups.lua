@@ -95,7 +95,6 @@ function groups.arrange(stack_ids)
     end
     pause(count)
   end
-  memory.save()
   -- A new group shows only once the collection is listed again, which setting any label brings about.
   if moved then window.run(function() moved.red = moved.red end) end
 end

@@ -20,8 +20,8 @@ end
 -- Each change is {image, member, value, former value}, where `member` is a colour or "rating". The label goes first,
 -- since darktable 4.2 saves its sidecar after a new rating but not after a label.
 local function changes_of(item)
-  local image, changes = dt.database.get_image(item.photo), {}
-  if not (image and next(item.set)) then return changes end
+  local image, changes = next(item.set) and dt.database.get_image(item.photo), {}
+  if not image then return changes end
   local now = marks.of(image)
   ownership.give_way(item, now)
   for _, colour in ipairs(item.set.label and claims.COLOURS or {}) do
@@ -57,23 +57,31 @@ local function set_together(changes)
   collection.announce()
 end
 
-local function set_one(change)
-  local image, member, value, former = table.unpack(change)
-  if image[member] == former then image[member] = value end
-end
-
--- Writes each item's `set`.
-function marks.write(items)
-  local count = 0
+-- Writes each item's `set`. It calls `written` with each item in the same turn of the window, so that darktable cannot
+-- close between a mark and our memory of it: the mark would then pass for the photographer's.
+function marks.write(items, written)
+  local count, changes, last_of = 0, {}, {}
   for _, item in ipairs(items) do count = count + (item.set.stars and 1 or 0) + (item.set.label and 1 or 0) end
   collection.expect(count)
-  if count == 0 then return end
-  local changes = {}
-  for _, item in ipairs(items) do table.move(changes_of(item), 1, #claims.COLOURS + 1, #changes + 1, changes) end
-  if window.can_press_keys and collection.is_aside() then
-    window.run(function() return collection.is_aside() and set_together(changes) end)
+  for _, item in ipairs(items) do
+    local own = changes_of(item)
+    table.move(own, 1, #own, #changes + 1, changes)
+    if #own > 0 then last_of[own[#own]] = item else written(item) end
   end
-  window.each(changes, set_one, function() collection.expect(0) end) -- whatever is still to do
+  local function set_one(change)
+    local image, member, value, former = table.unpack(change)
+    if image[member] == former then image[member] = value end
+    if last_of[change] then written(last_of[change]) end
+  end
+  if #changes > 0 and window.can_press_keys and collection.is_aside() then
+    window.run(function()
+      if not collection.is_aside() then return end
+      set_together(changes)
+      for _, change in ipairs(changes) do set_one(change) end -- whatever the keys have missed
+      changes = {}
+    end)
+  end
+  window.each(changes, set_one, function() collection.expect(0) end)
 end
 
 return marks

@@ -10,7 +10,7 @@ local PATH = config.private .. "/memory-1.tsv"
 local MOMENTS = '"moments":%b[]'
 local COLUMNS = { "id", "stamp", "stack", "leader", "text" }
 
-local entries, by_stack, pending = {}, {}, {}
+local entries, by_stack, appending = {}, {}, nil
 
 local function line(entry)
   local values = {}
@@ -54,7 +54,9 @@ function memory.put(file, stack, leader, text)
   local is_same = text:match(MOMENTS) == memory.get(file).text:match(MOMENTS)
   memory.moment_changes = memory.moment_changes + (is_same and 0 or 1)
   index(entry)
-  pending[#pending + 1] = line(entry)
+  appending = appending or assert(assert(io.open(PATH, "ab")):write("\n")) -- the last line may be cut short
+  assert(appending:write(line(entry)))
+  assert(appending:flush())
 end
 
 -- The ids of all the images that have been in a stack.
@@ -76,14 +78,6 @@ function memory.moments(folder)
     end
   end
   return ids
-end
-
-function memory.save()
-  if #pending == 0 then return end
-  local file = assert(io.open(PATH, "ab"))
-  assert(file:write("\n", table.concat(pending)))
-  assert(file:close())
-  pending = {}
 end
 
 load()

@@ -31,7 +31,7 @@ function notes.around(items, write)
     end
   end
   append(before)
-  write(items)
+  write()
   for index, line in ipairs(changing) do changing[index] = os.time() .. line end
   append(changing)
 end

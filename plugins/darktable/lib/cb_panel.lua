@@ -7,6 +7,7 @@ local files = require "cb_files"
 local json = require "cb_json"
 local lists = require "cb_lists"
 local memory = require "cb_memory"
+local window = require "cb_window"
 
 local widgets = {} -- they cannot be made before the window runs
 local panel = { widgets = widgets }
@@ -34,6 +35,7 @@ local function set_text(widget, text)
     lines[#lines + 1] = line
   end
   text = table.concat(lines, "\n")
+  window.stop_if_closing()
   if texts[widget] ~= text then widget.label, texts[widget] = text, text end
 end
 
@@ -47,8 +49,10 @@ end
 
 -- Gives a combobox these entries, and keeps its choice if that is among them.
 local function fill(box, entries)
-  local text, chosen = table.concat(entries, "\n"), box.value
+  local text = table.concat(entries, "\n")
   if texts[box] == text then return end
+  window.stop_if_closing()
+  local chosen = box.value
   texts[box] = text
   for index = #box, 1, -1 do box[index] = nil end
   for index, entry in ipairs(entries) do box[index] = entry end
@@ -87,6 +91,7 @@ end
 
 local function offer(folder)
   if folder and folder ~= "" and not folders[folder] then
+    window.stop_if_closing()
     folders[#folders + 1], folders[folder] = folder, #folders + 1
     widgets.folder[#folders] = tail(folder)
     if widgets.folder.selected == 0 then widgets.folder.selected = 1 end

@@ -19,14 +19,21 @@ local version = dt.configuration.api_version_major * 100 + dt.configuration.api_
 window.can_carry = is_wrapper and version <= 906
 window.can_press_keys = is_wrapper and version < 904
 
--- Where work cannot be carried over, reading the rules waits for the window. That hangs once it has closed.
+-- A call to the window hangs darktable once that has closed. It wakes no sleeping task then.
+function window.stop_if_closing()
+  while dt.control.ending do dt.control.sleep(1000) end
+end
+
+-- Where work cannot be carried over, reading the rules waits for the window.
 local function wait()
-  if not dt.control.ending then dt.gui.libs.collect.filter() end
+  window.stop_if_closing()
+  dt.gui.libs.collect.filter()
 end
 
 -- `work` must not sleep.
 function window.run(work)
-  if window.can_carry and not dt.control.ending then
+  window.stop_if_closing()
+  if window.can_carry then
     debug.setupvalue(carrier, 1, function(...)
       if ... then return carried(...) end -- another script's call, made before our turn came
       debug.setupvalue(carrier, 1, carried)
