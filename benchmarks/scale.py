@@ -152,7 +152,6 @@ def plugins(library: Library) -> None:
         api.post("learn", profile="wide")
         api.post("folders/remove", path=library.folder)
         api.timed("  two seconds of rest", partial(time.sleep, 2))
-        daemon.cull(raws[0].parents[2])
     library.verb("learn", "learn", library.folder, "--profile", "wide")
     library.verb("cull again, after those", "cull", library.folder)  # the page shows the library again
 
