@@ -54,6 +54,7 @@ def test_a_second_folder_is_culled_once_in_plain_view_and_then_shown(page, daemo
     expect(names(page)).to_have_count(9)
 
 
+@pytest.mark.skipif(FIREFOX, reason="Playwright gives Firefox a double click as two single ones")
 def test_a_double_click_that_closes_a_dialog_does_not_reach_the_photo_under_it(page):
     press(page, "o")
     close = page.get_by_role("button", name="Close")
