@@ -219,7 +219,9 @@ def test_going_back_to_an_old_verdict_in_darktable_is_a_choice_with_no_daemon(pl
         plugged.press("apply sidecars", folder)
     plugged.change(files[0], "image.rating = 4")
     until(lambda: state(files).marks == Marks(4))
+    plugged.rounds()
     write_verdict(files, Tier.LIKELY, "one", 1)
+    assert values(folder / "a.jpg.xmp", "Rating") == ["4"]
     plugged.press("apply sidecars", folder)
     assert plugged.look(folder, "stars") == {"a.jpg": 4}
 
