@@ -174,3 +174,9 @@ def test_burnt_highlights_hide_a_slight_softness_but_not_a_plain_one():
         return min(judged(burnt, plain).values(), key=lambda verdict: verdict.rank).photo
 
     assert (leader(0.55), leader(1.1)) == ("plain", "burnt")
+
+
+def test_a_guest_who_looks_at_the_camera_does_not_make_a_kiss_a_blink():
+    kissing = [face("a", 0.4, closed=0.98, yaw=20), face("b", 0.6, closed=0.98, yaw=-20)]
+    verdict = judged(showing(KISS, shot("a", face("guest", 0.15), *kissing)))["a"]
+    assert "kiss" in verdict.moments and verdict.bucket == "keep" and not verdict.faults

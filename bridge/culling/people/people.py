@@ -110,9 +110,9 @@ def _cast(shot: Shot, persons: np.ndarray, principals: set[int]) -> Cast:
     found = happening(features.scene, seen)
     posing &= witnesses.any() or not found.may_be("tender", "action", "detail")
     posing &= not found.is_of("action")
-    # A lone face towards the camera takes a likely kiss, and any other a possible one.
-    alone = counts.sum() == 1 and abs(yaw[counts][0]) < rules.turned[0]
-    kiss = "kiss" in (one.name for one in (found.named if alone else found.possible)) and not looking[counts].any()
+    # A kiss that is only possible is ruled out by a look at the camera, or by a lone face that is turned to it.
+    facing = looking[counts].any() or (counts.sum() == 1 and abs(yaw[counts][0]) < rules.turned[0])
+    kiss = "kiss" in (one.name for one in (found.named if facing else found.possible))
     excuse = np.select(
         [np.full(len(persons), kiss), open_mouth, turned | (not posing)], [Excuse.KISS, Excuse.LAUGH, Excuse.UNPOSED]
     )
