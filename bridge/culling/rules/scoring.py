@@ -58,6 +58,8 @@ class TraitRules:
     same_exposure: tuple[float, float] = (0.15, 0.25)  # stops under and over a stack's best frame that do not show
     ideal_levels: tuple[float, float] = (0.92, 0.45)  # the brightest and the middle level of a stack's best frame
     exposure_costs: tuple[float, float] = (7.0, 0.1)  # in stops: for an all-white frame, and a doubling of the middle
+    full_level: float = 0.995  # from which a colour channel is clipped
+    hidden_stops: float = 0.25  # for each of the middle, the highlights and the brightest level that is so
     burning: Scale = Scale(-0.04, 0.1)  # the further share that is white, by which a lighter frame counts in full
     most_lifted: float = 0.3  # the least that a dark frame's brightest level counts as, when its noise is scaled up
 

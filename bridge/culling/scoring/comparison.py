@@ -107,6 +107,11 @@ def _compare_light(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:
     unused = np.maximum(0, 2.2 * np.log2(brightest / (levels.brightest + 0.01)))  # stops left above the highlights
     best = np.argmin(unused + by_white * levels.white + by_middle * np.abs(np.log2(levels.middle / middle + 0.05)))
     under, over = rules.same_exposure
-    for row, stop, spare, white in zip(rows, stops, unused, levels.white, strict=True):
+    # A full channel hides how much lighter a frame is, as on a sunlit lawn, so each level that is full counts too.
+    full = (np.array([levels.middle, levels.highlights, levels.brightest]) >= rules.full_level).sum(axis=0)
+    stops_over = stops + rules.hidden_stops * np.maximum(full - full[best], 0)
+    for row, stop, lighter, spare, white in zip(rows, stops, stops_over, unused, levels.white, strict=True):
         row["darker"] = max(0.0, (stops[best] - stop + spare - unused[best]) / 2 - under)
-        row["more_blown"] = max(0.0, stop - stops[best] - over) * min(1.0, rules.burning.of(white - levels.white.min()))
+        row["more_blown"] = max(0.0, lighter - stops[best] - over) * min(
+            1.0, rules.burning.of(white - levels.white.min())
+        )
