@@ -52,8 +52,16 @@ def checksum_of(file: Unbuffered) -> int:
     return checksum.intdigest()
 
 
-def checksum_on_disk(path: Path) -> int:
+def checksum_on_disk(path: Path, wanted_again: bool = False) -> int:
+    """Of a file that has been flushed. One that is `wanted_again` stays in the cache, where the system allows both."""
     with path.open("rb", buffering=0) as file:
+        if wanted_again and sys.platform == "linux":
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_SEQUENTIAL)
+            checksum, buffer = xxhash.xxh3_128(), _buffer()
+            while count := file.readinto(buffer):
+                checksum.update(buffer[:count])
+            return checksum.intdigest()
         if sys.platform == "win32":
             return _checksum_unbuffered(file)
         return checksum_of(file)

@@ -81,10 +81,10 @@ class Group:
 
 
 class Copier:
-    """Threads may share one."""
+    """Threads may share one. `culled` is the disk whose photos are read at once, and must not queue behind copying."""
 
-    def __init__(self, disks: Sequence[Disk], stop: threading.Event | None = None) -> None:
-        self._disks, self._stop = disks, stop or threading.Event()
+    def __init__(self, disks: Sequence[Disk], stop: threading.Event | None = None, culled: Disk | None = None) -> None:
+        self._disks, self._stop, self._culled = disks, stop or threading.Event(), culled
         self._claimed: set[tuple[int, Path]] = set()
         self._naming = threading.Lock()
         self._locks: dict[object, threading.Lock] = defaultdict(threading.Lock)
@@ -196,7 +196,7 @@ class Copier:
                             continue
                         os.fsync(output.fileno())
                         output.close()
-                        if checksum_on_disk(new) == checksum:
+                        if checksum_on_disk(new, source.is_photo and disk is self._culled) == checksum:
                             with suppress(OSError):  # some shares keep their own times
                                 os.utime(new, ns=(source.mtime_ns, source.mtime_ns))
                             rename_if_free(new, targets[disk])

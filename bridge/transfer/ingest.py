@@ -98,7 +98,7 @@ class Ingest:
 
     def _copy(self, session: Session, groups: list[Group]) -> None:
         stop = threading.Event()
-        copier = Copier(self._disks, stop)
+        copier = Copier(self._disks, stop, self._disks[0] if self._options.cull else None)
         with ExitStack() as stack:
             stack.callback(self._finished.update, range(len(self._cards)))
             stack.callback(copier.flush)

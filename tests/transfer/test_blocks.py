@@ -16,7 +16,8 @@ def test_a_copy_is_exact_at_any_size(tmp_path, size):
         for block in blocks.read_blocks(source):
             blocks.write_block(copy, block)
     assert (tmp_path / "b").read_bytes() == data
-    assert blocks.checksum_on_disk(tmp_path / "b") == xxhash.xxh3_128_intdigest(data)
+    for wanted_again in (False, True):
+        assert blocks.checksum_on_disk(tmp_path / "b", wanted_again) == xxhash.xxh3_128_intdigest(data)
 
 
 def test_a_disk_that_needs_the_cache_and_takes_little_at_a_time_gets_everything(monkeypatch):

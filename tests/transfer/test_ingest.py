@@ -153,10 +153,10 @@ def test_a_renamed_or_edited_copy_counts_and_a_damaged_one_is_neither_trusted_no
 def test_a_failing_backup_disk_is_named_and_does_not_stop_the_other(session, tmp_path, job, monkeypatch, fault, words):
     one, backup, checksum = card(tmp_path / "A"), tmp_path / "backup", copying.checksum_on_disk
 
-    def failing(path):
+    def failing(path, *how):
         if path.parent == backup and fault == "full":
             raise OSError(errno.ENOSPC, "No space left on device")
-        return checksum(path) + (path.parent == backup)
+        return checksum(path, *how) + (path.parent == backup)
 
     with monkeypatch.context() as patch:
         patch.setattr(copying, "checksum_on_disk", failing)
