@@ -115,6 +115,7 @@ def run(page, script: str):
 def act(daemon: Daemon, page, actions) -> None:
     for title, before, action, over in actions:
         page.wait_for_timeout(1000)
+        daemon.settle()  # the sidecars of the action before may still be on their way
         run(page, f"await until(() => {_SAVED}); {before}")
         with timed(daemon, title) as took:
             took.append(run(page, f"const at = performance.now(); {action}; return await until(() => {over}) - at"))

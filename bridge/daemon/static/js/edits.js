@@ -6,7 +6,7 @@ import { Offline, get, pause, post } from "./api.js";
 import { clamp } from "./dom.js";
 import { complain, say } from "./notices.js";
 import { goTo, leaveIfHidden, moveOn, selection, stepStack, targets } from "./selection.js";
-import { guess, isShown, keepers, receive, refreshShoot, saved } from "./shoot.js";
+import { guess, isShown, keepers, receive, saved } from "./shoot.js";
 import { current, state, update } from "./state.js";
 import { BUCKETS, counted, lastPart, number } from "./words.js";
 
@@ -101,9 +101,9 @@ export function setQuota(count, shoot = state.shoot) {
   const words = count === null ? "each photo on its merits" : `keep ${number(count)}`;
   return perform(
     () => ({ route: `shoots/${shoot}/keep`, body: { count }, words, shoot }),
-    async () => {
+    () => {
       if (shoot !== state.shoot) return;
-      await refreshShoot();
+      update({ quota: count });
       const kept = keepers();
       const missed = count !== null && kept !== count;
       const why = kept < count ? "The rest have faults, or you have decided them." : "Your own decisions stand.";
