@@ -36,9 +36,10 @@ from bridge.submodels.faces import recognition
 from models.training.analysing import analyser
 from models.training.sets import photo_set, pictures
 from tests.support.people import install_recogniser
+from tests.support.photo_files import write
 
 REGULARS, PASSERS_BY, PHOTOS_EACH, DRAWS = 30, 100, 8, 20
-COMMAND_DRAWS = 5
+COMMAND_DRAWS = 8
 
 
 @cache
@@ -107,6 +108,7 @@ def lfw() -> None:
     passers_by = [name for name in everyone if len(lfw_people()[name]) == 1][::5]
     random, draws = np.random.default_rng(0), []
     with tempfile.TemporaryDirectory() as work:
+        write(Path(work, "home", "settings.toml"), b'[analysis]\noff = ["scene"]\n')  # it has no part in recognition
         for _ in range(COMMAND_DRAWS):
             names = [*random.choice(regulars, REGULARS, False), *random.choice(passers_by, PASSERS_BY, False)]
             draws.append(grouped_by_command(names, Path(work), random))
