@@ -1,9 +1,10 @@
 """Ingest against `cp` with a checksum, and ingest with the cull against the slower of the two alone.
 
-python -m benchmarks.ingest [PHOTOS]     (RAW+JPEG pairs of 27 MB on two cards; 120 by default. Use an idle machine.)
+python -m benchmarks.ingest [PHOTOS]     (RAW+JPEG pairs of 27 MB on two cards; 100 by default. Use an idle machine.)
 python -m benchmarks.ingest kills        (50 kills and pulled cards while it copies and culls)
 
-Each run starts with nothing of the cards in the system's cache, and with nothing stored.
+Each run starts with nothing of the cards in the system's cache, and with nothing stored. A ratio is the median of
+three rounds.
 """
 
 import os
@@ -13,6 +14,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 from benchmarks.command import cullbridge
 from bridge.folders import weights_folder
@@ -21,6 +23,7 @@ from tests.support.cards import ordeal
 from tests.support.photo_files import raf, sensor, write
 
 SENSOR_BYTES = 23_000_000
+ROUNDS = 3
 
 
 def make_cards(work: Path, count: int) -> list[Path]:
@@ -46,35 +49,36 @@ def forget(folder: Path) -> None:
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
-def copy_and_sum(cards: list[Path], to: Path, checksum: str, flushed: bool) -> float:
-    """`flushed` does what ingest does: the copies reach the disk, and are read back from it."""
+def copy_and_sum(cards: list[Path], to: Path) -> float:
+    """As in an ingest, the copies reach the disk and are read back from it. `cksum` is the quickest common checksum."""
     to.mkdir()
     began = time.perf_counter()
     subprocess.run(["cp", "-r", "--reflink=never", *cards, to], check=True)
-    if flushed:
-        forget(to)
-    subprocess.run([checksum, *to.rglob("*.*")], check=True, stdout=subprocess.DEVNULL)
+    forget(to)
+    subprocess.run(["cksum", *to.rglob("*.*")], check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - began
 
 
 def main(count: int) -> None:
+    copying, culling = [], []
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         cards, home = make_cards(work, count), work / "home"
         files = list(work.rglob("*.*"))
         print(f"{len(files)} files, {sum(path.stat().st_size for path in files) / 1e9:.1f} GB, on two cards")
-        copy = cullbridge(home, "ingest", *cards, "--to", fresh(work), "--no-cull")
-        forget(work)
-        cull = cullbridge(home, "cull", work / "job")
-        both = cullbridge(home, "ingest", *cards, "--to", fresh(work))
-        print(f"ingest without the cull: {copy.seconds:.1f} s, {copy.cpu:.1f} s of CPU")
-        for checksum, flushed in (("sha256sum", False), ("md5sum", False), ("cksum", True)):
-            seconds = copy_and_sum(cards, fresh(work), checksum, flushed)
-            name = f"cp{', sync' * flushed} and {checksum}"
-            print(f"  {copy.seconds / seconds:.2f} times {name} ({seconds:.1f} s; target 1.3)", flush=True)
-        print(f"the cull alone: {cull.seconds:.1f} s, {cull.cpu:.1f} s of CPU")
-        print(f"ingest with the cull: {both.seconds:.1f} s, {both.cpu:.1f} s of CPU")
-        print(f"  {both.seconds / max(copy.seconds, cull.seconds):.2f} times the slower alone (target 1.2)")
+        for _ in range(ROUNDS):
+            plain = copy_and_sum(cards, fresh(work))
+            copy = cullbridge(home, "ingest", *cards, "--to", fresh(work), "--no-cull")
+            forget(work)
+            cull = cullbridge(home, "cull", work / "job")
+            both = cullbridge(home, "ingest", *cards, "--to", fresh(work))
+            runs = {"copying": copy, "culling": cull, "both": both}
+            times = (f"{name} {run.seconds:.1f} s ({run.cpu:.1f} s of CPU)" for name, run in runs.items())
+            print(f"cp, sync and cksum {plain:.1f} s", *times, sep="; ", flush=True)
+            copying.append(copy.seconds / plain)
+            culling.append(both.seconds / max(copy.seconds, cull.seconds))
+    print(f"ingest without the cull: {median(copying):.2f} times cp, sync and cksum (target 1.3)")
+    print(f"ingest with the cull: {median(culling):.2f} times the slower alone (target 1.2)")
 
 
 def kills() -> None:
@@ -85,5 +89,5 @@ def kills() -> None:
 
 
 if __name__ == "__main__":
-    asked = sys.argv[1] if len(sys.argv) > 1 else "120"
+    asked = sys.argv[1] if len(sys.argv) > 1 else "100"
     kills() if asked == "kills" else main(int(asked))

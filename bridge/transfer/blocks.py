@@ -4,11 +4,12 @@ A checksum is then of what the disk holds, and a card's gigabytes cost little CP
 """
 
 import errno
+import io
 import mmap
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -18,20 +19,37 @@ import xxhash
 _BLOCK_BYTES = 8 << 20  # large, since several files go to one disk at a time
 _SECTOR_BYTES = 4096  # without the cache, a disk moves only whole sectors, to and from memory that begins a page
 _HEAD_BYTES = 1 << 15  # enough to hold a photo's time, since uncompressed RAWs all have one size
+_PREVIEW_BYTES = 4 << 20  # metadata and previews come first in a file
 
 Unbuffered = Any  # a file opened with buffering=0, or a BytesIO
 
 _of_thread = threading.local()
 
 
-def read_blocks(file: Unbuffered) -> Iterator[memoryview]:
+def checksum_of(file: Unbuffered, on_block: Callable[[memoryview], object] = lambda block: None) -> int:
     """From the start. Each block is overwritten by the next one that this thread reads."""
-    buffer, left = _buffer(), file.seek(0, os.SEEK_END)
+    checksum, buffer = xxhash.xxh3_128(), _buffer()
+    left = len(file.getvalue()) if isinstance(file, io.BytesIO) else os.fstat(file.fileno()).st_size
     file.seek(0)
     # The system locks all the memory that it is offered, so a small file is offered little.
-    while count := _uncached(file, file.readinto, buffer[: (left // _SECTOR_BYTES + 1) * _SECTOR_BYTES]):
-        yield buffer[:count]
-        left = max(0, left - count)
+    while left > 0 and (count := _uncached(file, file.readinto, buffer[: (left // _SECTOR_BYTES + 1) * _SECTOR_BYTES])):
+        checksum.update(buffer[:count])
+        on_block(buffer[:count])
+        left -= count
+    return checksum.intdigest()
+
+
+def checksum_on_disk(path: Path) -> int:
+    """Of a file that has been flushed."""
+    with path.open("rb", buffering=0) as file, _past_cache(file) as direct:
+        return checksum_of(direct)
+
+
+def keep_at_hand(path: Path) -> None:
+    """Have the system fetch what a cull reads of this photo, so that the cull need not queue behind the copying."""
+    if sys.platform == "linux":
+        with suppress(OSError), path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, _PREVIEW_BYTES, os.POSIX_FADV_WILLNEED)
 
 
 def write_block(file: Unbuffered, block: memoryview) -> None:
@@ -45,31 +63,15 @@ def head_of(file: Unbuffered) -> int:
     return xxhash.xxh3_128_intdigest(file.read(_HEAD_BYTES))
 
 
-def checksum_of(file: Unbuffered) -> int:
-    checksum = xxhash.xxh3_128()
-    for block in read_blocks(file):
-        checksum.update(block)
-    return checksum.intdigest()
-
-
-def checksum_on_disk(path: Path, wanted_again: bool = False) -> int:
-    """Of a file that has been flushed. One that is `wanted_again` stays in the cache, where the system allows both."""
-    with path.open("rb", buffering=0) as file:
-        if wanted_again and sys.platform == "linux":
-            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_SEQUENTIAL)
-            checksum, buffer = xxhash.xxh3_128(), _buffer()
-            while count := file.readinto(buffer):
-                checksum.update(buffer[:count])
-            return checksum.intdigest()
-        if sys.platform == "win32":
-            return _checksum_unbuffered(file)
-        return checksum_of(file)
-
-
 def _buffer() -> memoryview:
     if not hasattr(_of_thread, "buffer"):
-        _of_thread.buffer = memoryview(mmap.mmap(-1, _BLOCK_BYTES))
+        if sys.platform == "linux":
+            memory = mmap.mmap(-1, _BLOCK_BYTES, mmap.MAP_PRIVATE)
+            with suppress(OSError):  # large pages are quicker to lock, and reach the disk in one piece
+                memory.madvise(mmap.MADV_HUGEPAGE)
+        else:
+            memory = mmap.mmap(-1, _BLOCK_BYTES)
+        _of_thread.buffer = memoryview(memory)
     return _of_thread.buffer
 
 
@@ -83,16 +85,18 @@ if sys.platform == "win32":
     )
     _GENERIC_READ, _FILE_SHARE_ALL, _FILE_FLAG_NO_BUFFERING = 0x80000000, 7, 0x20000000
 
-    def _checksum_unbuffered(file: Unbuffered) -> int:
-        """Windows bypasses its cache only for a whole handle, which cannot read on from the middle of a sector."""
+    def _past_cache(file: Unbuffered) -> Unbuffered:
+        """Windows bypasses its cache only for a whole handle."""
         handle = _reopen(msvcrt.get_osfhandle(file.fileno()), _GENERIC_READ, _FILE_SHARE_ALL, _FILE_FLAG_NO_BUFFERING)
         if handle == wintypes.HANDLE(-1).value:  # a drive that is a program, such as a cloud folder, may refuse
-            return checksum_of(file)
-        checksum, buffer, count = xxhash.xxh3_128(), _buffer(), _BLOCK_BYTES
-        with open(msvcrt.open_osfhandle(handle, os.O_RDONLY), "rb", buffering=0) as direct:
-            while count == _BLOCK_BYTES:
-                checksum.update(buffer[: (count := direct.readinto(buffer))])
-        return checksum.intdigest()
+            return file
+        return open(msvcrt.open_osfhandle(handle, os.O_RDONLY), "rb", buffering=0)
+else:
+
+    def _past_cache(file: Unbuffered) -> Unbuffered:
+        if sys.platform == "linux":  # for a disk that cannot bypass the cache
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        return file
 
 
 def _uncached(file: Unbuffered, move: Callable[[memoryview], int], block: memoryview) -> int:

@@ -16,14 +16,12 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-import xxhash
-
 from bridge.capture.saving import flush_folder
 from bridge.errors import PhotoError
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.sidecars.disk.files import temporary
 from bridge.sidecars.disk.renames import rename_if_free
-from bridge.transfer.blocks import checksum_of, checksum_on_disk, head_of, read_blocks, write_block
+from bridge.transfer.blocks import checksum_of, checksum_on_disk, head_of, write_block
 from bridge.transfer.disk import Disk, numbered, split_name
 
 _ATTEMPTS = 2  # at a copy that reads back wrong
@@ -81,10 +79,10 @@ class Group:
 
 
 class Copier:
-    """Threads may share one. `culled` is the disk whose photos are read at once, and must not queue behind copying."""
+    """Threads may share one."""
 
-    def __init__(self, disks: Sequence[Disk], stop: threading.Event | None = None, culled: Disk | None = None) -> None:
-        self._disks, self._stop, self._culled = disks, stop or threading.Event(), culled
+    def __init__(self, disks: Sequence[Disk], stop: threading.Event | None = None) -> None:
+        self._disks, self._stop = disks, stop or threading.Event()
         self._claimed: set[tuple[int, Path]] = set()
         self._naming = threading.Lock()
         self._locks: dict[object, threading.Lock] = defaultdict(threading.Lock)
@@ -196,7 +194,7 @@ class Copier:
                             continue
                         os.fsync(output.fileno())
                         output.close()
-                        if checksum_on_disk(new, source.is_photo and disk is self._culled) == checksum:
+                        if checksum_on_disk(new) == checksum:
                             with suppress(OSError):  # some shares keep their own times
                                 os.utime(new, ns=(source.mtime_ns, source.mtime_ns))
                             rename_if_free(new, targets[disk])
@@ -208,18 +206,18 @@ class Copier:
             targets = {disk: path for disk, path in targets.items() if disk not in source.copies}
 
     def _pour(self, source: SourceFile, file: BinaryIO, outputs: dict[Disk, BinaryIO]) -> int:
-        checksum = xxhash.xxh3_128()
-        for block in read_blocks(file):
+        def write(block: memoryview) -> None:
             if self._stop.is_set():
                 raise Stopped
-            checksum.update(block)
             for disk, output in outputs.items():
                 with _writing(source, disk):
                     if disk not in source.copies:
                         write_block(output, block)
+
+        checksum = checksum_of(file, write)
         if file.tell() != source.size and not source.rewrite:
             raise OSError(0, f"it gave {file.tell():,} of its {source.size:,} bytes")
-        return checksum.intdigest()
+        return checksum
 
 
 def _opened(source: SourceFile) -> BinaryIO:

@@ -22,6 +22,7 @@ from bridge.photos.scan import is_photo, present, scan, true_path
 from bridge.stable_ids import fingerprint
 from bridge.store.profiles import load_profile
 from bridge.transfer import report
+from bridge.transfer.blocks import keep_at_hand
 from bridge.transfer.cards import read_card
 from bridge.transfer.copying import Copier, Group
 from bridge.transfer.credit import write_credit
@@ -98,7 +99,13 @@ class Ingest:
 
     def _copy(self, session: Session, groups: list[Group]) -> None:
         stop = threading.Event()
-        copier = Copier(self._disks, stop, self._disks[0] if self._options.cull else None)
+        copier = Copier(self._disks, stop)
+
+        def copy(group: Group, card: int) -> None:
+            copier.copy(group, card)
+            for path in self._photos([group]) if self._options.cull else ():
+                keep_at_hand(path)
+
         with ExitStack() as stack:
             stack.callback(self._finished.update, range(len(self._cards)))
             stack.callback(copier.flush)
@@ -107,7 +114,7 @@ class Ingest:
                 pool = ThreadPoolExecutor(_THREADS_A_CARD, "ingest")
                 stack.callback(pool.shutdown, cancel_futures=True)
                 mine = (group for group in groups if any(source.card == number for source in group.sources))
-                tasks |= {pool.submit(copier.copy, group, number): (group, number) for group in mine}
+                tasks |= {pool.submit(copy, group, number): (group, number) for group in mine}
             stack.callback(stop.set)
             self._cull_meanwhile(session, tasks, copier)
 

@@ -13,11 +13,9 @@ def test_a_copy_is_exact_at_any_size(tmp_path, size):
     data = random.Random(size).randbytes(size)
     (tmp_path / "a").write_bytes(data)
     with (tmp_path / "a").open("rb", buffering=0) as source, (tmp_path / "b").open("xb", buffering=0) as copy:
-        for block in blocks.read_blocks(source):
-            blocks.write_block(copy, block)
+        checksum = blocks.checksum_of(source, lambda block: blocks.write_block(copy, block))
     assert (tmp_path / "b").read_bytes() == data
-    for wanted_again in (False, True):
-        assert blocks.checksum_on_disk(tmp_path / "b", wanted_again) == xxhash.xxh3_128_intdigest(data)
+    assert blocks.checksum_on_disk(tmp_path / "b") == checksum == xxhash.xxh3_128_intdigest(data)
 
 
 def test_a_disk_that_needs_the_cache_and_takes_little_at_a_time_gets_everything(monkeypatch):
