@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image
 
-from bridge.library import Analyser, open_session
+from bridge import library
 from bridge.photos.metadata.read import read_record
 from bridge.settings import Settings
+from bridge.submodels import registry
 from models.training.sets import photo_set
 from tests.support.photo_files import raf
 
@@ -28,12 +29,15 @@ def weddings(folder: Path, count: int, frames: int, first: int = 0, faces: bool 
     With `faces`, those include what recognition needs. Gives every RAW.
     """
     random, raws = np.random.default_rng(first), []
-    with open_session(Settings()) as session:
+    with library.open_session(Settings()) as session:
         every = [submodel.name for submodel in session.settings.analysis.submodels()]  # the on-demand ones too
-        analyser, cache = Analyser(session, every + ["recognition"] * faces), session.store.features
-        ((real, _),) = analyser.parts([photo_set("engagement")])
-        real.sort(key=lambda capture: capture.taken or 0)
-        features = cache.get([capture.digest for capture in real], analyser.stamps)
+        every += ["recognition"] * faces
+        cache, stamps = session.store.features, registry.stamps(session.settings.analysis.submodels(every))
+        results = library.cull(session, [photo_set("engagement")], library.CullOptions(dry_run=True))
+        photos = [result.photo for result in results if isinstance(result, library.Outcome)]
+        library.analyse(session, photos, every)
+        real = sorted((photo.capture for photo in photos), key=lambda capture: capture.taken or 0)
+        features = cache.get([capture.digest for capture in real], stamps)
         pauses = np.diff([capture.taken or 0 for capture in real], prepend=0).clip(0.1, LONGEST_PAUSE)
         for wedding in range(first, first + count):
             for camera, half in enumerate(np.array_split(range(frames), 2)):
@@ -45,7 +49,7 @@ def weddings(folder: Path, count: int, frames: int, first: int = 0, faces: bool 
                         card = folder / f"wedding {wedding}" / f"camera {camera}" / f"{100 + number // 1000}_FUJI"
                         jpeg = _pair(card / f"DSCF{number:04}.JPG", taken, f"Body {camera}", random)
                         raws.append(jpeg.with_suffix(".RAF"))
-                        cache.put(read_record(raws[-1]).digest, features[real[like].digest], analyser.stamps)
+                        cache.put(read_record(raws[-1]).digest, features[real[like].digest], stamps)
     return raws
 
 

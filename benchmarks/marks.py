@@ -15,29 +15,12 @@ from pathlib import Path
 from typing import Any
 
 from bridge import library
-from bridge.culling.verdict import Tier, Verdict
-from bridge.daemon.review import edits
-from bridge.photos.scan import present
-from bridge.pipeline.scan import gather
+from bridge.culling.verdict import Tier
 from bridge.settings import Settings
 from bridge.sidecars.ownership.buckets import for_stars
 from bridge.store.photos import Photo
 from bridge.store.store import Store
-from tests.support.photo_files import exif, jpeg, raf, scene, sensor, write
-from tests.support.sidecars import packet
-
-
-def wedding(session: library.Session, folder: Path, count: int) -> None:
-    camera = packet('xmp:Rating="0"').encode()
-    for number in range(count):
-        taken = exif(f"2026:06:06 {10 + number // 3600}:{number // 60 % 60:02}:{number % 60:02}")
-        picture = jpeg(scene(number, (96, 64)), exif=taken, xmp=camera)
-        write(folder / f"DSCF{number:04}.JPG", picture)
-        write(folder / f"DSCF{number:04}.RAF", raf(picture, sensor(number, 500)))
-    captures, _ = gather(session, present(folder.iterdir()))
-    assert len(captures) == count
-    verdicts = (Verdict(one.id, Tier.KEEP, 0.8, one.id, 1, 1, ["sharpest of 4"]) for one in captures)
-    session.store.photos.put([Photo(one, "day", verdict) for one, verdict in zip(captures, verdicts, strict=True)])
+from tests.support.stored_wedding import wedding
 
 
 def floor(folder: Path) -> None:
@@ -63,7 +46,7 @@ def main(count: int) -> None:
         fifth = store.photos.in_shoot("day")[::5]
         store.photos.put([replace(one, verdict=replace(one.verdict, tier=Tier.LIKELY)) for one in fifth if one.verdict])
         timed("a quota moves one in five", partial(library.write_sidecars, session))
-        timed("stars for all", lambda photos: edits.decide(session, photos, partial(for_stars, 1)))
+        timed("stars for all", lambda photos: library.mark(session, photos, partial(for_stars, 1)))
         timed("its undo", lambda _: done[-1].undo(session))
         timed("floor", lambda _: floor(folder))
     for title, (wall, cpu) in times.items():

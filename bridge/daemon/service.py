@@ -20,7 +20,7 @@ from bridge.daemon.watching.open_shoots import OpenShoots
 from bridge.daemon.watching.watch import Watch
 from bridge.errors import CullbridgeError
 from bridge.folders import settings_path
-from bridge.library import Analyser, Session
+from bridge.library import Session, warm_up
 from bridge.store.photos import Photo
 from bridge.workers.pool import WorkerPool
 
@@ -174,8 +174,7 @@ class Daemon:
 
 
 def _warm_up(session: Session, _: object) -> str:
-    """The first photo should not wait for a download, or for a worker to start."""
-    Analyser(session).warm_up()
+    warm_up(session)
     return "The model weights are present."
 
 

@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bridge.inference import weights
-from bridge.library import Analyser, CullOptions, Failure, Outcome, Session, cull_shoots, named_shoots, rejudge
+from bridge.library import CullOptions, Failure, Outcome, Session
 from bridge.people import names
+from bridge.pipeline.analyse import Analyser
+from bridge.pipeline.cull import cull_shoots, rejudge
+from bridge.pipeline.shoots.membership import named_shoots
 from bridge.store.people import PeopleStore
 from bridge.store.photos import Capture, Photo
 

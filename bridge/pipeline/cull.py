@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bridge.culling.choosing import quota
 from bridge.pipeline.analyse import Analyser
+from bridge.pipeline.changes.edit import Edit
 from bridge.pipeline.judge import Scope, judge, keepers_elsewhere, prepare
 from bridge.pipeline.judging.selection import Selection
 from bridge.pipeline.options import CullOptions, Keep
@@ -100,27 +101,31 @@ def with_failures(outcomes: list[Outcome], failures: Sequence[Failure]) -> list[
     ]
 
 
-def rejudge(session: Session, shoot: str, keep: Keep | None = None) -> list[Outcome]:
-    """Judge a culled shoot again from the store, with its own quota or a new one. Gives the photos that changed."""
-    photos = session.store.photos.in_shoot(shoot)
-    captures, _ = Analyser(session).analyse([photo.capture for photo in photos])
+def rejudge(session: Session, shoot: str, options: CullOptions = _AS_STORED) -> list[Outcome]:
+    """Judge a culled shoot again from the store, without looking for new files."""
+    had = {photo.id: photo for photo in session.store.photos.in_shoot(shoot)}
+    captures, _ = Analyser(session).analyse([photo.capture for photo in had.values()])
     if not captures:
         return []
-    had = {photo.id: photo for photo in photos}
-    (judged,), failures = judge(session, [Scope(shoot, captures, CullOptions(keep=keep), known=had)])
-    changed = {photo.id: photo for photo in judged.photos if photo.verdict != had[photo.id].verdict}
-    if session.write_later and len(photos) > _WORTH_WAITING_FOR:
-        few = len(changed) <= _WORTH_WAITING_FOR
-        outcomes = write_sidecars(session, list(changed.values())) if few else list(map(Outcome, changed.values()))
-        session.write_later(judged.photos)
-    else:
-        outcomes = write_sidecars(session, judged.photos)
-    return [one for one in with_failures(outcomes, failures) if one.changes or one.failures or one.photo.id in changed]
+    (judged,), failures = judge(session, [Scope(shoot, captures, options, known=had)])
+    if not session.write_later or len(had) <= _WORTH_WAITING_FOR:
+        return with_failures(write_sidecars(session, judged.photos), failures)
+    changed = [photo for photo in judged.photos if photo.verdict != had[photo.id].verdict]
+    written = {
+        one.photo.id: one for one in write_sidecars(session, changed if len(changed) <= _WORTH_WAITING_FOR else [])
+    }
+    session.write_later(judged.photos)
+    return with_failures([written.get(photo.id) or Outcome(photo) for photo in judged.photos], failures)
 
 
-def set_quota(session: Session, shoot: str, count: int | None) -> list[Outcome]:
-    """Keep this many of the photos that the shoot now has. The photographer's own keepers count."""
-    return rejudge(session, shoot, Keep(count))
+def set_quota(session: Session, shoot: str, count: int | None) -> Edit:
+    """Keep this many of the photos that the shoot now has, their own keepers included. Gives those that changed."""
+    photos, before = session.store.photos, quota_of(session, shoot)
+    cursor = photos.cursor()
+    outcomes = rejudge(session, shoot, CullOptions(keep=Keep(count)))
+    changes = photos.changes(one.photo.id for one in outcomes)
+    changed = (one for one in outcomes if one.failures or changes[one.photo.id] > cursor)
+    return Edit(changed, lambda session: set_quota(session, shoot, before))
 
 
 def quota_of(session: Session, shoot: str) -> int | None:

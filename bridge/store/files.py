@@ -57,11 +57,6 @@ class Files:
         query = "SELECT path, photo FROM files WHERE path IN ({}) AND photo IS NOT NULL"
         return {os.fsdecode(path): photo for path, photo in self._db.among(query, map(os.fsencode, paths))}
 
-    def has_verdict(self, size: int, mtime_ns: int) -> bool:
-        """Whether a file of this size and time, under any name, belongs to a culled photo."""
-        query = "SELECT 1 FROM files JOIN photos ON photos.id = photo WHERE state > ? AND state < ? AND bucket NOTNULL"
-        return self._db.run(query, f"{size} {mtime_ns} ", f"{size} {mtime_ns}!").fetchone() is not None
-
     def photos_under(self, root: Path) -> set[str]:
         return {id for (id,) in self._db.run(f"SELECT photo FROM files WHERE {WITHIN}", *within(root)) if id}
 

@@ -1,12 +1,11 @@
 """Files that the daemon leaves alone until it is asked."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from bridge.photos.scan import PhotoFile
 from bridge.store.database import WITHIN, Database, within
-
-FileState = tuple[Path, int, int]  # path, size, modification time in nanoseconds
 
 
 class Ignored:
@@ -15,7 +14,7 @@ class Ignored:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add(self, files: Iterable[FileState]) -> None:
+    def add(self, files: Iterable[PhotoFile]) -> None:
         rows = ((os.fsencode(path), size, mtime_ns) for path, size, mtime_ns in files)
         self._db.run_many("INSERT OR REPLACE INTO spared VALUES (?, ?, ?)", rows)
 
@@ -32,13 +31,21 @@ class Ignored:
     def count(self, root: Path) -> int:
         return self._db.run(f"SELECT count(*) FROM spared WHERE {WITHIN}", *within(root)).fetchone()[0]
 
-    def has(self, path: Path) -> bool:
-        return self._db.run("SELECT 1 FROM spared WHERE path = ?", os.fsencode(path)).fetchone() is not None
+    def others(self, files: Sequence[PhotoFile]) -> list[PhotoFile]:
+        """Those that are not ignored. An ignored file stays so under its new name, or at its new size."""
+        ignored = {file for file in files if self._has(*file)}
+        self.add(ignored)
+        return [file for file in files if file not in ignored]
 
-    def had_elsewhere(self, path: Path, size: int, mtime_ns: int) -> bool:
+    def _has(self, path: Path, size: int, mtime_ns: int) -> bool:
+        if self._db.run("SELECT 1 FROM spared WHERE path = ?", os.fsencode(path)).fetchone():
+            return True
         rows = self._db.run("SELECT path FROM spared WHERE size = ? AND mtime_ns = ?", size, mtime_ns).fetchall()
         # On a card's clock, which ticks every two seconds, uncompressed RAWs of one burst have the same size and time.
-        return any(os.path.basename(old) == os.fsencode(path.name) or not os.path.exists(old) for (old,) in rows)
+        if not any(os.path.basename(old) == os.fsencode(path.name) or not os.path.exists(old) for (old,) in rows):
+            return False
+        culled = "SELECT 1 FROM files JOIN photos ON photos.id = photo WHERE state > ? AND state < ? AND bucket NOTNULL"
+        return not self._db.run(culled, f"{size} {mtime_ns} ", f"{size} {mtime_ns}!").fetchone()
 
     def release(self, paths: Iterable[Path | str]) -> None:
         self._db.run_many("DELETE FROM spared WHERE path = ?", ((os.fsencode(path),) for path in paths))
@@ -52,9 +59,9 @@ class Ignored:
         values = os.fsencode(new), len(os.fsencode(old)) + 1, *within(old)
         self._db.run(f"UPDATE OR REPLACE spared SET path = CAST(? || substr(path, ?) AS BLOB) WHERE {WITHIN}", *values)
 
-    def sample(self, root: Path, count: int) -> list[FileState]:
+    def sample(self, root: Path, count: int) -> list[PhotoFile]:
         rows = self._db.run(f"SELECT * FROM spared WHERE {WITHIN} LIMIT ?", *within(root), count)
-        return [(Path(os.fsdecode(path)), size, mtime_ns) for path, size, mtime_ns in rows]
+        return [PhotoFile(Path(os.fsdecode(path)), size, mtime_ns) for path, size, mtime_ns in rows]
 
     def vacate(self, path: Path) -> None:
         """These files have left, so a new one may take their names. They are still known by size and time."""

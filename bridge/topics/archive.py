@@ -12,7 +12,8 @@ import numpy as np
 from bridge.culling.shot import Shot
 from bridge.errors import CullbridgeError
 from bridge.inference import weights
-from bridge.library import Analyser, Failure, Session, Stage
+from bridge.library import Failure, Session, Stage
+from bridge.pipeline.analyse import Analyser
 from bridge.store.photos import Capture
 from bridge.store.store import Store
 from bridge.topics.labels import class_names

@@ -10,7 +10,9 @@ import numpy as np
 from bridge.code_digest import code_digest, data_digest
 from bridge.culling.grouping.chapters import find_chapters
 from bridge.culling.grouping.clocks import clock_offsets
-from bridge.library import Analyser, Session, named_shoots
+from bridge.pipeline.analyse import Analyser
+from bridge.pipeline.session import Session
+from bridge.pipeline.shoots.membership import named_shoots
 from bridge.stable_ids import fingerprint
 from bridge.store.photos import Capture
 from bridge.topics.archive import Archive
@@ -33,6 +35,13 @@ class Day(NamedTuple):
 
 def days(session: Session, archive: Archive) -> Iterator[Day]:
     return (day(session, shoot) for shoot in named_shoots(session, list(archive.captures)).values())
+
+
+def stored_chapters(session: Session, captures: Sequence[Capture]) -> list[Chapter]:
+    """There are none if another version culled the shoot, since analysing it again is too long to wait for."""
+    digests = {capture.digest for capture in captures}
+    analysed = session.store.features.complete(digests, Analyser(session).stamps) == digests
+    return day(session, captures).chapters if analysed else []
 
 
 def day(session: Session, captures: Sequence[Capture]) -> Day:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from bridge.library import Outcome, Session, annotate
+from bridge.pipeline.session import Session
+from bridge.pipeline.write import Outcome, annotate
 from bridge.store.notes import read_notes, set_notes
 from bridge.topics.archive import Archive
 

@@ -9,7 +9,11 @@ import numpy as np
 
 from bridge.errors import CullbridgeError
 from bridge.inference import siglip
-from bridge.library import Analyser, CullOptions, Failure, Session, cull_shoots, named_shoots, scene_features
+from bridge.library import CullOptions, Failure, Session
+from bridge.pipeline.analyse import Analyser
+from bridge.pipeline.cull import cull_shoots
+from bridge.pipeline.reports.lookup import scene_features
+from bridge.pipeline.shoots.membership import named_shoots
 from bridge.store.photos import Capture, Photo
 
 LONGEST_TEXT = 500  # letters; the model reads about 50 words

@@ -2,7 +2,6 @@ import shutil
 
 import pytest
 
-from bridge import library
 from bridge.daemon.watching import reconcile
 from bridge.library import Keep
 from bridge.photos.scan import present
@@ -74,7 +73,7 @@ def test_a_spared_file_stays_so_through_a_rename_until_it_is_culled(session, tmp
     old = frame(tmp_path / "old.jpg")
     session.store.ignored.add(present([old]))
     renamed = old.rename(tmp_path / "renamed.jpg")
-    assert library.not_ignored(session, present([renamed])) == []
+    assert session.store.ignored.others(present([renamed])) == []
     culled(session, tmp_path)
     again = present([renamed.rename(tmp_path / "again.jpg")])
-    assert library.not_ignored(session, again) == again
+    assert session.store.ignored.others(again) == again

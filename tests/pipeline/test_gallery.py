@@ -12,6 +12,9 @@ from bridge import library
 from bridge.culling.choosing import quota
 from bridge.culling.verdict import Tier, Verdict
 from bridge.library import CullOptions, Keep, Tally
+from bridge.pipeline.analyse import Analyser
+from bridge.pipeline.cull import quota_of
+from bridge.pipeline.reports.lookup import scene_features
 from bridge.store.store import Store
 from tests.support.shoots import SCENES, culled, frame, keepers, rate, shoot, snapshot
 
@@ -43,16 +46,16 @@ def test_the_scene_is_measured_once_a_picture_and_from_its_thumbnail(session, fo
 
 def test_results_are_the_same_whatever_is_cached(session, folder, tmp_path):
     def scenes(session):
-        ((captures, _),) = library.Analyser(session).parts([folder])
-        return {one.id: scene["picture"].tolist() for one, scene in library.scene_features(session, captures)}
+        ((captures, _),) = Analyser(session).parts([folder])
+        return {one.id: scene["picture"].tolist() for one, scene in scene_features(session, captures)}
 
     first = culled(session, folder, dry_run=True), scenes(session)
     assert len(first[1]) == len(first[0])
     with Store(tmp_path / "another home") as store:
         other = replace(session, store=store)
-        ((captures, _),) = library.Analyser(other).parts([folder])
+        ((captures, _),) = Analyser(other).parts([folder])
         shutil.rmtree(store.folder / "analysed")
-        library.Analyser(other, ["scene"]).analyse(captures)  # for every frame, not only those that a cull wants
+        Analyser(other, ["scene"]).analyse(captures)  # for every frame, not only those that a cull wants
         store.database.run("UPDATE features SET data = zeroblob(9) WHERE rowid % 7 = 0")
         assert (culled(other, folder, dry_run=True), scenes(other)) == first
         assert store.repairs == 0
@@ -72,7 +75,7 @@ def test_a_merge_a_split_and_a_best_frame_keep_the_number_and_can_be_undone(sess
         assert len(keepers(stored(session, first))) == 2
     assert outsider in keepers(stored(session, first))
     for change in reversed(changes):
-        library.restore_stacks(session, change.before)
+        change.undo(session)
     assert stored(session, first) == first
 
 
@@ -85,7 +88,7 @@ def test_best_frames_and_own_keepers_count_and_no_quota_demotes_them(session, fo
         library.set_quota(session, id, count)
         kept = keepers(stored(session, first))
         assert "coffee1" in kept and len(kept - {"rocket1"}) == ours
-        assert library.quota_of(session, id) == count
+        assert quota_of(session, id) == count
 
 
 def test_a_quota_works_nothing_out_again_and_may_leave_its_sidecars_for_later(session, folder, monkeypatch):

@@ -43,7 +43,7 @@ def test_each_change_can_be_taken_back(session, folder):
         restack.choose_leader(session, first["coffee2"].photo),
     ]
     for change in reversed(changes):
-        restack.restore_stacks(session, change.before)
+        change.undo(session)
     restored = snapshot(folder)
     assert culled(session, folder, recull=True) == first
     assert snapshot(folder) == restored

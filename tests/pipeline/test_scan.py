@@ -1,7 +1,7 @@
 """A photo keeps its id under a new name."""
 
-from bridge.library import gather
 from bridge.photos.scan import present
+from bridge.pipeline.scan import gather
 from tests.support.photo_files import exif, jpeg, raf, scene, sensor, write
 
 

@@ -9,6 +9,7 @@ import pytest
 from bridge import library
 from bridge.errors import CullbridgeError
 from bridge.library import Keep
+from bridge.pipeline.cull import quota_of
 from bridge.pipeline.shoots import batches
 from bridge.pipeline.shoots.notices import Spans
 from bridge.store.shoot_names import shoot_names
@@ -64,7 +65,7 @@ def test_merges_splits_and_names_outlast_a_cull_and_keep_the_number_of_keepers(s
     ]
     library.rename_shoot(session, first, " Anna  and Ben ")
     assert list(library.merge_shoots(session, [first, second, third])) == [first]
-    assert len(keepers(culled(session, folder))) == 4 == library.quota_of(session, first)
+    assert len(keepers(culled(session, folder))) == 4 == quota_of(session, first)
     assert shoot_names(session.store, shoots(session, folder)) == {first: "Anna and Ben"}
 
     library.split_shoot(session, first, photo(session, folder / "day0-coffee.jpg"))
@@ -122,7 +123,7 @@ def elsewhere(home, monkeypatch):
 def arranged(session, folder):
     found = shoots(session, folder)
     names = shoot_names(session.store, found)
-    return members(session, folder), [(names[one.id], one.start, library.quota_of(session, one.id)) for one in found]
+    return members(session, folder), [(names[one.id], one.start, quota_of(session, one.id)) for one in found]
 
 
 @pytest.mark.parametrize("files_a_part", [5000, 2])

@@ -17,7 +17,7 @@ from bridge.daemon.folders import Folders
 from bridge.daemon.jobs import Cancelled, Job, Jobs
 from bridge.daemon.watching import reconcile
 from bridge.daemon.watching.inbox import Inbox
-from bridge.library import Failure, Outcome, Session, Tally, WhileWriting, add_files
+from bridge.library import Failure, Outcome, Session, Tally, add_files
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.photos.scan import PhotoFile, present, scan
 from bridge.store.photos import Photo
@@ -32,7 +32,7 @@ _UNWRITTEN = "unwritten"  # documents, each naming a shoot whose sidecars lag be
 
 
 class Intake:
-    def __init__(self, session: Callable[[], Session], folders: Folders, unwatched: WhileWriting) -> None:
+    def __init__(self, session: Callable[[], Session], folders: Folders, unwatched: Callable) -> None:
         self._session, self._folders, self._unwatched = session, folders, unwatched
         self.inbox = Inbox()
         self.jobs = Jobs(session, self._give_way)
@@ -149,7 +149,7 @@ class Intake:
             if file.path not in others:
                 self.inbox.put(file.path)
         named = (path for path in (others - missing - folders) | left_behind if path.suffix.lower() in PHOTO_SUFFIXES)
-        files = library.not_ignored(session, present(named))
+        files = session.store.ignored.others(present(named))
         now = _most_urgent(files)
         self._put_off({file.path for file in files} - now)
         for result in self._arrive(session, now):
@@ -178,7 +178,7 @@ class Intake:
             paths, self._backlog = self._backlog, set()
         tally = Tally(session.settings.sidecars)
         try:
-            for result in self._arrive(session, {file.path for file in library.not_ignored(session, present(paths))}):
+            for result in self._arrive(session, {file.path for file in session.store.ignored.others(present(paths))}):
                 self.note(result)
                 job.failures += tally.add(result)
         except Cancelled:

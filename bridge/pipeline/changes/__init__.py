@@ -1,1 +1,1 @@
-"""Changes to a culled shoot. Each judges again only the stacks that it touches."""
+"""Changes to a culled shoot. Each touches only the photos or stacks concerned."""

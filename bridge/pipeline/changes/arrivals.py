@@ -74,7 +74,7 @@ def _add_partners(session: Session, root: Path, records: dict[Path, Metadata]) -
     partners, new = [], records
     while new:
         others = {Path(known.path) for known in relatives(session.store, new)} - records.keys()
-        found = not_ignored(session, present(path for path in others if path.is_relative_to(root)))
+        found = session.store.ignored.others(present(path for path in others if path.is_relative_to(root)))
         new, _ = read_records(session, found)
         records |= new
         partners += found
@@ -112,16 +112,3 @@ def touched(stacks: Sequence[list[str]], was: Mapping[str, str], due: set[str]) 
     old = {was[id] for stack in chosen for id in stack if id in was}
     mates = {id for id, stack in was.items() if stack in old}.difference(*chosen)
     return touched(stacks, was, due | mates) if mates - due else chosen
-
-
-def not_ignored(session: Session, files: Sequence[PhotoFile]) -> list[PhotoFile]:
-    """An ignored file stays so under its new name, or at its new size."""
-    store = session.store
-    ignored = {
-        file
-        for file in files
-        if store.ignored.has(file.path)
-        or (store.ignored.had_elsewhere(*file) and not store.files.has_verdict(file.size, file.mtime_ns))
-    }
-    store.ignored.add(ignored)
-    return [file for file in files if file not in ignored]

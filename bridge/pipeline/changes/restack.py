@@ -1,11 +1,13 @@
 """The photographer's own splits, merges and best frames. Each re-judges only the stacks that it touches."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 
 from bridge.errors import CullbridgeError
 from bridge.pipeline.analyse import Analyser
+from bridge.pipeline.changes.edit import Edit
 from bridge.pipeline.judge import Scope, judge
 from bridge.pipeline.options import CullOptions
 from bridge.pipeline.session import Session
@@ -15,44 +17,34 @@ from bridge.store.notes import Notes, read_notes, set_notes
 from bridge.store.photos import Photo
 
 
-@dataclass(frozen=True)
-class Restacked:
-    outcomes: list[Outcome]  # every photo of the stacks concerned, as it is now
-    before: list[tuple[Photo, Notes]]  # for `restore`
-
-
-def choose_leader(session: Session, photo_id: str) -> Restacked:
+def choose_leader(session: Session, photo_id: str) -> Edit:
     photos = _stacks_of(session, [photo_id])
     ids = [photo.id for photo in photos]
     return _restack(session, photos, [ids], {id: {"leader": id == photo_id} for id in ids})
 
 
-def clear_leaders(session: Session, photo_ids: Sequence[str]) -> Restacked:
-    """Take back the choice of these photos as best frames."""
-    photos, stacks = _stacks_of(session, photo_ids), defaultdict(list)
-    for photo in photos:
-        stacks[photo.verdict and photo.verdict.stack].append(photo.id)
-    return _restack(session, photos, list(stacks.values()), {id: {"leader": False} for id in photo_ids})
+def clear_leaders(session: Session, photo_ids: Sequence[str]) -> Edit:
+    """Take back the choice of any of these photos as best frames."""
+    if not (leaders := [id for id, notes in read_notes(session.store, photo_ids).items() if notes.leader]):
+        return Edit()
+    photos = _stacks_of(session, leaders)
+    return _restack(session, photos, _by_stack(photos), {id: {"leader": False} for id in leaders})
 
 
-def split_stack(session: Session, photo_ids: Sequence[str]) -> Restacked:
+def split_stack(session: Session, photo_ids: Sequence[str]) -> Edit:
     """Move these photos out of their stacks, into a new one."""
     photos = _stacks_of(session, photo_ids)
-    left: dict[str, list[str]] = {}
-    for photo in photos:
-        if photo.verdict and photo.id not in photo_ids:
-            left.setdefault(photo.verdict.stack, []).append(photo.id)
-    return _pin(session, photos, [*left.values(), list(dict.fromkeys(photo_ids))])
+    left = _by_stack(photo for photo in photos if photo.id not in photo_ids)
+    return _pin(session, photos, [*left, list(dict.fromkeys(photo_ids))])
 
 
-def merge_stacks(session: Session, photo_ids: Sequence[str]) -> Restacked:
+def merge_stacks(session: Session, photo_ids: Sequence[str]) -> Edit:
     """Make one stack of the whole stacks that these photos are in."""
     photos = _stacks_of(session, photo_ids)
     return _pin(session, photos, [[photo.id for photo in photos]])
 
 
-def restore_stacks(session: Session, before: Sequence[tuple[Photo, Notes]]) -> list[Outcome]:
-    """Take back one of the changes above."""
+def _restore(session: Session, before: Sequence[tuple[Photo, Notes]]) -> list[Outcome]:
     store = session.store
     with store.transaction():
         now = store.photos.get(photo.id for photo, _ in before)
@@ -73,12 +65,19 @@ def _stacks_of(session: Session, photo_ids: Sequence[str]) -> list[Photo]:
     return session.store.photos.in_stacks(stacks.values())
 
 
-def _pin(session: Session, photos: list[Photo], stacks: list[list[str]]) -> Restacked:
+def _by_stack(photos: Iterable[Photo]) -> list[list[str]]:
+    stacks = defaultdict(list)
+    for photo in photos:
+        stacks[photo.verdict and photo.verdict.stack].append(photo.id)
+    return list(stacks.values())
+
+
+def _pin(session: Session, photos: list[Photo], stacks: list[list[str]]) -> Edit:
     pins = {id: fingerprint(sorted(stack), session.store.photos.cursor()) for stack in stacks for id in stack}
     return _restack(session, photos, stacks, {id: {"pin": pin} for id, pin in pins.items()})
 
 
-def _restack(session: Session, photos: list[Photo], stacks: list[list[str]], notes: dict[str, dict]) -> Restacked:
+def _restack(session: Session, photos: list[Photo], stacks: list[list[str]], notes: dict[str, dict]) -> Edit:
     store, shoot = session.store, photos[0].shoot
     captures, failures = Analyser(session).analyse([photo.capture for photo in photos])
     if len(captures) < len(photos):
@@ -88,5 +87,5 @@ def _restack(session: Session, photos: list[Photo], stacks: list[list[str]], not
     scope = Scope(shoot, captures, CullOptions(recull=True), lambda _: stacks, exact=True, notes=notes)
     (judged,), _ = judge(session, [scope])
     before = read_notes(store, judged.before) | before
-    outcomes = write_sidecars(session, judged.photos)
-    return Restacked(outcomes, [(photo, before[id]) for id, photo in judged.before.items()])
+    undo = partial(_restore, before=[(photo, before[id]) for id, photo in judged.before.items()])
+    return Edit(write_sidecars(session, judged.photos), undo)

@@ -18,7 +18,6 @@ from bridge.library import (
     Failure,
     Keep,
     Outcome,
-    Overview,
     Session,
     Tally,
     add_files,
@@ -62,18 +61,18 @@ def start() -> tuple[dict, int]:
         one_shoot=order.one_shoot,
     )
 
-    def results(session: Session, overview: Overview) -> Iterator[Outcome | Failure]:
+    def results(session: Session, tally: Tally) -> Iterator[Outcome | Failure]:
         yield from missing
         if order.kind == "undo":
             yield from undo(session, [*folders, *with_namesakes(session, files)])
         elif order.kind == "follow":
             yield from _follow(session, added, files)
         else:
-            yield from _cull(session, added, folders, with_namesakes(session, files), request, overview)
+            yield from _cull(session, added, folders, with_namesakes(session, files), request, tally)
 
     def work(session: Session, job: Job) -> str:
         tally = Tally(session.settings.sidecars)
-        for result in results(session, tally.overview):
+        for result in results(session, tally):
             if order.kind == "cull" and isinstance(result, Outcome):
                 intake.note(result)
             job.failures += tally.add(result)
@@ -103,12 +102,12 @@ def _job(id: str) -> Job:
 
 
 def _cull(
-    session: Session, added: Folders, folders: list[Path], files: list[Path], request: CullOptions, overview: Overview
+    session: Session, added: Folders, folders: list[Path], files: list[Path], request: CullOptions, tally: Tally
 ) -> Iterator[Outcome | Failure]:
     """A selection is judged beside the culled frames around it, so that its stacks stay whole."""
     added.add_culled([*folders, *files])
     if folders:
-        yield from cull(session, folders, request, overview)
+        yield from cull(session, folders, request, tally.overview)
     by_root, roots = defaultdict(list), added.roots()
     for file in files:
         by_root[next(root for root in roots if file.is_relative_to(root))].append(file)

@@ -3,7 +3,7 @@
 import os
 import secrets
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -15,10 +15,9 @@ from pydantic import BaseModel, Field
 from bridge import library
 from bridge.culling.verdict import Bucket
 from bridge.daemon.http.context import API, MAX_PHOTOS, Body, body, captures_or_404, daemon, rows, shoot_or_404, visible
-from bridge.daemon.review import edits
 from bridge.daemon.review.tiles import Tiles
 from bridge.errors import CullbridgeError
-from bridge.library import Outcome, Session, Stage
+from bridge.library import Edit, Outcome, Session, Stage
 from bridge.sidecars.ownership import buckets
 from bridge.store.notes import read_notes, read_shoot
 from bridge.store.photos import Capture, Photo
@@ -33,7 +32,7 @@ _NOT_THERE = "{} is not there, so nothing was changed. Is its drive plugged in?"
 
 _one_at_a_time = threading.Lock()  # each edit reads what the one before it left
 _progress: dict[str, object] = {}  # of the edit under way
-_undos: dict[str, tuple[edits.Undo, set[str]]] = {}  # each with the folders that it writes to
+_undos: dict[str, tuple[Callable[[Session], list[Outcome]], set[str]]] = {}  # each with the folders that it writes to
 
 
 class Since(BaseModel):
@@ -120,9 +119,7 @@ def keep(shoot: str) -> dict:
     count = body(Quota).count
     with _editing() as session:
         _require_drive(_folders(captures_or_404(shoot)))
-        before = library.quota_of(session, shoot)
-        outcomes = library.set_quota(session, shoot, count)
-        return _done(edits.Edit(outcomes, lambda session: library.set_quota(session, shoot, before)))
+        return _done(library.set_quota(session, shoot, count))
 
 
 @blueprint.post("/edits/<id>/undo")
@@ -152,25 +149,33 @@ def _editing() -> Iterator[Session]:
             _progress.clear()
 
 
-def _carry_out(session: Session, change: EditBody, photos: list[Photo]) -> edits.Edit:
+def _carry_out(session: Session, change: EditBody, photos: list[Photo]) -> Edit:
     match change:
         case EditBody(action="bucket", bucket=Bucket() as bucket):
-            return edits.decide(session, photos, partial(buckets.for_bucket, bucket))
+            return library.mark(session, photos, partial(buckets.for_bucket, bucket))
         case EditBody(action="stars", stars=int(stars)):
-            return edits.decide(session, photos, partial(buckets.for_stars, stars))
+            return library.mark(session, photos, partial(buckets.for_stars, stars))
         case EditBody(action="label", label=str(label)):
-            return edits.decide(session, photos, partial(buckets.for_label, label))
+            return library.mark(session, photos, partial(buckets.for_label, label))
         case EditBody(action="withdraw"):
-            return edits.reset(session, photos)
+            return library.mark(session, photos, None).then(library.clear_leaders(session, change.photos))
         case EditBody(action="best", photos=[_]):
-            return edits.choose_best(session, photos[0])
+            return _choose_best(session, photos[0].id)
         case EditBody(action="split"):
             _require_small(len(photos))
-            return edits.restacked(library.split_stack(session, change.photos))
+            return library.split_stack(session, change.photos)
         case EditBody(action="merge"):
             _require_small(sum({one.verdict.stack: one.verdict.stack_size for one in photos if one.verdict}.values()))
-            return edits.restacked(library.merge_stacks(session, change.photos))
+            return library.merge_stacks(session, change.photos)
     raise CullbridgeError("best takes one photo." if change.action == "best" else f"{change.action}: Field required")
+
+
+def _choose_best(session: Session, id: str) -> Edit:
+    """The best frame is a keeper, even one that they had marked down before."""
+    leading, photo = library.choose_leader(session, id), session.store.photos.get([id])[id]
+    if Tiles(session.settings.sidecars).standing(photo)[0] is Bucket.KEEP:
+        return leading
+    return leading.then(library.mark(session, [photo], partial(buckets.for_bucket, Bucket.KEEP)))
 
 
 def _require_small(photos: int) -> None:
@@ -187,12 +192,12 @@ def _require_drive(folders: set[str]) -> None:
         abort(409, _NOT_THERE.format(min(folders)))
 
 
-def _done(edit: edits.Edit) -> dict:
+def _done(edit: Edit) -> dict:
     id = secrets.token_hex(6)
-    _undos[id] = edit.undo, _folders(outcome.photo.capture for outcome in edit.outcomes)
+    _undos[id] = edit.undo, _folders(outcome.photo.capture for outcome in edit)
     if len(_undos) > UNDO_DEPTH:
         del _undos[next(iter(_undos))]
-    return {"edit": id, **_result(edit.outcomes)}
+    return {"edit": id, **_result(edit)}
 
 
 def _result(outcomes: Sequence[Outcome]) -> dict:

@@ -49,12 +49,11 @@ def change() -> dict:
 @blueprint.post("/shoots/<shoot>/settings")
 def apply(shoot: str) -> tuple[dict, int]:
     """Judge a shoot by the present settings, and write its sidecars by them. Its quota and their own marks stay."""
-    shown = captures_or_404(shoot)
+    captures_or_404(shoot)
 
     def work(session: library.Session, job: Job) -> str:
-        captures, _ = library.Analyser(session).analyse(shown)
         tally = library.Tally(session.settings.sidecars)
-        for outcome in library.cull_shoots(session, {shoot: captures}, library.CullOptions(profile="", editor="")):
+        for outcome in library.rejudge(session, shoot, library.CullOptions(profile="", editor="")):
             job.failures += tally.add(outcome)
         return "\n".join(tally.summary())
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from bridge.daemon.http.context import API, AbsolutePath, body, daemon, real_paths
 from bridge.daemon.http.routes.photos import ReportedMarks
 from bridge.daemon.jobs import Job
-from bridge.library import Session
+from bridge.library import Session, learn
 from bridge.photos.scan import true_path
 from bridge.store.profiles import profile_names
 
@@ -38,9 +38,7 @@ def start_learning() -> tuple[dict, int]:
     marked = {path: each.marks for path, each in zip(paths, order.photos, strict=True)}
 
     def work(session: Session, job: Job) -> str:
-        from bridge.taste.learn import learn  # it brings scikit-learn, which most days never need
-
-        lesson = learn(session, order.profile or session.settings.profile, sources, marked)
+        lesson = learn(session, order.profile or session.settings.profile, sources, marked=marked)
         job.failures += lesson.failures
         return "\n".join(lesson.lines)
 

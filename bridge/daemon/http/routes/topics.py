@@ -8,10 +8,10 @@ from pydantic import BaseModel, Field
 from bridge.daemon.http.context import API, Body, body, captures_or_404, daemon, visible
 from bridge.daemon.http.routes.pictures import send_picture
 from bridge.daemon.jobs import Job
-from bridge.library import Analyser, Session
+from bridge.library import Session
 from bridge.topics import renames, saved
 from bridge.topics.archive import Archive, read_archive
-from bridge.topics.days import Chapter, day
+from bridge.topics.days import Chapter, stored_chapters
 from bridge.words import counted
 
 blueprint = Blueprint("topics", __name__, url_prefix=API)
@@ -102,11 +102,7 @@ def picture(id: str, size: str) -> Response:
 
 
 def _chapters(shoot: str) -> list[Chapter]:
-    captures = captures_or_404(shoot)
-    digests = {capture.digest for capture in captures}
-    if daemon().store.features.complete(digests, Analyser(daemon().session).stamps) != digests:
-        return []  # it was culled by another version, and analysing it again is too long for a request
-    return day(daemon().session, captures).chapters
+    return stored_chapters(daemon().session, captures_or_404(shoot))
 
 
 def _rename(kind: renames.Kind, groups: list[list[str]], number: int) -> None:
