@@ -6,8 +6,7 @@ from bridge.capture.advice import has_fault
 from bridge.capture.crops import Crops, score_crops
 from bridge.capture.selection import Candidate
 from bridge.culling.verdict import Bucket
-from bridge.errors import PhotoError
-from bridge.library import Analyser, Session
+from bridge.library import Session, analyse
 from bridge.sidecars.ownership.buckets import bucket_meant
 from bridge.store.corrections import photo_state
 from bridge.store.notes import read_notes
@@ -28,7 +27,7 @@ def candidates(session: Session, photos: Sequence[Photo]) -> list[Candidate]:
 
 
 def for_guests(session: Session, photos: Sequence[Photo], arriving: Collection[str]) -> list[Candidate]:
-    """`entries` are newest first. Left out are frames to shoot again, unless kept by hand, and unfinished bursts."""
+    """`photos` are newest first. Left out are frames to shoot again, unless kept by hand, and unfinished bursts."""
     usable, by_id = candidates(session, photos), {photo.id: photo for photo in photos}
     unfinished = {*arriving, *(photo.verdict.stack for photo in photos[:1] if photo.verdict and "" in arriving)}
     return [
@@ -41,8 +40,5 @@ def for_guests(session: Session, photos: Sequence[Photo], arriving: Collection[s
 
 def crops_of(session: Session, photo: Photo) -> Crops:
     """The photo is decoded only if its stored features are from before an upgrade."""
-    analyser = Analyser(session)
-    captures, failures = analyser.analyse([photo.capture])
-    if not captures:
-        raise PhotoError(failures[-1].cause)
-    return score_crops(analyser.shots(captures)[0].features, photo.verdict.faces if photo.verdict else [])
+    (shot,) = analyse(session, [photo])
+    return score_crops(shot.features, photo.verdict.faces if photo.verdict else [])

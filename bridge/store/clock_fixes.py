@@ -8,6 +8,7 @@ from bridge.store.photos import Capture
 from bridge.store.store import Store
 
 KIND = "clock fix"
+ARRIVED = "arrived"  # the list of fixes that another computer made or took back, until the stored photos follow them
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,13 @@ class ClockFix:
         return any(Path(path).is_relative_to(folder) or not Path(folder).exists() for folder in self.folders)
 
 
-def read_fixes(store: Store) -> list[ClockFix]:
+def read_fixes(store: Store, name: str = "all") -> list[ClockFix]:
     """Oldest first."""
-    return [ClockFix(**body) for body in store.documents(KIND).get("all") or []]
+    return [ClockFix(**body) for body in store.documents(KIND).get(name) or []]
 
 
-def save_fixes(store: Store, fixes: Sequence[ClockFix]) -> None:
-    store.documents(KIND).put("all", list(map(vars, fixes)))
+def save_fixes(store: Store, fixes: Sequence[ClockFix], name: str = "all") -> None:
+    store.documents(KIND).put(name, list(map(vars, fixes)))
 
 
 def fixed_time(fixes: Sequence[ClockFix], path: str, camera: str, taken: float) -> float:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
-from bridge.library import Analyser, CullOptions, Failure, Session, cull, write_sidecars
+from bridge.library import CullOptions, Failure, Session, cull, write_sidecars
+from bridge.pipeline.analyse import Analyser
 from bridge.sidecars.marks import REJECT
 from bridge.sidecars.ownership.buckets import placement
 from bridge.store.corrections import photo_state

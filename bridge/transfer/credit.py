@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from bridge.library import Failure, Session, annotate, gather
+from bridge.library import Failure, Session
 from bridge.photos.scan import present
+from bridge.pipeline.scan import gather
+from bridge.pipeline.write import annotate
 
 
 def write_credit(session: Session, paths: Sequence[Path], creator: str, copyright: str) -> list[Failure]:

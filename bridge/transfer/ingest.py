@@ -17,8 +17,10 @@ from filelock import FileLock, Timeout
 from bridge.capture.saving import made_folder
 from bridge.errors import CullbridgeError
 from bridge.folders import state_folder
-from bridge.library import Analyser, CullOptions, Failure, Outcome, Overview, Session, Stage, add_files, cull, resolved
+from bridge.library import CullOptions, Failure, Outcome, Session, Stage, add_files, cull, resolved
 from bridge.photos.scan import is_photo, present, scan, true_path
+from bridge.pipeline.analyse import Analyser
+from bridge.pipeline.reports.overview import Overview
 from bridge.stable_ids import fingerprint
 from bridge.store.profiles import load_profile
 from bridge.transfer import report

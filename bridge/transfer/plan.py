@@ -10,11 +10,12 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
-from bridge.library import Session, read_records
+from bridge.library import Session
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.photos.metadata.record import Metadata
 from bridge.photos.names import folded
 from bridge.photos.scan import PhotoFile, present
+from bridge.pipeline.scan import read_records
 from bridge.transfer.blocks import head_of
 from bridge.transfer.cards import Card
 from bridge.transfer.copying import Group, SourceFile

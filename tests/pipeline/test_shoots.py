@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from bridge.errors import CullbridgeError
 from bridge.library import Keep
 from bridge.pipeline.cull import quota_of
 from bridge.pipeline.shoots import batches
+from bridge.pipeline.shoots.edits import take_in
 from bridge.pipeline.shoots.notices import Spans
 from bridge.store.shoot_names import shoot_names
 from tests.support.shoots import SCENES, cullbridge, culled, frame, keepers, rows
@@ -160,3 +162,22 @@ def test_a_copy_on_the_same_computer_keeps_its_clock_fix_and_stays_one_shoot(ses
     frame(copy / "later.jpg", "hubble_deep_field", 5 * DAY)
     culled(session, copy)
     assert members(session, copy) == [["a0", "b0", "a1", "b1", "a2", "b2", "a3", "later"]]
+
+
+def test_a_clock_fix_that_comes_back_regroups_the_folder_without_a_cull(session, tmp_path, monkeypatch):
+    folder, copy = two_cameras(tmp_path / "job", -20 * YEAR), tmp_path.resolve() / "laptop" / "job"
+    culled(session, folder, keep=Keep(3))
+    right, wrong = (photo(session, folder / name) for name in ("a0.jpg", "b0.jpg"))
+    shutil.copytree(folder, copy)
+    for change, count in (
+        (partial(library.fix_clock, right=right, wrong=wrong), 1),
+        (partial(library.unfix_clock, photo=wrong), 2),
+    ):
+        with elsewhere(tmp_path / "other home", monkeypatch) as other:
+            culled(other, copy)
+            change(other)
+            changed = arranged(other, copy)
+        shutil.copy(copy / "cullbridge.jsonl", folder)
+        take_in(session, [folder])
+        assert arranged(session, folder) == changed and len(changed[0]) == count
+        assert take_in(session, [folder]) == []

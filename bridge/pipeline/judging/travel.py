@@ -22,7 +22,7 @@ from bridge.sidecars.reading import Reader
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.xmp import format1
 from bridge.sidecars.xmp.record import NamedRegion
-from bridge.store.clock_fixes import read_fixes, with_fixes
+from bridge.store.clock_fixes import ARRIVED, read_fixes, save_fixes, with_fixes
 from bridge.store.corrections import photo_state
 from bridge.store.documents import Documents
 from bridge.store.notes import read_notes, read_shoot, set_notes, set_shoot
@@ -67,7 +67,7 @@ def with_shoot_edits(store: Store, captures: list[Capture]) -> list[Capture]:
         with suppress(ValidationError):
             if (line := Carried.model_validate_json(lines[capture.id])).edition >= seen.get(capture.id, 0):
                 carried.append((capture, line.shoot))
-    take_edits(store, carried)
+    _take_edits(store, carried)
     fixes = read_fixes(store)
     return [with_fixes(fixes, capture) for capture in captures]
 
@@ -119,9 +119,25 @@ def catch_up(session: Session, captures: Sequence[Capture]) -> dict[str, Photo]:
                         line,
                     )
                 )
-        take_edits(store, [(photo.capture, line.shoot) for photo, line in photos])
+        _take_edits(store, [(photo.capture, line.shoot) for photo, line in photos])
         _store(session, photos, dry_run=False)
     return store.photos.get(lines)
+
+
+def changed_in(store: Store, folder: Path) -> list[str]:
+    """The ids of the photos that another home has worked on, by this folder's file."""
+    file = FolderLists(SidecarSettings()).file_in(str(folder))
+    theirs = dict(file.editions) if file else {}
+    seen = editions(store).among(theirs)
+    return [id for id, edition in theirs.items() if edition > seen.get(id, 0)]
+
+
+def _take_edits(store: Store, carried: Sequence[tuple[Capture, ShootEdits]]) -> None:
+    before = read_fixes(store)
+    take_edits(store, carried)
+    after = read_fixes(store)
+    if changed := [fix for fix in before + after if fix not in before or fix not in after]:
+        save_fixes(store, read_fixes(store, ARRIVED) + changed, ARRIVED)
 
 
 def _newer_lines(store: Store, captures: Sequence[Capture]) -> dict[str, str]:

@@ -2,27 +2,32 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from bridge.culling.grouping.clocks import given_offset
 from bridge.culling.grouping.shoots import SHOOT_GAP
 from bridge.culling.verdict import Bucket
 from bridge.errors import CullbridgeError
+from bridge.photos.scan import present
 from bridge.pipeline.cull import rejudge
+from bridge.pipeline.judging import travel
+from bridge.pipeline.scan import gather
 from bridge.pipeline.session import Session
 from bridge.pipeline.shoots.membership import Shoots, by_time, named_shoots, new_ids
 from bridge.pipeline.write import Outcome, write_sidecars
 from bridge.sidecars.ownership.buckets import placement
-from bridge.store.clock_fixes import ClockFix, read_fixes, save_fixes, with_fixes, without_fixes
+from bridge.store.clock_fixes import ARRIVED, ClockFix, read_fixes, save_fixes, with_fixes, without_fixes
 from bridge.store.corrections import photo_state
 from bridge.store.notes import read_shoot, set_shoot
 from bridge.store.photos import Photo
 from bridge.store.shoot_edits import FOLDER_PINS, MAX_NAME, NAMES, PINS, pin_folders, unpin_folders
+from bridge.store.store import Store
 
-Regrouped = dict[str, list[Outcome]]  # by shoot, the photos whose verdicts changed; the shoot to open comes first
+Regrouped = dict[str, list[Outcome]]  # by shoot, its photos; the shoot to open comes first
 
 
 def rename_shoot(session: Session, shoot: str, name: str) -> None:
@@ -108,15 +113,42 @@ def unfix_clock(session: Session, photo: str) -> Regrouped:
     return _rejudged(session, restored)
 
 
-def _with_clock_fixes(session: Session, fixes: list[ClockFix], changed: ClockFix, shown: str) -> list[str]:
-    store, old = session.store, read_fixes(session.store)
-    spans = [(changed.first + shift, changed.last + shift) for shift in (0, changed.seconds)]
-    shoots = {*store.photos.shoot_ids([shown, changed.photo]).values()} | {
+def take_in(session: Session, folders: Iterable[Path] = ()) -> list[Outcome]:
+    """Follow what another computer has decided in these folders, and any clock fix that has come from one before."""
+    store = session.store
+    photos = store.photos.each(id for folder in folders for id in travel.changed_in(store, folder))
+    culled = [one for one in photos if photo_state(one).culled and os.path.exists(one.capture.path)]
+    outcomes = write_sidecars(session, culled)
+    for fix in (arrived := read_fixes(store, ARRIVED)):
+        files = present(Path(file) for photo in _concerned(store, fix) for file in photo.capture.files)
+        times = {capture.id: capture.taken for capture in gather(session, files)[0]}
+        with store.transaction():
+            near = _concerned(store, fix)
+            captures = [replace(one.capture, taken=times.get(one.id, one.capture.taken)) for one in near]
+            shoots = named_shoots(session, captures)
+            now = {(id, one.id, one.taken) for id, members in shoots.items() for one in members}
+            stands = now == {(one.shoot, one.id, one.capture.taken) for one in near}  # a cull has come between
+            moved = [] if stands else _move(session, near, shoots)
+        outcomes += chain.from_iterable(_rejudged(session, moved).values())
+    if arrived:
+        save_fixes(store, [fix for fix in read_fixes(store, ARRIVED) if fix not in arrived], ARRIVED)
+    return outcomes
+
+
+def _concerned(store: Store, fix: ClockFix, *others: str) -> list[Photo]:
+    """The photos of the shoots that a fix takes from or adds to, and of those that hold these `others`."""
+    spans = [(fix.first + shift, fix.last + shift) for shift in (0, fix.seconds)]
+    shoots = {*store.photos.shoot_ids([fix.photo, *others]).values()} | {
         shoot.id
-        for shoot in store.photos.shoots(map(Path, changed.folders))
+        for shoot in store.photos.shoots(map(Path, fix.folders))
         if any(first <= (shoot.end or 0) and (shoot.start or 0) <= last for first, last in spans)
     }
-    photos = [photo for shoot in sorted(shoots) for photo in store.photos.in_shoot(shoot)]
+    return [photo for shoot in sorted(shoots) for photo in store.photos.in_shoot(shoot)]
+
+
+def _with_clock_fixes(session: Session, fixes: list[ClockFix], changed: ClockFix, shown: str) -> list[str]:
+    store, old = session.store, read_fixes(session.store)
+    photos = _concerned(store, changed, shown)
     captures = [with_fixes(fixes, without_fixes(old, photo.capture)) for photo in photos]
     save_fixes(store, fixes)
     ids = _move(session, photos, named_shoots(session, captures))

@@ -20,7 +20,7 @@ export function draw() {
   const [size, several] = [state.stacks.get(photo.stack).length, state.selected.size > 1];
   const maybes = state.stacks.get(photo.stack).filter(({ bucket }) => bucket === "maybe").length;
   const details = detailsOf(photo);
-  redraw(verdict, [photo, details?.files, state.clocks, state.meanings], () => drawVerdict(photo, details));
+  redraw(verdict, [photo, details?.files, state.cameras, state.clocks, state.meanings], () => drawVerdict(photo, details));
   redraw(stack, [photo.rank, size, several, maybes], () => drawStack(photo, size, several, maybes));
   faces.draw();
   crop.draw();
