@@ -101,19 +101,18 @@ def with_failures(outcomes: list[Outcome], failures: Sequence[Failure]) -> list[
     ]
 
 
-def rejudge(session: Session, shoot: str, options: CullOptions = _AS_STORED) -> list[Outcome]:
-    """Judge a culled shoot again from the store, without looking for new files."""
+def rejudge(session: Session, shoot: str, options: CullOptions = _AS_STORED, restack: bool = False) -> list[Outcome]:
+    """Judge a culled shoot again from the store, without looking for new files. Its stacks stay, unless `restack`."""
     had = {photo.id: photo for photo in session.store.photos.in_shoot(shoot)}
     captures, _ = Analyser(session).analyse([photo.capture for photo in had.values()])
     if not captures:
         return []
-    (judged,), failures = judge(session, [Scope(shoot, captures, options, known=had)])
+    (judged,), failures = judge(session, [Scope(shoot, captures, options, as_stacked=not restack, known=had)])
     if not session.write_later or len(had) <= _WORTH_WAITING_FOR:
         return with_failures(write_sidecars(session, judged.photos), failures)
     changed = [photo for photo in judged.photos if photo.verdict != had[photo.id].verdict]
-    written = {
-        one.photo.id: one for one in write_sidecars(session, changed if len(changed) <= _WORTH_WAITING_FOR else [])
-    }
+    at_once = changed if len(changed) <= _WORTH_WAITING_FOR else []
+    written = {outcome.photo.id: outcome for outcome in write_sidecars(session, at_once)}
     session.write_later(judged.photos)
     return with_failures([written.get(photo.id) or Outcome(photo) for photo in judged.photos], failures)
 

@@ -1,5 +1,6 @@
 """Stage 3: judge analysed photos and store their verdicts. Culls, arrivals and the page's edits all come here."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ class Scope:
     captures: Sequence[Capture]
     options: CullOptions
     stacks: Callable[[Judging], Sequence[Sequence[str]]] | None = None  # picks those to judge
+    as_stacked: bool = False  # culled photos stay in their stacks, which takes a third off the time
     exact: bool = False  # under a quota, other stacks make up for keepers that these gain or lose
     present: Collection[str] = ()  # photos whose files are recorded even if their stacks are not judged
     notes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by photo; stored with the verdicts
@@ -62,13 +64,20 @@ def prepare(
     analyser = Analyser(session)
     judgings = [Judging(session, scope.captures, scope.shoot, scope.notes, analyser, scope.known) for scope in scopes]
     for scope, judging in zip(scopes, judgings, strict=True):
-        judging.choose((scope.stacks or Judging.stacks)(judging))
+        judging.choose((scope.stacks or (_stored_stacks if scope.as_stacked else Judging.stacks))(judging))
     return judgings, second_pass(session, judgings, only)
 
 
 def keepers_elsewhere(session: Session, shoot: str, here: Collection[str]) -> int:
     """A stored quota counts the whole shoot's keepers, also those in other folders or moved away."""
     return len(session.store.photos.keepers(shoot).difference(here))
+
+
+def _stored_stacks(judging: Judging) -> list[list[str]]:
+    stacks, stored = defaultdict(list), judging.session.store.photos.stack_ids(judging.captures)
+    for id, stack in stored.items():
+        stacks[stack].append(id)
+    return list(stacks.values()) if len(stored) == len(judging.captures) else judging.stacks()
 
 
 def _decide(scope: Scope, judging: Judging, reader: Reader) -> Judged:

@@ -1,17 +1,19 @@
 """Feed the executor a few tasks at a time."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from bridge.pipeline.session import Session
+from bridge.pipeline.session import Session, Stage
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 # One at work and one waiting keeps a worker busy, and lets another job's photo in almost at once.
 TASKS_A_WORKER = 2
+STACKS_A_TASK = 25
+WORTH_WORKERS = 200  # stacks; fewer are done by the time that a worker has started
 
 
 def as_done(
@@ -30,3 +32,33 @@ def as_done(
     finally:
         for future in running:
             future.cancel()
+
+
+def for_each_stack(
+    session: Session,
+    stage: Stage,
+    function: Callable[..., Result],
+    stacks: Sequence[Task],
+    arguments: Callable[[Task], Sequence[Any]],
+) -> Iterator[tuple[Task, Result]]:
+    """Each stack with `function(*arguments(stack))`, in any order. A whole shoot's are shared among the workers."""
+    if len(stacks) < WORTH_WORKERS or session.workers == 1:
+        for done, stack in enumerate(stacks):
+            session.progress(stage, done, len(stacks))
+            yield stack, function(*arguments(stack))
+        return
+    waiting, done = deque(stacks[at : at + STACKS_A_TASK] for at in range(0, len(stacks), STACKS_A_TASK)), 0
+
+    def start(task: Sequence[Task]) -> Future[list[Result]]:
+        return session.executor.submit(_call_each, function, list(map(arguments, task)))
+
+    def report() -> None:
+        session.progress(stage, done, len(stacks))
+
+    for task, future in as_done(session, waiting, start, report):
+        yield from zip(task, future.result(), strict=True)
+        done += len(task)
+
+
+def _call_each(function: Callable[..., Result], calls: Sequence[Sequence[Any]]) -> list[Result]:
+    return [function(*arguments) for arguments in calls]

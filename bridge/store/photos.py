@@ -88,6 +88,11 @@ class Photos:
     def stack_ids(self, ids: Iterable[str]) -> dict[str, str]:
         return dict(self._db.among("SELECT id, stack FROM photos WHERE id IN ({}) AND stack IS NOT NULL", ids))
 
+    def stacked_elsewhere(self, stacks: Iterable[str], shoot: str) -> dict[str, str]:
+        """By id, the stack of each photo that is in one of these and in another shoot."""
+        query = f"SELECT id, stack FROM photos WHERE +shoot != ? AND stack IN ({{}}) AND {_PRESENT}"
+        return dict(self._db.among(query, stacks, shoot))
+
     def changes(self, ids: Iterable[str]) -> dict[str, int]:
         return dict(self._db.among("SELECT id, change FROM photos WHERE id IN ({})", ids))
 

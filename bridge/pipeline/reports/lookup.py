@@ -12,6 +12,7 @@ from bridge.photos.scan import is_photo, present
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.cull import cull_shoots
 from bridge.pipeline.judge import Scope, prepare
+from bridge.pipeline.judging.stacks import Judging
 from bridge.pipeline.options import CullOptions
 from bridge.pipeline.scan import identify, read_records
 from bridge.pipeline.session import Session
@@ -46,26 +47,25 @@ def with_namesakes(session: Session, paths: Sequence[Path]) -> list[Path]:
 
 def stacked_shots(session: Session, captures: Sequence[Capture]) -> Iterator[list[Shot]]:
     """Analysed photos by stack, as a cull would judge them. Features are loaded one stack at a time."""
-    scopes = [Scope(id, shoot, CullOptions()) for id, shoot in named_shoots(session, captures).items()]
-    for batch in _few_at_a_time(scopes):
-        for judging in prepare(session, batch)[0]:
-            yield from map(judging.shots, judging.chosen)
+    for judging in _prepared(session, captures):
+        yield from map(judging.shots, judging.chosen)
 
 
 def scene_features(session: Session, captures: Sequence[Capture]) -> Iterator[tuple[Capture, Features]]:
     """For each analysed photo, its own scene or that of the frame that stands in for it. It measures any it lacks."""
     if "scene" not in Analyser(session).on_demand:
         raise CullbridgeError("the submodel scene is switched off in the settings")
-    scopes = [Scope(id, shoot, CullOptions()) for id, shoot in named_shoots(session, captures).items()]
-    for batch in _few_at_a_time(scopes):
-        for judging in prepare(session, batch, only={"scene"})[0]:
-            yield from judging.closer_features("scene")
+    for judging in _prepared(session, captures, only={"scene"}):
+        yield from judging.closer_features("scene")
 
 
-def _few_at_a_time(scopes: Sequence[Scope]) -> Iterator[list[Scope]]:
+def _prepared(session: Session, captures: Sequence[Capture], only: set[str] | None = None) -> Iterator[Judging]:
+    """Their shoots, a few at a time."""
+    shoots = named_shoots(session, captures).items()
+    scopes = [Scope(id, shoot, CullOptions(), as_stacked=bool(only)) for id, shoot in shoots]
     sizes = accumulate(len(scope.captures) for scope in scopes)
     for _, batch in groupby(zip(scopes, sizes, strict=True), lambda pair: pair[1] // FILES_A_PART):
-        yield [scope for scope, _ in batch]
+        yield from prepare(session, [scope for scope, _ in batch], only)[0]
 
 
 def explain(session: Session, path: Path) -> tuple[Photo, list[Photo], bool]:

@@ -53,7 +53,7 @@ def apply(shoot: str) -> tuple[dict, int]:
 
     def work(session: library.Session, job: Job) -> str:
         tally = library.Tally(session.settings.sidecars)
-        for outcome in library.rejudge(session, shoot, library.CullOptions(profile="", editor="")):
+        for outcome in library.rejudge(session, shoot, library.CullOptions(profile="", editor=""), restack=True):
             job.failures += tally.add(outcome)
         return "\n".join(tally.summary())
 
