@@ -61,13 +61,14 @@ def _focus(features: PhotoFeatures, cast: Cast) -> Defect | None:
         return bool(np.greater(blur, max(bound.thousandths, bound.limits * sharpness.limit)))
 
     if people:
-        nothing_sharp = over(least.at_least, rules.blurred_people)
+        nothing_sharp = over(min(least.at_least, key.at_least), rules.blurred_people)
     else:
         nothing_sharp = over(sharpness.sharpest.at_least, rules.blurred_things) and not crisp
     if nothing_sharp:
         return _blurred("", max(key.shake, sharpness.sharpest.shake), fatal=True)
-    # The rest spare a frame with a sharp face or subject, such as a pan or a dancer frozen by flash.
-    if over(trail.at_least, rules.trail) and trail.shake > rules.surely and key.estimate > rules.sharp:
+    # The rest spare a frame with a sharp face, such as a pan or a dancer frozen by flash.
+    frozen = faces and key.estimate <= rules.sharp
+    if over(trail.at_least, rules.trail) and trail.shake > rules.surely and not frozen:
         return _blurred("", trail.shake, fatal=over(trail.at_least, rules.long_trail) and not crisp)
     slight = not over(key.at_least, rules.plain)  # an expression makes up for it
     if subject.shake > rules.surely and over(key.estimate, rules.smeared) and over(subject.at_least, rules.moved):
@@ -77,7 +78,9 @@ def _focus(features: PhotoFeatures, cast: Cast) -> Defect | None:
     # Something else is sharp, and it may be what the picture is about: a ring, a bouquet, a hand.
     if faces and over(key.at_least, rules.face_missed):
         return _blurred("faces " if faces > 1 else "face ", key.shake, False, slight)
-    if over((key if faces else least).at_least, rules.soft_subject):
+    # Small faces leave doubt, but they are no sharper than the crispest edges around them.
+    soft_all_over = not crisp and over(sharpness.sharpest.at_least, rules.soft_subject)
+    if soft_all_over or over((key if faces else least).at_least, rules.soft_subject):
         return Defect("focus", "a little soft", fatal=False, slight=True)
     if over(least.estimate, rules.face_missed):
         return Defect("focus", "nothing sharp to be seen", fatal=False, slight=True)

@@ -2,7 +2,10 @@
 
 import bisect
 import itertools
+import os
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import BinaryIO
 
 import xxhash
@@ -55,10 +58,17 @@ def _add_all(digest: xxhash.xxh3_128, file: BinaryIO, spans: list[Span]) -> None
 def _samples(file: BinaryIO, spans: list[Span], count: int) -> Iterator[bytes]:
     """Evenly spaced pieces of the spans, from the first byte to the last."""
     ends = list(itertools.accumulate(length for _, length in spans))
+    pieces = []
     for step in range(count):
         position = max(0, ends[-1] - _SAMPLE_BYTES) * step // (count - 1)
         index = bisect.bisect_right(ends, position)
         offset, length = spans[index]
         left = ends[index] - position
-        file.seek(offset + length - left)
-        yield file.read(min(left, _SAMPLE_BYTES))
+        pieces.append((offset + length - left, min(left, _SAMPLE_BYTES)))
+    if sys.platform == "linux":  # asked for together, they cost a busy disk one wait
+        with suppress(OSError):
+            for offset, length in pieces:
+                os.posix_fadvise(file.fileno(), offset, length, os.POSIX_FADV_WILLNEED)
+    for offset, length in pieces:
+        file.seek(offset)
+        yield file.read(length)

@@ -3,8 +3,8 @@
 Blur is the standard deviation of the blur's kernel in thousandths of the picture's long edge, so it does not depend
 on the file's size. `sharpest` and `subject` are one row of `Blur`, and `faces` and `eyes` have a row for each face.
 `face_blur` is each face's blur in hundredths of its width, and `limit` the least blur that this many pixels can show.
-`trail` is the `Blur` of the picture seen from afar, which shows what a flash or a pause in a shake hides from close by.
-A plainly sharp picture has none. `pattern` says how much its detail is a texture.
+`trail` is the `Blur` of the picture and its subject seen from afar, which shows what a flash or a pause in a shake
+hides from close by. A plainly sharp picture has none. `pattern` says how much its detail is a texture.
 """
 
 import math
@@ -18,7 +18,7 @@ from bridge.submodels.focus.blur_patches import FLOOR, OPEN, read
 from bridge.submodels.focus.blur_pooling import in_thousandths, pooled
 from bridge.submodels.focus.detail import best_points, calm_points, detail_map, pattern
 
-_NO_TRAIL, _SURELY_SHARP, _SEEMS_BLURRED = 0.4, 0.45, 1.2
+_NO_TRAIL, _SURELY_SHARP, _SEEMS_BLURRED = 0.5, 0.45, 1.2
 _LONG_EDGE, _FACE_WIDTH = 2300, 280  # a picture or face of more pixels is halved until it fits
 
 
@@ -28,21 +28,21 @@ def measure(frame: Frame, analysis: Analysis) -> Features:
     detail = detail_map(frame)
     points = best_points(detail, 8) * size
     # A long streak is a crisp line from close by, and shows as blur only from further back.
-    (near, noise), (far, _) = read(frame, points, step), read(frame, points, 4 * step)
+    (near, noise), far = read(frame, points, step), _evidence(frame, points, 4 * step)
     noise = np.median(noise)
     if len(calm := calm_points(frame, detail, 5)):  # edges hide noise, and a calm lawn or wall feigns it
         noise = np.sqrt(noise * read(frame, calm * size, step)[1].min())
-    far = in_thousandths(far, 4 * step * pixel)
     features = {
         "sharpest": pooled(in_thousandths(near, step * pixel) + far),
         "pattern": np.array([pattern(frame)]),
         "noise": np.array([noise]),
         "limit": np.array([FLOOR * step * pixel]),
     }
-    if Blur(*features["sharpest"]).estimate > _NO_TRAIL:
-        features["trail"] = pooled(far + in_thousandths(read(frame, points, 8 * step)[0], 8 * step * pixel))
-    if "subject" in analysis and len(points := best_points(detail, 6, analysis["subject"]["subject"])):
-        features["subject"] = _region(frame, points * size, step, reach=OPEN * step)
+    if "subject" in analysis and len(on_subject := best_points(detail, 6, analysis["subject"]["subject"]) * size):
+        features["subject"] = _region(frame, on_subject, step, reach=OPEN * step)
+        points = np.vstack([points, on_subject])
+    if Blur(*pooled(far)).estimate > _NO_TRAIL:
+        features["trail"] = pooled(_evidence(frame, points, 4 * step) + _evidence(frame, points, 8 * step))
     if "faces" in analysis:
         boxes = analysis["faces"]["box"].reshape(-1, 2, 2) * size
         widths = np.maximum((boxes[:, 1] - boxes[:, 0]).max(axis=1), 1)
@@ -66,11 +66,14 @@ def _face(frame: Frame, eyes: np.ndarray, mouth: np.ndarray, width: float) -> tu
 
 def _region(frame: Frame, points: np.ndarray, step: int, reach: float) -> np.ndarray:
     """It takes a second look from further back, unless the first is plainly sharp."""
-    pixel = 1000 * step / max(frame.width, frame.height)
-    near = in_thousandths(read(frame, points, step, reach)[0], pixel)
+    near = _evidence(frame, points, step, reach)
     if Blur(*(first := pooled(near))).estimate < _SURELY_SHARP:
         return first
-    return pooled(near + in_thousandths(read(frame, points, 2 * step, reach)[0], 2 * pixel))
+    return pooled(near + _evidence(frame, points, 2 * step, reach))
+
+
+def _evidence(frame: Frame, points: np.ndarray, step: int, reach: float = np.inf) -> np.ndarray:
+    return in_thousandths(read(frame, points, step, reach)[0], 1000 * step / max(frame.width, frame.height))
 
 
 def _step(excess: float) -> int:
