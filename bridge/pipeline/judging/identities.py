@@ -1,15 +1,16 @@
 """Between stacking and judging, in shoots that have recognition on: who each face is."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bridge.culling.people import views
 from bridge.culling.shot import Shot
+from bridge.pipeline.session import Session, Stage
+from bridge.pipeline.tasks import for_each_stack
 from bridge.stable_ids import fingerprint, lasting_ids
 from bridge.store.people import PeopleStore, PersonNotes, PhotoFaces, Pin, joined
-from bridge.store.store import Store
 
 
 class Who(NamedTuple):
@@ -17,22 +18,24 @@ class Who(NamedTuple):
     key_people: tuple[str, ...]
 
 
-def is_on(store: Store, shoot: str, photos: Iterable[str] = ()) -> bool:
-    return PeopleStore(store).is_on(shoot, photos)
-
-
 def identify(
-    store: Store, shoot: str, stacks: Mapping[str, Sequence[str]], load: Callable[[Sequence[str]], Sequence[Shot]]
+    session: Session, shoot: str, stacks: Mapping[str, Sequence[str]], load: Callable[[Sequence[str]], Sequence[Shot]]
 ) -> dict[str, Who]:
     """For the photos of these stacks, keyed by their fingerprints. The shoot's other photos stay as they are."""
-    people = PeopleStore(store)
-    ids = [id for stack in stacks.values() for id in stack]
-    known, here = people.faces(ids), dict[str, PhotoFaces]()
-    for basis, stack in stacks.items():
-        if all(id in known and known[id].basis == basis for id in stack):
-            here |= {id: known[id]._replace(shoot=shoot) for id in stack}
-        else:
-            here |= {id: PhotoFaces(shoot, basis, faces) for id, faces in _followed(load(stack), known).items()}
+    store, people = session.store, PeopleStore(session.store)
+    basis_of = {id: basis for basis, stack in stacks.items() for id in stack}
+    ids = list(basis_of)
+    known = people.faces(ids)
+    found = {id: one.faces for id, one in known.items()}
+    due = [
+        stack for stack in stacks.values() if any(id not in known or known[id].basis != basis_of[id] for id in stack)
+    ]
+    for _, followed in for_each_stack(session, Stage.JUDGING, _followed, due, lambda stack: [load(stack)]):
+        for id, faces in followed.items():
+            if id in known and len(known[id].faces) == len(faces):
+                faces["person"] = known[id].faces["person"]  # only so that the ids last
+        found |= followed
+    here = {id: PhotoFaces(shoot, basis_of[id], found[id]) for id in ids}
     pins = people.pins(ids)
     grouped = _grouped(people, shoot, here, pins)
     with store.transaction():
@@ -45,15 +48,13 @@ def identify(
     return _who(people, grouped)
 
 
-def _followed(stack: Sequence[Shot], known: Mapping[str, PhotoFaces]) -> dict[str, np.ndarray]:
+def _followed(stack: Sequence[Shot]) -> dict[str, np.ndarray]:
     found = views.faces_of(stack)
     for shot in stack:
         faces = found[shot.id]
         faces["stack"] = fingerprint([one.id for one in stack])
         if measured := shot.features.recognition:
             faces["vector"], faces["spread"] = measured.vectors, measured.spread
-        if shot.id in known and len(known[shot.id].faces) == len(faces):
-            faces["person"] = known[shot.id].faces["person"]  # only so that the ids last
     return found
 
 

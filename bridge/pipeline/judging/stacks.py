@@ -15,14 +15,17 @@ from bridge.culling import closer_look
 from bridge.culling.choosing import gallery, judge
 from bridge.culling.grouping import chapters, stacks
 from bridge.culling.grouping.shoots import name_order
+from bridge.culling.scoring.profile import Profile
 from bridge.culling.shot import Shot
 from bridge.culling.verdict import Verdict
 from bridge.features import Features
 from bridge.pipeline.analyse import Analyser, bare_shot, look_closer, with_features
 from bridge.pipeline.judging import identities
 from bridge.pipeline.session import Failure, Session, Stage
+from bridge.pipeline.tasks import for_each_stack
 from bridge.stable_ids import fingerprint, lasting_ids
 from bridge.store.notes import read_notes
+from bridge.store.people import PeopleStore
 from bridge.store.photos import Capture, Photo
 from bridge.store.profiles import PROFILE, load_profile
 
@@ -74,7 +77,7 @@ class Judging:
         }
         self._basis = fingerprint(culling_digest(), self.analyser.stamps)
         self._stamp = self.analyser.stamp_of
-        self.recognises = identities.is_on(session.store, shoot, self.captures)
+        self.recognises = PeopleStore(session.store).is_on(shoot, self.captures)
         self._who: Mapping[str, tuple[tuple[str | None, ...], tuple[str, ...]]] = {}
         self._judged: list[str] = []  # the basis of each stack's verdicts
         self.chosen: list[Stack] = []  # the stacks to judge
@@ -96,22 +99,13 @@ class Judging:
 
     def choose(self, chosen: Sequence[Sequence[str]]) -> None:
         """Name the stacks to judge, and work out which of their frames need a closer look."""
-        results, on = self.session.store.results, self.analyser.on_demand
-        on = on | {"recognition"} if self.recognises else on
         places = {id: place for place, id in enumerate(self._facts)}
-        # One order, however the stack came about, so that it is judged the same.
-        ordered = [sorted(stack, key=places.__getitem__) for stack in chosen]
-        known, fresh = results.get("looks", (ids[0] for ids in ordered)), []
-        self.chosen = [Stack(ids, fingerprint(self._basis, sorted(on), self._told(ids))) for ids in ordered]
-        for done, stack in enumerate(self.chosen):
-            if stack.basis not in known:
-                self.session.progress(Stage.STACKING, done, len(self.chosen))
-                known[stack.basis] = json.dumps(
-                    closer_look.wanted(self._first_pass(stack.ids), on) if on else {}
-                ).encode()
-                fresh.append((stack.ids[0], stack.basis, known[stack.basis]))
-            stack.looks = json.loads(known[stack.basis])
-        results.put("looks", fresh)
+        # One order, however the stacks came about, so that they are judged the same.
+        ordered = sorted((sorted(stack, key=places.__getitem__) for stack in chosen), key=lambda ids: places[ids[0]])
+        self.chosen = [Stack(ids, fingerprint(self._basis, self._told(ids))) for ids in ordered]
+        self._want_looks("looks", sorted(self.analyser.on_demand - {"recognition"}))
+        if self.recognises or "recognition" in self.analyser.on_demand:
+            self._want_looks("views", ["recognition"])  # apart, so that switching it on or off keeps the others
 
     def shots(self, stack: Stack) -> list[Shot]:
         """With exactly the features that it is judged by, whatever else is cached."""
@@ -133,6 +127,10 @@ class Judging:
         profile = load_profile(store, profile_name)
         taste = fingerprint(PROFILE.dump_python(profile, mode="json"))
         previous = {id: photo.verdict.stack for id, photo in self.previous.items() if photo.verdict}
+        # Where a stack's frames have gone to two shoots, its id stays with one of them.
+        elsewhere = store.photos.stacked_elsewhere(set(previous.values()), self.shoot)
+        lost = {stack for id, stack in elsewhere.items() if id not in self.captures}
+        previous = {id: stack for id, stack in previous.items() if stack not in lost}
         groups, firsts = [stack.ids for stack in self.chosen], [stack.ids[0] for stack in self.chosen]
         stack_ids = lasting_ids(groups, previous, firsts, lambda new: store.photos.in_use("stack", new))
         if self.recognises:
@@ -140,32 +138,49 @@ class Judging:
                 {stack.basis: stack.ids for stack in self.chosen},
                 dict(zip(firsts, self.chosen, strict=True)),
             )
-            self._who = identities.identify(store, self.shoot, bases, lambda ids: self.shots(by_first[ids[0]]))
-        known, fresh, self._judged = store.results.get("verdicts", firsts), [], []
-        verdicts: list[Verdict] = []
+            self._who = identities.identify(self.session, self.shoot, bases, lambda ids: self.shots(by_first[ids[0]]))
+        asked, self._judged = {}, []
         for stack, stack_id in zip(self.chosen, stack_ids, strict=True):
             leader = next((id for id in stack.ids if self.notes[id].leader), None)
-            basis = fingerprint(stack.basis, taste, stack_id, leader, [self._who.get(id) for id in stack.ids])
-            if basis not in known:
-                self.session.progress(Stage.JUDGING, len(verdicts), len(self.captures))
-                known[basis] = _VERDICTS.dump_json(judge.judge_stack(self.shots(stack), stack_id, profile, leader))
-                fresh.append((stack.ids[0], basis, known[basis]))
-            verdicts += _VERDICTS.validate_json(known[basis])
-            self._judged.append(basis)
-        store.results.put("verdicts", fresh)
-        return verdicts
+            people = [who for id in stack.ids if (who := self._who.get(id)) and who[0]]
+            asked[stack.ids[0]] = stack_id, profile, leader
+            self._judged.append(fingerprint(stack.basis, taste, stack_id, leader, people))
+        results = self._of_each_stack(
+            "verdicts", self._judged, _verdicts, lambda stack: (self.shots(stack), *asked[stack.ids[0]])
+        )
+        return [verdict for result in results for verdict in _VERDICTS.validate_json(result)]
 
     def gallery_order(self, verdicts: Sequence[Verdict]) -> list[str]:
         """For the verdicts just given, which are the whole shoot's."""
         settings = self.session.settings.chapters
+        day = [settings.model_dump(mode="json"), [self._bare[id].taken for id in self._facts]]
 
         def find() -> dict[str, Any]:
-            shots = [shot for stack in self.chosen for shot in self.shots(stack)]
-            parts = chapters.find_chapters(shots, settings)
+            looks = {id: own for stack in self.chosen for id, own in stack.looks.items()}
+            shots = self.shots(Stack(list(self._facts), "", looks))
+            given = [day, list(self._facts.values())]
+            parts = self._cached("chapters", self.shoot, given, lambda: chapters.find_chapters(shots, settings))
             return {"order": gallery.order(shots, verdicts, parts), "chapters": parts}
 
-        given = [settings.model_dump(mode="json"), self._judged, [self._bare[id].taken for id in self._facts]]
-        return self._cached("gallery", self.shoot, given, find)["order"]
+        return self._cached("gallery", self.shoot, [day, self._judged], find)["order"]
+
+    def _want_looks(self, step: str, submodels: list[str]) -> None:
+        bases = [fingerprint(stack.basis, submodels) for stack in self.chosen]
+        results = self._of_each_stack(step, bases, _looks, lambda stack: (self._first_pass(stack.ids), submodels))
+        for stack, result in zip(self.chosen, results, strict=True):
+            stack.looks = {id: stack.looks.get(id, {}) | looks for id, looks in json.loads(result).items()}
+
+    def _of_each_stack(
+        self, step: str, bases: Sequence[str], work: Callable[..., bytes], arguments: Callable[[Stack], tuple]
+    ) -> list[bytes]:
+        """A step's result for each chosen stack. It is worked out only where the basis is new."""
+        results, stage = self.session.store.results, Stage.JUDGING if step == "verdicts" else Stage.STACKING
+        basis_of = {stack.ids[0]: basis for stack, basis in zip(self.chosen, bases, strict=True)}
+        known = results.get(step, basis_of)
+        due = [stack for stack in self.chosen if basis_of[stack.ids[0]] not in known]
+        fresh = {stack.ids[0]: result for stack, result in for_each_stack(self.session, stage, work, due, arguments)}
+        results.put(step, [(first, basis_of[first], result) for first, result in fresh.items()])
+        return [fresh.get(first) or known[basis] for first, basis in basis_of.items()]
 
     def _wanted(self) -> Iterator[tuple[Capture, set[str]]]:
         for stack in self.chosen:
@@ -220,6 +235,14 @@ class Judging:
 
     def _place(self, id: str) -> tuple[float, tuple[str, str]]:
         return self._bare[id].taken or 0.0, name_order(self._bare[id])
+
+
+def _looks(shots: Sequence[Shot], submodels: Sequence[str]) -> bytes:
+    return json.dumps(closer_look.wanted(shots, submodels)).encode()
+
+
+def _verdicts(shots: Sequence[Shot], stack_id: str, profile: Profile, leader: str | None) -> bytes:
+    return _VERDICTS.dump_json(judge.judge_stack(shots, stack_id, profile, leader))
 
 
 def second_pass(session: Session, judgings: Sequence[Judging], only: set[str] | None = None) -> list[Failure]:
