@@ -67,7 +67,7 @@ def main() -> None:
         print(f"{name:24}{len(rows):7}{np.median(blur):7.2f}", *(f"{one.sum():8.0f}" for one in counts), more)
 
     print(f"{'':24} photos   blur  faulted rejected as shake")
-    real = {name: pictures(photo_set(name)) for name in (*FINISHED, "wedding-day", "ranked", "shake")}
+    real = {name: pictures(photo_set(name)) for name in (*FINISHED, "wedding-day", "ranked", "scenes", "shake")}
     for kind, name in (("S", "sharp"), ("F", "defocused"), ("M", "shaken")):
         real[f"blur-triplets, {name}"] = sorted(photo_set("blur-triplets").glob(f"*_{kind}.*"))
     real |= {f"blur-labelled, {name}": pictures(photo_set("blur-labelled") / name) for name in ("noblur", "blur")}

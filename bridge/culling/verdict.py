@@ -62,6 +62,9 @@ class Verdict:
     faces: list[Face] = field(default_factory=list)
     spare: bool = False  # a maybe that need not be looked at: a keeper shows the same moment at least as well
     moments: list[str] = field(default_factory=list)  # such as "kiss", the weightiest first
+    # For the gallery alone.
+    sureness: dict[str, float] = field(default_factory=dict)  # from 0 to 1, of these and of the doubtful moments
+    peak: float = 0.0  # 1 at the height of an action or an embrace
 
     @property
     def bucket(self) -> Bucket:

@@ -54,4 +54,4 @@ def test_smeared_people_before_a_sharp_room_are_a_fault():
 def test_the_trail_behind_a_flash_is_a_fault():
     picture = Image.fromarray(needs.module("skimage.data").stereo_motorcycle()[0]).resize((1482, 1000))
     random = np.random.default_rng(0)
-    assert sum("blurred by movement" in faults(hard_blur.dragged(picture, random)) for _ in range(4)) >= 2
+    assert sum("blurred by movement" in faults(hard_blur.dragged(picture, random)) for _ in range(4)) >= 3

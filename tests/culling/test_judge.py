@@ -142,3 +142,16 @@ def test_an_empty_frame_is_rejected_only_in_a_burst_that_was_shot_for_people(bur
     empty = shot("wall", scene="wall", burst=burst)
     empty.analysis["subject"] = {"people": [False], "area": [0.0]}
     assert buckets(group("guests", 0, 0, burst=burst), empty)[1] == bucket
+
+
+def test_a_frame_is_not_rejected_while_its_face_may_be_sharp():
+    under_clouds = shot("sky", face(width=0.06), blur=1.4)
+    assert buckets(under_clouds) == ["reject"]
+    under_clouds = shot("sky", face(width=0.06), blur=1.4)
+    under_clouds.analysis["sharpness"]["faces"][0] = (1.7, 0.75, 0)
+    assert buckets(under_clouds) == ["maybe"]
+
+
+@pytest.mark.parametrize(("width", "reason"), [(0.05, "a little soft"), (0.25, "no faults found")])
+def test_small_faces_are_as_soft_as_the_frame_around_them(width, reason):
+    assert judged(shot("a", face(width=width, blur=0.8), sharpest=1.05))["a"].reasons == [reason]

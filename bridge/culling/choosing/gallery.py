@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bridge.culling import moments
 from bridge.culling.grouping.likeness import unit_rows
 from bridge.culling.grouping.shoots import name_order
+from bridge.culling.moments import catalogue
 from bridge.culling.rules import RULES
 from bridge.culling.shot import Shot
-from bridge.culling.verdict import Bucket, Eyes, Verdict
+from bridge.culling.verdict import Bucket, Verdict
 
 _NEIGHBOURS = 200
 _DIMENSIONS = 96  # of the looks; more would make each turn slower and tell hardly any two photos further apart
@@ -51,18 +51,15 @@ def _greedy(
     shots: list[Shot], verdicts: list[Verdict], chapters: Mapping[str, int], appearances: Counter[str | None]
 ) -> list[int]:
     rules, repeats = RULES.gallery, _Repeats(shots, verdicts)
-    happenings = [moments.happening(shot.features.scene, _seen(one)) for shot, one in zip(shots, verdicts, strict=True)]
     sizes = Counter[object](chapters.get(shot.id) for shot in shots)
-    sizes.update(moment for found in happenings for moment in found.named)
+    sizes.update(name for verdict in verdicts for name in verdict.moments)
     shown, gains = [], rules.effort * np.log2(repeats.frames_like_each())
-    for place, (shot, verdict, found) in enumerate(zip(shots, verdicts, happenings, strict=True)):
-        gains[place] += _quality(verdict)
-        if found.is_of("action") or found.is_affectionate:
-            gains[place] += rules.peak * min(max(found.peak, 0), 1)
-        gains[place] += rules.main_people * _shows_main_people(shot, verdict, found)
+    for place, (shot, verdict) in enumerate(zip(shots, verdicts, strict=True)):
+        gains[place] += _quality(verdict) + rules.peak * verdict.peak
+        gains[place] += rules.main_people * _shows_main_people(shot, verdict)
         part = chapters.get(shot.id)
         day = _Subject(("chapter", part), rules.chapter, _left(sizes[part]))
-        shown.append({day: 1.0} | _moments(found, part, sizes) | _people(shot, verdict, appearances))
+        shown.append({day: 1.0} | _moments(verdict, part, sizes) | _people(shot, verdict, appearances))
     photos_of: dict[_Subject, dict[int, float]] = {}
     for place, subjects in enumerate(shown):
         for subject, share in subjects.items():
@@ -85,15 +82,6 @@ def _greedy(
     return turns + np.argsort(rules.repeat * repeated - gains, kind="stable")[: len(shots) - len(turns)].tolist()
 
 
-def _seen(verdict: Verdict) -> moments.Seen:
-    """What the face models said when the photo's moments were named."""
-    posing = any(moments.catalogue()[name].kind == "posed" for name in verdict.moments)
-    main = [face for face in verdict.faces if not face.bystander]
-    open_eyed = "kiss" not in verdict.moments and {face.eyes for face in main} == {Eyes.OPEN}
-    smiles = [face.emotion.get("happy", 0) for face in main] if "kiss" not in verdict.moments and len(main) <= 2 else []
-    return moments.Seen(len(main), posing, "laughter" in verdict.moments, open_eyed, min(smiles, default=0))
-
-
 def _left(photos: int) -> float:
     """What was shot more gets more places."""
     return max(RULES.gallery.least_left, photos / (photos + RULES.gallery.much_shot))
@@ -105,20 +93,20 @@ def _quality(verdict: Verdict) -> float:
     return rules.quality * quality - rules.maybe * (verdict.bucket is Bucket.MAYBE)
 
 
-def _shows_main_people(shot: Shot, verdict: Verdict, found: moments.Happening) -> bool:
+def _shows_main_people(shot: Shot, verdict: Verdict) -> bool:
     """Until recognition is on, a wedding's are known by how they are dressed."""
     recognised = any(face.identity in shot.key_people and not face.bystander for face in verdict.faces)
-    return recognised or any(moment.main_people for moment in found.possible)
+    return recognised or any(catalogue()[name].main_people for name in verdict.sureness)
 
 
-def _moments(found: moments.Happening, chapter: int | None, sizes: Counter[object]) -> dict[_Subject, float]:
+def _moments(verdict: Verdict, chapter: int | None, sizes: Counter[object]) -> dict[_Subject, float]:
     """A doubtful moment counts a little, so that a day's only toast gets in though we would not name it."""
     rules, subjects = RULES.gallery, {}
-    for moment in found.possible:
-        share = found.sureness(moment)
-        subjects[_Subject(moment, rules.moment[moment.weight - 1], _left(sizes[moment]))] = share
-        if moment.is_key and moment in found.named:
-            subjects[_Subject((moment, chapter), rules.recurring, rules.least_left)] = share
+    for name, share in verdict.sureness.items():
+        moment = catalogue()[name]
+        subjects[_Subject(name, rules.moment[moment.weight - 1], _left(sizes[name]))] = share
+        if moment.is_key and name in verdict.moments:
+            subjects[_Subject((name, chapter), rules.recurring, rules.least_left)] = share
     return subjects
 
 

@@ -110,7 +110,8 @@ class _Ranking:
         if frame is best and len(self.ranked) > 1:
             said.append(reasons.best_of(frame.row, np.array([other.row for other in self.ranked[1:]]), self.weights))
         if frame.sound and frame.score >= self.profile.keep_from:
-            said += [f"a different picture from {self.keepers[0].shot.name}"] if self.keepers else []
+            what = "moment" if frame.cast.happening.is_of("action") else "picture"
+            said += [f"a different {what} from {self.keepers[0].shot.name}"] if self.keepers else []
             return _Call(Tier.KEEP, said + reasons.strengths(frame.shot.features, frame.cast, frame.row, self.weights))
         if frame is not best:
             return _Call(Tier.LIKELY, self._against(frame, best), ["duplicate"])
@@ -126,7 +127,7 @@ class _Ranking:
 
 
 def _verdict(frame: Contender, call: _Call, stack_id: str, rank: int, size: int) -> Verdict:
-    features = frame.shot.features
+    features, found = frame.shot.features, frame.cast.happening
     return Verdict(
         photo=frame.shot.id,
         tier=call.tier,
@@ -140,5 +141,7 @@ def _verdict(frame: Contender, call: _Call, stack_id: str, rank: int, size: int)
         emotion=faces.mood(features, frame.cast),
         faces=faces.describe(features, frame.cast, frame.shot.identities),
         spare=call.tier is _SPARE,
-        moments=[moment.name for moment in frame.cast.happening.named],
+        moments=[moment.name for moment in found.named],
+        sureness={moment.name: round(found.sureness(moment), 3) for moment in found.possible},
+        peak=round(min(max(found.peak, 0), 1), 3) if found.is_of("action") or found.is_affectionate else 0,
     )

@@ -1,7 +1,7 @@
 """The people of a stack: who is who from frame to frame, who counts, and what their eyes are doing."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -69,11 +69,15 @@ class Cast:
 def casts(stack: Sequence[Shot]) -> list[Cast]:
     peopled = [shot for shot in stack if len(shot.features.faces)]
     persons = dict(zip(peopled, matching.persons([shot.features for shot in peopled]), strict=True))
-    # Whoever counts in one frame counts in all: a subject who moves or is missed by the focus is no bystander.
-    principals = {person for shot, row in persons.items() for person in row[_principals(shot)].tolist()}
-    found = [_cast(shot, persons.get(shot, np.zeros(0, int)), principals) for shot in stack]
+    counting = principals(persons)
+    found = [_cast(shot, persons.get(shot, np.zeros(0, int)), counting) for shot in stack]
     _expose_blinks(stack, found)
     return found
+
+
+def principals(persons: Mapping[Shot, np.ndarray]) -> set[int]:
+    """Whoever counts in one frame counts in all: a subject who moves or is missed by the focus is no bystander."""
+    return {person for shot, row in persons.items() for person in row[_main_faces(shot)].tolist()}
 
 
 def posed_in(stack: Sequence[Cast]) -> list[bool]:
@@ -82,9 +86,9 @@ def posed_in(stack: Sequence[Cast]) -> list[bool]:
     return [cast.posing or (posing and not any(one.is_key for one in cast.happening.named)) for cast in stack]
 
 
-def _cast(shot: Shot, persons: np.ndarray, principals: set[int]) -> Cast:
+def _cast(shot: Shot, persons: np.ndarray, counting: set[int]) -> Cast:
     rules, features, key = RULES.people, shot.features, _key(shot)
-    counts = np.array([person in principals for person in persons.tolist()], bool)
+    counts = np.array([person in counting for person in persons.tolist()], bool)
     weight = counts * features.faces.widths * np.where(key, rules.key_weight, 1)
     weight /= weight.sum() or 1
     closed = _closed(features)
@@ -145,7 +149,7 @@ def _key(shot: Shot) -> np.ndarray:
     return np.array([one in shot.key_people for one in shot.identities or [None] * len(shot.features.faces)], bool)
 
 
-def _principals(shot: Shot) -> np.ndarray:
+def _main_faces(shot: Shot) -> np.ndarray:
     """Not much smaller or softer than the main faces, not half out of the frame, and part of the subject."""
     rules, features = RULES.people, shot.features
     widths, middles, blur = features.faces.widths, features.faces.middles, features.sharpness.faces.at_least

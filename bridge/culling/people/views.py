@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bridge.culling.people.matching import Matcher
-from bridge.culling.people.people import casts
+from bridge.culling.people.people import principals
 from bridge.culling.photo_features import PhotoFeatures
 from bridge.culling.rules import RULES
 from bridge.culling.shot import Shot
@@ -43,7 +43,8 @@ def faces_of(stack: Sequence[Shot]) -> dict[str, np.ndarray]:
     matcher = Matcher([shot.features for shot in peopled])
     faces = np.zeros(len(matcher.frame_of), FACE)
     faces["box"] = np.concatenate([frame.faces.box for frame in matcher.frames]).clip(0, 1)
-    faces["counts"] = np.concatenate([cast.counts for cast in casts(stack)])
+    persons = {shot: matcher.persons[matcher.faces_of(place)] for place, shot in enumerate(peopled)}
+    faces["counts"] = np.isin(matcher.persons, list(principals(persons)))
     faces["clarity"] = np.concatenate([_clarity(frame) for frame in matcher.frames])
     faces["appearance"] = np.nan_to_num(np.concatenate([frame.appearance for frame in matcher.frames]))
     faces["view"] = _views(matcher, faces["clarity"])

@@ -17,6 +17,7 @@ class FaultRules:
     sharp: float = 0.6  # thousandths of the long edge; a region that is probably under this is in focus
     soft: float = 0.7  # thousandths; seen at full size, but not on a screen
     soft_subject: Bound = Bound(soft, 2)  # where focus matters
+    small_face: float = 0.1  # of the long edge; a wider face shows its own focus better than its surroundings do
     blurred: float = 0.9  # thousandths; plain to see
     blurred_people: Bound = Bound(blurred, 3)  # when nothing is sharper; an expression makes up for a little blur
     blurred_things: Bound = Bound(0.65, 1.5)  # likewise without people, where detail is the picture

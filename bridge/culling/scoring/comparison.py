@@ -99,13 +99,9 @@ def _compare_pace(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:
 
 
 def _compare_light(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:
-    """Within a stack the scene is the same, so the best exposure fills the range and burns out least."""
-    levels = Levels(*np.transpose([shot.features.exposure.frame for shot in stack]))
-    stops = exposure_stops(levels)
-    rules = RULES.traits
-    (brightest, middle), (by_white, by_middle) = rules.ideal_levels, rules.exposure_costs
-    unused = np.maximum(0, 2.2 * np.log2(brightest / (levels.brightest + 0.01)))  # stops left above the highlights
-    best = np.argmin(unused + by_white * levels.white + by_middle * np.abs(np.log2(levels.middle / middle + 0.05)))
+    """Each frame against the best exposed one."""
+    rules, levels = RULES.traits, Levels(*np.transpose([shot.features.exposure.frame for shot in stack]))
+    stops, unused, best = exposure_stops(levels), _headroom(levels), _best_exposed(levels)
     under, over = rules.same_exposure
     # A full channel hides how much lighter a frame is, as on a sunlit lawn, so each level that is full counts too.
     full = (np.array([levels.middle, levels.highlights, levels.brightest]) >= rules.full_level).sum(axis=0)
@@ -115,3 +111,15 @@ def _compare_light(stack: Sequence[Shot], rows: list[dict[str, float]]) -> None:
         row["more_blown"] = max(0.0, lighter - stops[best] - over) * min(
             1.0, rules.burning.of(white - levels.white.min())
         )
+
+
+def _best_exposed(levels: Levels) -> int:
+    """Within a stack the scene is the same, so the best exposure fills the range and burns out least."""
+    by_white, by_middle = RULES.traits.exposure_costs
+    off_middle = np.abs(np.log2(levels.middle / RULES.traits.ideal_levels[1] + 0.05))
+    return int(np.argmin(_headroom(levels) + by_white * levels.white + by_middle * off_middle))
+
+
+def _headroom(levels: Levels) -> np.ndarray:
+    """The stops that are left above the highlights."""
+    return np.maximum(0, 2.2 * np.log2(RULES.traits.ideal_levels[0] / (levels.brightest + 0.01)))

@@ -79,7 +79,8 @@ def _focus(features: PhotoFeatures, cast: Cast) -> Defect | None:
     if faces and over(key.at_least, rules.face_missed):
         return _blurred("faces " if faces > 1 else "face ", key.shake, False, slight)
     # Small faces leave doubt, but they are no sharper than the crispest edges around them.
-    soft_all_over = not crisp and over(sharpness.sharpest.at_least, rules.soft_subject)
+    from_afar = features.faces.widths.max(initial=0) < rules.small_face
+    soft_all_over = from_afar and not crisp and over(sharpness.sharpest.at_least, rules.soft_subject)
     if soft_all_over or over((key if faces else least).at_least, rules.soft_subject):
         return Defect("focus", "a little soft", fatal=False, slight=True)
     if over(least.estimate, rules.face_missed):
