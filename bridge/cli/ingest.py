@@ -14,7 +14,7 @@ from bridge.library import CullOptions, Keep
 from bridge.transfer.ingest import Ingest, IngestOptions
 from bridge.transfer.report import card_lines
 
-_FAILURES_SHOWN = 20  # a pulled card fails by the thousand
+_FAILURES_SHOWN = 5  # a pulled card fails by the thousand
 
 
 def run(

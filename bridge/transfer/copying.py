@@ -125,6 +125,8 @@ class Copier:
             yield
         except (OSError, PhotoError) as error:
             cause = f"it cannot be read ({getattr(error, 'strerror', None) or error})"
+            if isinstance(error, FileNotFoundError):
+                cause = "the source has gone; was its card or drive taken out?"
             for disk in self._disks:
                 source.copies.setdefault(disk, Copy(CopyState.FAILED, cause=cause))
 

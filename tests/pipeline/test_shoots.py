@@ -181,3 +181,10 @@ def test_a_clock_fix_that_comes_back_regroups_the_folder_without_a_cull(session,
         take_in(session, [folder])
         assert arranged(session, folder) == changed and len(changed[0]) == count
         assert take_in(session, [folder]) == []
+
+
+def test_a_shoot_keeps_its_folder_s_name_when_another_folder_is_merged_into_it(session, tmp_path):
+    for day, name in enumerate(("Smith", "second shooter")):
+        culled(session, frame(tmp_path.resolve() / name / "a.jpg", SCENES[day], day * DAY).parent)
+    library.merge_shoots(session, [one.id for one in shoots(session, tmp_path.resolve())])
+    assert list(shoot_names(session.store, shoots(session, tmp_path.resolve())).values()) == ["Smith"]

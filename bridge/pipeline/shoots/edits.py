@@ -46,6 +46,9 @@ def merge_shoots(session: Session, shoots: Sequence[str]) -> Regrouped:
     store = session.store
     with store.transaction():
         photos = [photo for shoot in shoots for photo in _photos(session, shoot)]
+        own = _common_folder([photo for photo in photos if photo.shoot == shoots[0]]) or ""
+        if own != _common_folder(photos) and not store.documents(NAMES).get(shoots[0]):
+            store.documents(NAMES).put(shoots[0], os.path.basename(own)[:MAX_NAME])  # or it would take its parent's
         pin_folders(
             store, {path: shoots[0] for path, id in store.documents(FOLDER_PINS).all().values() if id in shoots}
         )

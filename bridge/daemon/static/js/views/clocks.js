@@ -30,11 +30,19 @@ export function clockForm({ cameras: spans }, shoot, change) {
   const yearsApart = Math.abs(here.first - other.first) > UNITS.year;
   const trusted = (yearsApart ? here.first > other.first : here.photos >= other.photos) ? [here, other] : [other, here];
   const [right, wrong] = ["The camera whose clock is right", "The camera to correct"].map((label, index) =>
-    side(label, spans, trusted[index], load, describe)
+    side(label, spans, trusted[index], () => choose(index), describe)
   );
   const result = el("p", { role: "status" });
   const button = el("button.primary", { disabled: true }, "These show one moment");
-  const asked = () => JSON.stringify({ right: right.camera(), wrong: wrong.camera() });
+  const asked = () => JSON.stringify({ right: right.span(), wrong: wrong.span() }, ["right", "wrong", "shoot", "camera"]);
+
+  /** Naming the other side's camera swaps the two. */
+  function choose(index) {
+    const [mine, theirs] = index ? [wrong, right] : [right, wrong];
+    if (mine.span().camera === theirs.span().camera) theirs.choose(trusted[index]);
+    [trusted[0], trusted[1]] = [right.span(), wrong.span()];
+    load();
+  }
 
   async function load() {
     const request = asked();
@@ -48,10 +56,9 @@ export function clockForm({ cameras: spans }, shoot, change) {
   }
 
   function describe() {
-    button.disabled = right.camera().camera === wrong.camera().camera;
-    result.textContent = button.disabled
-      ? "Choose two different cameras."
-      : `For this job, the second camera's times will be ${shift(right.frame().taken - wrong.frame().taken)}.`;
+    const moved = shift(right.frame().taken - wrong.frame().taken);
+    button.disabled = false;
+    result.textContent = `For this job, the times of the ${wrong.span().camera || "second camera"} will be ${moved}.`;
   }
 
   load();
@@ -86,7 +93,8 @@ function side(label, spans, chosen, cameraChanged, frameChanged) {
   return {
     node: el("div.frame-picker", {}, field(label, cameras), picture, slider, caption),
     frame,
-    camera: () => ({ shoot: spans[cameras.selectedIndex].shoot, camera: spans[cameras.selectedIndex].camera }),
+    span: () => spans[cameras.selectedIndex],
+    choose: (span) => (cameras.selectedIndex = spans.indexOf(span)),
     offer(offered, likely) {
       frames = offered;
       slider.max = frames.length - 1;
