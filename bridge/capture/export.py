@@ -15,6 +15,7 @@ _KEPT = {
     None: ("Image", ("Make", "Model", "Artist", "Copyright", "ImageDescription")),
     IFD.Exif: ("Photo", ("DateTimeOriginal", "SubSecTimeOriginal", "OffsetTimeOriginal", "LensModel")),
 }
+_SRGB = 1
 _TAGS = {tag.name.lower(): tag for tag in Base}
 
 
@@ -36,6 +37,7 @@ def export(frame: Frame, original: Path, crop: Crop) -> bytes:
             # Pillow stores bytes as text only in the first directory, where they keep a name's accents.
             values = {tag: text if directory else text.encode() for tag, text in texts.items()}
             (exif.get_ifd(directory) if directory else exif).update({tag: text for tag, text in values.items() if text})
+    exif.get_ifd(IFD.Exif).update({Base.ExifVersion: b"0232", Base.ColorSpace: _SRGB})
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     data = io.BytesIO()
     picture.save(data, "JPEG", quality=95, subsampling=0, exif=exif, icc_profile=profile)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli.options import AsJson, Cluster, Workers
+from bridge.cli.options import AsJson, Cluster, OneShoot, Workers
 from bridge.cli.output import say
 from bridge.cli.progress import shown_session
 from bridge.cli.report import Report
@@ -36,7 +36,7 @@ def run(
     profile: Annotated[str | None, typer.Option(metavar="NAME", help="Judge by a profile from `learn`.")] = None,
     recull: Annotated[bool, typer.Option("--recull", help="Also judge again what you reviewed or edited.")] = False,
     embed: Annotated[bool, typer.Option("--embed", help="Also write inside JPEG, TIFF, DNG and HEIC files.")] = False,
-    one_shoot: Annotated[bool, typer.Option("--one-shoot", help="Count the photos as one job, over any days.")] = False,
+    one_shoot: OneShoot = False,
     workers: Workers = None,
     cluster: Cluster = None,
 ) -> None:

@@ -10,9 +10,10 @@ from bridge import library
 from bridge.cli.options import AsJson
 from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
+from bridge.cli.report import print_failures
 from bridge.culling.verdict import Face, Tier
 from bridge.errors import CullbridgeError, PhotoError
-from bridge.library import photo_row, resolved
+from bridge.library import Failure, photo_row, resolved
 from bridge.sidecars.marks import PICK, REJECT, Marks
 from bridge.sidecars.reading import Reader
 from bridge.store.photos import Photo
@@ -30,9 +31,7 @@ def run(
         try:
             photo, stack, culled = library.explain(session, path)
         except PhotoError as error:
-            if as_json:
-                print_row({"path": str(path), "error": str(error)})
-            say(f"{path}: {error}", error=True)
+            print_failures([Failure(str(path), str(error))], as_json)
             raise typer.Exit(1) from error
     settings = session.settings.sidecars
     if as_json:
@@ -63,12 +62,10 @@ def _account(photo: Photo, stack: list[Photo], ours: Marks) -> Iterator[str]:
         yield from (f"  {number}. {_face(face)}" for number, face in enumerate(verdict.faces, 1))
     if len(stack) > 1:
         yield "Its stack, best first:"
-        for rank, mate in sorted((mate.verdict.rank, index) for index, mate in enumerate(stack) if mate.verdict):
-            judged, name = stack[mate].verdict, Path(stack[mate].capture.path).name
-            assert judged
-            mark = ">" if stack[mate].id == photo.id else " "
-            bucket = "spare" if judged.spare else judged.bucket
-            yield f"{mark} {rank}. {name}  {bucket}, {judged.score:.2f}: {'; '.join(judged.reasons)}"
+        names = {mate.id: Path(mate.capture.path).name for mate in stack}
+        for one in sorted((mate.verdict for mate in stack if mate.verdict), key=lambda one: one.rank):
+            mark, bucket = ">" if one.photo == photo.id else " ", "spare" if one.spare else one.bucket
+            yield f"{mark} {one.rank}. {names[one.photo]}  {bucket}, {one.score:.2f}: {'; '.join(one.reasons)}"
 
 
 def _face(face: Face) -> str:

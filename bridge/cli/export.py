@@ -44,13 +44,13 @@ def run(
         culled = [root, *Folders(session.store).roots()]
         done = export(session, choice.captures, to, culled) if choice.captures else None
     failures = choice.failures + (done.failures if done else [])
-    print_failures(failures)
     if as_json:
         for capture in choice.captures:
             if done and capture.id in done.copies:
                 print_row({"path": capture.path, "copies": list(map(str, done.copies[capture.id]))})
-        for path, cause in [*failures, *((name, "no photo has this name") for name in choice.matches.missing)]:
-            print_row({"path": path, "error": cause})
+        for name in choice.matches.missing:
+            print_row({"path": name, "error": "no photo has this name"})
+    print_failures(failures, as_json)
     for line in [*(done.lines() if done else ["No photo was chosen, so none was exported."]), *choice.matches.lines()]:
         say(line, error=as_json)
     if choice.unculled:

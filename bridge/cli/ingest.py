@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli.options import AsJson, Workers
+from bridge.cli.options import AsJson, OneShoot, Workers
 from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
-from bridge.cli.report import Report
+from bridge.cli.report import Report, print_failures
 from bridge.daemon.folders import Folders
 from bridge.library import CullOptions, Keep
 from bridge.transfer.ingest import Ingest, IngestOptions
@@ -30,7 +30,7 @@ def run(
     ] = None,
     job: Annotated[str, typer.Option(metavar="NAME", help="For {job}. [default: the folder's name]")] = "",
     keep: Annotated[str | None, typer.Option(metavar="N|P%|auto", help="Keep this many.")] = None,
-    one_shoot: Annotated[bool, typer.Option("--one-shoot", help="Count the photos as one job, over any days.")] = False,
+    one_shoot: OneShoot = False,
     cull: Annotated[bool, typer.Option(help="Cull the photos while they are copied.")] = True,
     as_json: AsJson = False,
     workers: Workers = None,
@@ -58,8 +58,7 @@ def run(
 
 def _report_cards(ingest: Ingest, as_json: bool) -> None:
     failures = ingest.failures()
-    for path, cause in failures[:_FAILURES_SHOWN]:
-        say(f"{path}: {cause}", error=True)
+    print_failures(failures[:_FAILURES_SHOWN])
     if len(failures) > _FAILURES_SHOWN:
         say(f"{len(failures) - _FAILURES_SHOWN:,} more files were not copied.", error=True)
     for path, cause in failures if as_json else ():

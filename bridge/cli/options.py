@@ -8,6 +8,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a li
 Workers = Annotated[
     int | None, typer.Option(min=1, max=256, metavar="N", help="Worker processes. [default: one for each core]")
 ]
+OneShoot = Annotated[bool, typer.Option("--one-shoot", help="Count the photos as one job, over any days.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Analyse on the workers of this Dask scheduler.")]
 Port = Annotated[int | None, typer.Option(min=0, max=65535, metavar="N", help="The daemon's port; 0 takes a free one.")]
 Listen = Annotated[

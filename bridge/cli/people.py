@@ -60,13 +60,10 @@ def run(
             _choose(session, roots, namings, merge, key, hide)
         for result in recognise(session, roots):
             if isinstance(result, Failure):
-                failures = [result]
-                if as_json:
-                    print_row(result_row(result, session.settings.sidecars))
+                print_failures(failures := [result], as_json)
             else:
                 shoots_found += 1
-                failures = _report(session, result, as_json, best, write_names)
-            print_failures(failures)
+                print_failures(failures := _report(session, result, as_json, best, write_names))
             failed |= bool(failures)
     if not shoots_found and not failed:
         say("Found no photos.", error=as_json)

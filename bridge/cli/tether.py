@@ -74,7 +74,7 @@ def _introduce(address: Address, folder: Path, listen: str | None) -> None:
 
 def _follow(address: Address, wait: Callable[[float], bool], live: dict[str, Any]) -> None:
     """A line for each new frame and each change of the camera, until `wait` says to stop."""
-    said = set(_news(live | {"camera": None}))
+    said = {key for key in _news(live) if key[0] != "camera"}
     while True:
         news = _news(live)
         for key, line in news.items():
@@ -91,8 +91,11 @@ def _news(live: dict[str, Any]) -> dict[tuple[str, str], str]:
     if (camera := live["camera"]) and (camera["name"] or camera["message"]):
         line = f"{camera['name']} is connected. {camera['message']}".strip() if camera["name"] else camera["message"]
         news["camera", line] = line
+    elif camera is None:
+        news["camera", ""] = "The folder was removed, so nothing is tethered any more."
     for photo in reversed(live["photos"]):
-        news["photo", photo["id"]] = f"{photo['bucket']:6}  {os.path.basename(photo['path'])}: {photo['advice']}"
+        bucket = "spare" if photo["spare"] else photo["bucket"]
+        news["photo", photo["id"]] = f"{bucket:6}  {os.path.basename(photo['path'])}: {photo['advice']}"
     for failure in live["failures"]:
         news["failure", failure["path"]] = f"{failure['path']}: {failure['error']}"
     return news

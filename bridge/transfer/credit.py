@@ -11,8 +11,6 @@ from bridge.pipeline.write import annotate
 
 def write_credit(session: Session, paths: Sequence[Path], creator: str, copyright: str) -> list[Failure]:
     """For these files' photos, culled or not. It is the photographer's own text, so undo leaves it."""
-    if not (creator or copyright):
-        return []
     captures, failures = gather(session, present(paths))
     told = {one.id: {"creator": creator, "copyright": copyright} for one in captures}
     return failures + [failure for outcome in annotate(session, captures, told) for failure in outcome.failures]

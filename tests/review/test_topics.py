@@ -36,7 +36,7 @@ def test_a_chapter_is_renamed_and_shows_its_photos(page, daemon, shoot):
     daemon.cull(shoot.folder)
     expect(page.locator(".tile")).to_have_count(10)
     press(page, "t")
-    page.locator(".chapters").get_by_text("Rename").last.click()
+    page.locator(".chapters").get_by_title("Rename").last.click()
     page.get_by_label("Name", exact=True).fill("<i>Launch")
     press(page, "Enter")
     page.get_by_text("<i>Launch").click()

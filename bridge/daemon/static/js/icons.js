@@ -13,6 +13,7 @@ const PATHS = {
   exposure: "M8 2a6 6 0 100 12A6 6 0 008 2v12M8 6h5M8 10h5",
   stack: "M2 6h9v7.5H2zM5 3h9v7.5",
   undo: "M5.5 3L2.5 6l3 3M3 6h6.5a3.75 3.75 0 010 7.5H6",
+  rename: "M2.5 13.5l.7-3.2 7.8-7.8 2.5 2.5-7.8 7.8z",
   previous: "M10 3L5 8l5 5",
   next: "M6 3l5 5-5 5",
   settings:

@@ -52,12 +52,16 @@ export function receive(tiles) {
     const known = confirmed.get(tile.id);
     if (known?.change > tile.change) continue;
     if (known?.taken !== tile.taken || known.name !== tile.name) inTime = null;
-    // To the API a spare is a kind of maybe. On the page it is a bucket of its own.
-    if (tile.spare) tile.bucket = "spare";
-    if (tile.ours_spare) tile.ours = "spare";
-    confirmed.set(tile.id, tile);
+    confirmed.set(tile.id, nameSpares(tile));
   }
   arrange();
+}
+
+/** To the API a spare is a kind of maybe. On the page it is a bucket of its own. */
+export function nameSpares(tile) {
+  if (tile.spare) tile.bucket = "spare";
+  if (tile.ours_spare) tile.ours = "spare";
+  return tile;
 }
 
 /** Show a change at once. Call the result when the daemon has answered, whatever it said. */

@@ -5,7 +5,7 @@ import { focusPoint } from "../details.js";
 import { el, redraw } from "../dom.js";
 import { markFrame, redo, undo } from "../edits.js";
 import { show } from "../pictures.js";
-import { openShoot } from "../shoot.js";
+import { nameSpares, openShoot } from "../shoot.js";
 import { update } from "../state.js";
 import { openSlideshow, setView } from "../viewing.js";
 import { BUCKET_KEYS, BUCKETS, capital, counted, LABEL_KEYS, lastPart } from "../words.js";
@@ -91,6 +91,7 @@ export function rest() {
 }
 
 function received(answer) {
+  for (const { tile } of answer.photos) nameSpares(tile);
   if (answer.folder !== live?.folder) picked = centre = null;
   picked &&= answer.photos.find(({ id }) => id === picked.id) ?? picked;
   live = answer;

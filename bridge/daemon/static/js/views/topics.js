@@ -2,6 +2,7 @@
 
 import { get, post } from "../api.js";
 import { el, redraw } from "../dom.js";
+import { icon } from "../icons.js";
 import { show } from "../pictures.js";
 import { openShoot, setSubset } from "../shoot.js";
 import { state, update } from "../state.js";
@@ -76,7 +77,7 @@ function renameButton(name, save) {
     input.focus();
     input.select();
   }
-  return el("button.quiet", { onclick: ask, "aria-label": `Rename ${name}` }, "Rename");
+  return el("button.quiet", { onclick: ask, title: "Rename", "aria-label": `Rename ${name}` }, icon("rename"));
 }
 
 export function showLike(photo) {
