@@ -66,9 +66,10 @@ def _focus(features: PhotoFeatures, cast: Cast) -> Defect | None:
         nothing_sharp = over(sharpness.sharpest.at_least, rules.blurred_things) and not crisp
     if nothing_sharp:
         return _blurred("", max(key.shake, sharpness.sharpest.shake), fatal=True)
-    # The rest spare a frame with a sharp face, such as a pan or a dancer frozen by flash.
-    frozen = faces and key.estimate <= rules.sharp
-    if over(trail.at_least, rules.trail) and trail.shake > rules.surely and not frozen:
+    # The rest spare a sharp face or thing: a pan, a dancer frozen by flash, a boat under streaks of cloud.
+    # A flash also leaves crisp edges on people whose faces it has dragged away, and those do not count.
+    held = key.estimate <= rules.sharp and (faces or not people)
+    if over(trail.at_least, rules.trail) and trail.shake > rules.surely and not held:
         return _blurred("", trail.shake, fatal=over(trail.at_least, rules.long_trail) and not crisp)
     slight = not over(key.at_least, rules.plain)  # an expression makes up for it
     if subject.shake > rules.surely and over(key.estimate, rules.smeared) and over(subject.at_least, rules.moved):
