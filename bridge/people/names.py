@@ -37,7 +37,7 @@ def write(session: Session, captures: Sequence[Capture]) -> tuple[int, list[Fail
 
 
 def read(session: Session, shoot: str, captures: Sequence[Capture]) -> bool:
-    """Take over the names that other programs gave to faces. Whether any was new; choices made here come first."""
+    """Take over the names that the photos' files give to faces. Whether any was new; choices made here come first."""
     people = PeopleStore(session.store)
     photos = people.faces_in(shoot)
     pins, told = people.pins(photos), {}

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from bridge.library import Failure, Session, annotate
+from bridge.library import Failure, Session
+from bridge.pipeline.write import annotate
 from bridge.sidecars.reading import Reader
 from bridge.sidecars.xmp.packet import xml_safe
 from bridge.sidecars.xmp.record import NamedRegion
@@ -26,7 +27,7 @@ def write_names(session: Session, faces: Sequence[tuple[Capture, Sequence[Named]
 
 
 def read_names(session: Session, captures: Sequence[Capture]) -> Iterator[tuple[Capture, list[Named]]]:
-    """The names that other programs wrote in each photo or its sidecars."""
+    """The names in each photo or its sidecars, whoever wrote them."""
     reader = Reader(session.settings.sidecars)
     for capture in captures:
         metadata = {known.path: known.record for known in session.store.files.at(capture.files)}

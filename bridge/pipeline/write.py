@@ -12,7 +12,6 @@ from bridge.pipeline.judging import travel
 from bridge.pipeline.session import Failure, Session, Stage
 from bridge.sidecars.embedded.read import metadata_of
 from bridge.sidecars.folder_lists import Lines
-from bridge.sidecars.marks import Marks
 from bridge.sidecars.ownership.journal import Identity
 from bridge.sidecars.planning import Change, Plan
 from bridge.sidecars.writer import Writer
@@ -53,12 +52,6 @@ def write_sidecars(
         with Writer(for_editor(session, editor).settings.sidecars) as writer:
             outcomes += _write(session, writer, members, dry_run, told or {})
     return outcomes
-
-
-def mark(session: Session, photos: Sequence[Photo], marks: Marks | None) -> list[Outcome]:
-    """Give culled photos the photographer's own marks, as the review page does. None takes their marks back."""
-    asked = {"withdraw": True} if marks is None else {"decided": marks}
-    return write_sidecars(session, photos, told=dict.fromkeys((photo.id for photo in photos), asked))
 
 
 def annotate(session: Session, captures: Sequence[Capture], told: Mapping[str, Mapping[str, Any]]) -> list[Outcome]:
@@ -191,7 +184,8 @@ def _announce(store: Store, done: Sequence[tuple[Photo, Plan]], listed: Iterable
 
 
 def _is_news(photo: Photo, plan: Plan) -> bool:
-    return photo_state(photo) != plan.state or (plan.journal.key not in ("", photo.stored_journal.get("key")))
+    key = plan.stored_journal.get("key")
+    return photo_state(photo) != plan.state or bool(key and key != photo.stored_journal.get("key"))
 
 
 def outcome(photo: Photo, plan: Plan) -> Outcome:
@@ -213,5 +207,6 @@ def _journal(store: Store, plans: Sequence[tuple[Photo, Plan]]) -> None:
 
 def _latest(store: Store, photos: Sequence[Photo]) -> list[Photo]:
     """Another run may have decided or written since. The files are ours, though: it may have seen other copies."""
-    stored = store.photos.get(photo.id for photo in photos)
+    written = {photo.id: photo for photo in photos if photo.stored_journal.get("key")}
+    stored = store.photos.refreshed((photo.id for photo in photos), written)
     return [replace(stored.get(photo.id) or replace(photo, verdict=None), capture=photo.capture) for photo in photos]

@@ -13,8 +13,8 @@ from bridge.sidecars import planning
 from bridge.sidecars.folder_file import FORMAT, HEADER, NAME, FolderFile, encode, open_in
 from bridge.sidecars.ownership.buckets import scale
 from bridge.sidecars.ownership.journal import Stored, state_of
-from bridge.sidecars.ownership.sources import Problem, cause
 from bridge.sidecars.settings import SidecarSettings
+from bridge.sidecars.sources import Problem, cause
 
 _ALWAYS = ("bucket", "tier", "score", "stack", "rank", "stack_size")
 _IF_ANY = ("spare", "reasons", "faults", "moments")
@@ -51,11 +51,12 @@ class FolderLists:
         if "history" not in journal or not (verdict or keywords or journal.get("people")):
             return Lines(id, dict.fromkeys(names))
         row: dict[str, Any] = {}
+        state = state_of(journal)
         if verdict:
             facts = vars(verdict) | {"bucket": verdict.bucket}
-            ours = planning.our_marks(verdict, state_of(journal).marks, self._settings)
+            ours = planning.our_marks(verdict, state, self._settings)
             row["verdict"] = {name: facts[name] for name in (*_ALWAYS, *filter(facts.get, _IF_ANY))}
-            row["ours"] = {name: value for name, value in vars(ours).items() if value is not None}
+            row["ours"] = dict(ours.given())
         row |= {
             **journal["history"],
             "earlier": journal.get("earlier"),
@@ -64,6 +65,8 @@ class FolderLists:
             "images": journal.get("identity", {}).get("images"),
             **decisions,
         }
+        if state.unproven:  # or a plugin would flag the photo in its catalog
+            row["own"] = {name: choice for name, choice in row["own"].items() if name != "flag"}
         said = {name: value for name, value in row.items() if value}
         return Lines(id, {folder: encode({"photo": id, "files": held, **said}) for folder, held in names.items()})
 

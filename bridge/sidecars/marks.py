@@ -20,6 +20,10 @@ class Marks:
     def __bool__(self) -> bool:
         return (self.stars, self.label, self.flag) != (None, None, None)
 
+    def given(self) -> list[tuple[str, Mark]]:
+        """Each opinion, with its field."""
+        return [(name, value) for name, value in vars(self).items() if value is not None]
+
     def over(self, other: "Marks") -> "Marks":
         """These marks, and the other's where these have no opinion."""
         return Marks(
@@ -38,6 +42,7 @@ class State:
     edited: bool = False  # developed or exported
     culled: bool = False  # a sidecar shows a verdict of ours
     decided: bool = False  # their stars are from the review page
+    unproven: bool = False  # their reject flag may be an earlier photo's
     doubtful: tuple[str, ...] = ()  # the fields of `marks` that an editor may only have repeated from us
 
     @property

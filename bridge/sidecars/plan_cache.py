@@ -1,24 +1,18 @@
-"""A first cull, or the same stars for thousands of photos, writes sidecars that differ only in whom they name.
+"""A first cull, the same stars for thousands of photos, or their undo, meets sidecars that differ only in name.
 
-So a plan is worked out for the first photo of each kind, and copied for the others.
+So a plan is worked out for the first photo of each kind, and copied for the others, whose sidecars are not even read.
 """
 
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Callable
 
-from bridge.errors import PhotoError
-from bridge.photos.stamps import Stamp
-from bridge.sidecars.disk import files
-from bridge.sidecars.ownership.journal import Entry, Identity, Stored, files_of, fingerprint, is_untouched
-from bridge.sidecars.ownership.sources import Sources
+from bridge.sidecars.ownership.journal import Identity, Stored, fingerprint, is_current
 from bridge.sidecars.planning import Change, Plan, Request
+from bridge.sidecars.sources import Sources
 
 _MOST_KINDS = 200
 
-Sidecars = Mapping[str, bytes | None]  # by path
-Stamps = dict[str, Stamp]
+Names = tuple[bytes, bytes]  # the two passages in which a sidecar names its capture
 WorkOut = Callable[[], Plan]
 
 
@@ -26,99 +20,79 @@ class PlanCache:
     """For one set of settings."""
 
     def __init__(self) -> None:
-        self._plans: dict[object, Plan] = {}
-
-    def plan(self, request: Request, stored: Stored | None, work_out: WorkOut) -> Plan:
-        """For a photo whose sidecars only we have saved, it is spared even parsing them."""
-        sidecars = _own_sidecars(request, stored) if stored else None
-        if not (stored and sidecars):
-            return work_out()
-        known = [stored.get(name) for name in ("history", "earlier", "people", "state")], "since" in stored
-        holds = repr(known), *(_renamed(data, request.identity, None) for data in sidecars.values())
-        return self._like(request, holds, sidecars, stored["stamps"], stored.get("since", 0), work_out)
+        self._models: dict[object, tuple[Plan, Names]] = {}
 
     def first(self, request: Request, sources: Sources, work_out: WorkOut) -> Plan:
         """For a photo without a journal. Those of one camera share the documents of what is inside them."""
-        has_sidecar = any(source.data is not None for source in sources.all if not source.inside)
-        if has_sidecar or sources.problems or not (request.identity and request.identity.images):
+        if sources.problems or any(source.data is not None for source in sources.all if not source.inside):
             return work_out()
         holds = tuple((source.kind, source.wanted, source.document) for source in sources.all)
-        sidecars = dict.fromkeys(source.path for source in sources.all if source.wanted)
-        return self._like(request, holds, sidecars, sources.stamps, 0, work_out)
+        return self._like(request, holds, {"stamps": sources.stamps}, work_out)
 
-    def _like(
-        self,
-        request: Request,
-        holds: object,
-        sidecars: Sidecars,
-        stamps: Stamps,
-        since: int,
-        work_out: WorkOut,
-    ) -> Plan:
+    def again(self, request: Request, stored: Stored, work_out: WorkOut) -> Plan:
+        """Where only we have saved a photo's sidecars, its journal says all that they hold."""
+        entries, identity = stored.get("entries", {}).values(), request.identity and request.identity.stored()
+        only_ours = all(entry.get("disposable") and "original" not in entry for entry in entries)
+        if not (only_ours and stored.get("identity") == identity and is_current(stored, request.files)):
+            return work_out()
+        known = [stored.get(name) for name in ("history", "earlier", "people", "state")], "since" in stored
+        return self._like(request, repr((known, [entry.get("record") for entry in entries])), stored, work_out)
+
+    def _like(self, request: Request, holds: object, stored: Stored, work_out: WorkOut) -> Plan:
         """`holds` is what the photo's files and journal hold, but for its name and identity."""
+        if not (request.identity and request.identity.images):
+            return work_out()
         asked = [value for name, value in vars(request).items() if name not in ("files", "verdict", "identity")]
-        verdict = request.verdict and (request.verdict.tier, request.verdict.spare)
-        start = len(request.files[0].folder + request.files[0].stem)
+        verdict = request.verdict and (request.verdict.tier.value, request.verdict.spare)
+        start, stamps = len(request.files[0].folder + request.files[0].stem), stored["stamps"]
         kind = repr((asked, verdict, [(path[start:], seen is None) for path, seen in stamps.items()])), holds
-        if model := self._plans.get(kind):
-            return _copy(model, request, sidecars, stamps, since)
+        names = _names(request.identity)
+        if kind in self._models and (plan := _copy(*self._models[kind], request, names, stored)):
+            return plan
         plan = work_out()
-        is_plain = not plan.problems and plan.stamps == stamps and list(plan.written) == list(sidecars)
-        written = (change.after or b"" for change in plan.changes)
-        if is_plain and len(self._plans) < _MOST_KINDS and all(_names_once(data, request.identity) for data in written):
-            self._plans[kind] = plan
+        if _is_model(plan, names, stored):
+            if len(self._models) == _MOST_KINDS:
+                self._models.clear()
+            self._models[kind] = plan, names
         return plan
 
 
-def _own_sidecars(request: Request, stored: Stored) -> dict[str, bytes] | None:
-    """By path, if we made them all, nothing has been touched since, and the photo itself holds no mark of theirs."""
-    identity, entries = request.identity, stored.get("entries", {})
-    if not (identity and identity.images and stored.get("key") and all(e.get("disposable") for e in entries.values())):
-        return None
-    if files_of(stored["stamps"]) != [file.path for file in request.files] or not is_untouched(stored["stamps"]):
-        return None
-    if "'own'" in repr(stored["history"].get("unwritten")):
-        return None
-    try:
-        sidecars = {path: files.read(path) or b"" for path in entries}
-    except (PhotoError, OSError):
-        return None
-    for path, data in sidecars.items():
-        if fingerprint(data) != entries[path]["digest"] or not _names_once(data, identity):
-            return None
-    return sidecars
+def _is_model(plan: Plan, names: Names, stored: Stored) -> bool:
+    """Whether it rests on no more than we know of the others, and its sidecars name the photo only where we look."""
+    undo, afters = plan.request.undo, (change.after or b"" for change in plan.changes)
+    return (
+        not (plan.problems or any(change.inside for change in plan.changes))
+        and list(plan.stamps.items()) == list(stored["stamps"].items())
+        and (undo or list(plan.written) == list(stored.get("entries", plan.written)))
+        and all(data.count(name) == (not undo) for data in afters for name in names)
+    )
 
 
-@lru_cache(maxsize=_MOST_KINDS)
-def _names(identity: Identity | None) -> tuple[bytes, bytes]:
-    """The two passages in which a sidecar names its capture."""
-    if identity is None:
-        return b"<photo>", b"<images>"
+def _names(identity: Identity) -> Names:
     taken = "" if identity.taken is None else f',"taken":{identity.taken!r}'
     images = f'"images":{json.dumps(identity.images, separators=(",", ":"))}{taken},'.replace('"', "&quot;")
     return f'cullbridge:Photo="{identity.id}"'.encode(), images.encode()
 
 
-def _names_once(data: bytes, identity: Identity | None) -> bool:
-    return all(data.count(name) == 1 for name in _names(identity))
+def _copy(model: Plan, old: Names, request: Request, new: Names, stored: Stored) -> Plan | None:
+    """None if a sidecar of this photo is, after all, not the model's under other names."""
 
+    def renamed(data: bytes | None) -> bytes | None:
+        return data and data.replace(old[0], new[0]).replace(old[1], new[1])
 
-def _renamed(data: bytes, old: Identity | None, new: Identity | None) -> bytes:
-    for before, after in zip(_names(old), _names(new), strict=True):
-        data = data.replace(before, after)
-    return data
-
-
-def _copy(model: Plan, request: Request, sidecars: Sidecars, stamps: Stamps, since: int) -> Plan:
     assert request.identity
-    modelled = {change.file: change for change in model.changes}
-    changes, entries, written = [], {}, {}
-    for (path, data), (theirs, entry) in zip(sidecars.items(), model.written.items(), strict=True):
-        entries[path] = written[path] = Entry(model.journal.entries[theirs].record, None, fingerprint(data), bool(data))
-        if (change := modelled.get(theirs)) and change.after:
-            after = _renamed(change.after, model.request.identity, request.identity)
-            changes.append(Change(path, change.summary, data, after, disposable=change.disposable))
-            written[path] = Entry(entry.record, None, fingerprint(after), entry.disposable)
-    since = since or model.journal.since
-    journal = replace(model.journal, identity=request.identity, since=since, entries=entries, stamps=stamps)
+    identity, stamps = request.identity, stored["stamps"]
+    paths = dict(zip(model.stamps, stamps, strict=True))
+    entries = stored.get("entries") or {paths[path]: {} for path in model.written}
+    changes, written = [], {} if request.undo else dict(entries)
+    for change in model.changes:
+        path, before, after = paths[change.file], renamed(change.before), renamed(change.after)
+        if fingerprint(before) != entries[path].get("digest", ""):
+            return None
+        changes.append(Change(path, change.summary, before, after, disposable=change.disposable))
+        if written:
+            written[path] = model.written[change.file] | {"digest": fingerprint(after)}
+    journal = model.stored_journal | {"identity": identity.stored(), "entries": entries, "stamps": stamps}
+    if "since" in stored:
+        journal["since"] = stored["since"]
     return Plan(request, journal, changes, [], stamps, written, model.needs_commit)

@@ -3,19 +3,29 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from bridge.culling.verdict import Verdict
 from bridge.errors import PhotoError
 from bridge.photos.stamps import Stamp
 from bridge.sidecars.marks import FIELDS, REJECT, Marks, State
 from bridge.sidecars.names import File
-from bridge.sidecars.ownership import rules
-from bridge.sidecars.ownership.choices import Choice, History, Origin
-from bridge.sidecars.ownership.journal import VERSION, Entry, Identity, Journal, Stored, fingerprint
-from bridge.sidecars.ownership.sources import Problem, Source, Sources
+from bridge.sidecars.ownership import choices, showing
+from bridge.sidecars.ownership.choices import Choice, History
+from bridge.sidecars.ownership.comparing import Comparison
+from bridge.sidecars.ownership.journal import (
+    VERSION,
+    Entry,
+    Identity,
+    Journal,
+    Stored,
+    fingerprint,
+    state_of,
+    stored_entries,
+)
 from bridge.sidecars.settings import SidecarSettings
+from bridge.sidecars.sources import Problem, Source, Sources
 from bridge.sidecars.xmp import editing
 from bridge.sidecars.xmp.packet import Document, xml_safe
 from bridge.sidecars.xmp.parsing import is_blank
@@ -69,25 +79,21 @@ class Change:
 @dataclass(frozen=True)
 class Plan:
     request: Request
-    journal: Journal  # before it is applied, this vouches for nothing that is not on disk yet
+    stored_journal: Stored  # before it is applied, this vouches for nothing that is not on disk yet
     changes: list[Change]
     problems: list[Problem]
     stamps: dict[str, Stamp] = field(repr=False)  # of every file that the plan rests on
-    written: dict[str, Entry] = field(default_factory=dict, repr=False)  # for the journal, once it is on disk
+    written: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)  # the entries, once it is on disk
     needs_commit: bool = True  # false if the stored journal already has all that undo and a later run would need
 
     @property
     def state(self) -> State:
-        return self.journal.state
-
-    @cached_property
-    def stored_journal(self) -> Stored:
-        return self.journal.stored() if self.journal.history or self.journal.entries else {}
+        return state_of(self.stored_journal)
 
 
-def our_marks(verdict: Verdict, own: Marks, settings: SidecarSettings) -> Marks:
-    """Our reject flag must never get a photo deleted that they rated."""
-    ours = settings.marks(verdict)
+def our_marks(verdict: Verdict, state: State, settings: SidecarSettings) -> Marks:
+    """Our reject flag must never get a photo deleted that they rated, nor our stars hide a reject that we keep back."""
+    ours, own = Marks() if state.unproven else settings.marks(verdict), state.marks
     return ours if own.stars is None and own.flag is None else Marks(ours.stars, ours.label)
 
 
@@ -98,24 +104,23 @@ def our_keywords(verdict: Verdict | None, keywords: Sequence[str], settings: Sid
 
 def plan(sources: Sources, request: Request, journal: Journal) -> Plan:
     """The sources have been matched to the capture."""
-    comparison = rules.Comparison(sources, journal)
+    comparison = Comparison(sources, journal)
     history = _with_request(comparison, request)
     state, identity = comparison.state(history), request.identity or journal.identity
-    if request.undo:
-        return _undoing(sources, request, replace(journal, identity=identity, state=state), comparison.places, history)
-    ours = our_marks(request.verdict, state.marks, sources.settings) if request.verdict else None
-    for name in FIELDS:
-        comparison.note_ours(name, getattr(ours, name, None))
+    ours = our_marks(request.verdict, state, sources.settings) if request.verdict else None
+    for name, value in ours.given() if ours else ():
+        comparison.note_ours(name, value)
     people = journal.people if request.people is None else list(request.people)
     keywords = our_keywords(request.verdict, request.keywords, sources.settings)
     content = editing.Content(ours, history.own, keywords, people, request.size)
-    entries = journal.entries if comparison.is_untouched else _entries(sources, journal)
+    targets = [source for source in sources.all if source.wanted]
+    touched = not (journal.key and journal.stamps == sources.stamps and all(source.record for source in targets))
+    entries, written = _entries(sources, journal), {}
     changes = [one for source in sources.all if source.taken_over and not source.wanted for one in _cleared(source)]
-    written = {}
-    for source in [source for source in sources.all if source.wanted]:
+    for source in targets:
         found = source.document
         try:
-            if not comparison.is_untouched:
+            if touched:
                 editing.refresh(sources, source)
             editing.write(sources, comparison.places, source, content)
         except PhotoError as error:
@@ -136,34 +141,35 @@ def plan(sources: Sources, request: Request, journal: Journal) -> Plan:
         written[source.path] = replace(entry, record=record.for_journal())
     since = journal.since or (comparison.now if ours else 0)
     after = Journal(VERSION, identity, history, comparison.earlier, since, people, entries, sources.stamps, "", state)
-    needs_commit = not comparison.is_untouched or comparison.earlier != journal.earlier
-    return Plan(request, after, changes, sources.problems, sources.stamps, written, needs_commit)
+    is_new = touched or comparison.earlier != journal.earlier
+    return Plan(request, after.stored(), changes, sources.problems, sources.stamps, stored_entries(written), is_new)
 
 
-def _undoing(sources: Sources, request: Request, journal: Journal, places: Sequence[Source], history: History) -> Plan:
+def plan_undo(sources: Sources, request: Request, journal: Journal, stored: Stored) -> Plan:
+    """The journal stays whole until all is undone, but no longer says that the sidecars show a verdict."""
+    comparison = Comparison(sources, journal)
     recorded = [source for source in sources.all if source.record and source.kind]
-    changes = [_undone(source, places, history) for source in recorded]
+    changes = [_undone(source, comparison.places, comparison.history) for source in recorded]
     changes += (change for source in sources.all if source.taken_over for change in _cleared(source))
     named = (source.document.text("cullbridge:Photo") for source in recorded if source.document)
-    identity = journal.identity if journal.identity.id else Identity(next(named, ""))
-    after = replace(journal, identity=identity, key="", state=replace(journal.state, culled=False))
-    return Plan(request, after, [one for one in changes if one.after != one.before], sources.problems, sources.stamps)
+    request = replace(request, identity=request.identity or Identity(journal.identity.id or next(named, "")))
+    if stored:
+        stored = stored | {"key": "", "state": stored.get("state", {}) | {"culled": False}}
+    return Plan(request, stored, [one for one in changes if one.after != one.before], sources.problems, sources.stamps)
 
 
-def _with_request(comparison: rules.Comparison, request: Request) -> History:
-    history, at = comparison.history, comparison.now + 1
-    own = history.own
+def _with_request(comparison: Comparison, request: Request) -> History:
+    own, at = comparison.history.own, comparison.now + 1
     if request.withdraw:
-        own = rules.withdrawn(own, at)
+        own = choices.withdrawn(own, at)
     if request.restore is not None:
-        own = rules.restored(own, {name: request.restore.get(name) for name in FIELDS}, at)
-    if request.reset:
-        own = rules.restored(own, dict.fromkeys(request.reset), at)
+        own = choices.restored(own, {name: request.restore.get(name) for name in FIELDS}, at)
+    own = choices.restored(own, dict.fromkeys(request.reset), at)
     if request.reported:  # a catalog's marks from before the first cull are no newer than those in the files
-        own = rules.told(own, request.reported, Origin.REPORTED, 0 if comparison.is_first else at, request.doubtful)
+        own = choices.reported(own, request.reported, 0 if comparison.is_first else at, request.doubtful)
     if request.decided:
-        own = rules.told(own, request.decided, Origin.DECIDED, at)
-    return History(own, history.unwritten, history.looked)
+        own = choices.decided(own, request.decided, at)
+    return replace(comparison.history, own=own)
 
 
 def _entries(sources: Sources, journal: Journal) -> dict[str, Entry]:
@@ -201,7 +207,7 @@ def _add_credit(document: Document, request: Request) -> None:
 
 def _undone(source: Source, places: Sequence[Source], history: History) -> Change:
     assert source.record
-    rest = editing.stripped(source, editing.kept_by_undo(places, source, history.own))
+    rest = editing.stripped(source, showing.kept_by_undo(places, source, history.own))
     removal = Change(source.path, "it held only our verdict", source.data, None, source.inside)
     after = source.entry.original_bytes
     if rest.digest() == source.record.created:

@@ -8,10 +8,10 @@ from bridge.photos.metadata.record import Metadata
 from bridge.sidecars.marks import REJECT, Marks, State
 from bridge.sidecars.names import Paths, files_at
 from bridge.sidecars.ownership import journal, leftovers, matching
-from bridge.sidecars.ownership.journal import Identity, Stored
-from bridge.sidecars.ownership.rules import Comparison
-from bridge.sidecars.ownership.sources import Finder, Sources
+from bridge.sidecars.ownership.comparing import Comparison
+from bridge.sidecars.ownership.journal import Identity, Journal, Stored
 from bridge.sidecars.settings import SidecarSettings
+from bridge.sidecars.sources import Finder, Sources
 from bridge.sidecars.xmp import dialects, format1, people
 from bridge.sidecars.xmp.record import NamedRegion
 
@@ -30,7 +30,8 @@ class Reader:
 
     def state(self, files: Paths, stored: Stored | None = None, identity: Identity | None = None) -> State:
         """It opens no file if none has changed since the journal was stored."""
-        if stored and stored.get("key") and journal.is_current(stored, files_at(files)):
+        photo = files_at(files)
+        if journal.is_current(journal.follow_folder(stored, photo), photo):
             return journal.state_of(stored)
         comparison = self._compare(files, stored, identity)
         return comparison.state(comparison.history)
@@ -48,10 +49,10 @@ class Reader:
         return Marks(**{field: value for field, value in vars(marks).items() if value not in ours.get(field, ())})
 
     def people(self, files: Paths) -> list[NamedRegion]:
-        """The names that other programs wrote, each once."""
+        """The names in its files, each once. Ours count too, since another home may have written them."""
         found: dict[str, NamedRegion] = {}
-        for source in self._read(files).all:
-            for person in people.theirs(source.document, source.record or source.inherited) if source.document else ():
+        for source in self._matched(files, None, None)[0].all:
+            for person in people.named(source.document) if source.document else ():
                 if not (person.name in found and found[person.name].area):
                     found[person.name] = person
         return list(found.values())
@@ -67,12 +68,14 @@ class Reader:
             stated, record = source.capture_time(), source.record
             if not stated or stated // 1 == second or (record and record.images and record.taken != taken):
                 continue  # the last is for another photo that had this name
+            if taken is None and source.document and dialects.saved_by_darktable(source.document):
+                continue  # darktable gives the file's own time to a photo that has none
             if record or not leftovers.describes_another(source, sidecars, taken):
                 return stated // 1 + (taken or 0) % 1
         return taken
 
     def has_format1(self, files: Paths) -> bool:
-        return any(b"Ledger" in data for data in self._glance(files))
+        return any(b"Ledger" in data and b":Record" not in data for data in self._glance(files))
 
     def format1_verdict(self, files: Paths, id: str | None = None) -> Verdict | None:
         """Release 0.2 kept the verdict in the sidecars."""
@@ -83,13 +86,14 @@ class Reader:
     def _glance(self, files: Paths) -> list[bytes]:
         return [data for file in files_at(files) for data in self._finder.glance(file)]
 
-    def _read(self, files: Paths) -> Sources:
-        return self._finder.read(files_at(files))
-
     def _compare(self, files: Paths, stored: Stored | None, identity: Identity | None) -> Comparison:
-        sources, known = self._read(files), journal.follow_folder(journal.load(stored), files_at(files))
-        read = [self._finder.stored[path] for path in map(str, files) if path in self._finder.stored]
+        return Comparison(*self._matched(files, stored, identity))
+
+    def _matched(self, files: Paths, stored: Stored | None, identity: Identity | None) -> tuple[Sources, Journal]:
+        photo = files_at(files)
+        sources, known = self._finder.read(photo), journal.load(journal.follow_folder(stored, photo))
+        read = [self._finder.stored[file.path] for file in photo if file.path in self._finder.stored]
         if read and not (identity or known.history):
             identity = Identity("", tuple(one.content for one in read), read[0].taken, read[0].edited)
         matching.match(self._finder, sources, identity or known.identity, known)
-        return Comparison(sources, known)
+        return sources, known

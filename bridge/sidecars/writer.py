@@ -1,6 +1,5 @@
 """The way in for all who write: plan, commit the plan's journal, apply."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -18,13 +17,14 @@ from bridge.sidecars.embedded.write import Embedder, require_exiftool
 from bridge.sidecars.folder_lists import FolderLists
 from bridge.sidecars.names import Paths, files_at
 from bridge.sidecars.ownership import journal, matching
-from bridge.sidecars.ownership.journal import Identity, Journal, Stored, is_untouched
-from bridge.sidecars.ownership.sources import Finder, Problem, cause
+from bridge.sidecars.ownership.journal import Identity, Stored, is_untouched
 from bridge.sidecars.plan_cache import PlanCache
 from bridge.sidecars.planning import Change, Plan, Request
 from bridge.sidecars.settings import SidecarSettings
+from bridge.sidecars.sources import Finder, Problem, cause
 
 _ATTEMPTS = 5
+_RULES = 1  # raise it when the same files call for other sidecars, so that each photo is looked at once more
 
 
 class Writer:
@@ -32,7 +32,7 @@ class Writer:
 
     def __init__(self, settings: SidecarSettings) -> None:
         self._settings = settings
-        self._settings_text = settings.model_dump_json()
+        self._settings_text = settings.model_dump_json().encode()
         self._finder = Finder(settings)
         self._embedder = Embedder()
         self._plans = PlanCache()
@@ -66,34 +66,28 @@ class Writer:
         self, photo: Paths, verdict: Verdict | None, stored: Stored | None, keywords: Sequence[str] = ()
     ) -> bool:
         """Whether the sidecars show this verdict and no file has been touched since. It opens none."""
-        if not stored or stored.get("key") != self._key(verdict, keywords):
-            return False
-        return journal.files_of(stored["stamps"]) == list(map(str, photo)) and is_untouched(stored["stamps"])
+        stored = stored or {}
+        return stored.get("key") == self._key(verdict, keywords) and journal.is_current(stored, files_at(photo))
 
     def plan(
         self, photo: Paths, verdict: Verdict | None, stored: Stored | None, keywords: Sequence[str] = (), **asked: Any
     ) -> Plan:
         """`asked` are further fields of `Request`. With no verdict, our marks stay as they are."""
         if "identity" not in asked:
-            known = journal.load(stored).identity
-            asked["identity"] = replace(known, id=verdict.photo) if verdict else known
+            identity = journal.load(stored).identity
+            asked["identity"] = replace(identity, id=verdict.photo) if verdict else identity
         request = Request(files_at(photo), verdict, keywords, **asked)
-
-        def work_out() -> Plan:
-            known = journal.follow_folder(journal.load(stored), request.files)
-            moved: Stored = {"key": known.key, "stamps": known.stamps}  # perhaps only the folder's name has changed
-            if len(asked) > 1 or not self.is_current(photo, verdict, moved, keywords):
-                return self._plan(request, known)
-            return Plan(request, known, [], [], known.stamps)
-
-        return work_out() if self._settings.embed else self._plans.plan(request, stored, work_out)
+        known = journal.follow_folder(stored, request.files)
+        if known is not stored and len(asked) == 1 and self.is_current(photo, verdict, known, keywords):
+            return Plan(request, known, [], [], known["stamps"])
+        return self._planned(request, known)
 
     def plan_undo(
         self, photo: Paths, stored: Stored | None, damaged: bool = False, identity: Identity | None = None
     ) -> Plan:
         """A `damaged` photo is not opened, since it may crash the libraries. Its sidecars are undone all the same."""
         request = Request(files_at(photo), identity=identity, undo=True, damaged=damaged)
-        return self._plan(request, journal.follow_folder(journal.load(stored), request.files))
+        return self._planned(request, journal.follow_folder(stored, request.files))
 
     def apply(self, plan: Plan) -> Plan:
         """Gives what was really done, with the journal to store. If an editor saved meanwhile, it plans again."""
@@ -119,15 +113,15 @@ class Writer:
                 break
             except files.Overtaken:
                 self._finder.forget(folders)
-                entries = plan.journal.entries | {path: plan.written[path] for path in written if path in plan.written}
+                known = _with_entries(plan, written)
                 # What was asked for once is in the journal by now.
                 request = replace(plan.request, decided=None, reported=None, withdraw=False, reset=(), restore=None)
-                plan = self._plan(request, replace(plan.journal, entries=entries))
+                plan = self._plan(request, known)
         else:
             busy = Problem(Path(plan.request.files[0].path), "not written: another program keeps using its sidecar")
             plan = replace(plan, changes=[*done.values()], problems=[*plan.problems, busy])
-        if plan.journal.identity.id:
-            self.unlisted[plan.journal.identity.id] = plan
+        if plan.request.identity and plan.request.identity.id:
+            self.unlisted[plan.request.identity.id] = plan
         return plan
 
     def sweep(self, folders: Iterable[str]) -> None:
@@ -137,17 +131,22 @@ class Writer:
             with suppress(OSError):
                 files.sweep(folder, self._finder.listing(folder).names)
 
-    def _plan(self, request: Request, known: Journal) -> Plan:
-        exact = self._embedder.packet if self._settings.embed or request.undo else None
+    def _planned(self, request: Request, stored: Stored) -> Plan:
+        return self._plans.again(request, stored, lambda: self._plan(request, stored))
+
+    def _plan(self, request: Request, stored: Stored) -> Plan:
+        known, exact = journal.load(stored), self._embedder.packet if self._settings.embed or request.undo else None
         sources = self._finder.read(request.files, exact, unopened=request.damaged)
         if sources.problems and not sources.all:  # the drive has gone, which changes nothing that we know
-            return Plan(request, replace(known, key=""), [], sources.problems, sources.stamps)
+            return Plan(request, stored and stored | {"key": ""}, [], sources.problems, sources.stamps)
 
         def work_out() -> Plan:
             matching.match(self._finder, sources, request.identity or known.identity, known)
+            if request.undo:
+                return planning.plan_undo(sources, request, known, stored)
             return planning.plan(sources, request, known)
 
-        return work_out() if exact or known.history or known.entries else self._plans.first(request, sources, work_out)
+        return work_out() if exact or stored else self._plans.first(request, sources, work_out)
 
     def _write(self, change: Change, stamps: dict[str, Stamp]) -> None:
         if change.inside:
@@ -161,24 +160,25 @@ class Writer:
         if change.before is None:  # now that it is there, its name in capitals no longer matters
             stamps.pop(change.file[:-4] + ".XMP", None)
 
-    def _finish(self, plan: Plan, stamps: dict[str, Stamp], problems: list[Problem]) -> Journal:
-        request, before = plan.request, plan.journal
-        if request.undo:
-            return before if problems else Journal(journal.VERSION, before.identity, state=before.state)
+    def _finish(self, plan: Plan, stamps: dict[str, Stamp], problems: list[Problem]) -> Stored:
+        request = plan.request
         if not plan.written:
-            return before
-        failed = {str(problem.path) for problem in problems}
-        written = {path: entry for path, entry in plan.written.items() if not any(f.startswith(path) for f in failed)}
-        return replace(
-            before,
-            entries=before.entries | written,
-            stamps={path: lasting(seen) for path, seen in stamps.items()},
-            key="" if problems else self._key(request.verdict, request.keywords),
-            state=replace(before.state, culled=before.state.culled or bool(written and request.verdict)),
-        )
+            return {} if request.undo and not problems else plan.stored_journal
+        failed = [str(problem.path) for problem in problems]
+        written = [path for path in plan.written if not (failed and any(one.startswith(path) for one in failed))]
+        after = _with_entries(plan, written) | {"stamps": {path: lasting(seen) for path, seen in stamps.items()}}
+        if not problems:
+            after["key"] = self._key(request.verdict, request.keywords)
+        if written and request.verdict:
+            after["state"] = after.get("state", {}) | {"culled": True}
+        return after
 
     def _key(self, verdict: Verdict | None, keywords: Sequence[str]) -> str:
-        text = ascii(
-            (self._settings_text, verdict and (verdict.photo, verdict.tier.value, verdict.spare), list(keywords))
-        )
-        return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+        asked = _RULES, verdict and (verdict.photo, verdict.tier.value, verdict.spare), list(keywords)
+        return journal.fingerprint(self._settings_text + ascii(asked).encode())
+
+
+def _with_entries(plan: Plan, written: Iterable[str]) -> Stored:
+    """The plan's journal, once these of its files are on disk."""
+    entries = {path: plan.written[path] for path in written if path in plan.written}
+    return plan.stored_journal | ({"entries": plan.stored_journal["entries"] | entries} if entries else {})

@@ -117,6 +117,18 @@ def test_an_export_holds_none_of_the_critique_in_its_sidecars_or_inside_its_phot
     assert Image.open(to / file.name).tobytes() == Image.open(file).tobytes()
 
 
+def test_darktables_export_of_a_photo_that_it_embedded_in_holds_no_critique(folder, tmp_path):
+    file, out = folder / "coffee2.jpg", tmp_path / "out.jpg"
+    subprocess.run([needs.program("exiftool"), "-q", "-overwrite_original", f"-XMP<={file}.xmp", file], check=True)
+    before, critique = file.read_bytes(), [values(Path(f"{file}.xmp"), name)[0] for name in ("Score", "Reasons")]
+    run("cull", folder)
+    options = ["--core", "--configdir", tmp_path / "config", "--cachedir", tmp_path / "cache"]
+    subprocess.run([needs.program("darktable-cli"), file, out, *options], check=True, capture_output=True)
+    exported = out.read_bytes().partition(b"</x:xmpmeta>")[0].decode("latin-1")
+    assert 'xmp:Rating="5"' in exported and not any(text in exported for text in critique)
+    assert file.read_bytes() == before and all(text.encode() in before for text in critique)
+
+
 def test_it_can_be_undone_at_once(folder):
     run("undo", folder)
     assert_undone(folder)

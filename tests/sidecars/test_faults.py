@@ -8,9 +8,9 @@ import pytest
 from bridge.culling.verdict import Tier
 from bridge.errors import CullbridgeError
 from bridge.photos.metadata.read import read_record
+from bridge.sidecars import sources
 from bridge.sidecars.disk import files
 from bridge.sidecars.marks import Marks
-from bridge.sidecars.ownership import sources
 from bridge.sidecars.ownership.journal import state_of
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer

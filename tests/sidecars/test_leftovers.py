@@ -1,12 +1,14 @@
 """A sidecar that we never wrote to, under a name that another photo now has."""
 
 import os
+import shutil
+import time
 from itertools import count
 
 import pytest
 
 from tests.support.photo_files import exif, jpeg, raf, scene, sensor, write
-from tests.support.sidecars import change, packet, values
+from tests.support.sidecars import IMPORTED, change, listed, packet, values
 
 _DAYS = count(1)
 LIGHTROOMS, DARKTABLES = "w-1.xmp", "w-1.RAF.xmp"
@@ -66,24 +68,74 @@ def test_one_that_we_only_read_for_the_earlier_photo_does_not_pass_either(daemon
     assert leftover in [path.read_bytes() for path in file.parent.glob("*.bak")]
 
 
-@pytest.mark.parametrize("name", [LIGHTROOMS, DARKTABLES])
-def test_where_nothing_tells_a_reject_stays_in_its_own_file_until_a_new_choice(daemon, tmp_path, day, name):
-    folder = tmp_path.resolve()
-    mark, other = ("Rating", LIGHTROOMS) if name == DARKTABLES else ("pick", DARKTABLES)
-    saved_long_ago(folder / name, 'xmp:Rating="-1"' if name == DARKTABLES else 'xmpDM:pick="-1"')
+def flagged(folder):
+    return {path.name for path in folder.glob("*.xmp") if "-1" in values(path, "Rating") + values(path, "pick")}
+
+
+def rejecting(name):
+    return 'xmp:Rating="-1"' if name == DARKTABLES else 'xmpDM:pick="-1"'
+
+
+@pytest.mark.parametrize("copied_without_times", [False, True])
+@pytest.mark.parametrize(("name", "other"), [(LIGHTROOMS, DARKTABLES), (DARKTABLES, LIGHTROOMS)])
+def test_where_nothing_tells_a_reject_shows_but_stays_in_its_own_file_until_a_new_choice(
+    daemon, tmp_path, day, name, other, copied_without_times
+):
+    folder = tmp_path.resolve() / "shoot"
     file = frame(folder / "w-1.RAF", day, 30)
+    saved_long_ago(folder / name, rejecting(name))
+    if copied_without_times:
+        folder = shutil.copytree(folder, folder.with_name("copy"), copy_function=shutil.copy)
+        os.utime(folder / name, (time.time() + 1,) * 2)  # it was copied last
+        file = folder / file.name
     for recull in (False, True):
         daemon.cull(folder, recull=recull)
-        assert values(folder / name, mark) == ["-1"] and not any(daemon.photo(file)["own"].values())
-        assert values(folder / other, "Rating") != ["-1"] and not values(folder / other, "pick")
-    change(folder / other, "xmp:Rating", 0)
+        row = daemon.photo(file)
+        assert (row["own"]["flag"], row["corrected"], flagged(folder)) == (-1, False, {name})
+        assert not values(folder / other, "Rating") and "own" not in listed(folder)[row["id"]]
+        daemon.post("corrections", photos=[{"path": file, "flag": -1}])  # its editor has imported that reject
+    change(folder / other, "xmp:Rating", 5)
     daemon.cull(folder)
-    assert values(folder / name, "Rating") == ["0"] and not values(folder / name, "pick")
-    assert not list(folder.glob("*.bak"))
+    assert values(folder / name, "Rating") == ["5"] and not flagged(folder) and not list(folder.glob("*.bak"))
 
 
-@pytest.mark.parametrize(("second", "flag"), [("30.700", -1), ("45.700", None)])
-def test_the_photos_own_sidecar_counts_also_with_a_corrected_time(daemon, tmp_path, day, second, flag):
+@pytest.mark.parametrize("edit", [{"action": "bucket", "bucket": "keep"}, {"action": "withdraw"}])
+def test_the_page_can_lift_such_a_reject_and_bring_it_back(daemon, tmp_path, day, edit):
+    file = frame(tmp_path.resolve() / "w-1.RAF", day, 30)
+    saved_long_ago(tmp_path / DARKTABLES, rejecting(DARKTABLES))
+    daemon.cull(file.parent)
+    done = daemon.post("edits", photos=[daemon.photo(file)["id"]], **edit)
+    assert not flagged(tmp_path) and values(tmp_path / LIGHTROOMS, "Rating") == [str(done["tiles"][0]["stars"])]
+    daemon.post(f"edits/{done['edit']}/undo")
+    assert flagged(tmp_path) == {DARKTABLES} and daemon.photo(file)["own"]["flag"] == -1
+
+
+def test_a_reject_saved_after_a_photo_arrived_with_its_own_time_goes_to_both_editors(daemon, tmp_path, day):
+    file = frame(tmp_path.resolve() / "w-1.RAF", day, 30)
+    os.utime(file, (10**9, 10**9))
+    (tmp_path / LIGHTROOMS).write_text(packet(rejecting(LIGHTROOMS)))
+    os.utime(tmp_path / LIGHTROOMS, (time.time() + 1,) * 2)
+    daemon.cull(file.parent)
+    assert flagged(tmp_path) == {LIGHTROOMS, DARKTABLES}
+
+
+def test_a_copy_without_times_does_not_make_a_leftover_the_photos_own(daemon, tmp_path, day):
+    file = frame(tmp_path.resolve() / "w-1.RAF", day, 30, "70")
+    (tmp_path / LIGHTROOMS).write_text(packet(f'xmp:Rating="1" xmpDM:pick="-1" {dated(day, "10.200")}'))
+    os.utime(tmp_path / LIGHTROOMS, (time.time() + 1,) * 2)
+    daemon.cull(file.parent)
+    assert not any(daemon.photo(file)["own"].values()) and not flagged(tmp_path)
+
+
+def test_the_date_that_darktable_invents_for_a_photo_without_one_is_no_correction(daemon, tmp_path, day):
+    file = write(tmp_path.resolve() / "a.jpg", jpeg(scene(7000)))
+    (tmp_path / "a.jpg.xmp").write_text(packet(f"{IMPORTED} {dated(day, '10.000')}"))
+    daemon.cull(file.parent)
+    assert daemon.photo(file)["taken"] is None
+
+
+@pytest.mark.parametrize(("second", "flags"), [("30.700", 2), ("45.700", 1)])
+def test_the_photos_own_sidecar_counts_also_with_a_corrected_time(daemon, tmp_path, day, second, flags):
     folder = tmp_path.resolve()
     saved_long_ago(
         folder / LIGHTROOMS, f'xmp:Rating="2" xmpDM:pick="-1" exif:ExposureTime="1/250" {dated(day, second)}'
@@ -91,5 +143,5 @@ def test_the_photos_own_sidecar_counts_also_with_a_corrected_time(daemon, tmp_pa
     file = frame(folder / "w-1.RAF", day, 30, "70")
     daemon.cull(folder)
     row = daemon.photo(file)
-    assert (row["own"]["stars"], row["own"]["flag"], f"{row['taken'] % 60:.3f}") == (2, flag, second)
-    assert values(folder / LIGHTROOMS, "pick") == ["-1"] and not list(folder.glob("*.bak"))
+    assert (row["own"]["stars"], row["own"]["flag"], f"{row['taken'] % 60:.3f}") == (2, -1, second)
+    assert len(flagged(folder)) == flags and not list(folder.glob("*.bak"))

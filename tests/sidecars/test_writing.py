@@ -222,4 +222,10 @@ def test_a_plan_copied_from_a_like_photo_is_the_one_that_would_have_been_worked_
             plans.append(plan := writer.plan(*arguments, identity=identity, **asked))
             assert plan == Writer(SidecarSettings()).plan(*arguments, identity=identity, **asked)
             journals[identity] = writer.apply(plan).stored_journal
-        assert plans[0].journal.history is plans[2].journal.history and len(plans[2].changes) == 3
+        assert plans[0].stored_journal["history"] is plans[2].stored_journal["history"] and len(plans[2].changes) == 3
+    for identity, files in photos.items():
+        arguments = files, stored(journals[identity]), False, identity
+        plan = writer.plan_undo(*arguments)
+        assert plan == Writer(SidecarSettings()).plan_undo(*arguments)
+        writer.apply(plan)
+    assert not list(tmp_path.glob("*.xmp"))

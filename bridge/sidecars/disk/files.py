@@ -164,17 +164,10 @@ def _write(path: str, data: bytes, precious: bool, like: str | None = None) -> i
 
 def _is_alike(new: int, original: str) -> bool:
     """Whether the new file has nothing to inherit, as is usual."""
-    mine, theirs = os.fstat(new), os.stat(original)
-    if (mine.st_mode, mine[4:6], getattr(mine, "st_flags", 0)) != (
-        theirs.st_mode,
-        theirs[4:6],
-        getattr(theirs, "st_flags", 0),
-    ):
-        return False
-    try:
-        return sys.platform != "linux" or not os.listxattr(original)
-    except OSError:
-        return False
+    mine, theirs = ((one.st_mode, one[4:6], getattr(one, "st_flags", 0)) for one in (os.fstat(new), os.stat(original)))
+    with suppress(OSError):
+        return mine == theirs and not (sys.platform == "linux" and os.listxattr(original))
+    return False
 
 
 def _holds(path: str, data: bytes | None) -> bool:

@@ -1,17 +1,17 @@
 """What the photographer has chosen for a capture, and what each of its files last showed."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from bridge.sidecars.marks import Mark, Marks
+from bridge.sidecars.marks import REJECT, Mark, Marks
 from bridge.sidecars.xmp.packet import Value
 
 
 class Origin(StrEnum):
     FOUND = "found"  # in a sidecar or the photo, before we gave it any mark
-    UNPROVEN = "unproven"  # a reject found in what may be an earlier photo's sidecar: it stays in that file alone
     CHANGED = "changed"  # there, afterwards
+    UNPROVEN = "unproven"  # a reject found in what may be an earlier photo's sidecar
     DECIDED = "decided"  # on the review page
     REPORTED = "reported"  # by a plugin, from its editor's catalog
 
@@ -41,14 +41,15 @@ class Baseline:
     replaced: list[Value] | None = None  # if the present mark is of our writing, the properties as they were before
 
 
-Baselines = dict[str, Baseline]  # by field
+Choices = dict[str, Choice]  # by field
+Baselines = dict[str, Baseline]  # likewise
 
 
 @dataclass(frozen=True, slots=True)
 class History:
     """It belongs to the capture. The journal, the folder's file and every sidecar each hold a copy."""
 
-    own: dict[str, Choice] = field(default_factory=dict)  # by field
+    own: Choices = field(default_factory=dict)
     # The files that we only read, such as the photo itself, by their ending. Copies of a file may differ.
     unwritten: dict[str, list[Baselines]] = field(default_factory=dict)
     looked: int = 0  # when `unwritten` last changed
@@ -64,10 +65,52 @@ class History:
 
 def merged(histories: Iterable[History]) -> History:
     """The latest of each part. Where two are as late, the first counts."""
-    own: dict[str, Choice] = {}
+    own: Choices = {}
     last = None
     for history in histories:
         own |= {name: new for name, new in history.own.items() if name not in own or new.at > own[name].at}
         if last is None or (history.looked, bool(history.unwritten)) > (last.looked, bool(last.unwritten)):
             last = history
     return History(own, last.unwritten, last.looked) if last else History()
+
+
+def in_force(own: Choices, field: str, baseline: Baseline | None) -> Choice | None:
+    """The mark that the photographer gave in one file, unless they have chosen another since."""
+    if baseline is None or (given := baseline.own) is None:
+        return None
+    latest = own.get("flag", own.get("stars")) if given.value == REJECT else own.get(field)
+    return given if latest is None or latest.made <= given.at or latest.value == given.value else None
+
+
+def decided(own: Choices, marks: Marks, at: int) -> Choices:
+    """After the photographer gave these marks on the review page."""
+    beneath = {name: old.beneath if old.origin is Origin.DECIDED else old for name, old in own.items()}
+    return own | {name: Choice(Origin.DECIDED, at, value, beneath=beneath.get(name)) for name, value in marks.given()}
+
+
+def reported(own: Choices, marks: Marks, at: int, doubtful: bool) -> Choices:
+    """After a plugin saw these marks in its catalog. One that we knew keeps its origin, and proves nothing new."""
+    own = dict(own)
+    for name, value in marks.given():
+        old = own.get(name)
+        if old and old.value == value and (old.doubtful == doubtful or old.origin is Origin.UNPROVEN):
+            own[name] = replace(old, at=at, restores=None)
+        else:
+            own[name] = Choice(Origin.REPORTED, at, value, doubtful)
+    return own
+
+
+def restored(own: Choices, wanted: Mapping[str, Choice | None], at: int) -> Choices:
+    """With earlier choices in force again. None, for a field, asks for our verdict."""
+    return own | {
+        name: replace(old, at=at, restores=old.made) if old else Choice(Origin.DECIDED, at)
+        for name, old in wanted.items()
+        if name in own and own[name] != old
+    }
+
+
+def withdrawn(own: Choices, at: int) -> Choices:
+    """Without the page's decisions or, where there are none, without the marks given elsewhere."""
+    chosen = {name: choice for name, choice in own.items() if choice.value is not None}
+    beneath = {name: choice.beneath for name, choice in chosen.items() if choice.origin is Origin.DECIDED}
+    return restored(own, beneath or dict.fromkeys(chosen), at)

@@ -2,9 +2,12 @@
 
 from dataclasses import replace
 
+from bridge.sidecars.marks import Mark
+from bridge.sidecars.ownership.choices import Baseline
 from bridge.sidecars.ownership.journal import Journal, fingerprint
-from bridge.sidecars.ownership.sources import Source, Sources
+from bridge.sidecars.sources import Source, Sources
 from bridge.sidecars.xmp import dialects
+from bridge.sidecars.xmp.packet import first
 
 
 def gave_its_default(sources: Sources, source: Source) -> bool:
@@ -48,3 +51,14 @@ def put_back(sources: Sources, source: Source, journal: Journal) -> bool:
         reverted = is_default and "stars" in written and stars.decode(written["stars"].replaced or []) == now[0]
     source.entry = replace(entry, darktable=now)
     return bool(gone) and reverted
+
+
+def added_label(source: Source, baseline: Baseline) -> Mark:
+    """darktable's labels add up, and the one that the photographer added is the news."""
+    spelling, values = source.spellings["label"], source.values("label")
+    named = [spelling.decode([None, *values[1:]])] if first(values[1]) else []
+    for label in [*dialects.numbered_colours(values[0]), *named]:
+        was_there = baseline.own and baseline.own.value == label
+        if not was_there and spelling.checksum(spelling.encode(label)) != baseline.checksum:
+            return label
+    return spelling.decode(values)

@@ -14,7 +14,7 @@ from pathlib import Path
 from bridge.folders import state_folder
 from bridge.photos.stamps import stamp
 from bridge.sidecars.ownership.journal import Journal
-from bridge.sidecars.ownership.sources import Source
+from bridge.sidecars.sources import Source
 from bridge.sidecars.xmp import dialects
 from bridge.sidecars.xmp.packet import Value
 

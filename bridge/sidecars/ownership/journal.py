@@ -5,9 +5,8 @@ bytes of the sidecars that we found, and the photographer's choices for a photo 
 """
 
 import base64
-import os
 import zlib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, TypedDict, cast
 
 import xxhash
@@ -16,7 +15,7 @@ from bridge.errors import CullbridgeError
 from bridge.photos.stamps import Stamp, stamp
 from bridge.sidecars.marks import Mark, Marks, State
 from bridge.sidecars.names import File
-from bridge.sidecars.ownership.choices import Choice, History, Origin
+from bridge.sidecars.ownership.choices import Choice, Choices, History, Origin
 from bridge.sidecars.xmp import format1
 from bridge.sidecars.xmp.record import NamedRegion, Record, as_json
 
@@ -48,6 +47,9 @@ class Identity:
     images: tuple[str, ...] = ()  # digests of its files' image data
     taken: float | None = None  # by the camera's clock
     edited: bool = False  # an editor rendered these pixels
+
+    def stored(self) -> dict[str, Any]:
+        return as_json(Identity).dump_python(self, mode="json", exclude_defaults=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,9 +90,13 @@ class Journal:
 
     def stored(self) -> Stored:
         stored = as_json(Journal).dump_python(self, mode="json", exclude_defaults=True, exclude={"entries", "stamps"})
-        # These two go apart, since a file name need not be valid text.
-        entries = as_json(list[Entry]).dump_python(list(self.entries.values()), mode="json", exclude_defaults=True)
-        return cast(Stored, stored | {"entries": dict(zip(self.entries, entries, strict=True)), "stamps": self.stamps})
+        return cast(Stored, stored | {"entries": stored_entries(self.entries), "stamps": self.stamps})
+
+
+def stored_entries(entries: dict[str, Entry]) -> dict[str, dict[str, Any]]:
+    """The paths go apart, since a file name need not be valid text."""
+    values = as_json(list[Entry]).dump_python(list(entries.values()), mode="json", exclude_defaults=True)
+    return dict(zip(entries, values, strict=True))
 
 
 def load(stored: Stored | None) -> Journal:
@@ -105,15 +111,15 @@ def state_of(stored: Stored | None) -> State:
     """As of the last look at the photo's files. Quick, for lists of thousands."""
     if not (state := stored and stored.get("state")):
         return _NO_STATE
-    facts = {name: state[name] for name in ("corrected", "edited", "culled", "decided") if name in state}
+    facts = {name: state[name] for name in ("corrected", "edited", "culled", "decided", "unproven") if name in state}
     return State(Marks(**state.get("marks", {})), doubtful=tuple(state.get("doubtful", ())), **facts)
 
 
-def choices_in(stored: Stored) -> dict[str, Choice]:
+def choices_in(stored: Stored) -> Choices:
     """The photographer's choices, without the cost of loading the rest."""
     if stored.get("version") != VERSION:
         return (load(stored).history or History()).own
-    return as_json(dict[str, Choice]).validate_python(stored.get("history", {}).get("own", {}))
+    return as_json(Choices).validate_python(stored.get("history", {}).get("own", {}))
 
 
 def is_untouched(stamps: dict[str, Stamp]) -> bool:
@@ -125,30 +131,24 @@ def files_of(stamps: dict[str, Stamp]) -> list[str]:
 
 
 def is_current(stored: Stored, files: list[File]) -> bool:
-    """Whether none of the photo's files has changed since, unless by the name of its folder."""
-    paths = [file.path for file in files]
-    if files_of(stored["stamps"]) == paths:
-        return is_untouched(stored["stamps"])
-    return files_of(follow_folder(load(stored), files).stamps) == paths
+    """Whether all was written, and none of the photo's files has changed since."""
+    stamps = stored.get("stamps", {})
+    return bool(stored.get("key")) and files_of(stamps) == [file.path for file in files] and is_untouched(stamps)
 
 
-def follow_folder(journal: Journal, files: list[File]) -> Journal:
-    """The journal under the folder's new name, if that is all that has changed."""
-    before = [File.at(path) for path in files_of(journal.stamps)]
-    if before == files or [file[2:] for file in before] != [file[2:] for file in files]:
-        return journal
-    folders = {old.folder: new.folder for old, new in zip(before, files, strict=True)}
-    if [folders[old.folder] for old in before] != [new.folder for new in files]:
-        return journal  # files have parted, and with them their sidecars
+def follow_folder(stored: Stored | None, files: list[File]) -> Stored:
+    """The journal under the folder's new name, if that is all that has changed. It spares reading every sidecar."""
+    paths = files_of(stored.get("stamps", {})) if stored else []
+    if not stored or len(paths) != len(files) or paths == [file.path for file in files]:
+        return stored or {}
+    folders = {File.at(old).folder: new.folder for old, new in zip(paths, files, strict=True)}
 
     def moved(table: dict[str, Any]) -> dict[str, Any]:
-        names = ((path, os.path.basename(path)) for path in table)
-        return {new + name: table[path] for path, name in names for old, new in folders.items() if old + name == path}
+        parts = ((File.at(path), value) for path, value in table.items())
+        return {folders.get(old.folder, old.folder) + old.stem + old.suffix: value for old, value in parts}
 
-    stamps = moved(journal.stamps)
-    if len(stamps) == len(journal.stamps) and is_untouched(stamps):
-        return replace(journal, entries=moved(journal.entries), stamps=stamps)
-    return journal
+    there = stored | {"entries": moved(stored["entries"]), "stamps": moved(stored["stamps"])}
+    return there if is_current(there | {"key": "any"}, files) else stored
 
 
 def _from_version1(stored: dict[str, Any]) -> Journal:
@@ -161,6 +161,6 @@ def _from_version1(stored: dict[str, Any]) -> Journal:
     # These stand in only for what no file shows any more.
     state = state_of(cast(Stored, stored))
     origin = Origin.CHANGED if state.corrected else Origin.FOUND
-    own = {name: Choice(origin, -2, value) for name, value in vars(state.marks).items() if value is not None}
+    own = {name: Choice(origin, -2, value) for name, value in state.marks.given()}
     stamps = stored.get("current", {}).get("stamps", {})
     return Journal(1, history=History(own), earlier=earlier, entries=entries, stamps=stamps, state=state)

@@ -14,16 +14,43 @@ from bridge.photos.stamps import UNKNOWN, stamp
 from bridge.sidecars.embedded.read import exposure_time
 from bridge.sidecars.names import File
 from bridge.sidecars.ownership.journal import Journal, files_of
-from bridge.sidecars.ownership.sources import Source, Sources
+from bridge.sidecars.sources import Source, Sources
 
 _HUNDREDTH = 0.011  # of a second: programs round a fraction to two or three digits
+_LONGEST_COPY = 10**9  # nanoseconds from a copy's last byte to its last change, such as its permissions
 _FILE_NAMES = ("crs:RawFileName", "xmpMM:PreservedFileName", "xmpMM:DerivedFrom")
 
 
-def saved_since_rename(sidecar: str, photo: str, or_at_once: bool = False) -> bool:
+def is_anothers(source: Source, sources: Sources, journal: Journal, taken: float | None, others: list[Source]) -> bool:
+    """Of a sidecar that is new to us. `others` are known to be another photo's. Without a sign, it goes by its name."""
+    stamps = [seen[::2] for seen in journal.stamps.values() if seen]
+    came_along = [source.saved, len(source.data or b"")] in stamps
+    if gives_time(source, taken) or came_along or _saved_since_arrival(source):
+        return False
+    read = (old for other in others if other.record for old in other.record.history.unwritten.get(source.kind, ()))
+    return (
+        describes_another(source, sources.all, taken)
+        or _was_there_first(source, sources, journal)
+        or any(map(source.has_marks, read))  # those that we read in it for that other photo
+    )
+
+
+def is_proven(source: Source, taken: float | None) -> bool:
+    """Whether something shows that it was saved for this photo."""
+    same = gives_time(source, taken)
+    return _saved_since_arrival(source) if same is None else same
+
+
+def saved_since_rename(sidecar: str, photo: str) -> bool:
     """Except on Windows, a file's change time moves when it is renamed."""
     saved, renamed = stamp(sidecar), stamp(photo)
-    return sys.platform != "win32" and bool(saved and renamed and saved[0] + or_at_once > renamed[1])
+    return sys.platform != "win32" and bool(saved and renamed and saved[0] > renamed[1])
+
+
+def _saved_since_arrival(source: Source) -> bool:
+    """A copy that keeps no times makes every sidecar look new, so the photo's own time must have been kept."""
+    seen = stamp(photo := source.files[0].path)
+    return bool(seen and seen[1] - seen[0] > _LONGEST_COPY) and saved_since_rename(source.path, photo)
 
 
 def gives_time(source: Source, taken: float | None) -> bool | None:
@@ -34,7 +61,7 @@ def gives_time(source: Source, taken: float | None) -> bool | None:
     return stated // 1 == taken // 1 and not _fractions_differ(stated, taken)
 
 
-def describes_another(source: Source, sidecars: Sequence[Source], taken: float | None) -> bool:
+def describes_another(source: Source, others: Sequence[Source], taken: float | None) -> bool:
     """Whether its capture time differs in a way that no correction of the clock explains."""
     document, stated = source.document, source.capture_time()
     if document is None or stated is None or taken is None or gives_time(source, taken):
@@ -42,7 +69,7 @@ def describes_another(source: Source, sidecars: Sequence[Source], taken: float |
     if _fractions_differ(stated, taken):
         return True
     # The photo came to this name with another sidecar, which still has its time and its old name.
-    old_names = {name for other in sidecars if gives_time(other, taken) for name in _names_in(other)}
+    old_names = {name for one in others if not one.inside and gives_time(one, taken) for name in _names_in(one)}
     if old_names - {source.files[0].stem.lower(), *_names_in(source)}:
         return True
     above, _, below = document.text("exif:ExposureTime").partition("/")
@@ -52,18 +79,12 @@ def describes_another(source: Source, sidecars: Sequence[Source], taken: float |
     return False
 
 
-def was_there_first(source: Source, sources: Sources, journal: Journal) -> bool:
+def _was_there_first(source: Source, sources: Sources, journal: Journal) -> bool:
     """The photo has been renamed, and this sidecar, which it did not have, is older than our last look at it."""
     file, left = source.files[0], (File.at(path) for path in files_of(journal.stamps) if path not in sources.stamps)
     renamed = any((old.folder, old.suffix) == (file.folder, file.suffix) for old in left)
     times = [seen[0] for seen in journal.stamps.values() if seen]
     return renamed and UNKNOWN not in journal.stamps.values() and source.saved < max(times, default=0)
-
-
-def was_read_for(source: Source, others: Sequence[Source]) -> bool:
-    """Whether its marks are those that we read in it for the capture of one of these other sidecars."""
-    read = (old for other in others if other.record for old in other.record.history.unwritten.get(source.kind, ()))
-    return any(source.has_marks(baselines) for baselines in read)
 
 
 def _fractions_differ(stated: float, taken: float) -> bool:

@@ -1,4 +1,4 @@
-"""Matching sidecars to a capture and to its journal. Names are reused, so a sidecar is known by the image data."""
+"""Rule 1: which sidecars are a capture's, and how we last left each. Names are reused, so image data decides."""
 
 import os
 from dataclasses import replace
@@ -9,7 +9,7 @@ from bridge.sidecars.marks import REJECT
 from bridge.sidecars.ownership import leftovers
 from bridge.sidecars.ownership.choices import Baseline
 from bridge.sidecars.ownership.journal import Entry, Identity, Journal, files_of, fingerprint, packed
-from bridge.sidecars.ownership.sources import Finder, Source, Sources
+from bridge.sidecars.sources import Finder, Source, Sources
 from bridge.sidecars.xmp import editing
 from bridge.sidecars.xmp.dialects import DATES, OTHER_PROGRAMS
 from bridge.sidecars.xmp.record import Record
@@ -44,19 +44,10 @@ def _anothers(sources: Sources, identity: Identity, journal: Journal) -> list[So
     for source in sidecars:
         if source.record or source.path in (journal.entries if source.wanted else journal.stamps):
             continue
-        if same_time := leftovers.gives_time(source, identity.taken):
-            continue
-        paths = source.path, source.files[0].path
-        saved = [source.saved, len(source.data or b"")]
-        came_along = any(seen and seen[::2] == saved for seen in journal.stamps.values())
-        if not (came_along or leftovers.saved_since_rename(*paths)) and (
-            leftovers.describes_another(source, sidecars, identity.taken)
-            or leftovers.was_there_first(source, sources, journal)
-            or leftovers.was_read_for(source, found)
-        ):
+        if leftovers.is_anothers(source, sources, journal, identity.taken, found):
             found.append(source)
         else:
-            source.unproven = same_time is False or not leftovers.saved_since_rename(*paths, or_at_once=True)
+            source.unproven = not leftovers.is_proven(source, identity.taken)
     return found
 
 

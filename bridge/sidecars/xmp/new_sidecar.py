@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from bridge.sidecars.ownership.journal import fingerprint
-from bridge.sidecars.ownership.sources import Source, Sources
+from bridge.sidecars.sources import Source, Sources
 from bridge.sidecars.xmp import keywords, people
 from bridge.sidecars.xmp.dialects import LIGHTROOM
 from bridge.sidecars.xmp.packet import BLANK, Document

@@ -33,16 +33,15 @@ def _face(item: etree._Element) -> NamedRegion | None:
     return NamedRegion(name)
 
 
-def theirs(document: Document, record: Record | None) -> Iterator[NamedRegion]:
-    """The names that others wrote, those with a face first."""
-    regions, shown = (record.regions, record.people) if record else ([], [])
-    yield from (face for face in map(_face, _items(document.structure(REGIONS))) if face and face not in regions)
+def named(document: Document) -> Iterator[NamedRegion]:
+    """Those with a face first."""
+    yield from filter(None, map(_face, _items(document.structure(REGIONS))))
     for item in _items(document.structure("MP:RegionInfo")):
         with suppress(ValueError):
             left, top, width, height = map(float, _field(item, _WINDOWS + "Rectangle").split(","))
             if name := _field(item, _WINDOWS + "PersonDisplayName"):
                 yield NamedRegion(name, (left + width / 2, top + height / 2, width, height))
-    yield from (NamedRegion(name.strip()) for name in document.items(SHOWN) if name.strip() and name not in shown)
+    yield from (NamedRegion(name.strip()) for name in document.items(SHOWN) if name.strip())
 
 
 def _same_face(one: NamedRegion, other: NamedRegion) -> bool:
@@ -61,7 +60,7 @@ def update(document: Document, record: Record, wanted: Sequence[NamedRegion], si
     record.people = [name for name in record.people if name in names] + added
     document.set(SHOWN, shown + added or None, "rdf:Bag")
 
-    others = list(theirs(document, record))
+    others = [one for one in named(document) if one not in record.regions]
     new = [one for one in wanted if one.area and one not in record.regions]
     new = [one for one in new if not any(_same_face(one, other) for other in others)]
     regions = document.structure(REGIONS)

@@ -19,13 +19,14 @@ from bridge.sidecars.ownership.choices import Baselines
 from bridge.sidecars.ownership.journal import Entry
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.xmp import format1
-from bridge.sidecars.xmp.dialects import DARKTABLE, DATES, LIGHTROOM, Spelling, seconds, spellings
+from bridge.sidecars.xmp.dialects import DARKTABLE, DATES, LIGHTROOM, OTHER_PROGRAMS, Spelling, seconds, spellings
 from bridge.sidecars.xmp.packet import Document, Value
 from bridge.sidecars.xmp.parsing import is_blank
 from bridge.sidecars.xmp.record import Record, read_record
 
 PacketReader = Callable[[str], bytes | None]
 _NO_ENTRY = Entry()
+_OTHER = "other programs"
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,14 @@ class Source:
         """These, and no others."""
         now = {name: self.checksum(name) for name in self.spellings if any(self.values(name))}
         return now == {name: baseline.checksum for name, baseline in baselines.items()}
+
+    def of_other_programs(self) -> "Source | None":
+        """The same packet, if other programs keep marks in properties of their own there."""
+        if not (self.document and any(any(spelling.get(self.document)) for spelling in OTHER_PROGRAMS.values())):
+            return None
+        other = Source(self.path, self.files, _OTHER, _OTHER, OTHER_PROGRAMS, self.inside)
+        other.saved, other.document, other.unproven = self.saved, self.document, self.unproven
+        return other
 
 
 @dataclass(slots=True)
