@@ -65,13 +65,15 @@ def match_names(text: str, photos: Mapping[str, Sequence[str]]) -> Matches:
 class _Index:
     def __init__(self, photos: Mapping[str, Sequence[str]]) -> None:
         self._by_stem: dict[str, list[tuple[str, str]]] = defaultdict(list)  # each photo's id and the file's path
-        self._by_counter: dict[int, list[tuple[str, str]]] = defaultdict(list)
+        self._by_part: dict[str | int, list[tuple[str, str]]] = defaultdict(list)  # a camera's name, or a counter
         for id, files in photos.items():
             for path in map(PurePath, files):
                 stem, entry = names.folded(path.stem), (id, names.folded(path.as_posix()))
                 self._by_stem[stem].append(entry)
-                if counter := _COUNTER.search(stem):
-                    self._by_counter[int(counter[0])].append(entry)
+                given = names.camera_names(stem)  # as in IMG_0412-2 and Smith IMG_0412 (web)
+                counters = [int(name[-4:]) for name in given] + list(map(int, _COUNTER.findall(stem)))
+                for part in (*given, *counters):
+                    self._by_part[part].append(entry)
 
     def find(self, name: str, by_counter: bool = True) -> list[str]:
         if len(name) > _LONGEST_NAME:
@@ -82,8 +84,7 @@ class _Index:
         stem = last.removesuffix(ending)
         bare = names.unedited(stem.strip(_WRAPPING))
         found = next(filter(None, map(self._by_stem.get, (stem, stem.strip(_WRAPPING), bare))), [])
-        if not found and by_counter and _COUNTER.fullmatch(bare):
-            found = self._by_counter.get(int(bare), [])
+        found = found or self._by_part.get(int(bare) if by_counter and _COUNTER.fullmatch(bare) else bare, [])
         # A folder or a RAW's ending tells two cameras' equal names apart.
         hints = [f"/{folders[-1]}/{stem}."] if folders else []
         for hint in hints + [stem + ending] * (ending not in {"", *_GALLERY_ENDINGS}):
