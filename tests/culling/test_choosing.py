@@ -69,6 +69,21 @@ def test_eye_contact_counts_in_a_pose_and_not_in_action():
         assert (verdicts["looking"].score > verdicts["away"].score) == counts
 
 
+def three(name, closed):
+    return shot(name, face("a", 0.3, closed=closed), face("b", 0.5), face("c", 0.7))
+
+
+def test_a_blink_counts_in_a_posed_group_and_not_on_a_dance_floor():
+    for phrase, faults in (("a group of people posing for a photo", ["eyes"]), ("guests dancing on a dance floor", [])):
+        assert judged(showing(phrase, three("blink", 0.99)))["blink"].faults == faults
+
+
+def test_players_who_face_the_camera_are_no_posed_group_and_may_blink():
+    play = "players running for the ball in a match"
+    verdicts = judged(showing(play, three("blink", 0.99)), showing(play, three("open", 0.02)))
+    assert (verdicts["blink"].moments, "eyes" in verdicts["blink"].faults) == (["action"], False)
+
+
 def test_the_height_of_a_movement_leads():
     verdicts = judged(showing("a person running", shot("run")), showing("a person jumping in mid-air", shot("leap")))
     assert verdicts["leap"].rank == 1

@@ -21,7 +21,7 @@ _PHRASES = {
     "smile": ("less of a smile than in {}", "best smile of {}"),
     "looking_away": ("less eye contact than {}", "best eye contact of {}"),
     "noise": ("noisier than {}", "cleanest of {}"),
-    "face_missing": ("a face is hidden that {} shows", "most faces in view of {}"),
+    "face_missing": ("a face shows less well than in {}", "clearest faces of {}"),
     "blocked": ("a less clear view than in {}", "clearest view of {}"),
     "small_people": ("the people are smaller than in {}", "closest of {}"),
     "centred_action": ("the action is better placed in {}", "best placed action of {}"),

@@ -67,8 +67,7 @@ def _has_others(frame: Contender, keeper: Contender) -> bool:
     # Family formals have the couple in each frame, and only the others tell them apart.
     if not (frame.sound and keeper.cast.posing) or ours.style.is_grey != theirs.style.is_grey:
         return False
-    unmatched = (ours.appearance[sure] @ theirs.appearance.T).max(axis=1) < RULES.choice.someone_else
-    return unmatched.any() and keeper.logit - frame.logit < RULES.choice.far_behind
+    return ((ours.appearance[sure] @ theirs.appearance.T).max(axis=1) < RULES.choice.someone_else).any()
 
 
 def _is_focused_elsewhere(frame: Contender) -> bool:

@@ -114,6 +114,8 @@ def _cast(shot: Shot, persons: np.ndarray, counting: set[int]) -> Cast:
     found = happening(features.scene, seen)
     posing &= witnesses.any() or not found.may_be("tender", "action", "detail")
     posing &= not found.is_of("action")
+    # On a dance floor, half of the faces can be turned to the camera by chance.
+    posing &= counts.sum() <= 2 or found.margins.get("posed group", 0) > -rules.no_pose
     # A kiss that is only possible is ruled out by a look at the camera, or by a lone face that is turned to it.
     facing = looking[counts].any() or (counts.sum() == 1 and abs(yaw[counts][0]) < rules.turned[0])
     kiss = "kiss" in (one.name for one in (found.named if facing else found.possible))
@@ -137,6 +139,8 @@ def _expose_blinks(stack: Sequence[Shot], found: list[Cast]) -> None:
         for face in np.flatnonzero(cast.closed < rules.open):
             open_poses[cast.person[face]].append((shot.features.faces.pose[face], cast.looking[face]))
     for shot, cast in zip(stack, found, strict=True):
+        if cast.happening.is_of("action"):
+            continue
         tender = cast.happening.may_be("tender", "action", "detail")
         for face in np.flatnonzero((cast.closed > rules.open) & (cast.excuse == Excuse.UNPOSED)):
             pose = shot.features.faces.pose[face]

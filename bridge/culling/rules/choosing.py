@@ -13,7 +13,6 @@ class ChoiceRules:
     untimed_picture: float = 0.12  # the same for photos without times, which may be minutes apart
     same_head: float = 30.0  # degrees of yaw; a main face that turns further, as into a kiss, makes another picture
     behind: float = 0.5  # the lead from which one frame is better than another, and not just measured so
-    far_behind: float = 1.4  # the lead that anyone would see
     long_series: int = 6  # frames; a stack has room for one more keeper for each so many
     confident: float = 0.65  # a face that is found with less confidence is not missed in other frames
     someone_else: float = 0.68  # the likeness in head and clothes under which two who pose are not one person
