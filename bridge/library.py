@@ -23,27 +23,22 @@ from bridge.pipeline.reports.tally import Tally
 from bridge.pipeline.scan import resolved
 from bridge.pipeline.session import Failure, Session, Stage, open_session
 from bridge.pipeline.shoots import notices
-from bridge.pipeline.shoots.edits import fix_clock, merge_shoots, rename_shoot, split_shoot, unfix_clock
+from bridge.pipeline.shoots.edits import fix_clock, merge_shoots, rename_shoot, split_shoot, take_in, unfix_clock
 from bridge.pipeline.undo import undo
 from bridge.pipeline.upgrade import convert_sidecars
-from bridge.pipeline.write import Outcome, write_sidecars
+from bridge.pipeline.write import Outcome, annotate, write_sidecars  # noqa: F401
 from bridge.sidecars.marks import Marks
 from bridge.store.photos import Photo
 
 if TYPE_CHECKING:
     from bridge.taste.learn import Lesson
 
-# isort: split
-from bridge.pipeline.reports.overview import Overview  # noqa: F401
-from bridge.pipeline.scan import gather, read_records  # noqa: F401
-from bridge.pipeline.write import annotate  # noqa: F401
-
 __all__ = [  # noqa: RUF022
     # Setting up, and what verbs take and give
     "open_session", "warm_up", "resolved", "with_namesakes",
     "Session", "Stage", "CullOptions", "Keep", "Marks", "Outcome", "Failure", "Edit", "Tally",
     # Culling
-    "cull", "add_files", "rejudge", "write_sidecars", "convert_sidecars", "undo", "learn",
+    "cull", "add_files", "rejudge", "write_sidecars", "take_in", "convert_sidecars", "undo", "learn",
     # The photographer's decisions about photos and stacks, and about shoots
     "mark", "choose_leader", "clear_leaders", "split_stack", "merge_stacks",
     "set_quota", "merge_shoots", "split_shoot", "rename_shoot", "fix_clock", "unfix_clock",

@@ -4,13 +4,13 @@ import logging
 import secrets
 import sqlite3
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from bridge.errors import CullbridgeError
-from bridge.library import Failure, Session, Stage
+from bridge.library import Failure, Outcome, Session, Stage, Tally
 from bridge.store.errors import describe
 
 log = logging.getLogger(__name__)
@@ -22,6 +22,10 @@ FAILURES_SHOWN = 100
 
 class Cancelled(Exception):
     pass
+
+
+def failure_rows(failures: Iterable[tuple[str, str]]) -> list[dict[str, str]]:
+    return [{"path": path, "error": cause} for path, cause in failures]
 
 
 @dataclass
@@ -41,9 +45,14 @@ class Job:
     def active(self) -> bool:
         return self.state in ("queued", "running")
 
+    def take(self, results: Iterable[Outcome | Failure], tally: Tally) -> str:
+        """Work through a cull's results, and give its summary."""
+        for result in results:
+            self.failures += tally.add(result)
+        return "\n".join(tally.undo_summary() if self.kind == "undo" else tally.summary())
+
     def row(self) -> dict[str, Any]:
-        shown = [{"path": path, "error": cause} for path, cause in self.failures[:FAILURES_SHOWN]]
-        row = vars(self) | {"failures": shown, "failed": len(self.failures)}
+        row = vars(self) | {"failures": failure_rows(self.failures[:FAILURES_SHOWN]), "failed": len(self.failures)}
         del row["request"]
         if row.pop("cancelled") and self.state == "queued":
             row["state"] = "cancelled"
@@ -59,8 +68,8 @@ class Jobs:
 
     def __init__(self, session: Callable[[], Session], give_way: Callable[[], None]) -> None:
         self._session, self._give_way = session, give_way
-        self._threads = {background: ThreadPoolExecutor(1, "job") for background in (False, True)}
-        self._writer = ThreadPoolExecutor(1, "write")
+        # A job of the kind "write" is the rest of an edit. It waits behind no other, and nothing stops it halfway.
+        self._threads = {lane: ThreadPoolExecutor(1, "job") for lane in ("asked", "background", "write")}
         self._jobs: dict[str, Job] = {}
         self._lock = threading.Lock()
         self.stopping = False
@@ -85,23 +94,15 @@ class Jobs:
             job = Job(secrets.token_hex(6), kind, request=request)
             self._jobs[job.id] = job
             if not self.stopping:
-                self._threads[background].submit(self._run, job, work, background)
+                lane = "write" if kind == "write" else "background" if background else "asked"
+                self._threads[lane].submit(self._run, job, work, background)
         return job
-
-    def finish_edit(self, work: Work) -> None:
-        """For the rest of an edit that has been answered. It waits behind no job, and nothing stops it halfway."""
-        with self._lock:
-            job = Job(secrets.token_hex(6), "write")
-            self._jobs[job.id] = job
-            if not self.stopping:
-                self._writer.submit(self._run, job, work, True)
 
     def stop(self) -> None:
         with self._lock:
             self.stopping = True
-        for thread in self._threads.values():
-            thread.shutdown(cancel_futures=True)
-        self._writer.shutdown()
+        for lane, thread in self._threads.items():
+            thread.shutdown(cancel_futures=lane != "write")
 
     def _run(self, job: Job, work: Work, background: bool) -> None:
         def progress(stage: Stage, done: int, total: int) -> None:
@@ -115,6 +116,7 @@ class Jobs:
         try:
             if job.cancelled and not background:  # a backlog has to set its files aside first
                 raise Cancelled
+            self._give_way()  # to the request that started it, which has yet to answer
             session = replace(self._session(), progress=progress)
             job.message, state = session.store.repairing(lambda: work(session, job)), "done"
         except Cancelled:

@@ -21,6 +21,7 @@ from bridge.daemon.watching.watch import Watch
 from bridge.errors import CullbridgeError
 from bridge.folders import settings_path
 from bridge.library import Session, warm_up
+from bridge.photos.stamps import stamp
 from bridge.store.photos import Photo
 from bridge.workers.pool import WorkerPool
 
@@ -49,7 +50,7 @@ class Daemon:
         self.stopping = threading.Event()
         self._upkeep = threading.Thread(target=self._keep_up, name="upkeep")
         self._tending = threading.Lock()
-        self._settings_time = _settings_time()
+        self._settings_stamp = stamp(settings_path())
         self._last_busy = time.monotonic()
         self._repairs = self.store.repairs
 
@@ -163,9 +164,9 @@ class Daemon:
             self.session.executor.rest()
 
     def reload_settings(self) -> None:
-        if (modified := _settings_time()) == self._settings_time:
+        if (modified := stamp(settings_path())) == self._settings_stamp:
             return
-        self._settings_time = modified
+        self._settings_stamp = modified
         try:
             self.session, self.problem = replace(self.session, settings=settings.load()), None
         except CullbridgeError as error:
@@ -176,10 +177,3 @@ class Daemon:
 def _warm_up(session: Session, _: object) -> str:
     warm_up(session)
     return "The model weights are present."
-
-
-def _settings_time() -> int | None:
-    try:
-        return settings_path().stat().st_mtime_ns
-    except OSError:
-        return None

@@ -5,7 +5,7 @@ These calls change no verdict: judge the shoot again after them.
 
 import secrets
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,7 @@ def checked_name(name: str) -> str:
 
 
 class PeopleChoices:
-    """Make and use it inside one transaction. `undo` puts back all that it has changed."""
+    """Make and use it inside one transaction."""
 
     def __init__(self, store: Store, shoot: str) -> None:
         self._people = PeopleStore(store)
@@ -116,10 +116,16 @@ class PeopleChoices:
             self._faces["person"][starts[photo] + face] = person
         self._people.set_pins({photo: pins[photo] for photo in changed})
 
-    def undo(self) -> None:
-        self._people.set_pins(self._old_pins)
-        for person, fields in self._old_notes.items():
-            self._people.set_notes(person, **fields)
+    def undoing(self) -> Callable[[], None]:
+        """What puts back all that it has changed. That may be kept for long, so it holds no faces."""
+        people, pins, notes = self._people, self._old_pins, self._old_notes
+
+        def undo() -> None:
+            people.set_pins(pins)
+            for person, fields in notes.items():
+                people.set_notes(person, **fields)
+
+        return undo
 
     def _everyone(self) -> list[str]:
         return np.unique(self._faces["person"]).astype(str).tolist()

@@ -8,8 +8,6 @@ from typing import NamedTuple
 from bridge.culling.people.best import frames_by_person
 from bridge.culling.verdict import Bucket, Eyes
 from bridge.library import Session
-from bridge.sidecars.ownership.buckets import placement
-from bridge.store.corrections import photo_state
 from bridge.store.people import PeopleStore
 from bridge.store.photos import Photo
 
@@ -39,11 +37,7 @@ def roster(session: Session, photos: Sequence[Photo]) -> list[Person]:
     """The people in these photos of one shoot. The photographer's own marks say which photos are keepers."""
     people, settings = PeopleStore(session.store), session.settings.sidecars
     verdicts = {photo.id: photo.verdict for photo in photos if photo.verdict}
-    kept = {
-        photo.id
-        for photo in photos
-        if photo.verdict and placement(photo.verdict, photo_state(photo).marks, settings).bucket is Bucket.KEEP
-    }
+    kept = {photo.id for photo in photos if photo.verdict and photo.placement(settings).bucket is Bucket.KEEP}
     faces: dict[str, dict[str, FaceRef]] = defaultdict(dict)
     clarity, main, subjects = {}, set(), set()
     for id, found in people.faces(verdicts).items():

@@ -22,18 +22,18 @@ VALUES_A_QUERY = 500
 
 class Database:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
         self.opening = FileLock(folder / "cullbridge.db.lock")
         self._local = threading.local()
         self._opened: tuple[Path, int] | None = None  # the file and its inode
 
     @property
     def path(self) -> Path:
-        return max(self._folder.glob("cullbridge-*.db"), default=self._folder / "cullbridge.db")
+        return max(self.folder.glob("cullbridge-*.db"), default=self.folder / "cullbridge.db")
 
     def start_anew(self) -> None:
         """Under a later name, for when the file in use cannot be moved out of the way."""
-        (self._folder / f"cullbridge-{time.time_ns()}.db").touch()
+        (self.folder / f"cullbridge-{time.time_ns()}.db").touch()
 
     def run(self, sql: str, *values: Any) -> sqlite3.Cursor:
         return self._connection().execute(sql, values)

@@ -6,18 +6,20 @@ import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import starmap
-from pathlib import Path
 from typing import Any
 
 from bridge.store.database import Database
 from bridge.store.errors import checked, reading_back
 
+_BACKUP = "backup.json"
+_BACKUP_DUE = "backup.due"  # a file, so that it outlasts a process that is killed
+
 
 class Documents:
-    """The documents of one kind."""
+    """The documents of one kind. Nothing can work them out again, so a copy is kept outside the database."""
 
-    def __init__(self, shelf: "Shelf", kind: str) -> None:
-        self._shelf, self._db, self._kind = shelf, shelf.database, kind
+    def __init__(self, database: Database, kind: str) -> None:
+        self._db, self._kind = database, kind
 
     def get(self, name: str) -> Any:
         """The document, or None."""
@@ -35,46 +37,40 @@ class Documents:
 
     def update(self, bodies: Mapping[str, Any]) -> None:
         rows = [_row(self._kind, name, json.dumps(body)) for name, body in bodies.items()]
-        self._shelf.change("INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?)", rows)
+        self._change("INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?)", rows)
 
     def delete(self, *names: str) -> None:
-        self._shelf.change("DELETE FROM documents WHERE kind = ? AND name = ?", [(self._kind, name) for name in names])
+        self._change("DELETE FROM documents WHERE kind = ? AND name = ?", [(self._kind, name) for name in names])
 
-
-class Shelf:
-    """Documents of every kind. Nothing can work them out again, so a copy is kept outside the database."""
-
-    def __init__(self, database: Database, backup: Path) -> None:
-        self.database, self._backup = database, backup
-        self._due = backup.with_suffix(".due")  # a file, so that it outlasts a process that is killed
-
-    def change(self, sql: str, rows: list[Any]) -> None:
+    def _change(self, sql: str, rows: list[Any]) -> None:
         if rows:
-            with self.database.transaction():
-                self._due.touch()
-                self.database.run_many(sql, rows)
+            with self._db.transaction():
+                (self._db.folder / _BACKUP_DUE).touch()
+                self._db.run_many(sql, rows)
 
-    def back_up(self) -> None:
-        if not self._due.exists():
-            return
-        with self.database.transaction():  # it also keeps other processes off these files
-            rows = self.database.run("SELECT * FROM documents").fetchall()
-            # Garbled ones must not replace a good backup. The checksum is much quicker to test than the JSON.
-            _parsed(row for row in rows if not isinstance(row[2], str) or zlib.crc32(row[2].encode()) != row[3])
-            temporary = self._backup.with_suffix(".tmp")
-            with temporary.open("w", encoding="ascii") as file:
-                file.write(json.dumps({"version": 1, "documents": [row[:3] for row in rows]}))
-                file.flush()
-                os.fsync(file.fileno())
-            temporary.replace(self._backup)
-            self._due.unlink(missing_ok=True)
 
-    def restore(self) -> None:
-        """Add what the backup has and the database lacks."""
-        rows = []
-        with suppress(FileNotFoundError, ValueError):
-            rows = json.loads(self._backup.read_bytes())["documents"]
-        self.database.run_many("INSERT OR IGNORE INTO documents VALUES (?, ?, ?, ?)", starmap(_row, rows))
+def back_up(database: Database) -> None:
+    if not (due := database.folder / _BACKUP_DUE).exists():
+        return
+    with database.transaction():  # it also keeps other processes off these files
+        rows = database.run("SELECT * FROM documents").fetchall()
+        # Garbled ones must not replace a good backup. The checksum is much quicker to test than the JSON.
+        _parsed(row for row in rows if not isinstance(row[2], str) or zlib.crc32(row[2].encode()) != row[3])
+        temporary = due.with_suffix(".tmp")
+        with temporary.open("w", encoding="ascii") as file:
+            file.write(json.dumps({"version": 1, "documents": [row[:3] for row in rows]}))
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(database.folder / _BACKUP)
+        due.unlink(missing_ok=True)
+
+
+def restore(database: Database) -> None:
+    """Add what the backup has and the database lacks."""
+    rows = []
+    with suppress(FileNotFoundError, ValueError):
+        rows = json.loads((database.folder / _BACKUP).read_bytes())["documents"]
+    database.run_many("INSERT OR IGNORE INTO documents VALUES (?, ?, ?, ?)", starmap(_row, rows))
 
 
 def check_row(row: Mapping[str, Any]) -> None:

@@ -12,7 +12,10 @@ from pydantic import TypeAdapter
 
 from bridge.culling.grouping.shoots import SHOOT_GAP
 from bridge.culling.verdict import Verdict
-from bridge.sidecars.ownership.journal import Stored
+from bridge.sidecars.marks import Marks
+from bridge.sidecars.ownership.buckets import Placement, placement
+from bridge.sidecars.ownership.journal import Stored, state_of
+from bridge.sidecars.settings import SidecarSettings
 from bridge.store.database import WITHIN, Database, within
 from bridge.store.errors import checked, reading_back
 
@@ -53,6 +56,16 @@ class Photo:
     @property
     def id(self) -> str:
         return self.capture.id
+
+    @property
+    def own_marks(self) -> Marks:
+        """The photographer's, as of the last look at its sidecars."""
+        return state_of(self.stored_journal).marks
+
+    def placement(self, settings: SidecarSettings) -> Placement:
+        """Where a culled photo is shown. The photographer's own marks count first."""
+        assert self.verdict
+        return placement(self.verdict, self.own_marks, settings)
 
 
 class ShootSummary(NamedTuple):
@@ -198,32 +211,16 @@ class Photos:
 
     def put(self, photos: Sequence[Photo]) -> None:
         """Store each photo as present, with a new change number. Its journal stays as it is."""
-        rows = [
-            (
-                *(photo.id, os.fsencode(capture.path), capture.camera, capture.taken, photo.shoot),
-                json.dumps(vars(capture)),
-                *(
-                    (verdict.stack, verdict.bucket.value, VERDICT.dump_json(verdict).decode())
-                    if verdict
-                    else [None] * 3
-                ),
-            )
-            for photo in photos
-            for capture, verdict in [(photo.capture, photo.verdict)]
-        ]
         self._numbered(
             """INSERT INTO photos (change, id, path, camera, taken, shoot, capture, stack, bucket, verdict)
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
             ON CONFLICT (id) DO UPDATE SET (change, path, camera, taken, shoot, capture, stack, bucket, verdict, gone)
                 = (?1, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 0)""",
-            rows,
+            list(map(_row, photos)),
         )
 
     def put_journals(self, journals: Mapping[str, Stored]) -> None:
-        rows = (
-            (text := json.dumps(stored_journal), zlib.crc32(text.encode()), id)
-            for id, stored_journal in journals.items()
-        )
+        rows = ((text := json.dumps(journal), zlib.crc32(text.encode()), id) for id, journal in journals.items())
         self._db.run_many("UPDATE photos SET memo = ?, memo_checksum = ? WHERE id = ?", rows)
 
     def touch(self, ids: Iterable[str]) -> None:
@@ -245,18 +242,15 @@ class Photos:
 
 @reading_back()
 def check_row(row: Mapping[str, Any]) -> None:
-    stored_journal = str.encode(row["memo"])
-    _photo(
-        (
-            row["capture"],
-            row["shoot"],
-            row["verdict"],
-            stored_journal,
-            row.get("memo_checksum"),
-            row["gone"],
-            row["change"],
-        )
-    )
+    journal = str.encode(row["memo"]), row.get("memo_checksum")
+    _photo((row["capture"], row["shoot"], row["verdict"], *journal, row["gone"], row["change"]))
+
+
+def _row(photo: Photo) -> tuple[Any, ...]:
+    capture, verdict = photo.capture, photo.verdict
+    judged = (verdict.stack, verdict.bucket.value, VERDICT.dump_json(verdict).decode()) if verdict else [None] * 3
+    place = os.fsencode(capture.path), capture.camera, capture.taken, photo.shoot
+    return photo.id, *place, json.dumps(vars(capture)), *judged
 
 
 @reading_back()

@@ -4,6 +4,7 @@ import logging
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,7 +13,7 @@ from filelock import FileLock
 from bridge.folders import state_folder
 from bridge.store import repair
 from bridge.store.database import Database
-from bridge.store.documents import Documents, Shelf
+from bridge.store.documents import Documents, back_up, restore
 from bridge.store.errors import Rebuilt, is_damage
 from bridge.store.failures import Failures
 from bridge.store.features import FeatureCache
@@ -41,8 +42,7 @@ class Store:
         self.failures = Failures(self.database)
         self.photos = Photos(self.database)
         self.ignored = Ignored(self.database)
-        self._shelf = Shelf(self.database, self.folder / "backup.json")
-        self.back_up = self._shelf.back_up
+        self.back_up = partial(back_up, self.database)
         self.profiles = self.documents("profile")
         self.corrections = self.documents("correction")
         self._gate, self._writing = FileLock(self.folder / "gate.lock"), FileLock(self.folder / "writing.lock")
@@ -54,15 +54,14 @@ class Store:
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         try:
-            if is_damage(error):
-                self.repair()
+            if self.recover(error):
                 raise Rebuilt("the database was damaged and has been rebuilt; run again") from error
             self.repairing(self.back_up)
         finally:
             self.database.close()
 
     def documents(self, kind: str) -> Documents:
-        return Documents(self._shelf, kind)
+        return Documents(self.database, kind)
 
     @contextmanager
     def turn_to_write(self) -> Iterator[None]:
@@ -77,11 +76,16 @@ class Store:
         try:
             return job()
         except sqlite3.DatabaseError as error:
-            if not is_damage(error):
+            if not self.recover(error):
                 raise
-            log.info("the database seems damaged", exc_info=error)
-        self.repair()
         return job()
+
+    def recover(self, error: BaseException | None) -> bool:
+        """Whatever ends a command, a job or a request comes here. True if it was damage, which is now repaired."""
+        if damaged := is_damage(error):
+            log.info("the database seems damaged", exc_info=error)
+            self.repair()
+        return damaged
 
     def repair(self) -> None:
         """Check the whole database, and rebuild it if it is damaged. Any thread or process may, at any time."""
@@ -93,7 +97,7 @@ class Store:
                 self._open()
                 return
             damaged = repair.rebuild(self.database)
-            self._shelf.restore()
+            restore(self.database)
             self.repairs += 1
         log.warning("The database was damaged and has been rebuilt. The old one is %s", damaged)
 
@@ -101,4 +105,4 @@ class Store:
 
     def _open(self) -> None:
         if self.database.run("SELECT 1 FROM documents LIMIT 1").fetchone() is None:
-            self._shelf.restore()  # the database may have been deleted or emptied
+            restore(self.database)  # the database may have been deleted or emptied

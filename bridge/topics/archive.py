@@ -9,14 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from bridge.culling.shot import Shot
 from bridge.errors import CullbridgeError
 from bridge.inference import weights
+from bridge.inference.manifest import manifest
 from bridge.library import Failure, Session, Stage
 from bridge.pipeline.analyse import Analyser
 from bridge.store.photos import Capture
 from bridge.store.store import Store
-from bridge.topics.labels import class_names
 from bridge.topics.naming import distinct
 from bridge.topics.renames import own_names
 from bridge.topics.search import scene_vectors
@@ -82,7 +81,7 @@ def read_archive(
     `apart` clusters in a process of its own, which can be cancelled, and takes its libraries and memory with it.
     """
     labeller = "objects" if objects else "inception" if method is Method.LABELS else None
-    weights.ensure([_CLASS_NAMES[labeller]] if labeller else [])
+    names = _class_names(_CLASS_NAMES[labeller]) if labeller else {}
     captures, failures, labels = Captures(), [], []
     bodies, cameras, taken = dict[str, int](), [], []
     with tempfile.TemporaryDirectory(prefix="cullbridge-") as folder:
@@ -91,7 +90,8 @@ def read_archive(
             if labeller:
                 part, unlabelled = (analyser := Analyser(session, [labeller])).analyse(part)
                 unread += unlabelled
-                labels += [_labels(shot, labeller) for shot in analyser.shots(part)]
+                classes = (shot.features.classes(labeller) for shot in analyser.shots(part))
+                labels += [list(dict.fromkeys(names[number] for number in own)) for own in classes]
             scenes.extend(scene_vectors(session, part))
             failures += unread
             for capture in part:
@@ -128,6 +128,8 @@ def _survey_apart(session: Session, evidence: Evidence, method: Method) -> Surve
         process.shutdown(cancel_futures=True)
 
 
-def _labels(shot: Shot, labeller: str) -> list[str]:
-    names = class_names(_CLASS_NAMES[labeller])
-    return list(dict.fromkeys(names[number] for number in shot.features.classes(labeller)))
+def _class_names(name: str) -> dict[int, str]:
+    """A model's own name for each class, from this entry of the manifest."""
+    weights.ensure([name])
+    listed = json.loads(manifest()[name].path.read_bytes())["id2label"]
+    return {int(number): names.partition(",")[0] for number, names in listed.items()}

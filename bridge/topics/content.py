@@ -1,7 +1,5 @@
 """From the scene vectors that culling stores to labels, and to short vectors that compare by content."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.linalg import eigh
 
@@ -14,13 +12,8 @@ _SAMPLE = 2000
 _NAMED = 0.5  # how much it counts that two photos have the same topic in the vocabulary, beside looking alike
 
 
-class PhotoContents(NamedTuple):
-    vectors: np.ndarray  # a row a photo, of unit length
-    labels: list[list[str]]
-
-
-def describe(scenes: Rows, typical: np.ndarray) -> PhotoContents:
-    """The vectors keep what varies most among the `typical` rows, so that a burst does not set the scale."""
+def describe(scenes: Rows, typical: np.ndarray) -> tuple[np.ndarray, list[list[str]]]:
+    """Each photo's unit vector and labels. The vectors keep what varies among the `typical` rows, not within bursts."""
     sample = scenes[np.random.default_rng(0).permutation(typical)[:_SAMPLE]]
     centre = sample.mean(axis=0, dtype=np.float32)
 
@@ -33,7 +26,7 @@ def describe(scenes: Rows, typical: np.ndarray) -> PhotoContents:
         chances = word_chances(rows := scenes[part])
         vectors[part] = unit_rows(features(rows, chances) @ axes)
         words += labels(chances)
-    return PhotoContents(vectors, words)
+    return vectors, words
 
 
 def main_axes(rows: np.ndarray, count: int) -> np.ndarray:

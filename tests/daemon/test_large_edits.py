@@ -60,9 +60,8 @@ def test_sidecars_that_a_quota_left_unwritten_are_written_at_the_next_start(sess
         return [path for path in (tmp_path / "job").glob("*.xmp") if re.search(b'Rating="[45]"', path.read_bytes())]
 
     with daemon_of(session) as daemon:
-        daemon.jobs.finish_edit = lambda work: None  # as if it were killed before the writing began
-        with daemon.urgent() as editing:
-            library.set_quota(editing, photos[0].shoot, 0)
+        daemon.jobs.stopping = True  # as if it were killed before the writing began
+        library.set_quota(daemon.intake.for_edits(session), photos[0].shoot, 0)
     assert keepers()
     with daemon_of(session) as daemon:
         daemon.start([])

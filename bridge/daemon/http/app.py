@@ -13,7 +13,7 @@ from bridge.daemon.http import guard, routes
 from bridge.daemon.jobs import Cancelled
 from bridge.daemon.service import Daemon
 from bridge.errors import CullbridgeError
-from bridge.store.errors import describe, is_damage
+from bridge.store.errors import describe
 
 log = logging.getLogger(__name__)
 
@@ -49,9 +49,7 @@ def _refusal(daemon: Daemon, error: Exception) -> tuple[Response, int]:
         status, text = 400, str(error)
     elif isinstance(error, Cancelled):
         status, text = 503, "The daemon is stopping."
-    elif is_damage(error):
-        log.info("the database seems damaged", exc_info=error)
-        daemon.store.repair()
+    elif daemon.store.recover(error):
         status, text = 503, "The database was damaged and has been rebuilt. If photos are missing, cull them again."
     elif isinstance(error, OSError | sqlite3.Error):
         log.warning("a request failed", exc_info=error)

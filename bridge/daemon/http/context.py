@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeVar
 from flask import abort, current_app, request
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
+from bridge.daemon.jobs import Work
 from bridge.daemon.service import Daemon
 from bridge.library import photo_row
 from bridge.photos.scan import true_path
@@ -53,6 +54,11 @@ def body(model: type[B]) -> B:
     return model.model_validate(data)
 
 
+def started(kind: str, work: Work, request: object = None) -> tuple[dict, int]:
+    """The answer of a route that starts a job."""
+    return daemon().jobs.submit(kind, work, request=request).row(), 202
+
+
 def real_paths(paths: Iterable[str]) -> list[Path]:
     """As the store knows them: an editor may reach a folder through a link, or in another letter case."""
     real, prefixes = cache(lambda folder: true_path(Path(folder))), daemon().folders.prefixes()
@@ -69,9 +75,13 @@ def visible(photos: Iterable[Photo]) -> list[Photo]:
     return [photo for photo in photos if any(file.startswith(prefixes) for file in photo.capture.files)]
 
 
+def shown(photos: Iterable[Photo]) -> list[Photo]:
+    """The visible ones that are culled and still there."""
+    return visible(photo for photo in photos if photo.verdict and not photo.gone)
+
+
 def photo_or_404(id: str) -> Photo:
-    """The culled photo with this id, or 404."""
-    photos = [photo for photo in visible(daemon().store.photos.get([id]).values()) if photo.verdict and not photo.gone]
+    photos = shown(daemon().store.photos.each([id]))
     return photos[0] if photos else abort(404, "There is no such photo in the folders that were added.")
 
 

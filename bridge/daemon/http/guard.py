@@ -1,6 +1,5 @@
 """Who may ask what. A route is for the owner alone, on this computer, unless it says otherwise."""
 
-import hashlib
 import hmac
 import ipaddress
 from collections.abc import Callable
@@ -8,6 +7,7 @@ from typing import TypeVar
 
 from flask import Response, abort, current_app, g, request
 
+from bridge.capture.tokens import SLIDESHOW, UPLOAD, scoped_token
 from bridge.daemon.http.context import daemon
 from bridge.daemon.service import Daemon
 
@@ -37,11 +37,6 @@ def allow(*scopes: str) -> Callable[[View], View]:
     return mark
 
 
-def token_name(token: str) -> str:
-    """A scoped token is the document of kind "token" with this name, and its "scope". The token itself is not kept."""
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
-
-
 def check_request() -> None:
     """Sets `g.scope`."""
     port = daemon().address.port
@@ -67,15 +62,10 @@ def harden(response: Response) -> Response:
     return response
 
 
-def is_owners(service: Daemon, token: str) -> bool:
-    return hmac.compare_digest(token_name(token), token_name(service.address.token))
-
-
 def scope_of(service: Daemon, token: str) -> str | None:
-    if is_owners(service, token):
-        return OWNER
-    scoped = service.store.documents("token").get(token_name(token))
-    return scoped["scope"] if scoped else None
+    owners, given = service.address.token, token.encode(errors="replace")
+    known = {OWNER: owners} | {scope: scoped_token(owners, scope) for scope in (UPLOAD, SLIDESHOW)}
+    return next((scope for scope, one in known.items() if hmac.compare_digest(given, one.encode())), None)
 
 
 def _scope() -> str:

@@ -10,7 +10,7 @@ from waitress.channel import HTTPChannel
 from werkzeug.datastructures import Authorization
 
 from bridge.daemon.http.context import API
-from bridge.daemon.http.guard import is_owners
+from bridge.daemon.http.guard import OWNER, scope_of
 from bridge.daemon.service import Daemon
 
 CONNECTIONS = 500  # Windows can watch 512 sockets at once
@@ -19,7 +19,7 @@ LONGEST_WAIT = 60
 SECONDS_A_LOOK = 0.04  # another process may make a change, so there is no event to wait on
 
 
-class _Call(NamedTuple):
+class _WaitingCall(NamedTuple):
     channel: HTTPChannel
     cursor: int
     deadline: float
@@ -30,7 +30,7 @@ class WaitingRoom:
 
     def __init__(self, daemon: Daemon, serve: Callable[[HTTPChannel], None]) -> None:
         self._daemon, self._serve = daemon, serve
-        self._calls: list[_Call] = []
+        self._calls: list[_WaitingCall] = []
         self._changed = threading.Condition()
         self._closed = False
         self._thread = threading.Thread(target=self._run, name="waiting", daemon=True)
@@ -52,7 +52,7 @@ class WaitingRoom:
             self._changed.notify()
         self._thread.join()
 
-    def _as_call(self, channel: HTTPChannel) -> _Call | None:
+    def _as_call(self, channel: HTTPChannel) -> _WaitingCall | None:
         """None for any other request, and for one that its route will refuse."""
         request = channel.requests[0]
         if request.error or request.path != f"{API}/changes":
@@ -63,8 +63,9 @@ class WaitingRoom:
             cursor, seconds = int(query["cursor"]), float(query["wait"])
         except (KeyError, ValueError):
             return None
-        is_owner = is_owners(self._daemon, (bearer.token if bearer else query.get("token")) or "")
-        return _Call(channel, cursor, time.monotonic() + seconds) if is_owner and 0 < seconds <= LONGEST_WAIT else None
+        is_owner = scope_of(self._daemon, (bearer.token if bearer else query.get("token")) or "") == OWNER
+        waits = is_owner and 0 < seconds <= LONGEST_WAIT
+        return _WaitingCall(channel, cursor, time.monotonic() + seconds) if waits else None
 
     def _run(self) -> None:
         while True:

@@ -7,7 +7,6 @@ from bridge.culling.verdict import Bucket, Tier
 from bridge.sidecars.marks import Marks
 from bridge.sidecars.ownership.buckets import Placement, placement, placement_meant, scale
 from bridge.sidecars.settings import SidecarSettings
-from bridge.store.corrections import photo_state
 from bridge.store.photos import Photo
 
 
@@ -16,12 +15,6 @@ class Tiles:
         self._settings = settings
         # A shoot has thousands of photos, but few of these.
         self._known: dict[object, tuple[Placement, Marks, bool]] = {}
-
-    def standing(self, photo: Photo) -> tuple[Bucket, Marks, Marks]:
-        """A culled photo's bucket, the marks that an editor shows, and the photographer's own among them."""
-        own = photo_state(photo).marks
-        place, shown, _ = self._placed(photo, own)
-        return place.bucket, shown, own
 
     def _placed(self, photo: Photo, own: Marks) -> tuple[Placement, Marks, bool]:
         """Where it is shown, with which marks, and whether the photographer's own put it there."""
@@ -35,7 +28,7 @@ class Tiles:
     def tile(self, photo: Photo, chosen: bool = False) -> dict[str, Any]:
         """`chosen` says that the photographer made it the best frame of its stack."""
         assert photo.verdict
-        own = photo_state(photo).marks
+        own = photo.own_marks
         place, shown, yours = self._placed(photo, own)
         return {
             "id": photo.id,

@@ -1,14 +1,13 @@
 """Paths that something happened to, held until they have stopped changing."""
 
-import os
 import threading
 import time
 from pathlib import Path
 
+from bridge.photos.stamps import Stamp, stamp
+
 QUIET_SECONDS = 0.3
 CLOSED_SECONDS = 0.05  # long enough for a rename that follows, or for the other half of RAW+JPEG
-
-Stamp = tuple[int, int] | None
 
 
 class Inbox:
@@ -23,7 +22,7 @@ class Inbox:
         return len(self._waiting)
 
     def put(self, path: Path, seconds: float = QUIET_SECONDS) -> None:
-        state = _state(path)
+        state = stamp(path)
         with self._changed:
             self._waiting[path] = time.monotonic() + seconds, state
             self._changed.notify()
@@ -48,15 +47,7 @@ class Inbox:
 
     def _rests(self, path: Path) -> bool:
         _, before = self._waiting.pop(path)
-        if _state(path) == before:
+        if stamp(path) == before:
             return True
         self.put(path)
         return False
-
-
-def _state(path: Path) -> Stamp:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_size, status.st_mtime_ns

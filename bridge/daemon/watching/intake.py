@@ -20,6 +20,7 @@ from bridge.daemon.watching.inbox import Inbox
 from bridge.library import Failure, Outcome, Session, Tally, add_files
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.photos.scan import PhotoFile, present, scan
+from bridge.sidecars import folder_file
 from bridge.store.photos import Photo
 
 log = logging.getLogger(__name__)
@@ -57,55 +58,51 @@ class Intake:
         with self._changed:
             self._urgent += 1
         try:
-            yield replace(
-                self._session(),
-                progress=self._stop_if_asked,
-                write_later=self._write_later,
-                while_writing=self._unwatched,
-            )
+            yield self.for_edits(replace(self._session(), progress=self._stop_if_asked))
         finally:
             with self._changed:
                 self._urgent -= 1
                 self._changed.notify_all()
 
+    def for_edits(self, session: Session) -> Session:
+        """Its larger writes are left to the background, and do not flood the watches."""
+        return replace(session, write_later=self._write_later, while_writing=self._unwatched)
+
     def catch_up(self, root: Path) -> None:
-        def work(session: Session, job: Job) -> str:
+        def look(session: Session) -> Iterator[Outcome]:
             if not session.store.ignored.has_baseline(root):
                 self._folders.take_stock(root)
-            changed = 0
-            for result in reconcile.catch_up(session, root):
-                if isinstance(result, Path):
-                    self.inbox.put(result)
-                    changed += 1
-                else:
-                    self.note(result)
-            return f"{changed} files to look at in {root}."
+            yield from reconcile.catch_up(session, root, self.inbox.put)
+            yield from library.take_in(session)
 
-        self.jobs.submit("catch-up", work, background=True)
+        self._in_background(look, f"Looked for changes in {root}.")
 
     def catch_up_marks(self, folder: Path) -> None:
         """For a folder that is not watched: no photo there is culled, and no missing sidecar is made."""
 
-        def work(session: Session, job: Job) -> str:
+        def look(session: Session) -> Iterator[Outcome]:
             for place, _, names in os.walk(folder):
-                for outcome in reconcile.revisit(session, (Path(place, name) for name in names if _is_sidecar(name))):
-                    self.note(outcome)
-            return f"Looked at the sidecars in {folder}."
+                yield from reconcile.revisit(session, (Path(place, name) for name in names if _is_sidecar(name)))
+            yield from library.take_in(session)
 
-        self.jobs.submit("catch-up", work, background=True)
+        self._in_background(look, f"Looked at the sidecars in {folder}.")
 
     def convert_old_sidecars(self) -> None:
         """In each added folder, as soon as it is there: editors would copy the critique in them into exports."""
-
-        def work(session: Session, job: Job) -> str:
-            for root in roots:
-                for outcome in library.convert_sidecars(session, root):
-                    self.note(outcome)
-            return "Looked for sidecars of release 0.2."
-
         if roots := [root for root in self._folders.roots() if root not in self._converting and root.is_dir()]:
             self._converting.update(roots)
-            self.jobs.submit("catch-up", work, background=True)
+            self._in_background(
+                lambda session: (outcome for root in roots for outcome in library.convert_sidecars(session, root)),
+                "Looked for sidecars of release 0.2.",
+            )
+
+    def _in_background(self, look: Callable[[Session], Iterable[Outcome]], message: str) -> None:
+        def work(session: Session, _: Job) -> str:
+            for outcome in look(session):
+                self.note(outcome)
+            return message
+
+        self.jobs.submit("catch-up", work, background=True)
 
     def retry(self) -> None:
         """Call it now and then, when there is nothing else to do."""
@@ -136,7 +133,8 @@ class Intake:
                     self.note(Failure(str(path), str(error)))
 
     def _handle(self, session: Session, paths: list[Path]) -> None:
-        watched = self._folders.roots(watched=True)
+        lists = {path for path in paths if path.name == folder_file.NAME}
+        paths, watched = [path for path in paths if path not in lists], self._folders.roots(watched=True)
         marked = [path for path in paths if _is_sidecar(path.name) or not any(map(path.is_relative_to, watched))]
         others = set(paths).difference(marked, self.claimed)
         missing = {path for path in others if not path.exists()}
@@ -154,7 +152,7 @@ class Intake:
         self._put_off({file.path for file in files} - now)
         for result in self._arrive(session, now):
             self.note(result)
-        for outcome in reconcile.revisit(session, marked):
+        for outcome in library.take_in(session, {path.parent for path in lists}) + reconcile.revisit(session, marked):
             self.note(outcome)
 
     def _arrive(self, session: Session, paths: set[Path]) -> Iterator[Outcome | Failure]:
@@ -216,13 +214,13 @@ class Intake:
             photos = session.store.photos.in_shoot(shoot)
             if photos and not any(os.path.exists(photo.capture.path) for photo in photos):
                 return "Its drive is not there, so the sidecars wait for the next start."
-            for outcome in library.write_sidecars(replace(session, while_writing=self._unwatched), photos):
+            for outcome in library.write_sidecars(self.for_edits(session), photos):
                 self.note(outcome)
                 job.failures += outcome.failures
             session.store.documents(_UNWRITTEN).delete(name)
             return "The sidecars are up to date." if not job.failures else "Some sidecars could not be written."
 
-        self.jobs.finish_edit(work)
+        self.jobs.submit("write", work, background=True)
 
     def _give_way(self) -> None:
         with self._changed:

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import psutil
 
+from bridge.photos.stamps import Stamp, stamp
+
 NETWORK_SYSTEMS = ("nfs", "cifs", "smb", "afp", "webdav", "davfs", "9p", "virtiofs", "vboxsf", "drvfs", "ceph", "fuse.")
 SECONDS_A_LOOK = 0.5
 IDLE_SHARE = 0.005  # of one core
@@ -34,7 +36,7 @@ class Poller(threading.Thread):
     def __init__(self, root: Path, changed: Callable[[Path], None]) -> None:
         super().__init__(name="poller", daemon=True)
         self._changed, self._stopping = changed, threading.Event()
-        self._folders: dict[str, tuple[int, Listing]] = {}
+        self._folders: dict[str, tuple[Stamp, Listing]] = {}
         self._turns: deque[str] = deque()
         self._recent: dict[str, float] = {}
         self._look(str(root), report=False)
@@ -51,14 +53,14 @@ class Poller(threading.Thread):
             self._recent = {folder: when for folder, when in self._recent.items() if time.monotonic() - when < 10}
             due = {self._turns.popleft(), *self._recent}
             for folder in list(self._folders):
-                if folder in self._folders and (folder in due or _time_of(folder) != self._folders[folder][0]):
+                if folder in self._folders and (folder in due or stamp(folder) != self._folders[folder][0]):
                     self._look(folder)
             pause = SECONDS_A_LOOK if self._recent else max(SECONDS_A_LOOK, (time.thread_time() - began) / IDLE_SHARE)
 
     def _look(self, folder: str, report: bool = True) -> None:
-        before = self._folders.setdefault(folder, (0, {}))[1]
+        before = self._folders.setdefault(folder, (None, {}))[1]
         try:
-            modified = _time_of(folder)
+            modified = stamp(folder)
             with os.scandir(folder) as entries:
                 now = {entry.name: _state(entry) for entry in entries if not entry.name.startswith(".")}
         except OSError:
@@ -73,13 +75,6 @@ class Poller(threading.Thread):
             if report:
                 self._recent[folder] = time.monotonic()
                 self._changed(Path(path))
-
-
-def _time_of(folder: str) -> int:
-    try:
-        return os.stat(folder).st_mtime_ns
-    except OSError:
-        return 0
 
 
 def _state(entry: os.DirEntry[str]) -> tuple[int, int] | None:

@@ -1,7 +1,7 @@
 """Keeping the store true to folders that change: files that leave, sidecars that others save, time spent away."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,8 +39,8 @@ def revisit(session: Session, files: Iterable[Path]) -> list[Outcome]:
     return write_sidecars(session, [photo for photo in photos if _is_there(photo) and photo_state(photo).culled])
 
 
-def catch_up(session: Session, root: Path) -> Iterator[Path | Outcome]:
-    """Gives each file that is new, changed or missing since we last looked, and checks the sidecars of the rest."""
+def catch_up(session: Session, root: Path, changed: Callable[[Path], None]) -> Iterator[Outcome]:
+    """Reports each file that is new, `changed` or missing since we last looked, and checks the sidecars of the rest."""
     store, ignored = session.store, session.store.ignored.under(root)
     files = (file for folder in walk([root]) for file in folder.files)
     found = {str(file.path): (file.size, file.mtime_ns) for file in files if str(file.path) not in ignored}
@@ -52,12 +52,14 @@ def catch_up(session: Session, root: Path) -> Iterator[Path | Outcome]:
         paths = [path for photo in photos for path in photo.capture.files]
         same = {file.path for file in store.files.at(paths) if file.photo and found.get(file.path) == file.stamp}
         known |= same
-        yield from (Path(path) for path in paths if path not in found and not os.path.exists(path))
+        for path in (path for path in paths if path not in found and not os.path.exists(path)):
+            changed(Path(path))
         # A cull that was stopped may have judged files that are still left alone, and it is not ours to finish.
         asked = (one for one in photos if photo_state(one).culled or ignored.isdisjoint(one.capture.files))
         unchanged = (one for one in asked if all(path in same or path not in found for path in one.capture.files))
         yield from write_sidecars(session, list(filter(_is_there, unchanged)))
-    yield from (Path(path) for path in found if path not in known)
+    for path in (path for path in found if path not in known):
+        changed(Path(path))
 
 
 def adopt(session: Session, paths: Sequence[Path]) -> list[Outcome]:

@@ -12,6 +12,7 @@ from watchdog.observers.api import BaseObserver
 from bridge.daemon.watching.inbox import CLOSED_SECONDS, QUIET_SECONDS, Inbox
 from bridge.daemon.watching.poller import Poller, is_on_network
 from bridge.photos.scan import is_photo
+from bridge.sidecars import folder_file
 
 log = logging.getLogger(__name__)
 
@@ -87,7 +88,7 @@ class Watch(events.FileSystemEventHandler):
             self._notice(Path(os.fsdecode(event.dest_path)), event.is_directory, CLOSED_SECONDS)
 
     def _notice(self, path: Path, may_be_folder: bool = True, seconds: float = QUIET_SECONDS) -> None:
-        if path.suffix.lower() == ".xmp":
+        if path.suffix.lower() == ".xmp" or path.name == folder_file.NAME:
             wanted = is_photo(path.with_suffix(".jpg"), self.root)
         else:
             wanted = is_photo(path, self.root) or (may_be_folder and is_photo(path / "any.jpg", self.root))

@@ -42,7 +42,7 @@ def mark(session: Session, photos: Sequence[Photo], marks: Marks | Choice | None
     def undo(session: Session) -> list[Outcome]:
         now = _looked_at(session, list(session.store.photos.get(after).values()))
         # What they have changed in an editor since is newer than the decision, and stays.
-        standing = [photo for photo in now if photo.verdict and photo_state(photo).marks == after[photo.id]]
+        standing = [photo for photo in now if photo.verdict and photo.own_marks == after[photo.id]]
         return write_sidecars(session, standing, told={photo.id: {"restore": before[photo.id]} for photo in standing})
 
     return Edit(outcomes, undo)

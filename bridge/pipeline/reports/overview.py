@@ -12,8 +12,6 @@ from bridge.pipeline.judging.stacks import last_gallery
 from bridge.pipeline.options import Keep
 from bridge.pipeline.session import Session
 from bridge.pipeline.shoots.notices import Spans, clock_notices, why_several
-from bridge.sidecars.ownership.buckets import placement
-from bridge.store.corrections import photo_state
 from bridge.store.notes import read_shoot
 from bridge.store.people import PeopleStore, joined
 from bridge.store.photos import Photo
@@ -42,7 +40,7 @@ class Overview:
         for photo in photos:
             assert photo.verdict
             self._spans.add(photo)
-            bucket = placement(photo.verdict, photo_state(photo).marks, session.settings.sidecars).bucket
+            bucket = photo.placement(session.settings.sidecars).bucket
             if bucket is not Bucket.REJECT:
                 usable.add(photo.id)
                 self._moments.update(dict.fromkeys(photo.verdict.moments, int(bucket is Bucket.KEEP)))

@@ -8,6 +8,8 @@ from bridge.sidecars.settings import SidecarSettings
 from bridge.store.corrections import photo_state
 from bridge.store.photos import Photo
 
+_INTERNAL = ("photo", "sureness", "peak")  # fields of a verdict
+
 
 def photo_row(photo: Photo, settings: SidecarSettings) -> dict[str, Any]:
     """After undo, a photo's row has no verdict."""
@@ -17,7 +19,7 @@ def photo_row(photo: Photo, settings: SidecarSettings) -> dict[str, Any]:
         return row | {"bucket": None}
     state = photo_state(photo)
     ours = settings.marks(verdict)
-    judged = {key: value for key, value in vars(verdict).items() if key != "photo"}
+    judged = {key: value for key, value in vars(verdict).items() if key not in _INTERNAL}
     return {
         **row,
         "bucket": verdict.bucket,

@@ -8,7 +8,6 @@ from bridge.pipeline.reports.overview import Overview
 from bridge.pipeline.session import Failure
 from bridge.pipeline.write import Outcome
 from bridge.sidecars.settings import SidecarSettings
-from bridge.store.corrections import photo_state
 from bridge.words import counted
 
 FAULTS = {
@@ -18,6 +17,7 @@ FAULTS = {
     "shake": "shaken",
     "exposure": "badly exposed",
 }
+_TIERS = {"keep": Tier.KEEP, "maybe": Tier.LIKELY, "spare": Tier.UNLIKELY, "reject": Tier.REJECT}
 
 
 class Tally:
@@ -25,13 +25,12 @@ class Tally:
 
     def __init__(self, settings: SidecarSettings) -> None:
         self._settings = settings
-        self.buckets: Counter[Bucket] = Counter()
         self.actions: Counter[str] = Counter()
         self.failed = 0
         self.overview = Overview()  # give it to `cull`, and the summary says what the keepers cover
-        self._kinds: Counter[str] = Counter()
+        self._places: Counter[str] = Counter()  # the photographer's own marks count first
         self._faults: Counter[str] = Counter()
-        self._stacks = self._theirs = 0
+        self._stacks = self._theirs = self._highlights = 0
         self._counted: set[int] = set()  # a photo with copies under two roots comes twice
 
     def add(self, result: Outcome | Failure) -> list[Failure]:
@@ -43,32 +42,21 @@ class Tally:
         self.actions.update(change.action for change in result.changes)
         if (verdict := result.photo.verdict) and (photo := hash(result.photo.id)) not in self._counted:
             self._counted.add(photo)
-            self.buckets[verdict.bucket] += 1
-            self._kinds["spare" if verdict.spare else "likely" if verdict.bucket is Bucket.MAYBE else verdict.tier] += 1
+            place, own = result.photo.placement(self._settings), result.photo.own_marks
+            self._places[place.name] += 1
+            self._highlights += place.bucket is Bucket.KEEP and verdict.tier is Tier.OUTSTANDING and own.stars is None
             self._stacks += verdict.rank == 1
-            self._theirs += bool(photo_state(result.photo).marks)
-            if verdict.bucket is Bucket.REJECT:
+            self._theirs += bool(own)
+            if place.bucket is verdict.bucket is Bucket.REJECT:
                 self._faults.update(sorted(verdict.faults, key=lambda fault: fault == "duplicate")[:1])
         return result.failures
 
     def summary(self, dry_run: bool = False) -> Iterator[str]:
-        if photos := self.buckets.total():
+        if photos := self._places.total():
             yield f"Culled {counted(photos, 'photo')} in {counted(self._stacks, 'stack')}."
-            highlights = self._kinds[Tier.OUTSTANDING]
-            for name, tier, count in (
-                ("Keep", Tier.KEEP, self.buckets[Bucket.KEEP]),
-                ("Maybe", Tier.LIKELY, self._kinds[Tier.LIKELY]),
-                ("Spare", Tier.UNLIKELY, self._kinds["spare"]),
-                ("Reject", Tier.REJECT, self._kinds[Tier.REJECT]),
-            ):
-                look = self._look(tier) if count else ""
-                if tier is Tier.KEEP and highlights:
-                    look += (
-                        f"; {counted(self._settings.stars.outstanding, 'star')} for {counted(highlights, 'highlight')}"
-                    )
-                if tier is Tier.UNLIKELY and count:
-                    look += "; a better frame shows the same moment"
-                yield f"  {name:7}{count:6,}  {look}".rstrip()
+            for name, tier in _TIERS.items():
+                count = self._places[name]
+                yield f"  {name.capitalize():7}{count:6,}  {self._look(tier) if count else ''}".rstrip()
             if faults := [f"{count} {FAULTS.get(fault, fault)}" for fault, count in self._faults.most_common()]:
                 yield f"Rejected: {', '.join(faults)}."
             yield from self.overview.lines()
@@ -100,4 +88,8 @@ class Tally:
 
     def _look(self, tier: Tier) -> str:
         marks = self._settings.marks(tier, spare=tier is Tier.UNLIKELY)
-        return ", ".join(filter(None, (counted(marks.stars or 0, "star"), marks.label)))
+        look = ", ".join(filter(None, (counted(marks.stars or 0, "star"), marks.label)))
+        if tier is Tier.KEEP and self._highlights:
+            stars = counted(self._settings.stars.outstanding, "star")
+            return f"{look}; {stars} for {counted(self._highlights, 'highlight')}"
+        return f"{look}; a better frame shows the same moment" if tier is Tier.UNLIKELY else look

@@ -82,18 +82,18 @@ def clock_notices(session: Session, spans: Iterable[CameraSpan]) -> Iterator[str
                 f"The {own[0].camera} says that it shot {duration(apart)} {'after' if apart > 0 else 'before'} "
                 f"the {main[0].camera}. If both were on one job, one of their clocks is wrong."
             )
-    for shoot in (shoot[0].shoot for shoot in shoots if sum(span in timed for span in shoot) > 1):
-        captures = session.store.photos.captures_in(shoot)
-        for camera, offset in estimated_offsets(session, shoot, captures, given=False).items():
-            if abs(offset) >= RULES.shoots.worth_saying:
-                way = "slow" if offset > 0 else "fast"
-                yield f"By its pictures, the clock of the {camera} is about {duration(offset)} {way}."
+    for own in (own for shoot in shoots if len(own := [span for span in shoot if span in timed]) > 1):
+        offsets = estimated_offsets(session, own[0].shoot, session.store.photos.captures_in(own[0].shoot))
+        standard = max(own, key=lambda span: (span.camera not in offsets, span.photos)).camera
+        for camera, offset in offsets.items():
+            given = given_offset(camera, session.settings.chapters.clock_offsets) is not None
+            if camera != standard and not given and abs(offset) >= RULES.shoots.worth_saying:
+                way = f"{duration(offset)} {'behind' if offset > 0 else 'ahead of'}"
+                yield f"By their pictures, the clock of the {camera} is about {way} that of the {standard}."
 
 
-def estimated_offsets(
-    session: Session, shoot: str, captures: Sequence[Capture], given: bool = True
-) -> dict[str, float]:
-    """The seconds to add to each clock that needs any, with or without those `given` in the settings."""
+def estimated_offsets(session: Session, shoot: str, captures: Sequence[Capture]) -> dict[str, float]:
+    """The seconds to add to each clock that needs any, with those given in the settings."""
     store, settings = session.store, session.settings.chapters.clock_offsets
     timed = [capture for capture in captures if capture.taken is not None]
     if len({capture.camera for capture in timed}) < 2:
@@ -109,7 +109,7 @@ def estimated_offsets(
         if len(shots) == len(timed):
             with suppress(sqlite3.OperationalError):  # a full disk must not hide the shoot
                 store.results.put("clocks", [(shoot, basis, json.dumps(offsets).encode())])
-    return {camera: offset for camera, offset in offsets.items() if given or given_offset(camera, settings) is None}
+    return offsets
 
 
 def likely_pair(session: Session, ones: Sequence[Capture], others: Sequence[Capture]) -> tuple[str, str] | None:

@@ -7,12 +7,10 @@ from typing import Literal
 from flask import Blueprint
 from pydantic import Field
 
-from bridge.daemon.http.context import API, MAX_PHOTOS, AbsolutePath, Body, body, daemon, visible
+from bridge.daemon.http.context import API, MAX_PHOTOS, AbsolutePath, Body, body, daemon, shown
 from bridge.editors import presence
 from bridge.editors.aliases import aliases
 from bridge.photos.scan import true_path
-from bridge.sidecars.ownership.buckets import placement
-from bridge.store.corrections import photo_state
 
 blueprint = Blueprint("editors", __name__, url_prefix=f"{API}/editors")
 
@@ -41,12 +39,7 @@ def files() -> dict:
     wanted, store, settings = body(FilesBody), daemon().store, daemon().session.settings.sidecars
     folder = true_path(Path(wanted.folder))
     inside = os.path.join(folder, "")
-    chosen = (
-        photo
-        for photo in visible(store.photos.each(store.files.photos_under(folder)))
-        if photo.verdict
-        and not photo.gone
-        and placement(photo.verdict, photo_state(photo).marks, settings).name in wanted.buckets
-    )
+    photos = shown(store.photos.each(store.files.photos_under(folder)))
+    chosen = (photo for photo in photos if photo.placement(settings).name in wanted.buckets)
     found = [file for photo in chosen for file in photo.capture.files if file.startswith(inside)]
     return {"folder": str(folder), "files": sorted(found)}

@@ -6,7 +6,7 @@ from pathlib import Path
 from flask import Blueprint, abort
 from pydantic import Field
 
-from bridge.daemon.http.context import API, AbsolutePath, Body, body, captures_or_404, daemon, visible
+from bridge.daemon.http.context import API, AbsolutePath, Body, body, captures_or_404, daemon, started, visible
 from bridge.daemon.jobs import Job
 from bridge.library import Session
 from bridge.photos.scan import true_path
@@ -43,7 +43,7 @@ def start() -> tuple[dict, int]:
         job.failures += done.failures
         return "\n".join(done.lines())
 
-    return daemon().jobs.submit("export", work).row(), 202
+    return started("export", work)
 
 
 @blueprint.post("/shoots/<shoot>/names")

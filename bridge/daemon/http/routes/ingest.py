@@ -65,11 +65,10 @@ def start() -> tuple[dict, int]:
     def work(session: Session, job: Job) -> str:
         tally = Tally(session.settings.sidecars)
         try:
-            for result in ingest.run(session, tally.overview):
-                job.failures += tally.add(result)
+            summary = job.take(ingest.run(session, tally.overview), tally)
         finally:
             job.failures += ingest.failures()
-        return "\n".join([*tally.summary(), *(line for row in ingest.rows() for line in card_lines(row))])
+        return "\n".join([summary, *(line for row in ingest.rows() for line in card_lines(row))])
 
     job = service.jobs.submit("ingest", work)
     current_app.extensions["ingest"] = ingest, job, keys

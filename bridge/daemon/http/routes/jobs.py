@@ -10,21 +10,10 @@ from flask import Blueprint, abort
 from pydantic import Field
 
 from bridge.daemon.folders import Folders
-from bridge.daemon.http.context import API, MAX_PHOTOS, AbsolutePath, Body, body, daemon, real_paths
+from bridge.daemon.http.context import API, MAX_PHOTOS, AbsolutePath, Body, body, daemon, real_paths, started
 from bridge.daemon.jobs import Job
 from bridge.daemon.watching.reconcile import adopt
-from bridge.library import (
-    CullOptions,
-    Failure,
-    Keep,
-    Outcome,
-    Session,
-    Tally,
-    add_files,
-    cull,
-    undo,
-    with_namesakes,
-)
+from bridge.library import CullOptions, Failure, Keep, Outcome, Session, Tally, add_files, cull, undo, with_namesakes
 from bridge.photos.scan import true_path
 from bridge.store.profiles import load_profile
 
@@ -53,13 +42,8 @@ def start() -> tuple[dict, int]:
         abort(400, "keep, profile and one_shoot are for whole folders.")
     if order.profile:
         load_profile(daemon().store, order.profile)
-    request = CullOptions(
-        False,
-        order.recull,
-        None if order.keep is None else Keep.parse(str(order.keep)),
-        order.profile,
-        one_shoot=order.one_shoot,
-    )
+    keep = None if order.keep is None else Keep.parse(str(order.keep))
+    request = CullOptions(recull=order.recull, keep=keep, profile=order.profile, one_shoot=order.one_shoot)
 
     def results(session: Session, tally: Tally) -> Iterator[Outcome | Failure]:
         yield from missing
@@ -68,17 +52,16 @@ def start() -> tuple[dict, int]:
         elif order.kind == "follow":
             yield from _follow(session, added, files)
         else:
-            yield from _cull(session, added, folders, with_namesakes(session, files), request, tally)
+            for result in _cull(session, added, folders, with_namesakes(session, files), request, tally):
+                if isinstance(result, Outcome):
+                    intake.note(result)
+                yield result
 
     def work(session: Session, job: Job) -> str:
         tally = Tally(session.settings.sidecars)
-        for result in results(session, tally):
-            if order.kind == "cull" and isinstance(result, Outcome):
-                intake.note(result)
-            job.failures += tally.add(result)
-        return "\n".join(tally.undo_summary() if order.kind == "undo" else tally.summary())
+        return job.take(results(session, tally), tally)
 
-    return daemon().jobs.submit(order.kind, work, request=(order.kind, folders, files, request)).row(), 202
+    return started(order.kind, work, (order.kind, folders, files, request))
 
 
 @blueprint.get("/jobs")

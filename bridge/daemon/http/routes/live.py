@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from flask import Blueprint, abort
-from flask.blueprints import BlueprintSetupState
 from pydantic import Field
 
 from bridge.capture import bursts
@@ -13,10 +12,9 @@ from bridge.capture.advice import advise
 from bridge.capture.camera import require_gphoto2
 from bridge.capture.saving import made_folder
 from bridge.capture.tether import MAX_BURST
-from bridge.capture.tokens import SLIDESHOW, UPLOAD, scoped_token
 from bridge.culling.verdict import Bucket
 from bridge.daemon.http.context import API, AbsolutePath, Body, body, daemon, rows
-from bridge.daemon.http.guard import token_name
+from bridge.daemon.jobs import failure_rows
 from bridge.daemon.live_capture import trouble_with
 from bridge.daemon.review.tiles import Tiles
 from bridge.daemon.service import Daemon
@@ -35,29 +33,17 @@ class Trigger(Body):
     frames: int = Field(default=1, ge=1, le=MAX_BURST)
 
 
-@blueprint.record_once
-def admit_tokens(state: BlueprintSetupState) -> None:
-    """Those derived from an earlier token of the owner's stop working."""
-    service = state.app.extensions["daemon"]
-    tokens = service.store.documents("token")
-    tokens.delete(*tokens.all())
-    for scope in (UPLOAD, SLIDESHOW):
-        tokens.put(token_name(scoped_token(service.address.token, scope)), {"scope": scope})
-
-
 @blueprint.get("/live")
 def live() -> dict:
     folder = daemon().studio.folder
     if folder is None:
         return {"folder": None, "camera": None, "photos": [], "failures": []}
-    failures = daemon().intake.failures.copy()
+    failures = [one for one in daemon().intake.failures.copy().items() if Path(one[0]).is_relative_to(folder)]
     return {
         "folder": str(folder),
         "camera": _camera(folder),
         "photos": _frames(daemon(), folder, daemon().store.photos.cursor()),
-        "failures": [
-            {"path": path, "error": cause} for path, cause in failures.items() if Path(path).is_relative_to(folder)
-        ][-FRAMES_SHOWN:],
+        "failures": failure_rows(failures[-FRAMES_SHOWN:]),
     }
 
 
@@ -91,11 +77,13 @@ def trigger() -> tuple[dict, int]:
 
 @lru_cache(maxsize=1)  # the page asks several times a second
 def _frames(service: Daemon, folder: Path, _change: int) -> list[dict[str, Any]]:
-    photos, tiles = service.store.photos, Tiles(service.session.settings.sidecars)
-    latest = photos.latest(folder, FRAMES_SHOWN)
+    photos, settings = service.store.photos, service.session.settings.sidecars
+    tiles, latest = Tiles(settings), photos.latest(folder, FRAMES_SHOWN)
     frames = rows(latest)
     of_bursts = photos.in_stacks(frame["stack"] for frame in frames if frame["burst"])
-    with_keeper = {one.verdict.stack for one in of_bursts if one.verdict and tiles.standing(one)[0] is Bucket.KEEP}
+    with_keeper = {
+        one.verdict.stack for one in of_bursts if one.verdict and one.placement(settings).bucket is Bucket.KEEP
+    }
     return [
         frame | advise(photo.verdict, frame["stack"] in with_keeper)._asdict() | {"tile": tiles.tile(photo)}
         for photo, frame in zip(latest, frames, strict=True)

@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
@@ -21,6 +22,7 @@ from bridge.daemon.http.context import (
     photo_or_404,
     real_paths,
     shoot_or_404,
+    started,
 )
 from bridge.daemon.http.routes.pictures import send
 from bridge.daemon.jobs import Job
@@ -39,7 +41,7 @@ UNDO_DEPTH = 50
 MOST_PEOPLE = 1000  # in one change
 
 _one_at_a_time = threading.Lock()
-_undos: dict[tuple[str, str], PeopleChoices] = {}  # by shoot and id
+_undos: dict[tuple[str, str], Callable[[], None]] = {}  # by shoot and id
 
 
 class PeopleEdit(Body):
@@ -74,7 +76,7 @@ def switch_on(shoot: str) -> tuple[dict, int]:
         count = sum(not one.hidden for one in roster(session, [outcome.photo for outcome in outcomes]))
         return f"Found {count:,} {'person' if count == 1 else 'people'}."
 
-    return daemon().jobs.submit("people", work, request=("people", shoot)).row(), 202
+    return started("people", work, ("people", shoot))
 
 
 @blueprint.post("/shoots/<shoot>/people/forget")
@@ -87,18 +89,18 @@ def forget(shoot: str) -> tuple[dict, int]:
             recognition.forget(session, {shoot})
         return "Forgot this shoot's faces and names."
 
-    return daemon().jobs.submit("people", work).row(), 202
+    return started("people", work)
 
 
 @blueprint.post("/shoots/<shoot>/people/save-names")
 def save_names(shoot: str) -> tuple[dict, int]:
-    captures = captures_or_404(shoot)
+    captures, intake = captures_or_404(shoot), daemon().intake
 
     def work(session: Session, job: Job) -> str:
-        count, job.failures = names.write(session, captures)
+        count, job.failures = names.write(intake.for_edits(session), captures)
         return f"Saved names in the sidecars of {counted(count, 'photo')}."
 
-    return daemon().jobs.submit("people", work).row(), 202
+    return started("people", work)
 
 
 @blueprint.post("/shoots/<shoot>/people/edits")
@@ -109,7 +111,7 @@ def edit(shoot: str) -> dict:
         with session.store.transaction():
             choices = PeopleChoices(session.store, shoot)
             person = _carry_out(choices, change)
-        _undos[shoot, id := secrets.token_hex(6)] = choices
+        _undos[shoot, id := secrets.token_hex(6)] = choices.undoing()
         if len(_undos) > UNDO_DEPTH:
             del _undos[next(iter(_undos))]
         if change.action != "name":
@@ -121,9 +123,9 @@ def edit(shoot: str) -> dict:
 def undo(shoot: str, id: str) -> dict:
     captures_or_404(shoot)
     with _one_at_a_time, daemon().urgent() as session:
-        choices = _undos.pop((shoot, id), None) or abort(404, "That can no longer be undone.")
+        take_back = _undos.pop((shoot, id), None) or abort(404, "That can no longer be undone.")
         with session.store.transaction():
-            choices.undo()
+            take_back()
         library.rejudge(session, shoot)
     return listed(shoot)
 

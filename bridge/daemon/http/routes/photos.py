@@ -18,6 +18,7 @@ from bridge.daemon.http.context import (
     shoot_or_404,
     visible,
 )
+from bridge.daemon.jobs import failure_rows
 from bridge.library import write_sidecars
 from bridge.sidecars.marks import Marks
 from bridge.store.corrections import all_corrections, keep_reports
@@ -112,5 +113,5 @@ def report() -> dict:
     with daemon().urgent() as session:
         resets = {id: {"reset": by_path[path].reset} for path, id in ids.items() if by_path[path].reset}
         outcomes = write_sidecars(session, culled, told=resets)
-    failures = [{"path": path, "error": cause} for outcome in outcomes for path, cause in outcome.failures]
+    failures = failure_rows(failure for outcome in outcomes for failure in outcome.failures)
     return {"received": len(by_path), "culled": len(culled), "failures": failures}

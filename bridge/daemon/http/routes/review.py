@@ -14,10 +14,22 @@ from pydantic import BaseModel, Field
 
 from bridge import library
 from bridge.culling.verdict import Bucket
-from bridge.daemon.http.context import API, MAX_PHOTOS, Body, body, captures_or_404, daemon, rows, shoot_or_404, visible
+from bridge.daemon.http.context import (
+    API,
+    MAX_PHOTOS,
+    Body,
+    body,
+    captures_or_404,
+    daemon,
+    rows,
+    shoot_or_404,
+    shown,
+    visible,
+)
+from bridge.daemon.jobs import failure_rows
 from bridge.daemon.review.tiles import Tiles
 from bridge.errors import CullbridgeError
-from bridge.library import Edit, Outcome, Session, Stage
+from bridge.library import Edit, Outcome, Session, Stage, notices
 from bridge.sidecars.ownership import buckets
 from bridge.store.notes import read_notes, read_shoot
 from bridge.store.photos import Capture, Photo
@@ -73,9 +85,7 @@ def tiles(shoot: str) -> dict:
     answer = {"cursor": cursor, "whole": whole, "tiles": listed, "left": left, "quota": read_shoot(store, shoot).keep}
     answer["meanings"] = Tiles(daemon().session.settings.sidecars).meanings()
     if whole:
-        answer["clocks"] = library.notices.estimated_offsets(
-            daemon().session, shoot, [photo.capture for photo in photos]
-        )
+        answer["clocks"] = notices.estimated_offsets(daemon().session, shoot, [photo.capture for photo in photos])
     return answer
 
 
@@ -101,7 +111,7 @@ def progress() -> dict:
 def edit() -> dict:
     change = body(EditBody)
     with _editing() as session:
-        photos = _shown(list(session.store.photos.get(change.photos).values()))
+        photos = shown(session.store.photos.get(change.photos).values())
         if len(photos) < len(set(change.photos)):
             abort(404, "Some of these photos are no longer in the folders that were added.")
         for photo in photos:
@@ -173,7 +183,7 @@ def _carry_out(session: Session, change: EditBody, photos: list[Photo]) -> Edit:
 def _choose_best(session: Session, id: str) -> Edit:
     """The best frame is a keeper, even one that they had marked down before."""
     leading, photo = library.choose_leader(session, id), session.store.photos.get([id])[id]
-    if Tiles(session.settings.sidecars).standing(photo)[0] is Bucket.KEEP:
+    if photo.placement(session.settings.sidecars).bucket is Bucket.KEEP:
         return leading
     return leading.then(library.mark(session, [photo], partial(buckets.for_bucket, Bucket.KEEP)))
 
@@ -202,18 +212,14 @@ def _done(edit: Edit) -> dict:
 
 def _result(outcomes: Sequence[Outcome]) -> dict:
     now = daemon().store.photos.get(outcome.photo.id for outcome in outcomes)
-    failures = [{"path": path, "error": cause} for outcome in outcomes for path, cause in outcome.failures]
-    return {"tiles": _tiles(list(now.values())), "failures": failures}
+    failures = failure_rows(failure for outcome in outcomes for failure in outcome.failures)
+    return {"tiles": _tiles(now.values()), "failures": failures}
 
 
-def _shown(photos: list[Photo]) -> list[Photo]:
-    return [photo for photo in visible(photos) if photo.verdict and not photo.gone]
-
-
-def _tiles(photos: list[Photo]) -> list[dict]:
-    tiles, shown = Tiles(daemon().session.settings.sidecars), _shown(photos)
-    notes = read_notes(daemon().store, (photo.id for photo in shown if photo.verdict and photo.verdict.rank == 1))
-    return [tiles.tile(photo, chosen=photo.id in notes and notes[photo.id].leader) for photo in shown]
+def _tiles(photos: Iterable[Photo]) -> list[dict]:
+    tiles, photos = Tiles(daemon().session.settings.sidecars), shown(photos)
+    notes = read_notes(daemon().store, (photo.id for photo in photos if photo.verdict and photo.verdict.rank == 1))
+    return [tiles.tile(photo, chosen=photo.id in notes and notes[photo.id].leader) for photo in photos]
 
 
 def _looks(tiles: list[dict]) -> dict[str, dict]:

@@ -5,7 +5,7 @@ import threading
 from flask import Blueprint, request
 
 from bridge import library
-from bridge.daemon.http.context import API, Body, body, captures_or_404, daemon
+from bridge.daemon.http.context import API, Body, body, captures_or_404, daemon, started
 from bridge.daemon.jobs import Job
 from bridge.daemon.review import settings_file
 from bridge.folders import settings_path
@@ -52,9 +52,7 @@ def apply(shoot: str) -> tuple[dict, int]:
     captures_or_404(shoot)
 
     def work(session: library.Session, job: Job) -> str:
-        tally = library.Tally(session.settings.sidecars)
-        for outcome in library.rejudge(session, shoot, library.CullOptions(profile="", editor=""), restack=True):
-            job.failures += tally.add(outcome)
-        return "\n".join(tally.summary())
+        outcomes = library.rejudge(session, shoot, library.CullOptions(profile="", editor=""), restack=True)
+        return job.take(outcomes, library.Tally(session.settings.sidecars))
 
-    return daemon().jobs.submit("settings", work).row(), 202
+    return started("settings", work)

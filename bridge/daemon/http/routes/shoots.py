@@ -7,7 +7,7 @@ from flask import Blueprint, abort
 from pydantic import Field
 
 from bridge import library
-from bridge.daemon.http.context import API, NO_SHOOT, Body, body, captures_or_404, daemon, photo_or_404
+from bridge.daemon.http.context import API, NO_SHOOT, Body, body, captures_or_404, daemon, photo_or_404, started
 from bridge.daemon.jobs import Job
 from bridge.store.clock_fixes import read_fixes
 from bridge.store.photos import ShootSummary
@@ -76,7 +76,7 @@ def about(shoot: str) -> dict:
 @blueprint.post("/shoots/<shoot>/name")
 def rename(shoot: str) -> dict:
     _shoots(shoot)
-    with daemon().intake.urgent() as session:
+    with daemon().urgent() as session:
         library.rename_shoot(session, shoot, body(ShootName).name)
     return {}
 
@@ -129,10 +129,11 @@ def _shoots(*named: str) -> dict[str, ShootSummary]:
 
 def _job(change: Callable[[library.Session], Mapping[str, list[library.Outcome]]]) -> tuple[dict, int]:
     """Its message is the ids of the shoots that result, with the one to open first."""
+    intake = daemon().intake
 
     def work(session: library.Session, job: Job) -> str:
-        shoots = change(session)
+        shoots = change(intake.for_edits(session))
         job.failures += [failure for outcomes in shoots.values() for one in outcomes for failure in one.failures]
         return " ".join(shoots)
 
-    return daemon().jobs.submit("shoots", work).row(), 202
+    return started("shoots", work)

@@ -7,7 +7,7 @@ from itertools import islice
 from flask import Blueprint
 
 from bridge.daemon.http.context import API, daemon
-from bridge.daemon.jobs import FAILURES_SHOWN
+from bridge.daemon.jobs import FAILURES_SHOWN, failure_rows
 
 blueprint = Blueprint("status", __name__, url_prefix=API)
 VERSION = version("cullbridge")
@@ -26,7 +26,7 @@ def status() -> dict:
         "busy": service.intake.busy,
         "cursor": service.store.photos.cursor(),
         "jobs": [job.row() for job in service.jobs.all() if job.active],
-        "failures": [{"path": path, "error": cause} for path, cause in islice(failures, FAILURES_SHOWN)],
+        "failures": failure_rows(islice(failures, FAILURES_SHOWN)),
         "problem": service.problem,
     }
 

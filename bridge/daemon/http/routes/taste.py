@@ -5,7 +5,7 @@ from pathlib import Path
 from flask import Blueprint
 from pydantic import Field
 
-from bridge.daemon.http.context import API, AbsolutePath, body, daemon, real_paths
+from bridge.daemon.http.context import API, AbsolutePath, body, daemon, real_paths, started
 from bridge.daemon.http.routes.photos import ReportedMarks
 from bridge.daemon.jobs import Job
 from bridge.library import Session, learn
@@ -42,4 +42,4 @@ def start_learning() -> tuple[dict, int]:
         job.failures += lesson.failures
         return "\n".join(lesson.lines)
 
-    return daemon().jobs.submit("learn", work).row(), 202
+    return started("learn", work)

@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, Response, abort, current_app, request
 from pydantic import BaseModel, Field
 
-from bridge.daemon.http.context import API, Body, body, captures_or_404, daemon, visible
+from bridge.daemon.http.context import API, Body, body, captures_or_404, daemon, shown, started
 from bridge.daemon.http.routes.pictures import send_picture
 from bridge.daemon.jobs import Job
 from bridge.library import Session
@@ -41,7 +41,7 @@ def find() -> tuple[dict, int]:
         job.failures += archive.failures
         return f"{counted(len(archive.survey.topics), 'topic')} in {counted(len(archive.captures), 'photo')}."
 
-    return daemon().jobs.submit("topics", work).row(), 202
+    return started("topics", work)
 
 
 @blueprint.get("/topics")
@@ -88,7 +88,7 @@ def rename_chapter(shoot: str, number: int) -> dict:
 @blueprint.get("/topics/photos/<id>/like")
 def like(id: str) -> dict:
     archive, row = _locate(id)
-    culled = [photo for photo in visible(daemon().store.photos.get([id]).values()) if photo.verdict and not photo.gone]
+    culled = shown(daemon().store.photos.each([id]))
     about = {"labels": archive.survey.labels[row], "shoot": culled[0].shoot if culled else None}
     similar = [_photo(archive, other) for other, _ in archive.survey.like(row, PHOTOS_SUGGESTED)]
     return {"photo": _photo(archive, row) | about, "photos": similar}
