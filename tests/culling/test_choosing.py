@@ -74,8 +74,10 @@ def three(name, closed):
 
 
 def test_a_blink_counts_in_a_posed_group_and_not_on_a_dance_floor():
-    for phrase, faults in (("a group of people posing for a photo", ["eyes"]), ("guests dancing on a dance floor", [])):
-        assert judged(showing(phrase, three("blink", 0.99)))["blink"].faults == faults
+    group, floor = "a group of people posing for a photo", "guests dancing on a dance floor"
+    posed, dancing = (showing(phrase, three("blink", 0.99)) for phrase in (group, floor))
+    dancing.analysis["scene"]["picture"] += 0.06 * (VECTORS[floor] - VECTORS[group])  # pictures differ more than words
+    assert [judged(one)["blink"].faults for one in (posed, dancing)] == [["eyes"], []]
 
 
 def test_players_who_face_the_camera_are_no_posed_group_and_may_blink():

@@ -1,7 +1,7 @@
 """The copy of about 1,620 pixels that cameras store beside the picture, when it truly shows that picture."""
 
 import math
-from typing import BinaryIO
+from io import BufferedReader
 
 import cv2
 import numpy as np
@@ -20,7 +20,7 @@ _MOST_DIFFERENCE, _LEAST_DETAIL = 5.0, 0.7
 _PIECE_BYTES = 1 << 18
 
 
-def small_copy(file: BinaryIO, jpegs: list[Embedded], edge: int) -> np.ndarray | None:
+def small_copy(file: BufferedReader, jpegs: list[Embedded], edge: int) -> np.ndarray | None:
     """The pixels of the smallest of `jpegs` that is enough for this edge, if it shows what the last one does."""
     copy = smallest_for(jpegs, edge)
     if copy is None or copy.edge >= (picture := jpegs[-1]).edge or _signs(picture) - _signs(copy):
@@ -50,7 +50,7 @@ def without_bars(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
     return np.ascontiguousarray(pixels[top : rows - top, left : columns - left])
 
 
-def looks_whole(file: BinaryIO, jpeg: Embedded) -> bool:
+def looks_whole(file: BufferedReader, jpeg: Embedded) -> bool:
     """Whether the picture's data runs to its end marker with no hole or foreign data, at a tenth of decoding's cost."""
     at = jpeg.header.segments[-1].end
     while file.seek(at) and len(piece := file.read(_PIECE_BYTES + 1)) > 1:
@@ -76,7 +76,7 @@ def _signs(jpeg: Embedded) -> set[int]:
     return {segment.marker for segment in jpeg.header.segments} & _EDITOR_SEGMENTS
 
 
-def _shows(copy: np.ndarray, file: BinaryIO, picture: Embedded) -> bool:
+def _shows(copy: np.ndarray, file: BufferedReader, picture: Embedded) -> bool:
     """An editor can change the picture and leave the copy, so their top rows must agree in colour and in detail."""
     width, height, *_ = picture.header
     factor = reduction(width, height, max(copy.shape[:2]))  # no smaller, or it would lose detail
