@@ -26,9 +26,10 @@ LONGEST_PAUSE = 60
 def weddings(folder: Path, count: int, frames: int, first: int = 0, faces: bool = False) -> list[Path]:
     """Make them in `folder`, a week apart from week `first` on, with their features in the present home.
 
-    With `faces`, those include what recognition needs. Gives every RAW.
+    With `faces`, those include what recognition needs. Gives every RAW. Files that are there already stay as they are,
+    and get their features again only if a submodel has changed or the faces were forgotten.
     """
-    random, raws = np.random.default_rng(first), []
+    raws = []
     with library.open_session(Settings()) as session:
         every = [submodel.name for submodel in session.settings.analysis.submodels()]  # the on-demand ones too
         every += ["recognition"] * faces
@@ -40,6 +41,10 @@ def weddings(folder: Path, count: int, frames: int, first: int = 0, faces: bool 
         features = cache.get([capture.digest for capture in real], stamps)
         pauses = np.diff([capture.taken or 0 for capture in real], prepend=0).clip(0.1, LONGEST_PAUSE)
         for wedding in range(first, first + count):
+            random, there = np.random.default_rng(wedding), sorted(folder.glob(f"wedding {wedding}/*/*/*.RAF"))
+            if len(there) == frames and cache.complete([read_record(there[-1]).digest], stamps):
+                raws += there
+                continue
             for camera, half in enumerate(np.array_split(range(frames), 2)):
                 taken = FIRST_DAY + wedding * WEEK
                 with session.store.transaction():
@@ -62,6 +67,8 @@ def _pair(path: Path, taken: float, camera: str, random: np.random.Generator) ->
     data = io.BytesIO()
     Image.fromarray(random.integers(0, 256, (16, 24, 3), np.uint8)).save(data, "JPEG", exif=exif)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data.getvalue())
-    path.with_suffix(".RAF").write_bytes(raf(data.getvalue(), random.bytes(1000)))
+    raw = raf(jpeg := data.getvalue(), random.bytes(1000))
+    for file, content in ((path, jpeg), (path.with_suffix(".RAF"), raw)):
+        if not file.exists():
+            file.write_bytes(content)
     return path

@@ -30,9 +30,8 @@ class Library:
     def __init__(self, work: Path, count: int) -> None:
         os.environ["CULLBRIDGE_HOME"] = str(work / "home")
         self.work, self.times = work, dict[str, str]()
-        if not any(work.glob("library*")):
-            weddings(work / "library", count, FRAMES, faces=True)
-        (self.folder,) = work.glob("library*")
+        self.folder = next(work.glob("library*"), work / "library")
+        weddings(self.folder, count, FRAMES, faces=True)
 
     def raws(self) -> list[Path]:
         """Of the first wedding."""
@@ -173,6 +172,7 @@ def page(library: Library) -> None:
             api.post(f"{shoot}/keep", f", {title}", count=count)
             api.settle(f"the sidecars of keep {count}")
         edit = api.post("edits", ", split under that quota", photos=[row["id"]], action="split")["edit"]
+        api.post(f"{shoot}/keep", ", after that split", count=700)
         api.daemon.post(f"edits/{edit}/undo")
         api.daemon.post(f"{shoot}/keep", count=None)
         api.daemon.settle()
@@ -201,16 +201,20 @@ def shoots(library: Library) -> None:
     with library.served() as api:
         tiles, shoot = api.open_shoot(), f"shoots/{api.shoot}"
         api.post(f"{shoot}/name", name="Anna and Ben")
+        api.settle("the rest of the renaming")
         _, second = api.post(f"{shoot}/split", at=tiles[len(tiles) // 2]["id"])["message"].split()
+        api.settle("the rest of the split")
         api.post(f"{shoot}/merge", shoots=[second])
+        api.settle("the rest of the merge")
         right, wrong = ({"shoot": api.shoot, "camera": name} for name in sorted({tile["camera"] for tile in tiles}))
         right, wrong = api.post("clocks/pair", right=right, wrong=wrong)["likely"]
         api.post("clocks/fix", right=right, wrong=wrong)
+        api.settle("the rest of the fix")
         api.post("clocks/unfix", photo=wrong)
+        api.settle("the rest of the unfix")
 
 
 def people(library: Library) -> None:
-    """Once for a library: forgetting erases the face vectors that it was made with."""
     for title in ("people, one wedding", "people again"):
         library.verb(title, "people", library.folder / "wedding 0")
     with library.served() as api:
@@ -219,8 +223,10 @@ def people(library: Library) -> None:
         one, other = (person["id"] for person in api.get(route, ", with them on")["people"][:2])
         api.post(f"{route}/edits", ", name", action="name", people=[one], name="Anna")
         api.post(f"{route}/edits", ", hide", action="hide", people=[other])
+        api.settle("the sidecars of that")
         api.post(f"{route}/save-names")
         api.post(f"{route}/forget")
+    library.verb("cull, which judges the forgotten anew", "cull", library.folder)
 
 
 def ingest(library: Library) -> None:
@@ -246,7 +252,13 @@ def main() -> None:
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--weddings", type=int, nargs="+", default=[1], help="a size for each column, such as 1 10")
-    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts), help="all need `first` to have run")
+    parser.add_argument(
+        "--only",
+        nargs="+",
+        choices=parts,
+        default=list(parts),
+        help="run `first` before them, also after `undo` or an update",
+    )
     parser.add_argument("--keep-in", type=Path, metavar="DIR", help="keep the libraries here, for the next run")
     asked, columns = parser.parse_args(), {}
     os.environ["CULLBRIDGE_MODELS"] = str(weights_folder())

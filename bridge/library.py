@@ -26,7 +26,7 @@ from bridge.pipeline.shoots import notices
 from bridge.pipeline.shoots.edits import fix_clock, merge_shoots, rename_shoot, split_shoot, take_in, unfix_clock
 from bridge.pipeline.undo import undo
 from bridge.pipeline.upgrade import convert_sidecars
-from bridge.pipeline.write import Outcome, annotate, write_sidecars  # noqa: F401
+from bridge.pipeline.write import Outcome, write_sidecars
 from bridge.sidecars.marks import Marks
 from bridge.store.photos import Photo
 

@@ -5,6 +5,7 @@ import pytest
 from bridge.daemon.watching import reconcile
 from bridge.library import Keep
 from bridge.photos.scan import present
+from bridge.pipeline import scan
 from bridge.pipeline.changes.arrivals import add_files
 from tests.support import needs
 from tests.support.shoots import culled, frame, shoot, snapshot
@@ -77,3 +78,14 @@ def test_a_spared_file_stays_so_through_a_rename_until_it_is_culled(session, tmp
     culled(session, tmp_path)
     again = present([renamed.rename(tmp_path / "again.jpg")])
     assert session.store.ignored.others(again) == again
+
+
+def test_an_arrival_has_its_record_looked_up_and_read_once(session, tmp_path, monkeypatch):
+    culled(session, shoot(tmp_path, ["coffee"], frames=2))
+    new, asked, read = frame(tmp_path / "new.jpg", second=2, shift=2), [], scan.read_records
+    for module in ("scan", "analyse", "changes.arrivals", "shoots.batches"):
+        monkeypatch.setattr(
+            f"bridge.pipeline.{module}.read_records", lambda on, files: asked.extend(files) or read(on, files)
+        )
+    list(add_files(session, tmp_path, [new]))
+    assert [file.path for file in asked].count(new) == session.executor.described.count(new) == 1
