@@ -66,7 +66,7 @@ def _settings() -> Iterator[Finding]:
 
 def _database() -> Iterator[Finding]:
     with Store() as store:
-        store.check()
+        store.repair()
         path = store.database.path
     yield OK, f"{path}, {path.stat().st_size / 1e6:,.0f} MB; {shutil.disk_usage(path.parent).free / 1e9:,.1f} GB free"
 
