@@ -21,6 +21,7 @@ local collapsed = require "cb_collapsed"
 local collection = require "cb_collection"
 local editor = require "cb_darktable"
 local panel = require "cb_panel"
+local window = require "cb_window"
 
 local START = "start_daemon"
 
@@ -32,8 +33,7 @@ local window_is_up
 -- loads, and from 5.6 it says when the window runs. In between, we can only wait.
 local function wait_for_window()
   if window_is_up then return end
-  local version = dt.configuration.api_version_major * 100 + dt.configuration.api_version_minor
-  for _ = 1, version >= 907 and 300 or version >= 905 and 40 or 0 do
+  for _ = 1, window.version >= 907 and 300 or window.version >= 905 and 40 or 0 do
     if rawget(_G, "darktable_gui_safe") then break end
     dt.control.sleep(100)
   end

@@ -1,4 +1,5 @@
--- Adds culled photos to Lightroom's catalog. This is the one moment at which a plugin can stack them.
+-- Adds culled photos to Lightroom's catalog. This is the one moment at which a plugin can stack them. It can never
+-- take one out again, so maybes, of which many become keepers, go beneath no other photo.
 local LrApplication = import "LrApplication"
 local LrFileUtils = import "LrFileUtils"
 local LrPathUtils = import "LrPathUtils"
@@ -39,9 +40,10 @@ local function gather(editor, files)
     if verdict and verdict.bucket and not catalog:findPhotoByPath(path) then
       local key = LrPathUtils.parent(path) .. "\n" .. verdict.stack
       if not members[key] then members[key], keys[#keys + 1] = {}, key end
+      local bucket = ownership.bucket_on_import(editor, verdict)
       table.insert(members[key], {
         path = path, capture = verdict.photo, rank = verdict.rank, raw = select(2, paths.split(path)) == "raw",
-        bucket = ownership.bucket_on_import(editor, verdict),
+        bucket = bucket, leads = bucket == "keep" or bucket == "maybe",
       })
     end
     if count % 100 == 0 then LrTasks.yield() end
@@ -54,9 +56,8 @@ local function place(key, leader)
   local top = tops[key]
   if top then top.photo = LrApplication.activeCatalog():findPhotoByPath(top.path) end -- it may have left the catalog
   if not (top and top.photo) then return nil, nil, key end
-  local under_keeper, is_keeper = top.bucket == "keep", leader.bucket == "keep"
-  if under_keeper and is_keeper and top.capture ~= leader.capture then return nil end
-  local above = not under_keeper and (is_keeper or leader.rank <= top.rank)
+  local above = top.bucket ~= "keep" and (leader.bucket == "keep" or leader.rank <= top.rank)
+  if leader.leads and not above and top.capture ~= leader.capture then return nil end
   return top, above and "above" or "below", above and key
 end
 
@@ -65,7 +66,7 @@ local function add_stacks(members, keys, photos, refused)
   local groups = {}
   for _, key in ipairs(keys) do
     for index, group in ipairs(stacks.arrange(members[key])) do
-      if index == 1 then -- the others are led by keepers, which stand alone
+      if index == 1 then -- the others stand alone
         group.beside, group.position, group.top_of = place(key, group[1])
       end
       groups[#groups + 1] = group

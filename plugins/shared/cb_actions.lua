@@ -158,9 +158,8 @@ function Actions:find(photo, text)
     local found = self.editor.find(files)
     for _, path in ipairs(files) do photos[#photos + 1] = found[path] end
     if #photos > 0 then self.editor.show("Found", photos) end
-    local others = #files > #photos and string.format(", and %d more that you have not imported", #files - #photos)
-    if #photos > 0 and not others then return nil end
-    return #files == 0 and "No photo of this shoot matches." or string.format("Found %d%s.", #photos, others)
+    if #photos == #files then return #files == 0 and "No photo of this shoot matches." or nil end
+    return string.format("Found %d, and %d more that you have not imported.", #photos, #files - #photos)
   end)
 end
 
@@ -226,6 +225,7 @@ function Actions:watch(folders, live)
       local watched = self.client:call("folders", { path = folder })
       self.client:greet(folder)
       if live then self.editor.set("followed", self.client:localise(watched.path)) end
+      if live and self.editor.show_folder then self.editor.show_folder(self.editor.get("followed")) end
     end
     return "New photos in " .. table.concat(folders, ", ") .. " will be culled" .. (live and " and imported." or ".")
   end)

@@ -8,15 +8,15 @@ local function before(a, b)
   return a.path < b.path
 end
 
--- Members are {capture, rank, bucket, raw, path}. Gives lists of them, each with its leader first.
--- Every keeper leads a list of its own, the others go beneath the best, and the files of one capture stay together.
+-- Members are {capture, rank, bucket, raw, path, leads}. Gives lists of them, each with its leader first. Every member
+-- that `leads` has a list of its own, the others go beneath the best, and the files of one capture stay together.
 function stacks.arrange(members)
   table.sort(members, before)
-  local keepers, groups, group_of = {}, {}, {}
-  for _, member in ipairs(members) do keepers[member.capture] = keepers[member.capture] or member.bucket == "keep" end
+  local leads, groups, group_of = {}, {}, {}
+  for _, member in ipairs(members) do leads[member.capture] = leads[member.capture] or member.leads end
   for _, pass in ipairs { true, false } do
     for _, member in ipairs(members) do
-      if keepers[member.capture] == pass then
+      if leads[member.capture] == pass then
         if not group_of[member.capture] and (pass or #groups == 0) then groups[#groups + 1] = {} end
         group_of[member.capture] = group_of[member.capture] or groups[pass and #groups or 1]
         table.insert(group_of[member.capture], member)

@@ -76,13 +76,13 @@ local function has_spread(field, member, members)
   return all
 end
 
-local function take_back_in(leader, group, items)
+local function take_back_in(group, items)
   local members, shown = {}, {}
   for _, file in ipairs(group) do members[#members + 1] = describe(file) end
   for _, member in ipairs(members) do
     if is_touched(member.photo) then shown[member.capture] = true end
   end
-  if not next(shown) then shown[leader.stem] = true end
+  if not next(shown) then shown[group.leader.stem] = true end
   for _, member in ipairs(members) do
     for field, was in pairs(shown[member.capture] and {} or member.was) do
       if has_spread(field, member, members) then member.set[field] = was end
@@ -98,12 +98,12 @@ function collapsed.take_back(ids)
     local file = files.get(id)
     local member = file and describe(file)
     if member and member.changed then
-      local leader, group = groups.of(file)
-      leaders[leader] = groups.is_ours(leader, group) and group or nil
+      local group = files.group(file)
+      leaders[group.leader] = groups.is_ours(group) and group or nil
     end
   end
   if next(leaders) then read_selection() end -- collapsing a group changes it without an event
-  for leader, group in pairs(leaders) do take_back_in(leader, group, items) end
+  for _, group in pairs(leaders) do take_back_in(group, items) end
   marks.write(items, function(item) fields[item.photo] = lists.keys(item.set) end)
   if #items > 0 then dt.print("Cullbridge: the photos hidden in the group keep their own marks.") end
   return fields

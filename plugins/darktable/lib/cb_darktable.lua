@@ -40,6 +40,7 @@ end
 
 function editor.progress(title)
   local cancelled = false
+  editor.message = nil
   local job = dt.gui.create_job("Cullbridge: " .. title:lower(), true, function() cancelled = true end)
   return {
     update = function(done, total) job.percent = total > 0 and math.min(done / total, 1) or 0 end,
@@ -65,7 +66,7 @@ function editor.notice(image) noticed[#noticed + 1] = files.id(image) end
 
 -- It must not inherit the memory of a removed image. Gives its id.
 function editor.welcome(image)
-  local file = files.of(image)
+  local file = files.get(files.id(image))
   if not file then return nil end
   local text = editor.blank.stars ~= 0 and image.rating == 0 and '{"unrated":true}' or "" -- as from a camera's 0
   if memory.get(file).text ~= text then memory.put(file, "", "", text) end
@@ -92,7 +93,13 @@ function editor.in_view()
   return at_hand, on_show
 end
 
-function editor.first_selected() return selected and selected[1] end
+-- The photo that stands for these, or for the selection. A selected group also lists the photos that it hides.
+function editor.first_of(ids)
+  ids = ids or selected or {}
+  local file = ids[1] and files.get(ids[1])
+  local leader = file and files.group(file).leader.id
+  return lists.has(ids, leader) and leader or ids[1]
+end
 
 function editor.look(ids)
   local sights = {}

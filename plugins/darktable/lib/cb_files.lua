@@ -7,7 +7,7 @@ local paths = require "cb_paths"
 
 local files = {}
 
-local by_id, ids, pass = {}, {}, 0
+local by_image, ids, pass = {}, {}, 0
 
 -- From now on, each file's path is checked once more.
 function files.next_pass() pass = pass + 1 end
@@ -17,31 +17,34 @@ function files.id(image)
   return ids[image]
 end
 
--- Nil if the library no longer has it.
-function files.get(id)
-  local image, file = dt.database.get_image(id), by_id[id]
-  if not image then return nil end
+function files.of(image)
+  local file = by_image[image]
   if file and file.pass == pass then return file end
   local path = tostring(image)
   if not file or file.path ~= path then
     local stem, kind, ending = paths.split(path)
-    file = { id = id, image = image, path = path, folder = paths.folder(path), stem = stem }
+    file = { id = files.id(image), image = image, path = path, folder = paths.folder(path), stem = stem }
     file.name, file.is_duplicate = path:sub(#file.folder + 2), image.duplicate_index > 0
     file.is_raw = kind == "raw" or ending == "dng"
     -- Another library has the same ids.
     file.stamp = string.gsub(image.exif_datetime_taken .. file.name, "[\t\r\n]", " ")
-    by_id[id], ids[image] = file, id
+    by_image[image] = file
   end
   file.pass = pass
   return file
 end
 
-function files.of(image) return files.get(files.id(image)) end
+-- Nil if the library no longer has it.
+function files.get(id)
+  local image = dt.database.get_image(id)
+  return image and files.of(image)
+end
 
--- The files of its group.
+-- The files of its group, with the `leader`.
 function files.group(file)
   local members = file.image:get_group_members()
   for index, image in ipairs(members) do members[index] = files.of(image) end
+  members.leader = by_image[members.leader] or file
   return members
 end
 

@@ -9,14 +9,9 @@ local window = require "cb_window"
 
 local groups = {}
 
--- Gives the leader, and all the members.
-function groups.of(file)
-  local members = files.group(file)
-  return #members > 1 and files.of(file.image.group_leader) or file, members
-end
-
 -- Is the group as we left it? darktable itself adds a RAW or JPEG to its twin's group on import, and may make it lead.
-function groups.is_ours(leader, members)
+function groups.is_ours(members)
+  local leader = members.leader
   local stems = { [leader.stem] = true }
   for _, member in ipairs(members) do
     local noted = tonumber(memory.get(member).leader)
@@ -41,15 +36,16 @@ local function members_of(stack, movable)
     local entry = file and memory.get(file)
     if entry and entry.stack == stack then
       if movable[id] == nil then
-        local leader, group = groups.of(file)
-        local is_ours = groups.is_ours(leader, group)
+        local group = files.group(file)
+        local is_ours = groups.is_ours(group)
         for _, member in ipairs(group) do movable[member.id] = is_ours end
       end
       local verdict = (json.decode(entry.text) or {}).verdict
+      local bucket = verdict and verdict.shown or "keep" -- once undone, each capture stands alone again
       members[#members + 1] = movable[id] and {
-        file = file, path = file.path, raw = file.is_raw, undone = not verdict,
+        file = file, path = file.path, raw = file.is_raw, undone = not verdict, bucket = bucket,
         capture = verdict and verdict.capture or file.stem, rank = verdict and verdict.rank or math.huge,
-        bucket = verdict and verdict.shown or "keep", -- once undone, each capture stands alone again
+        leads = bucket == "keep",
       } or nil
     end
   end
@@ -67,8 +63,8 @@ local function regroup(group)
   local leader, wanted = group[1].file, {}
   if not files.get(leader.id) then return false end -- it was removed meanwhile
   for _, member in ipairs(group) do wanted[member.file] = true end
-  local former, members = groups.of(leader)
-  local stays = former == leader
+  local members = files.group(leader)
+  local stays = members.leader == leader
   for _, file in ipairs(members) do stays = stays and wanted[file] end
   for _, file in ipairs(stays and members or {}) do wanted[file] = nil end
   if not stays then leader.image:group_with() end

@@ -9,34 +9,35 @@ local marks = {}
 
 local RATINGS = { [0] = "zero", "one", "two", "three", "four", "five", [-1] = "reject" }
 
-function marks.of(image)
+local function label_of(image)
   local colours = {}
   for _, colour in ipairs(claims.COLOURS) do
     if image[colour] then colours[#colours + 1] = colour end
   end
-  return { stars = image.rating, label = table.concat(colours, ",") }
+  return table.concat(colours, ",")
 end
 
--- Each change is {image, member, value, former value}, where `member` is a colour or "rating". The label goes first,
--- since darktable 4.2 saves its sidecar after a new rating but not after a label.
-local function changes_of(item)
-  local image, changes = next(item.set) and dt.database.get_image(item.photo), {}
+function marks.of(image) return { stars = image.rating, label = label_of(image) } end
+
+-- Adds each as {image, member, value}, where `member` is a colour or "rating". The label goes first, since darktable
+-- 4.2 saves its sidecar after a new rating but not after a label.
+local function add_changes(item, changes)
+  local image, set = dt.database.get_image(item.photo), item.set
   if not image then return changes end
-  local now = marks.of(image)
-  ownership.give_way(item, now)
-  for _, colour in ipairs(item.set.label and claims.COLOURS or {}) do
-    local wanted = claims.has_colour(item.set.label, colour)
-    local had = claims.has_colour(now.label, colour)
-    if had ~= wanted then changes[#changes + 1] = { image, colour, wanted, had } end
+  ownership.give_way(item, { stars = set.stars and image.rating, label = set.label and label_of(image) })
+  for _, colour in ipairs(set.label and claims.COLOURS or {}) do
+    local wanted = claims.has_colour(set.label, colour)
+    if wanted ~= claims.has_colour(item.marks.label, colour) then changes[#changes + 1] = { image, colour, wanted } end
   end
-  if item.set.stars then changes[#changes + 1] = { image, "rating", math.tointeger(item.set.stars), now.stars } end
+  if set.stars then changes[#changes + 1] = { image, "rating", math.tointeger(set.stars) } end
   return changes
 end
 
 -- Setting a mark from Lua costs a pass over every module of the window. darktable's own keys make one pass for a whole
 -- selection, so they are used while the collection is empty and nothing but our selection can be hit.
-local function set_together(changes)
-  local lists = {}
+local function set_together(items)
+  local changes, lists = {}, {}
+  for _, item in ipairs(items) do add_changes(item, changes) end
   for _, change in ipairs(changes) do
     local key = change[2] .. tostring(change[3])
     lists[key] = lists[key] or { member = change[2], value = change[3], images = {} }
@@ -51,6 +52,9 @@ local function set_together(changes)
     end
   end
   dt.gui.selection {}
+  for _, change in ipairs(changes) do -- whatever the keys have missed
+    if change[1][change[2]] ~= change[3] then change[1][change[2]] = change[3] end
+  end
   -- Ctrl+Z must not take these back, as the old marks would pass for the photographer's. darktable forgets what it can
   -- undo when asked for another view, and it refuses the slideshow of an empty collection.
   dt.gui.current_view(dt.gui.views.slideshow)
@@ -60,28 +64,24 @@ end
 -- Writes each item's `set`. It calls `written` with each item in the same turn of the window, so that darktable cannot
 -- close between a mark and our memory of it: the mark would then pass for the photographer's.
 function marks.write(items, written)
-  local count, changes, last_of = 0, {}, {}
-  for _, item in ipairs(items) do count = count + (item.set.stars and 1 or 0) + (item.set.label and 1 or 0) end
-  collection.expect(count)
+  local count, marked = 0, {}
   for _, item in ipairs(items) do
-    local own = changes_of(item)
-    table.move(own, 1, #own, #changes + 1, changes)
-    if #own > 0 then last_of[own[#own]] = item else written(item) end
+    count = count + (item.set.stars and 1 or 0) + (item.set.label and 1 or 0)
+    if next(item.set) then marked[#marked + 1] = item else written(item) end
   end
-  local function set_one(change)
-    local image, member, value, former = table.unpack(change)
-    if image[member] == former then image[member] = value end
-    if last_of[change] then written(last_of[change]) end
-  end
-  if #changes > 0 and window.can_press_keys and collection.is_aside() then
+  collection.expect(count)
+  if #marked > 0 and window.can_press_keys and collection.is_aside() then
     window.run(function()
       if not collection.is_aside() then return end
-      set_together(changes)
-      for _, change in ipairs(changes) do set_one(change) end -- whatever the keys have missed
-      changes = {}
+      set_together(marked)
+      for _, item in ipairs(marked) do written(item) end
+      marked = {}
     end)
   end
-  window.each(changes, set_one, function() collection.expect(0) end)
+  window.each(marked, function(item)
+    for _, change in ipairs(add_changes(item, {})) do change[1][change[2]] = change[3] end
+    written(item)
+  end, function() collection.expect(0) end)
 end
 
 return marks

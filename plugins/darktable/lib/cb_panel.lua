@@ -14,7 +14,7 @@ local panel = { widgets = widgets }
 
 local AS_BEFORE = "as before"
 local MAX_FOLDERS, ROUNDS_AN_OFFER = 30, 5
-local WIDTH = 40 -- characters; darktable's labels do not wrap
+local WIDTH = 36 -- characters; darktable's labels do not wrap
 
 local actions, installed, visible, pointed
 local last, roll, moments_state -- the culled image that was last pointed at, its folder, and whose moments are listed
@@ -42,9 +42,8 @@ end
 local function summary(verdict)
   if not verdict then return "not culled" end
   local place = verdict.size > 1 and string.format(", %d of %d in its stack", verdict.rank, verdict.size) or ""
-  local reasons = verdict.reasons:gsub("; ", "\n")
-  return string.format("%s, score %s%s\n%s\n%s", verdict.bucket, verdict.score, place,
-    table.concat(verdict.moments or {}, ", "), reasons)
+  local moments = verdict.moments and "moments: " .. table.concat(verdict.moments, ", ") or ""
+  return string.format("%s, score %s%s\n%s\n%s", verdict.bucket, verdict.score, place, verdict.reasons, moments)
 end
 
 -- Gives a combobox these entries, and keeps its choice if that is among them.
@@ -72,7 +71,7 @@ local function offer_moments()
 end
 
 local function describe()
-  local id = pointed or editor.first_selected()
+  local id = pointed or editor.first_of()
   local file = id and files.get(id)
   local verdict = file and (json.decode(memory.get(file).text) or {}).verdict
   if verdict then roll, last = file.folder, id end
@@ -90,12 +89,10 @@ local function tail(path)
 end
 
 local function offer(folder)
-  if folder and folder ~= "" and not folders[folder] then
-    window.stop_if_closing()
-    folders[#folders + 1], folders[folder] = folder, #folders + 1
-    widgets.folder[#folders] = tail(folder)
-    if widgets.folder.selected == 0 then widgets.folder.selected = 1 end
-  end
+  if not folder or folder == "" or folders[folder] then return end
+  window.stop_if_closing()
+  folders[#folders + 1], folders[folder] = folder, #folders + 1
+  widgets.folder[#folders] = tail(folder)
 end
 
 function panel.choose(folder)
@@ -111,15 +108,20 @@ local function offer_film_rolls()
     offer(path)
     offer(path:match("^(.*)[/\\]"))
   end
+  if widgets.folder.selected == 0 then panel.choose(folders[1]) end
 end
 
--- The profiles, and the folders that were culled elsewhere, as after copying cards on the review page.
+-- The profiles, and the folders that were culled elsewhere. One with nothing imported yet, as after copying cards on
+-- the review page, is the likely next.
 local function offer_what_the_daemon_has()
   local profiles = actions.live.online and actions.live.rounds % ROUNDS_AN_OFFER == 1 and actions:profiles()
   if not profiles then return end
   fill(widgets.profile, { AS_BEFORE, table.unpack(profiles) })
   local _, reply = actions.client:try("folders")
-  for _, folder in ipairs(reply and reply.folders or {}) do offer(actions.client:localise(folder.path)) end
+  for _, folder in ipairs(reply and reply.folders or {}) do
+    local path = actions.client:localise(folder.path)
+    if not folders[path] then panel.choose(path) end
+  end
 end
 
 function panel.refresh()
@@ -137,13 +139,8 @@ end
 local function selected() return editor.ids(dt.gui.action_images) end
 local function chosen() return installed and folders[widgets.folder.selected] or nil end
 
-local function image_on_show()
-  return dt.gui.action_images[1] or #dt.collection > 0 and dt.collection[1] or nil
-end
-
 local function photo_on_show()
-  local image = image_on_show()
-  return image and image.id or last
+  return pointed or editor.first_of(selected()) or #dt.collection > 0 and dt.collection[1].id or last
 end
 
 local function cull_folder(folder, import)
@@ -152,8 +149,8 @@ local function cull_folder(folder, import)
 end
 
 local function cull_shown_folder()
-  local image = image_on_show()
-  cull_folder(image and image.path)
+  local id = photo_on_show()
+  cull_folder(id and (files.get(id) or {}).folder)
 end
 
 local function import()
@@ -188,27 +185,21 @@ local COMMANDS = {
   { "show all", "go back to the photos that were on show before", collection.leave_filter },
 }
 
--- What a button or a shortcut does. Their callbacks must return at once.
-function panel.press(name)
-  for _, command in ipairs(COMMANDS) do
-    if command[1] == name then dt.control.dispatch(command[3]) end
-  end
-end
+for _, command in ipairs(COMMANDS) do COMMANDS[command[1]] = command end
 
-local function in_task(command)
-  return function() panel.press(command[1]) end
+-- What a button or a shortcut does. Their callbacks must return at once.
+function panel.press(name) dt.control.dispatch(COMMANDS[name][3]) end
+
+local function in_task(name)
+  return function() panel.press(name) end
 end
 
 -- Buttons, given by name, and other widgets.
 local function row(...)
   local box = dt.new_widget("box") {}
   for index, part in ipairs { ... } do
-    for _, command in ipairs(COMMANDS) do
-      if command[1] == part then
-        part = dt.new_widget("button") { label = part, tooltip = command[2], clicked_callback = in_task(command) }
-      end
-    end
-    box[index] = part
+    box[index] = not COMMANDS[part] and part
+      or dt.new_widget("button") { label = part, tooltip = COMMANDS[part][2], clicked_callback = in_task(part) }
   end
   box.orientation = "horizontal" -- set last, it makes them fill the row
   return box
@@ -232,19 +223,19 @@ local function install()
   widgets.words = dt.new_widget("entry") { placeholder = "cutting the cake", tooltip = "what to find, in English" }
   widgets.moment = dt.new_widget("combobox") { label = "moment", tooltip = "in the film roll that you last pointed at" }
   local other = dt.new_widget("file_chooser_button") {
-    title = "choose a folder", tooltip = "another folder", is_directory = true,
+    title = "choose a folder", is_directory = true,
     changed_callback = function(widget) panel.choose(widget.value) end,
   }
   local box = dt.new_widget("box") {
     orientation = "vertical",
-    row(label("number to keep"), widgets.keep), widgets.profile,
-    row("cull selection", "cull folder"), row("cull again", "apply sidecars"), row("teach my taste", "undo cull"),
-    row("review page", "add names"),
-    section("new photos"), widgets.folder, other, widgets.import,
+    row(label("number to keep "), widgets.keep), widgets.profile,
+    section("new photos"), widgets.folder, row(label("another folder "), other), widgets.import,
     row("cull and import", "watch"), row("follow live", "stop following"),
+    section("photos in the library"), row("cull selection", "cull folder"), row("cull again", "apply sidecars"),
+    row("teach my taste", "undo cull"), row("review page", "add names"),
     section("this shoot"), row(widgets.words, "find"), widgets.moment, row("show moment", "show all"),
+    section("this photo"), widgets.about, -- no button is below it, as its height changes under the mouse
     section("status"), widgets.status,
-    section("this photo"), widgets.about, -- last, as its height changes under the mouse
   }
   installed = true
   local place = { [dt.gui.views.lighttable] = { "DT_UI_CONTAINER_PANEL_RIGHT_CENTER", 1000 } }
@@ -254,7 +245,7 @@ end
 function panel.listen(given)
   actions, panel.actions = given, given
   for _, command in ipairs(COMMANDS) do
-    dt.register_event("cullbridge " .. command[1], "shortcut", in_task(command), "cullbridge: " .. command[1])
+    dt.register_event("cullbridge " .. command[1], "shortcut", in_task(command[1]), "cullbridge: " .. command[1])
   end
   -- A panel can be added only while the lighttable is on show.
   dt.register_event("cullbridge view", "view-changed", function(_, _, view)

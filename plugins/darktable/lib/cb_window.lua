@@ -14,37 +14,25 @@ local _, carried = debug.getupvalue(carrier, 1)
 local is_wrapper = type(carried) == "function" and math.type((select(2, debug.getupvalue(carrier, 3)))) == "integer"
 
 -- Work on that thread holds Lua's lock. If darktable handles its waiting events meanwhile, another task's call to the
--- window hangs it for good. Up to 5.4 no change made from Lua does that, but from 5.0 the rating and label keys do.
-local version = dt.configuration.api_version_major * 100 + dt.configuration.api_version_minor
-window.can_carry = is_wrapper and version <= 906
-window.can_press_keys = is_wrapper and version < 904
+-- window hangs it for good. No change made from Lua does that, but from 5.0 the rating and label keys do.
+window.version = dt.configuration.api_version_major * 100 + dt.configuration.api_version_minor
+window.can_press_keys = is_wrapper and window.version < 904
 
 -- A call to the window hangs darktable once that has closed. It wakes no sleeping task then.
 function window.stop_if_closing()
   while dt.control.ending do dt.control.sleep(1000) end
 end
 
--- Where work cannot be carried over, reading the rules waits for the window.
-local function wait()
-  window.stop_if_closing()
-  dt.gui.libs.collect.filter()
-end
-
--- `work` must not sleep.
+-- `work` must not sleep. Every darktable up to 5.6 has the wrapper.
 function window.run(work)
   window.stop_if_closing()
-  if window.can_carry then
-    debug.setupvalue(carrier, 1, function(...)
-      if ... then return carried(...) end -- another script's call, made before our turn came
-      debug.setupvalue(carrier, 1, carried)
-      work()
-    end)
-    return carrier()
-  end
-  work()
-  wait()
-  dt.control.sleep(1) -- our reading may have overtaken the answer
-  wait()
+  if not is_wrapper then return work() end
+  debug.setupvalue(carrier, 1, function(...)
+    if ... then return carried(...) end -- another script's call, made before our turn came
+    debug.setupvalue(carrier, 1, carried)
+    work()
+  end)
+  carrier()
 end
 
 -- Makes one change for each item. `between` is called before each turn, and ends the work by giving false.
@@ -52,7 +40,7 @@ function window.each(list, change, between)
   local done = 0
   while done < #list and not (between and between(done) == false) do
     window.run(function()
-      local deadline = window.can_carry and os.clock() + TURN or 0
+      local deadline = is_wrapper and os.clock() + TURN or 0
       repeat
         done = done + 1
         change(list[done])
