@@ -1,5 +1,6 @@
 -- Writes marks, keywords, the plugin's fields and its collections to Lightroom's catalog.
 local LrApplication = import "LrApplication"
+local LrDialogs = import "LrDialogs"
 local claims = require "cb_claims"
 local json = require "cb_json"
 local lists = require "cb_lists"
@@ -8,7 +9,7 @@ local reading = require "cb_reading"
 
 local writing = {}
 
-local SET, MOMENTS, BEST = "Cullbridge", "Moments", "Best of Each Stack"
+local SET, MOMENTS, BEST, HIDDEN = "Cullbridge", "Moments", "Best of Each Stack", "Keepers Inside Stacks"
 local COLLECTIONS = { keep = "Keep", maybe = "Maybe", spare = "Spare", reject = "Reject" }
 local MAX_SEARCHABLE = 500 -- bytes
 
@@ -79,6 +80,7 @@ end
 local function collections_of(verdict)
   if not verdict then return {} end
   local names = { COLLECTIONS[verdict.shown], (verdict.rank == 1 or verdict.shown == "keep") and BEST or nil }
+  names[#names + 1] = verdict.shown == "keep" and verdict.is_under and HIDDEN or nil
   for _, moment in ipairs(verdict.shown ~= "reject" and verdict.moments or {}) do
     names[#names + 1] = MOMENTS .. "|" .. moment:gsub("^%l", string.upper)
   end
@@ -168,6 +170,9 @@ function writing.commit(items)
       if #move.remove > 0 then collection:removePhotos(move.remove) end
     end
   end)
+  if moved[HIDDEN] and #moved[HIDDEN].add > 0 then
+    LrDialogs.showBezel("A collapsed stack would hide some keepers. See the collection " .. HIDDEN .. ".", 6)
+  end
 end
 
 return writing

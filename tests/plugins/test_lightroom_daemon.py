@@ -48,6 +48,8 @@ def test_a_day_with_the_daemon(lightroom, folder, tmp_path):
         lightroom.rows()[first[0].name].rating = 5
         lightroom.until(lambda: daemon.get("corrections")["corrections"])
         assert [(row["path"], row["stars"]) for row in daemon.get("corrections")["corrections"]] == [(str(first[0]), 5)]
+        assert lightroom.collection("Keepers Inside Stacks") == {first[0].name}
+        lightroom.app.bezels = lightroom.lua.table()
 
         # A rating that only the catalog has is told before the cull, and outlives undo.
         second = series(tmp_path / "older", 1)
@@ -119,6 +121,7 @@ def test_a_verdict_follows_a_raw_that_is_converted_to_dng_and_renamed(lightroom,
     )
     with serve() as daemon:
         daemon.cull(raw.parent)
+        lightroom.hurry()
         lightroom.start()
         converted = lightroom.add(dng)
         lightroom.select(converted)

@@ -44,6 +44,10 @@ local function present(row)
 end
 
 local function raw(row, key)
+  if key == "topOfStackInFolderContainingPhoto" then return present(row).stack[1].photo end
+  for position, member in ipairs(key == "stackPositionInFolder" and present(row).stack or {}) do
+    if member == row then return position end
+  end
   assert(RAW_KEYS[key] or key == "isExported" and version.major * 100 + version.minor >= 1303, "unknown key " .. key)
   if key ~= "colorNameForLabel" then return present(row)[key] end
   for colour, text in pairs(COLOURS) do
