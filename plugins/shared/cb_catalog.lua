@@ -6,7 +6,7 @@
 --   read(path, max_bytes), request(url, authorization, body), execute(command), sleep(seconds), pcall(f)
 --   tell(text, is_fault), progress(title), get(key), set(key, text)
 --   in_view()               the few photos that the photographer may be rating, and any others that are on show
---   look(photos)            by photo, {path, marks, edited, edits}, without virtual copies and videos
+--   look(photos)            by photo, {path, marks, edited, edits, is_under}, without virtual copies and videos
 --   recall(photos)          by photo, the `memory` that was last committed
 --   prepare(photos)         optional: gives them with those that must be taken along, and by photo the fields that it
 --                           has put back because the editor had changed them unasked
@@ -23,7 +23,7 @@
 --   arrange()               optional: called after the last commit of a pass
 local json = require "cb_json"
 local lists = require "cb_lists"
-local Neighbours = require "cb_neighbours"
+local neighbours = require "cb_neighbours"
 local ownership = require "cb_ownership"
 local paths = require "cb_paths"
 local sidecar = require "cb_sidecar"
@@ -42,7 +42,7 @@ end
 -- `arrived` has the photos that were imported a moment ago, and so have no marks but those of their files.
 function Catalog:forget()
   self.seen, self.known, self.is_known, self.by_capture, self.untold, self.folders = {}, {}, {}, {}, {}, {}
-  self.neighbours = Neighbours.new(self.editor)
+  self.origins = {}
 end
 
 -- A text that changes with a photo's marks. `set` are those that are about to change.
@@ -50,8 +50,8 @@ function Catalog.fingerprint(sight, set)
   if not sight then return "" end
   local marks = sight.marks
   set = set or marks
-  return string.format("%d %d %s %s %s", set.stars or marks.stars, set.flag or marks.flag or 0,
-    set.label or marks.label, sight.edited and "edited" or sight.edits or "", sight.path)
+  return string.format("%d %d %s %s %s %s", set.stars or marks.stars, set.flag or marks.flag or 0,
+    set.label or marks.label, sight.edited and "edited" or sight.edits or "", tostring(sight.is_under), sight.path)
 end
 
 -- Fills in what commit needs. Gives whether there is anything to write.
@@ -66,7 +66,10 @@ function Catalog:decide(item, options)
   local is_remembered = memory.stars ~= nil
   for _, field in ipairs(item.put_back or {}) do ownership.retract(memory[field]) end
   item.set = ownership.settle(self.editor, item.marks, memory, verdict, options.undo, function()
-    return self.arrived[item.photo] and 1 or self.neighbours:balance(item, self.folders)
+    if self.arrived[item.photo] then return "imported" end
+    local origins = self.origins
+    if not origins[item.photo] then neighbours.trace(self.editor, paths.folder(item.path), self.folders, origins) end
+    return origins[item.photo]
   end)
   if verdict and self.editor.settings and not memory.edited then -- an import preset is there before we first look
     local settings = self.editor.settings(item)
@@ -82,7 +85,7 @@ function Catalog:decide(item, options)
       bucket = verdict.bucket, score = verdict.score, reasons = verdict.reasons, capture = verdict.photo,
       stack = verdict.stack, rank = verdict.rank, size = verdict.size,
       moments = verdict.moments[1] and verdict.moments, folder = verdict.moments[1] and paths.folder(item.path),
-      shown = ownership.bucket(self.editor, memory, verdict),
+      shown = ownership.bucket(self.editor, memory, verdict), is_under = item.is_under,
     }
   end
   item.tracked = said or is_remembered or options.report and ownership.theirs(self.editor, memory)
@@ -199,10 +202,8 @@ function Catalog:sync(photos, options)
   while self.busy do self.editor.sleep(0.05) end
   self.busy = true
   local ok, result = self.editor.pcall(self.sync_all, self, photos, options or {})
-  self.busy, self.folders, self.neighbours.votes = false, {}, {}
-  if ok then return result end
-  self.neighbours.places = {} -- one of them may have left the catalog
-  error(result, 0)
+  self.busy, self.folders = false, {}
+  return ok and result or error(result, 0)
 end
 
 return Catalog

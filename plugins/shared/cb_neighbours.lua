@@ -1,59 +1,55 @@
 -- A photo that is new to the plugin may show the very marks that Cullbridge gave it. Either the editor read them from
--- our sidecar as it imported the photo, or the photographer gave the same ones. The photos next to it by name were
--- imported along with it, so they tell which.
+-- our sidecar as it imported the photo, or the photographer gave the same ones. Chance does not give a whole run of
+-- photos our marks, with different ratings among them. It can add a photo or two to the end of such a run.
 local json = require "cb_json"
 local lists = require "cb_lists"
 local ownership = require "cb_ownership"
 local paths = require "cb_paths"
 local sidecar = require "cb_sidecar"
 
-local REACH = 4 -- photos on each side
-local AT_ONCE = 100
+local neighbours = {}
 
-local Neighbours = {}
-Neighbours.__index = Neighbours
+local MARGIN = 4 -- photos beside one that came with other marks
+local SHORTEST_RUN = 5
 
-function Neighbours.new(editor)
-  return setmetatable({ editor = editor, places = {}, votes = {} }, Neighbours)
-end
-
--- An editor may read the sidecars of one kind of file and not those of another, so each kind has a row of its own.
-function Neighbours:line_up(folder)
-  local sights, rows = self.editor.look(self.editor.within(folder)), {}
-  for photo, sight in pairs(sights) do
-    local kind = paths.folder(sight.path) .. "\n" .. select(3, paths.split(sight.path))
-    rows[kind] = rows[kind] or {}
-    table.insert(rows[kind], photo)
-  end
-  for _, row in pairs(rows) do
-    table.sort(row, function(a, b) return sights[a].path < sights[b].path end)
-    for index, photo in ipairs(row) do self.places[photo] = { row = row, index = index } end
-  end
-end
-
-function Neighbours:ask(photos, folders)
-  local editor = self.editor
-  local sights, memories = editor.look(photos), editor.recall(photos)
-  for _, photo in ipairs(photos) do
-    local sight, records = sights[photo], json.decode(memories[photo]) or {}
-    local came = records.came
-    if sight and not records.stars then
-      came = ownership.shows_ours(editor, sight.marks, records, (sidecar.read(editor, sight.path, folders)))
+-- A folder's photos by name, each with whether it `came` with our marks. An editor may read the sidecars of one kind of
+-- file and not those of another, so each kind has a row of its own.
+local function rows_of(editor, folder, folders)
+  local rows, photos = {}, editor.within(folder)
+  for from = 1, #photos, editor.batch do
+    local part = lists.slice(photos, from, editor.batch)
+    local memories = editor.recall(part)
+    for photo, sight in pairs(editor.look(part)) do
+      local records = json.decode(memories[photo]) or {}
+      if not records.stars then
+        records.came = ownership.shows_ours(editor, sight.marks, records, (sidecar.read(editor, sight.path, folders)))
+      end
+      local kind = paths.folder(sight.path) .. "\n" .. select(3, paths.split(sight.path))
+      rows[kind], sight.photo, sight.came = rows[kind] or {}, photo, records.came
+      if sight.came ~= nil then table.insert(rows[kind], sight) end
     end
-    self.votes[photo] = came and 1 or came == false and -1 or 0
+    editor.sleep(0.001)
+  end
+  return rows
+end
+
+-- Notes in `origins` where the marks of each photo in a folder are from: "imported" for certain, "unknown", or "given"
+-- by the photographer as those beside it were. `folders` is as for sidecar.read.
+function neighbours.trace(editor, folder, folders, origins)
+  for _, row in pairs(rows_of(editor, folder, folders)) do
+    table.sort(row, function(a, b) return a.path < b.path end)
+    local first, is_varied = 1, false
+    for index, sight in ipairs(row) do
+      local before, after = row[index - 1] or {}, row[index + 1] or {}
+      origins[sight.photo] = (before.came or after.came or #row == 1) and "unknown" or "given"
+      if not sight.came then first, is_varied = index + 1 + MARGIN, false end
+      is_varied = is_varied or index > first and sight.marks.stars ~= before.marks.stars
+      local last = index < #row and index - MARGIN or index
+      if is_varied and not after.came and last - first + 1 >= SHORTEST_RUN then
+        for place = first, last do origins[row[place].photo] = "imported" end
+      end
+    end
   end
 end
 
--- How many more of a photo's neighbours came with our marks than without. `folders` is as for sidecar.read.
-function Neighbours:balance(item, folders)
-  if not self.places[item.photo] then self:line_up(paths.folder(item.path)) end
-  local place, sum = self.places[item.photo] or { row = {}, index = 0 }, 0
-  for index = math.max(1, place.index - REACH), math.min(#place.row, place.index + REACH) do
-    local photo = place.row[index]
-    if not self.votes[photo] then self:ask(lists.slice(place.row, index, AT_ONCE), folders) end
-    sum = sum + (photo ~= item.photo and self.votes[photo] or 0)
-  end
-  return sum
-end
-
-return Neighbours
+return neighbours

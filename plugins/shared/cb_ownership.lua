@@ -8,7 +8,7 @@
 --   unsure   it stays, but teaches nothing; `told` once the daemon has heard of it
 -- `decided` is the last `choice` of a claim that it has seen. `reset` says that the daemon may have taken a value for
 -- the photographer's which was not. A photo is `unrated` if the editor imported it without the star that it often adds,
--- and `came` says whether the editor imported it with our marks.
+-- and `came` says whether it showed our marks when the plugin first saw it.
 local claims = require "cb_claims"
 local lists = require "cb_lists"
 
@@ -29,8 +29,8 @@ local function wrote(claim, value)
   return claim ~= nil and (value == claim.value and not is_own(claim) or lists.has(claim.earlier, value))
 end
 
--- How far a photo shows marks that we have given it: `all` of them, `some` that an editor does not give by itself, and
--- whether it is `labelled` with ours. `blank` has the fields that show no opinion.
+-- Whether a photo shows `all` the marks that we have given it, and `some` that an editor does not give by itself.
+-- `blank` has the fields that show no opinion.
 local function likeness(editor, marks, records, verdict)
   local seen = { all = true, all_returned = true, blank = {} }
   for field, now in pairs(marks) do
@@ -44,31 +44,16 @@ local function likeness(editor, marks, records, verdict)
       local same = wrote(claim, marks[field])
       seen.all = seen.all and (same or seen.was_spare or false)
       seen.all_returned = seen.all_returned and claim.returned
-      if same and not seen.blank[field] then seen.some, seen.labelled = true, seen.labelled or field == "label" end
+      if same and not seen.blank[field] then seen.some = true end
     end
   end
   return seen
 end
 
-local function shows_ours(seen)
-  return seen.all and seen.some -- false, nil or true
-end
-
 -- Whether a photo shows our marks, or nil if an editor would show the same by itself.
 function ownership.shows_ours(editor, marks, records, verdict)
-  return shows_ours(likeness(editor, marks, records, verdict))
-end
-
--- Equal marks can be chance. Stars alone are ours only if the neighbours came with ours, and stars with our label
--- unless they came without.
-local function evidence(editor, marks, records, verdict, balance)
   local seen = likeness(editor, marks, records, verdict)
-  if seen.some then
-    local sum = balance()
-    seen.all = seen.all and (sum > 0 or sum == 0 and seen.labelled == true)
-    seen.some = sum >= 0
-  end
-  return seen
+  return seen.all and seen.some
 end
 
 local function first_sight(field, now, claim, seen)
@@ -113,13 +98,17 @@ local function is_reloaded(marks, records, found)
   return true
 end
 
--- Updates `records`, and gives the marks to set in the catalog. `balance` gives that of the photo's neighbours.
-function ownership.settle(editor, marks, records, verdict, undo, balance)
+-- Updates `records`, and gives the marks to set in the catalog. `trace` gives their origin, as cb_neighbours names it.
+function ownership.settle(editor, marks, records, verdict, undo, trace)
   local found, set = verdict and verdict.claims or {}, {}
   if not records.stars then
-    local seen = evidence(editor, marks, records, verdict, balance)
+    local seen = likeness(editor, marks, records, verdict)
+    records.came = seen.all and seen.some
+    if seen.some then
+      local origin = trace()
+      seen.all, seen.some = seen.all and origin == "imported", origin ~= "given"
+    end
     for field, now in pairs(marks) do records[field] = first_sight(field, now, found[field], seen) end
-    records.came = shows_ours(seen)
   end
   local reloaded = is_reloaded(marks, records, found)
   for field, now in pairs(marks) do

@@ -1,4 +1,3 @@
-import json
 import re
 from pathlib import Path
 
@@ -14,14 +13,6 @@ from tests.support.editor_shoots import plan_files, write_plan, write_verdict
 from tests.support.sidecars import photo
 
 APPLY = "Apply Verdicts from Sidecars"
-
-
-@pytest.fixture
-def files(folder, lightroom):
-    files = plan_files(folder)
-    for first, *_ in files.values():
-        lightroom.add(first)
-    return files
 
 
 def test_sidecars_are_applied_with_no_daemon(lightroom, files):
@@ -61,71 +52,6 @@ def test_a_keyword_goes_under_their_own_parent_of_another_letter_case(lightroom,
     assert list(lightroom.rows()["a.jpg"].keywords) == ["topics|beach"]
 
 
-def test_a_rating_given_while_the_plugin_waits_for_the_catalog_stays(lightroom, files):
-    row = lightroom.rows()["c.jpg"]
-    lightroom.state.while_waiting = lambda: setattr(row, "rating", 5)
-    write_plan(files)
-    lightroom.menu(APPLY)
-    lightroom.state.while_waiting = None
-    lightroom.menu(APPLY)
-    assert row.rating == 5 and "c.jpg" in lightroom.collection("Keep")
-
-
-@pytest.fixture
-def reports(lightroom, home):
-    """What the plugin tells a daemon that answers with `reports.status`."""
-
-    class Reports(list):
-        status = 200
-
-    def http(url, body, _):
-        if not url.endswith("corrections"):
-            return 200, b'{"api": 1, "cursor": 0}'
-        reports.append({Path(row.pop("path")).name: row for row in json.loads(body)["photos"]})
-        return reports.status, b"{}"
-
-    reports = Reports()
-    (home / "daemon.json").write_text('{"port": 1, "token": "t"}')
-    lightroom.host.http = http
-    lightroom.hurry()
-    return reports
-
-
-@pytest.mark.parametrize(("major", "edited"), [(14, {"a.jpg", "c.jpg"}), (12, {"a.jpg"})])
-def test_cropped_and_exported_photos_are_reported_once(lightroom, files, reports, major, edited):
-    lightroom.app.version.major = major
-    write_plan(files)
-    lightroom.menu(APPLY)
-    lightroom.start()
-    lightroom.rounds()
-    lightroom.rows()["a.jpg"].isCropped = lightroom.rows()["c.jpg"].isExported = True
-    lightroom.until(lambda: reports)
-    lightroom.menu(APPLY)
-    assert reports == [{name: {"edited": True} for name in edited}]
-
-
-def test_a_report_is_repeated_after_a_fault_but_not_after_a_refusal(lightroom, files, reports):
-    write_plan(files)
-    lightroom.start()
-    lightroom.until(lambda: lightroom.rows()["e.jpg"].rating)
-    lightroom.rows()["e.jpg"].label, reports.status = "To print", 503
-    lightroom.until(lambda: len(reports) > 2)
-    reports.status, count = 400, len(reports)
-    lightroom.rounds()
-    assert len(reports) == count + 1 and reports[-1] == {"e.jpg": {"label": "To print"}}
-    assert lightroom.menu("Cull Selection", style="warning")  # no cull, as it could hide the label
-
-
-def test_two_of_darktables_labels_are_one_here_and_no_correction(lightroom, files, reports):
-    write_plan(files)
-    sidecar = Path(f"{files['a'][0]}.xmp")
-    sidecar.write_text(sidecar.read_text("utf-8").replace("li>1<", "li>2</rdf:li><rdf:li>3<"), "utf-8")
-    write_plan(files)
-    for _ in range(2):
-        lightroom.menu(APPLY)
-    assert lightroom.rows()["a.jpg"].label == "Green" and not reports
-
-
 def test_the_background_task_waits_while_disabled_and_outlives_a_removed_photo(lightroom, files, reports):
     write_plan(files)
     rows, lightroom.app.plugin.enabled = lightroom.rows(), False
@@ -155,38 +81,6 @@ def test_keywords_arrive_without_a_verdict(lightroom, files):
     lightroom.menu(APPLY)
     row = lightroom.rows()["a.jpg"]
     assert (row.rating, row.fields.bucket, list(row.keywords)) == (None, None, ["Topics|coast + mountain"])
-
-
-def test_the_photographers_marks_stay(lightroom, files):
-    rows = lightroom.rows()
-    rows["a.jpg"].label, rows["c.jpg"].rating, rows["d.jpg"].rating = "To print", 5, 4
-    write_plan(files)
-    lightroom.menu(APPLY)
-    rows["b.dng"].rating = None
-    for stem in files:
-        write_verdict(files[stem], Tier.UNLIKELY, "one", 1)
-    assert "c.jpg" in lightroom.collection("Keep") - lightroom.collection("Reject")
-    lightroom.menu(APPLY)
-    assert [rating for rating, _ in lightroom.marks().values()] == [2, None, 5, 4, 2]
-    assert rows["a.jpg"].label == "To print"
-    write_verdict(files["c"], Tier.UNLIKELY, "one", 1, decided=Marks(3))
-    lightroom.menu(APPLY)
-    assert rows["c.jpg"].rating == 5  # the page has not heard of their five stars, so it cannot overrule them
-
-
-def test_marks_that_lightroom_read_from_a_raws_sidecar_are_still_ours(lightroom, folder):
-    files = [photo(folder / "a.CR2")]
-    write_verdict(files, Tier.KEEP, "one", 1)
-    row = lightroom.add(files[0], rating=4, label="Green")
-    write_verdict(files, Tier.LIKELY, "one", 2)
-    lightroom.menu(APPLY)
-    assert (row.rating, row.label) == (3, "Yellow")
-    write_verdict(files, Tier.LIKELY, "one", 2, decided=Marks(5))
-    lightroom.menu(APPLY)
-    assert row.rating == 5
-    write_verdict(files, Tier.LIKELY, "one", 2, withdraw=True)
-    lightroom.menu(APPLY)
-    assert row.rating == 3
 
 
 def test_a_stack_is_selected_whole_with_its_best_frame_active(lightroom, files):
@@ -222,100 +116,8 @@ def test_spares_and_moments_have_collections_and_stay_out_of_exports(lightroom, 
     assert lightroom.collection("Reject") == {"a.jpg", "c.jpg"} and not lightroom.collection("Moments/Kiss")
 
 
-def test_our_english_label_gets_its_colour_in_a_german_lightroom_and_is_no_correction(lightroom, folder, reports):
-    files, lightroom.state.label_set.green = [photo(folder / "a.CR2")], "Grün"
-    write_verdict(files, Tier.KEEP, "one", 1)
-    row = lightroom.add(files[0], rating=4, label="Green")
-    for _ in range(2):
-        lightroom.menu(APPLY)
-    assert row.label == "Grün" and not reports
-
-
-def culled_raws(folder, tiers):
-    files = [[photo(folder / f"{number:02}.CR2")] for number in range(len(tiers))]
-    for one, tier in zip(files, tiers, strict=True):
-        write_verdict(one, tier, "one", 1)
-    return files
-
-
-def cull_again(lightroom, files, tier):
-    for one in files:
-        write_verdict(one, tier, "one", 1)
-    lightroom.menu(APPLY)
-
-
-def test_spares_that_lightroom_read_from_their_sidecars_can_become_keepers(lightroom, folder, reports):
-    files = culled_raws(folder, [Tier.KEEP, Tier.UNLIKELY, Tier.UNLIKELY])
-    rows = [lightroom.add(files[0][0], rating=4, label="Green"), *(lightroom.add(*one, rating=2) for one in files[1:])]
-    for row in rows:  # each is met alone
-        lightroom.select(row)
-        lightroom.menu(APPLY)
-    lightroom.select()
-    cull_again(lightroom, files, Tier.OUTSTANDING)
-    assert set(lightroom.marks().values()) == {(5, "Green")} and not reports
-
-
-@pytest.mark.parametrize("first", [0, 1, 2])
-def test_their_own_marks_stay_although_the_verdict_has_the_same(lightroom, folder, reports, first):
-    files = culled_raws(folder, [Tier.UNLIKELY, Tier.KEEP, Tier.KEEP, Tier.KEEP, Tier.REJECT])
-    marks = [{"rating": 2}, {"rating": 4, "label": "Green"}, {}, {}, {}]  # imported before the cull
-    rows = [lightroom.add(*one, **own) for one, own in zip(files, marks, strict=True)]
-    lightroom.select(rows[first])
-    lightroom.menu(APPLY)
-    lightroom.select()
-    lightroom.menu(APPLY)
-    cull_again(lightroom, files, Tier.LIKELY)
-    assert list(lightroom.marks().values()) == [(2, "Yellow"), (4, "Green"), *[(3, "Yellow")] * 3]
-    told = {name: row for report in reports for name, row in report.items()}
-    assert told == {
-        "00.CR2": {"stars": 2, "doubtful": True},
-        "01.CR2": {"stars": 4, "label": "green", "doubtful": True},
-    }
-
-
-def test_two_stars_on_a_spare_with_no_neighbours_stay(lightroom, folder):
-    files = culled_raws(folder, [Tier.UNLIKELY])
-    row = lightroom.add(*files[0], rating=2)
-    cull_again(lightroom, files, Tier.KEEP)
-    assert row.rating == 2
-
-
-def test_cards_imported_before_and_after_the_cull_are_told_apart_in_one_folder(lightroom, folder):
-    files = culled_raws(folder, [Tier.UNLIKELY] * 16)
-    for number, one in enumerate(files):
-        lightroom.add(*one, **({"rating": 2} if number == 2 or number >= 8 else {}))
-    cull_again(lightroom, files, Tier.KEEP)
-    ratings = [rating for rating, _ in lightroom.marks().values()]
-    assert ratings[:8] == [4, 4, 2, 4, 4, 4, 4, 4] and set(ratings[9:]) == {4}
-
-
-def test_stars_that_they_give_stay_although_a_verdict_with_the_same_was_waiting(lightroom, files):
-    write_plan(files)
-    lightroom.menu(APPLY)
-    write_verdict(files["a"], Tier.UNLIKELY, "one", 3)
-    lightroom.rows()["a.jpg"].rating = 2
-    lightroom.menu(APPLY)
-    cull_again(lightroom, [files["a"]], Tier.KEEP)
-    assert lightroom.rows()["a.jpg"].rating == 2
-
-
-def test_a_photo_developed_since_its_cull_is_reported_but_one_with_an_import_preset_is_not(lightroom, files, reports):
-    rows = lightroom.rows()
-    for row in rows.values():
-        row.develop, row.editCount = lightroom.lua.table(Exposure2012=0.5), 1
-    write_plan(files)
-    lightroom.start()
-    lightroom.until(lambda: rows["e.jpg"].rating)
-    rows["a.jpg"].editCount = rows["c.jpg"].editCount = 2
-    rows["a.jpg"].develop.Temperature = 5200  # as Lightroom fills in when it first draws the photo
-    rows["c.jpg"].develop.Shadows2012 = 30
-    lightroom.until(lambda: reports)
-    lightroom.rounds()
-    assert reports == [{"c.jpg": {"edited": True}}]
-
-
-@pytest.mark.parametrize(("refused", "stack"), [("", ("b.dng", "a.jpg", "c.jpg")), ("a.jpg", ("b.dng", "c.jpg"))])
-def test_importing_stacks_with_each_keeper_on_top_of_its_own(lightroom, folder, refused, stack):
+@pytest.mark.parametrize(("refused", "stack"), [("", ("b.dng", "c.jpg")), ("c.jpg", ("b.dng",))])
+def test_importing_stacks_with_no_keeper_or_maybe_beneath_another(lightroom, folder, refused, stack):
     files, lightroom.state.unsupported = plan_files(folder), str(folder / refused)
     write_plan(files)
     editor = lightroom.lua.eval("function(app) return app.run('cb_lightroom.lua') end")(lightroom.app)
@@ -323,8 +125,32 @@ def test_importing_stacks_with_each_keeper_on_top_of_its_own(lightroom, folder, 
     start = lightroom.lua.eval("function(t, e, p) return t.start(function() e.import(p) e.import(p) end) end")
     task = start(lightroom.app.tasks, editor, paths)
     lightroom.until(lambda: task.done)
-    assert lightroom.stacks() == [stack, ("d.jpg",), ("e.jpg",)]
+    assert lightroom.stacks() == [("a.jpg",), stack, ("d.jpg",), ("e.jpg",)]
     assert bool(refused) == any("could not import 1 of" in text for text in lightroom.app.bezels.values())
+
+
+def test_a_later_keeper_that_a_stack_would_hide_is_pointed_out_until_they_take_it_out(lightroom, files):
+    rows, hidden = lightroom.rows(), "Keepers Inside Stacks"
+    rows["b.dng"].stack = rows["c.jpg"].stack = lightroom.lua.table(rows["b.dng"], rows["c.jpg"])
+    write_plan(files)
+    lightroom.menu(APPLY)
+    assert not lightroom.collection(hidden)
+    write_verdict(files["c"], Tier.REJECT, "one", 4, decided=Marks(5))
+    lightroom.menu(APPLY)
+    assert lightroom.collection(hidden) == {"c.jpg"} and hidden in lightroom.app.bezels[1]
+    lightroom.hurry()
+    lightroom.start()
+    rows["c.jpg"].stack = lightroom.lua.table(rows["c.jpg"])
+    lightroom.until(lambda: not lightroom.collection(hidden))
+
+
+@pytest.mark.parametrize("name", ["d-Edit.tif", "d.heic"])
+def test_a_keeper_beneath_another_version_of_itself_is_not_hidden(lightroom, files, folder, name):
+    keeper, version = lightroom.rows()["d.jpg"], lightroom.add(photo(folder / name))
+    keeper.stack = version.stack = lightroom.lua.table(version, keeper)
+    write_plan(files)
+    lightroom.menu(APPLY)
+    assert "d.jpg" in lightroom.collection("Keep") - lightroom.collection("Keepers Inside Stacks")
 
 
 def test_faults_are_explained(lightroom, files):

@@ -131,19 +131,19 @@ def test_real_sidecars_read_as_lxml_reads_them(lua):
 @given(st.lists(st.tuples(st.integers(1, 5), st.booleans(), st.booleans()), min_size=1, max_size=8))
 def test_every_keeper_leads_and_a_captures_files_stay_together(lua, files):
     members = [
-        {"capture": f"c{rank}", "rank": rank, "bucket": "keep" * keeper, "raw": raw, "path": str(number)}
+        {"capture": f"c{rank}", "rank": rank, "bucket": "keep", "leads": keeper, "raw": raw, "path": str(number)}
         for number, (rank, keeper, raw) in enumerate(files)
     ]
     groups = lua("stacks.arrange(json.decode(...))", json.dumps(members).encode())
     assert sorted(member["path"] for group in groups for member in group) == [member["path"] for member in members]
     assert sum(len({member["capture"] for member in group}) for group in groups) == len({rank for rank, *_ in files})
-    keepers = {member["capture"] for member in members if member["bucket"]}
+    keepers = {member["capture"] for member in members if member["leads"]}
     assert {group[0]["capture"] for group in groups} == (keepers or {f"c{min(files)[0]}"})
 
 
 def test_a_rejected_best_frame_does_not_hide_the_others(lua):
     members = [
-        {"capture": bucket, "rank": rank, "bucket": bucket, "raw": False, "path": bucket}
+        {"capture": bucket, "rank": rank, "bucket": bucket, "leads": False, "raw": False, "path": bucket}
         for rank, bucket in enumerate(["reject", "spare", "maybe"])
     ]
     (group,) = lua("stacks.arrange(json.decode(...))", json.dumps(members).encode())
