@@ -4,7 +4,7 @@ import filecmp
 import os
 import shutil
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
@@ -43,11 +43,16 @@ def save_new(
             os.fsync(file.fileno())
         check(new)
         with _naming:
-            names = (wanted.with_stem(f"{wanted.stem}-{number}") if number > 1 else wanted for number in count(1))
+            names = map(wanted.with_stem, numbered(wanted.stem))
             paired = partner and partner.with_suffix(wanted.suffix)
             path = next(path for path in chain([paired] if paired else [], names) if _take(path, new, path == paired))
     flush_folder(path.parent)
     return path
+
+
+def numbered(stem: str, first: int = 1) -> Iterator[str]:
+    """NAME, NAME-2, NAME-3 and so on."""
+    return (f"{stem}-{number}" if number > 1 else stem for number in count(first))
 
 
 def _take(path: Path, new: Path, paired: bool) -> bool:

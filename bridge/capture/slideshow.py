@@ -28,14 +28,10 @@ def candidates(session: Session, photos: Sequence[Photo]) -> list[Candidate]:
 
 def for_guests(session: Session, photos: Sequence[Photo], arriving: Collection[str]) -> list[Candidate]:
     """`photos` are newest first. Left out are frames to shoot again, unless kept by hand, and unfinished bursts."""
-    usable, by_id = candidates(session, photos), {photo.id: photo for photo in photos}
+    faulty = {photo.id for photo in photos if photo.verdict and has_fault(photo.verdict)}
     unfinished = {*arriving, *(photo.verdict.stack for photo in photos[:1] if photo.verdict and "" in arriving)}
-    return [
-        one
-        for one in usable
-        if one.group not in unfinished and (verdict := by_id[one.photo].verdict)
-        if not has_fault(verdict) or one.merit[0]
-    ]
+    usable = (one for one in candidates(session, photos) if one.group not in unfinished)
+    return [one for one in usable if one.photo not in faulty or one.merit[0]]
 
 
 def crops_of(session: Session, photo: Photo) -> Crops:

@@ -41,8 +41,11 @@ def checksum_of(file: Unbuffered, on_block: Callable[[memoryview], object] = lam
 
 def checksum_on_disk(path: Path) -> int:
     """Of a file that has been flushed."""
-    with path.open("rb", buffering=0) as file, _past_cache(file) as direct:
-        return checksum_of(direct)
+    with path.open("rb", buffering=0) as file:
+        if sys.platform == "linux":  # for a disk that cannot bypass the cache
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        with _past_cache(file) if sys.platform == "win32" else file as direct:
+            return checksum_of(direct)
 
 
 def keep_at_hand(path: Path) -> None:
@@ -91,12 +94,6 @@ if sys.platform == "win32":
         if handle == wintypes.HANDLE(-1).value:  # a drive that is a program, such as a cloud folder, may refuse
             return file
         return open(msvcrt.open_osfhandle(handle, os.O_RDONLY), "rb", buffering=0)
-else:
-
-    def _past_cache(file: Unbuffered) -> Unbuffered:
-        if sys.platform == "linux":  # for a disk that cannot bypass the cache
-            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-        return file
 
 
 def _uncached(file: Unbuffered, move: Callable[[memoryview], int], block: memoryview) -> int:

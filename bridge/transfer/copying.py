@@ -7,8 +7,8 @@ import errno
 import io
 import os
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -16,19 +16,15 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from bridge.capture.saving import flush_folder
+from bridge.capture.saving import flush_folder, numbered
 from bridge.errors import PhotoError
 from bridge.photos.formats import PHOTO_SUFFIXES
 from bridge.sidecars.disk.files import temporary
 from bridge.sidecars.disk.renames import rename_if_free
 from bridge.transfer.blocks import checksum_of, checksum_on_disk, head_of, write_block
-from bridge.transfer.disk import Disk, numbered, split_name
+from bridge.transfer.disk import Disk, split_name
 
 _ATTEMPTS = 2  # at a copy that reads back wrong
-
-
-class Stopped(Exception):
-    pass
 
 
 class CopyState(StrEnum):
@@ -85,7 +81,7 @@ class Copier:
         self._disks, self._stop = disks, stop or threading.Event()
         self._claimed: set[tuple[int, Path]] = set()
         self._naming = threading.Lock()
-        self._locks: dict[object, threading.Lock] = defaultdict(threading.Lock)
+        self._locks: dict[object, threading.Lock] = {}
 
     def copy(self, group: Group, card: int = 0) -> None:
         """Fills in the `copies` of the group's files on this card."""
@@ -99,7 +95,7 @@ class Copier:
                     files[source] = file, head_of(file)
             # A camera that records to both its slots gives two cards with the same files: one waits for the other.
             for key in sorted({(source.size, head) for source, (_, head) in files.items()}):
-                stack.enter_context(self._lock(key))
+                stack.enter_context(self._locks.setdefault(key, threading.Lock()))
             for source in [source for source in leading if source in files]:
                 with self._reading(source):
                     self._find(group, source, *files[source])
@@ -113,14 +109,10 @@ class Copier:
         for folder in chain.from_iterable(disk.changed_folders() for disk in self._disks):
             flush_folder(folder)
 
-    def _lock(self, key: object) -> threading.Lock:
-        with self._naming:
-            return self._locks[key]
-
     @contextmanager
     def _reading(self, source: SourceFile) -> Iterator[None]:
         if self._stop.is_set():
-            raise Stopped
+            raise CancelledError
         try:
             yield
         except (OSError, PhotoError) as error:
@@ -210,7 +202,7 @@ class Copier:
     def _pour(self, source: SourceFile, file: BinaryIO, outputs: dict[Disk, BinaryIO]) -> int:
         def write(block: memoryview) -> None:
             if self._stop.is_set():
-                raise Stopped
+                raise CancelledError
             for disk, output in outputs.items():
                 with _writing(source, disk):
                     if disk not in source.copies:
@@ -232,10 +224,9 @@ def _opened(source: SourceFile) -> BinaryIO:
 
 
 def _holds(path: Path, checksum: int) -> bool:
-    try:
+    with suppress(OSError):
         return checksum_on_disk(path) == checksum
-    except OSError:
-        return False
+    return False
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -79,10 +79,3 @@ class Disk:
     def changed_folders(self) -> Iterable[Path]:
         with self._lock:
             return list(self._changed)
-
-
-def numbered(stem: str, first: int = 1) -> Iterator[str]:
-    """NAME, NAME-2, NAME-3 and so on."""
-    while True:
-        yield f"{stem}-{first}" if first > 1 else stem
-        first += 1

@@ -26,6 +26,11 @@ export function redraw(node, values, build) {
   controls(node)[focused]?.focus();
 }
 
+/** A list's choices, from pairs of a value and its text. */
+export const options = (pairs, chosen) =>
+  pairs.map(([value, text]) => el("option", { value, selected: value === chosen }, text));
+export const drawOptions = (list, pairs) => redraw(list, pairs, () => options(pairs));
+
 /** Make these the node's children without moving those that stay: a moved element loses its touch or drag. */
 export function arrangeChildren(node, children) {
   const staying = new Set(children);

@@ -14,22 +14,12 @@ const FACETS = {
 /** A test of one photo by every filter that is on, but for the list named. */
 export function filter(except = "") {
   const name = state.name.trim().toLowerCase();
-  const tests = [
-    ...Object.entries(FACETS)
-      .filter(([facet]) => facet !== except && state[facet])
-      .map(
-        ([facet, choicesOf]) =>
-          (photo) =>
-            choicesOf(photo).includes(state[facet]),
-      ),
-    ...Object.values(state.subsets).map(
-      ({ ids }) =>
-        (photo) =>
-          ids.has(photo.id),
-    ),
-  ];
-  if (name) tests.push((photo) => state.found?.has(photo.id) || photo.name.toLowerCase().includes(name));
-  return (photo) => tests.every((test) => test(photo));
+  const facets = Object.keys(FACETS).filter((facet) => facet !== except && state[facet]);
+  const subsets = Object.values(state.subsets);
+  return (photo) =>
+    facets.every((facet) => FACETS[facet](photo).includes(state[facet])) &&
+    subsets.every(({ ids }) => ids.has(photo.id)) &&
+    (!name || state.found?.has(photo.id) || photo.name.toLowerCase().includes(name));
 }
 
 /** How many photos each choice of a list would show. "" is all of them. */

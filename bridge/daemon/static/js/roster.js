@@ -51,7 +51,6 @@ export async function change(body) {
 export async function work(rest) {
   const shoot = state.shoot;
   const job = await runJob(route(rest), {});
-  if (job.state === "failed") throw new Error(job.message);
   if (shoot === state.shoot) receive(shoot, await get(route()));
   const [first] = job.failures;
   if (first) throw new Error(`${first.path}: ${first.error}`);

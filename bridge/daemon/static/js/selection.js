@@ -33,12 +33,8 @@ export function step(steps, options) {
   if (!inStack || Math.abs(steps) > 1 || !(activeFilters() || state.collapsed)) return moveOn(steps, options);
   const next = stack[stack.indexOf(current()) + steps];
   if (next) goTo(next);
-  else
-    say(
-      steps > 0
-        ? "The last frame of this stack. ↓ goes to the next."
-        : "The best frame of this stack. ↑ goes back one.",
-    );
+  else if (steps > 0) say("The last frame of this stack. ↓ goes to the next.");
+  else say("The best frame of this stack. ↑ goes back one.");
 }
 
 /** To another of the photos that pass the filters. */

@@ -3,6 +3,7 @@
 import { get } from "./api.js";
 import { NO_FILTERS, filter } from "./filtering.js";
 import { current, state, update } from "./state.js";
+import { isWithin } from "./words.js";
 
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 const guesses = new Map(); // by photo: what the page shows while a change is on its way, and how many are
@@ -91,6 +92,9 @@ export function setSubset(owner, subset) {
 }
 
 export const sizeOf = ({ keep, maybe, reject }) => keep + maybe + reject;
+/** A folder may hold several shoots, of which some are one stray photo. */
+export const largestIn = (path) =>
+  state.shoots?.filter(({ folder }) => isWithin(folder, path)).sort((a, b) => sizeOf(b) - sizeOf(a))[0];
 export const keepers = () => state.order.filter(({ bucket }) => bucket === "keep").length;
 export const isShown = (photo) => photo.index >= 0;
 

@@ -5,10 +5,10 @@ import { el } from "./dom.js";
 import { NO_FILTERS } from "./filtering.js";
 import { complain, offer } from "./notices.js";
 import { retryFailed } from "./pictures.js";
-import { openShoot, refreshShoot, sizeOf } from "./shoot.js";
+import { largestIn, openShoot, refreshShoot } from "./shoot.js";
 import { state, update } from "./state.js";
 import { openDialog } from "./views/dialog.js";
-import { isWithin, lastPart } from "./words.js";
+import { lastPart } from "./words.js";
 
 const LOOKS_A_FOLDER_CHECK = 3;
 const LOOKS_OF_PATIENCE = 20;
@@ -61,15 +61,18 @@ function takeFolders({ folders }) {
   update({ folders });
 }
 
-/** Start a job, and give it back when it has ended. */
+export const isActive = (job) => ["queued", "running"].includes(job?.state);
+
+/** Start a job, and give it back when it is done or stopped. One that fails is thrown. */
 export async function runJob(route, body) {
   let job = await post(route, body);
   look();
-  for (let seconds = 0.1; ["queued", "running"].includes(job.state); seconds = Math.min(1, seconds * 1.5)) {
+  for (let seconds = 0.1; isActive(job); seconds = Math.min(1, seconds * 1.5)) {
     await pause(seconds);
     job = await get(`jobs/${job.id}`);
   }
   await look(true);
+  if (job.state === "failed") throw new Error(job.message);
   return job;
 }
 
@@ -86,11 +89,9 @@ export async function cull(path) {
     watching.abort();
     update({ starting: false });
   });
-  if (job.state === "failed") return complain(job);
   const [headline] = job.message.split("\n");
   const actions = { Summary: () => openDialog(lastPart(path), el("p.lesson", {}, job.message)) };
-  // A folder may hold several shoots, of which some are one stray photo.
-  const [largest] = state.shoots.filter(({ folder }) => isWithin(folder, path)).sort((a, b) => sizeOf(b) - sizeOf(a));
+  const largest = largestIn(path);
   if (largest && largest.id !== state.shoot) {
     const open = () => (update({ ...NO_FILTERS, view: "grid" }), openShoot(largest.id));
     if (busy || (before && before !== state.current)) actions[`Open ${lastPart(path)}`] = open;

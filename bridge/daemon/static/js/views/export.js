@@ -1,10 +1,10 @@
 // Copying chosen photos to another folder, and choosing them by a client's list of names.
 
 import { post } from "../api.js";
-import { el } from "../dom.js";
+import { el, options } from "../dom.js";
 import { whenSaved } from "../edits.js";
 import { NO_FILTERS } from "../filtering.js";
-import { complain, say } from "../notices.js";
+import { say } from "../notices.js";
 import { setFilters, setSubset } from "../shoot.js";
 import { state } from "../state.js";
 import { runJob } from "../sync.js";
@@ -13,6 +13,7 @@ import { openDialog } from "./dialog.js";
 import { field, folderInput, form } from "./fields.js";
 
 const PAUSE_IN_TYPING = 250; // milliseconds
+const STARS = [1, 2, 3, 4, 5].map((count) => [count, counted(count, "star")]);
 let last = {}; // the shoot that was exported last, and where to
 
 const idsOf = (photos) => photos.map(({ id }) => id);
@@ -20,11 +21,7 @@ const idsOf = (photos) => photos.map(({ id }) => id);
 export function openExport() {
   if (!state.order.length) return;
   const { shoot, order, shown, selected } = state;
-  const stars = el(
-    "select",
-    { "aria-label": "Least stars", onchange: () => pick("stars") },
-    [1, 2, 3, 4, 5].map((count) => el("option", { value: count, selected: count === 4 }, counted(count, "star"))),
-  );
+  const stars = el("select", { "aria-label": "Least stars", onchange: () => pick("stars") }, options(STARS, 4));
   const list = el("textarea", {
     "aria-label": "File names",
     placeholder: "Paste file names, with commas or on lines, or a gallery's CSV file",
@@ -32,12 +29,7 @@ export function openExport() {
     spellcheck: "false",
     oninput: listChanged,
   });
-  const file = el("input", {
-    type: "file",
-    accept: ".txt,.csv,.tsv",
-    "aria-label": "A list in a file",
-    onchange: load,
-  });
+  const file = el("input", { type: "file", accept: ".txt,.csv,.tsv", "aria-label": "A list's file", onchange: load });
   const remarks = el("div.remarks", { role: "status" });
   const show = el("button", { type: "button", disabled: true, onclick: showNamed }, "Show them");
   let [named, timer] = [[], null];
@@ -57,9 +49,10 @@ export function openExport() {
   });
   const to = folderInput({ value: last.shoot === shoot && last.to, required: true, autofocus: true });
   const button = el("button.primary");
-  const chosen = () => rows.find(({ radio }) => radio.checked).ids();
+  const checked = () => rows.find(({ radio }) => radio.checked);
+  const chosen = () => checked().ids();
 
-  function pick(value) {
+  function pick(value = checked().value) {
     for (const row of rows) {
       [row.radio.checked, row.count.textContent] = [row.value === value, number(row.ids().length)];
     }
@@ -80,15 +73,12 @@ export function openExport() {
     if (text !== list.value) return;
     const { ids = [], missing = [], ambiguous = [], message } = answer;
     named = ids;
+    const listed = (words, names) => names.length > 0 && `${words}: ${names.join(", ")}`;
     remarks.replaceChildren(
-      el("p.fault", {}, message ?? (missing.length > 0 && `Not found: ${missing.join(", ")}`)),
-      el(
-        "p",
-        {},
-        ambiguous.length > 0 && `Several photos have these names, and all are taken: ${ambiguous.join(", ")}`,
-      ),
+      el("p.fault", {}, message ?? listed("Not found", missing)),
+      el("p", {}, listed("Several photos have these names, and all are taken", ambiguous)),
     );
-    pick(rows.find(({ radio }) => radio.checked).value);
+    pick();
   }
 
   async function load() {
@@ -106,17 +96,11 @@ export function openExport() {
   async function send() {
     last = { shoot, to: await to.path() };
     await whenSaved(); // the sidecars must hold the last stars
-    const started = runJob("export", { photos: chosen(), to: last.to });
     button.textContent = "Exporting…";
-    const job = await started.finally(() => pick(rows.find(({ radio }) => radio.checked).value));
-    const [failure] = job.failures;
-    const trouble = failure && new Error(`${job.message} ${lastPart(failure.path)}: ${failure.error}`);
-    if (trouble || job.state === "failed") {
-      if (dialog.open) throw trouble ?? job;
-      return complain(trouble ?? job);
-    }
+    const { message, failures } = await runJob("export", { photos: chosen(), to: last.to }).finally(pick);
+    if (failures.length) throw new Error(`${message} ${lastPart(failures[0].path)}: ${failures[0].error}`);
     dialog.close();
-    say(job.message);
+    say(message);
   }
 
   const dialog = openDialog(

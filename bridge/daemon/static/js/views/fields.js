@@ -2,7 +2,9 @@
 
 import { post } from "../api.js";
 import { el } from "../dom.js";
+import { complain } from "../notices.js";
 import { capital } from "../words.js";
+import { openDialog } from "./dialog.js";
 
 const PLAIN = { spellcheck: "false", autocapitalize: "none", autocomplete: "off" };
 let lists = 0;
@@ -41,6 +43,16 @@ export function folderInput(attributes) {
 
 export const form = (send, ...content) => styledForm("transfer", send, ...content);
 
+/** A small dialog with one button, which it gives. `save` may throw, and the dialog then stays to say why. */
+export function ask(title, content, button, save) {
+  const submit = el("button.primary", {}, button);
+  const form = styledForm("asking", async () => (await save(), dialog.close()), content, el("div.row", {}, submit));
+  const dialog = openDialog(title, form);
+  form.querySelector("input")?.focus();
+  form.querySelector("input")?.select();
+  return submit;
+}
+
 /** A form that is sent once, however often it is clicked, and shows what `send` throws. */
 export function styledForm(style, send, ...content) {
   const fault = el("p.fault", { role: "alert" });
@@ -53,7 +65,8 @@ export function styledForm(style, send, ...content) {
     try {
       await send(event.submitter?.value);
     } catch (error) {
-      fault.textContent = capital(error.message);
+      if (fault.isConnected) fault.textContent = capital(error.message);
+      else complain(error); // the dialog was closed meanwhile
     }
     busy = false;
   }

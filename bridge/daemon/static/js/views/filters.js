@@ -1,6 +1,6 @@
 // The bar of filters.
 
-import { el, redraw } from "../dom.js";
+import { drawOptions, el, redraw } from "../dom.js";
 import { counts } from "../filtering.js";
 import { icon } from "../icons.js";
 import { setFilters, setSubset } from "../shoot.js";
@@ -61,8 +61,7 @@ function recount() {
 
 function drawList(list, facet, choices) {
   const photos = counts(facet);
-  const options = choices.map(([value, name]) => [value, value ? `${name} (${number(photos.get(value) ?? 0)})` : name]);
-  redraw(list, options, () => options.map(([value, name]) => el("option", { value }, name)));
+  drawOptions(list, choices.map(([one, name]) => [one, one ? `${name} (${number(photos.get(one) ?? 0)})` : name]));
   list.value = state[facet];
   list.classList.toggle("on", Boolean(state[facet]));
 }

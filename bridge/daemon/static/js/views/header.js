@@ -1,7 +1,7 @@
 // The top bar: the shoot, the views, and the progress of what the daemon is doing.
 
 import { post } from "../api.js";
-import { el, redraw } from "../dom.js";
+import { drawOptions, el, redraw } from "../dom.js";
 import { icon } from "../icons.js";
 import { openShoot, sizeOf } from "../shoot.js";
 import { state } from "../state.js";
@@ -52,7 +52,7 @@ export function draw() {
     shoot.id,
     [shoot.name, day(shoot.start), counted(sizeOf(shoot), "photo")].filter(Boolean).join(" · "),
   ]);
-  redraw(shoots, names, () => names.map(([value, name]) => el("option", { value }, name)));
+  drawOptions(shoots, names);
   shoots.value = state.shoot;
   shoots.hidden = editShoot.hidden = exporting.hidden = !names.length;
   node.inert = state.link === "signed out";

@@ -2,11 +2,10 @@
 
 import { get, pause, post } from "../api.js";
 import { el, redraw } from "../dom.js";
-import { complain } from "../notices.js";
-import { openShoot, sizeOf } from "../shoot.js";
+import { largestIn, openShoot } from "../shoot.js";
 import { state, update } from "../state.js";
-import { look } from "../sync.js";
-import { capital, counted, isWithin, lastPart, number } from "../words.js";
+import { isActive, look } from "../sync.js";
+import { capital, counted, lastPart, number } from "../words.js";
 import { openDialog } from "./dialog.js";
 import { field, folderInput, form, textInput } from "./fields.js";
 import * as shoots from "./shoots.js";
@@ -21,7 +20,7 @@ let known = { cards: [], last: null }; // the daemon's last answer
 const dismissed = new Set(); // the keys of cards
 let [acknowledged, looking] = [null, false]; // the job whose result has been seen
 
-const isRunning = () => ["queued", "running"].includes(known.last?.job.state);
+const isRunning = () => isActive(known.last?.job);
 
 /** The line under the top bar. */
 export const offer = {
@@ -34,7 +33,7 @@ export const offer = {
     const fresh = last?.copying ? [] : cards.filter(({ key }) => !dismissed.has(key) && !copied.includes(key));
     let result = last && !last.copying && last.job.id !== acknowledged && verdict(last);
     if (result?.safe && fresh.length) result = null; // it must not be read as said of the card that is in now
-    redraw(line, [fresh, result], () => (result ? resultLine(result) : offerLine(fresh)));
+    redraw(line, [fresh, result], () => (result ? resultLine(result) : fresh.length > 0 && offerLine(fresh)));
     redraw(progress, [last, state.shoots?.length], () => last && report(last));
   },
 };
@@ -54,11 +53,7 @@ async function refresh() {
 }
 
 export async function openIngest() {
-  try {
-    await refresh();
-  } catch (error) {
-    return complain(error);
-  }
+  await refresh();
   if (document.querySelector("dialog[open]")) return;
   if (known.last?.copying) return openProgress();
   const { cards, defaults } = known;
@@ -97,10 +92,7 @@ export async function openIngest() {
     form(
       send,
       boxes.map((box) => el("label.row", {}, box, el("b", {}, lastPart(box.value)), el("small.name", {}, box.value))),
-      field(
-        cards.length ? "Another card or folder" : "No card is mounted. Insert one, or give its folder",
-        other.nodes,
-      ),
+      field(cards.length ? "Another card or folder" : "No card is in. Insert one, or give its folder", other.nodes),
       field("Copy to", to.nodes),
       field("Backup", backup.nodes),
       el("div.pair", {}, field("File names", rename), field("Job", job)),
@@ -141,36 +133,25 @@ const resultLine = ({ safe, text }) =>
 
 function offerLine(cards) {
   const dismiss = () => (cards.forEach(({ key }) => dismissed.add(key)), update());
-  return (
-    cards.length > 0 &&
-    el(
-      "p.mild",
-      {},
-      el("bdi", {}, cards.map(({ path }) => lastPart(path)).join(" and ")),
-      cards.length > 1 ? " are in the readers." : " is in the reader.",
-      el("button.quiet", { onclick: openIngest }, "Copy and cull…"),
-      el("button.quiet", { onclick: dismiss }, "Not now"),
-    )
+  return el(
+    "p.mild",
+    {},
+    el("bdi", {}, cards.map(({ path }) => lastPart(path)).join(" and ")),
+    cards.length > 1 ? " are in the readers." : " is in the reader.",
+    el("button.quiet", { onclick: openIngest }, "Copy and cull…"),
+    el("button.quiet", { onclick: dismiss }, "Not now"),
   );
 }
 
 function report(last) {
   const { job, folder, copying, cards } = last;
-  const [largest] = (state.shoots ?? []).filter((one) => isWithin(one.folder, folder)).sort((a, b) =>
-    sizeOf(b) - sizeOf(a)
-  );
+  const largest = largestIn(folder);
   const { safe, text } = verdict(last);
   const culling = isRunning() ? "Culling goes on…" : capital(job.message.split("\n")[0]);
+  const heading = ({ card, files }) => el("h3", {}, el("bdi", {}, lastPart(card)), ` · ${counted(files, "file")}`);
   const leave = (then) => () => (progress.closest("dialog").close(), then());
   return [
-    cards.map((card) =>
-      el(
-        "section",
-        {},
-        el("h3", {}, el("bdi", {}, lastPart(card.card)), ` · ${counted(card.files, "file")}`),
-        card.disks.map((disk) => diskRow(card, disk)),
-      )
-    ),
+    cards.map((card) => el("section", {}, heading(card), card.disks.map((disk) => diskRow(card, disk)))),
     copying
       ? el("p", {}, job.state === "queued" ? "Waiting for other work to end…" : "Leave the cards in their readers.")
       : [el(safe ? "p.safe" : "p.fault", {}, el("b", {}, text)), el("p.dim", {}, culling)],

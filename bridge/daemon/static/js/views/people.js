@@ -1,6 +1,6 @@
 // Who is in the shoot: everyone by how often they appear, or all the faces of one of them.
 
-import { el, redraw } from "../dom.js";
+import { drawOptions, el, redraw } from "../dom.js";
 import * as edits from "../edits.js";
 import { NO_FILTERS } from "../filtering.js";
 import { say } from "../notices.js";
@@ -9,9 +9,8 @@ import { openShoot, setFilters, setSubset } from "../shoot.js";
 import { state, update } from "../state.js";
 import { setView } from "../viewing.js";
 import { BUCKETS, counted, number, stem } from "../words.js";
-import { openDialog } from "./dialog.js";
 import * as sheet from "./face_sheet.js";
-import { styledForm } from "./fields.js";
+import { ask } from "./fields.js";
 
 const TABS = {
   Everyone: ({ hidden }) => !hidden,
@@ -212,16 +211,6 @@ function split(action) {
   return perform({ action, people: [opened], photos }, words);
 }
 
-/** `save` may throw, and the dialog then stays to say why. */
-function ask(title, content, button, save) {
-  const submit = el("button.primary", {}, button);
-  const form = styledForm("asking", async () => (await save(), dialog.close()), content, el("div.row", {}, submit));
-  const dialog = openDialog(title, form);
-  form.querySelector("input")?.focus();
-  form.querySelector("input")?.select();
-  return submit;
-}
-
 function askName() {
   const [person] = chosen();
   const input = el("input", { value: person.name, maxlength: 100, "aria-label": "Name", autocomplete: "off" });
@@ -282,8 +271,7 @@ export const filter = {
     const options = roster.people
       .filter(({ id, hidden }) => !hidden && !shown.includes(id))
       .map(({ id, label, faces }) => [id, `${label} (${number(faces.length)})`]);
-    options.unshift(["", shown.length ? "Also with…" : "Anyone"]);
-    redraw(who, options, () => options.map(([value, name]) => el("option", { value }, name)));
-    who.hidden = options.length < 2;
+    drawOptions(who, [["", shown.length ? "Also with…" : "Anyone"], ...options]);
+    who.hidden = !options.length;
   },
 };

@@ -1,7 +1,7 @@
 // The settings: which editor's sidecars are written, and the stars and label of each bucket.
 
 import { get, post } from "../api.js";
-import { el } from "../dom.js";
+import { el, options } from "../dom.js";
 import { whenSaved } from "../edits.js";
 import { complain, say } from "../notices.js";
 import { refreshShoot } from "../shoot.js";
@@ -28,12 +28,8 @@ export async function openSettings() {
   const [settings, taste] = await Promise.all([get("settings"), tasteChooser()]);
   if (document.querySelector("dialog[open]")) return;
   const changes = {};
-  const list = (label, options, chosen, change) =>
-    el(
-      "select",
-      { "aria-label": label, onchange: ({ target }) => change(target.value) },
-      options.map(([value, text]) => el("option", { value, selected: value === chosen }, text)),
-    );
+  const list = (label, choices, chosen, change) =>
+    el("select", { "aria-label": label, onchange: ({ target }) => change(target.value) }, options(choices, chosen));
   const row = ([name, tier, bucket]) => {
     const setStars = (stars) => ((changes.stars ??= {})[tier] = Number(stars));
     const setLabel = (colour) => ((changes.labels ??= {})[bucket] = colour);
@@ -73,8 +69,6 @@ export async function openSettings() {
 
 /** Judge the open shoot by the present settings, and write its sidecars by them. */
 export async function applySettings() {
-  const job = await runJob(`shoots/${state.shoot}/settings`);
-  await refreshShoot(true);
-  if (job.state === "failed") throw job;
+  const job = await runJob(`shoots/${state.shoot}/settings`).finally(() => refreshShoot(true));
   if (job.state === "done") say("This shoot now follows the settings.");
 }

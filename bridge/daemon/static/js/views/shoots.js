@@ -3,7 +3,7 @@
 import { get, post } from "../api.js";
 import { el, redraw } from "../dom.js";
 import { whenSaved } from "../edits.js";
-import { complain, say } from "../notices.js";
+import { say } from "../notices.js";
 import { openShoot, refreshShoot, sizeOf } from "../shoot.js";
 import { current, state, update } from "../state.js";
 import { look, runJob } from "../sync.js";
@@ -47,7 +47,7 @@ function noticeLine(text) {
 
 export async function openShoots() {
   const shoot = state.shoots?.find(({ id }) => id === state.shoot);
-  const facts = shoot && (await get(`shoots/${shoot.id}/about`).catch(complain));
+  const facts = shoot && (await get(`shoots/${shoot.id}/about`));
   if (!facts || document.querySelector("dialog[open]")) return;
 
   async function change(route, body, words) {
@@ -91,9 +91,7 @@ function merging(shoot, { related, why }, change) {
   const others = state.shoots.filter(({ id }) => id !== shoot.id).sort((a, b) => distance(a) - distance(b));
   if (!others.length) return null;
   const boxes = others.slice(0, MOST_OFFERED).map(({ id }) => el("input", { type: "checkbox", value: id }));
-  const says = (
-    one,
-  ) => [el("bdi", {}, one.name), el("small", {}, `${day(one.start)} · ${counted(sizeOf(one), "photo")}`)];
+  const says = (to) => [el("bdi", {}, to.name), el("small", {}, `${day(to.start)} · ${counted(sizeOf(to), "photo")}`)];
 
   function send() {
     const shoots = boxes.filter(({ checked }) => checked).map(({ value }) => value);
@@ -106,7 +104,7 @@ function merging(shoot, { related, why }, change) {
     el("h3", {}, "Merge with"),
     why && el("p", {}, why),
     el("div.which.scrolling", {}, boxes.map((box, index) => el("label.row", {}, box, says(others[index])))),
-    el("div.row", {}, el("button", {}, "Merge"), el("small", {}, "One shoot has one quota and one set of people.")),
+    el("div.row", {}, el("button", {}, "Merge"), el("small", {}, "One shoot has one number to keep and one set of people.")),
   );
 }
 

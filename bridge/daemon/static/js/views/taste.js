@@ -1,7 +1,7 @@
 // Which taste is in force, and the choice of another.
 
 import { get } from "../api.js";
-import { el } from "../dom.js";
+import { el, options } from "../dom.js";
 import { state } from "../state.js";
 
 export const BUILT_IN = "built-in";
@@ -9,11 +9,7 @@ export const BUILT_IN = "built-in";
 /** The list for the settings. `changes()` gives what to save. */
 export async function tasteChooser() {
   const { profiles, active, inForce } = await tastes();
-  const list = el(
-    "select",
-    { "aria-label": "Taste" },
-    profiles.map((name) => el("option", { value: name, selected: name === active }, nameOf(name))),
-  );
+  const list = el("select", { "aria-label": "Taste" }, options(profiles.map((name) => [name, nameOf(name)]), active));
   return {
     node: [el("label.field", {}, "Judge by", list), el("small", {}, inForce)],
     changes: () => (list.value === active ? {} : { profile: list.value }),

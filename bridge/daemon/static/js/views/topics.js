@@ -9,8 +9,7 @@ import { state, update } from "../state.js";
 import { runJob } from "../sync.js";
 import { setView } from "../viewing.js";
 import { capital, counted, lastPart, number } from "../words.js";
-import { openDialog } from "./dialog.js";
-import { form } from "./fields.js";
+import { ask } from "./fields.js";
 
 const content = el("div");
 export const node = el("div.topics", {}, content);
@@ -68,16 +67,12 @@ function chapters() {
 }
 
 function renameButton(name, save) {
-  function ask() {
+  function onclick() {
     const input = el("input", { value: capital(name), maxlength: 100, "aria-label": "Name" });
-    const send = async () => (await save(input.value), dialog.close(), changed());
     const hint = el("p.dim", {}, "Leave it empty to get the automatic name back.");
-    const row = el("div.row.filled", {}, input, el("button.primary", {}, "Save"));
-    const dialog = openDialog("Rename", form(send, row, hint));
-    input.focus();
-    input.select();
+    ask("Rename", [input, hint], "Save", () => save(input.value).then(changed));
   }
-  return el("button.quiet", { onclick: ask, title: "Rename", "aria-label": `Rename ${name}` }, icon("rename"));
+  return el("button.quiet", { onclick, title: "Rename", "aria-label": `Rename ${name}` }, icon("rename"));
 }
 
 export function showLike(photo) {

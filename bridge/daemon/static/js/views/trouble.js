@@ -19,16 +19,9 @@ export function draw() {
   const offline = state.link === "offline";
   redraw(node, [offline, offline && state.unsaved, problem, failures, away], () => {
     if (offline) {
-      const waiting =
-        state.unsaved > 0 && ` Keep this page open: ${counted(state.unsaved, "change")} will be saved when it is back.`;
-      return el(
-        "p",
-        {},
-        "Cullbridge is not answering. Start it again with ",
-        el("code", {}, "cullbridge serve"),
-        ".",
-        waiting,
-      );
+      const waiting = ` Keep this page open: ${counted(state.unsaved, "change")} will be saved when it is back.`;
+      const again = ["Start it again with ", el("code", {}, "cullbridge serve"), "."];
+      return el("p", {}, "Cullbridge is not answering. ", again, state.unsaved > 0 && waiting);
     }
     const which = el("button.quiet", { onclick: () => listFailures(failures) }, "Show which");
     const dismiss = el("button.quiet", { onclick: () => forget(failures) }, "Dismiss");
