@@ -1,10 +1,13 @@
 """A daemon for a verb that needs one: the one that is running, or else one that lasts as long as the verb."""
 
 import signal
+import socket
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from bridge.capture.tokens import SLIDESHOW, UPLOAD, scoped_token
+from bridge.cli.output import say
 from bridge.daemon import instance
 from bridge.daemon.instance import Address
 from bridge.errors import CullbridgeError
@@ -27,3 +30,11 @@ def attached(port: int | None, listen: str | None) -> Iterator[tuple[Address, Ca
 
     with serving(load(), (), port, listen) as daemon:
         yield daemon.address, daemon.stopping.wait
+
+
+def say_guest_links(address: Address, listen: str | None) -> None:
+    """What another computer may use."""
+    host = socket.gethostname() if listen == "0.0.0.0" else listen or "127.0.0.1"
+    url = f"http://{host}:{address.port}"
+    say(f"Slideshow: {url}/slideshow#token={scoped_token(address.token, SLIDESHOW)}")
+    say(f"Uploads:   {url} with the token {scoped_token(address.token, UPLOAD)}")

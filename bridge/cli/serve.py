@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from bridge.cli.attach import say_guest_links
 from bridge.cli.options import Listen, Port
 from bridge.cli.output import say
 from bridge.daemon import instance
@@ -53,6 +54,8 @@ def _serve(roots: list[Path], port: int | None, listen: str | None) -> None:
             if waiting := daemon.store.ignored.count(root):
                 say(f"  {counted(waiting, 'file')} from before will be culled when you ask: on the page, or by `cull`.")
         say(f"Review page: {daemon.address.page}")
+        if listen:
+            say_guest_links(daemon.address, listen)
         say("Ctrl-C stops the daemon.")
         daemon.wait()
 

@@ -1,7 +1,6 @@
 """`cullbridge tether`."""
 
 import os
-import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,8 +12,7 @@ import typer
 from bridge.capture.camera import require_gphoto2
 from bridge.capture.saving import made_folder
 from bridge.capture.tether import MAX_BURST
-from bridge.capture.tokens import SLIDESHOW, UPLOAD, scoped_token
-from bridge.cli.attach import attached
+from bridge.cli.attach import attached, say_guest_links
 from bridge.cli.options import Listen, Port
 from bridge.cli.output import say
 from bridge.daemon import instance
@@ -63,12 +61,9 @@ def run(
 
 
 def _introduce(address: Address, folder: Path, listen: str | None) -> None:
-    host = socket.gethostname() if listen == "0.0.0.0" else listen or "127.0.0.1"
-    url = f"http://{host}:{address.port}"
     say(f"New frames go to {folder}")
     say(f"Live view: {address.page}&view=live")
-    say(f"Slideshow: {url}/slideshow#token={scoped_token(address.token, SLIDESHOW)}")
-    say(f"Uploads:   {url} with the token {scoped_token(address.token, UPLOAD)}")
+    say_guest_links(address, listen)
     say("Ctrl-C stops.")
 
 

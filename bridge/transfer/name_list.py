@@ -21,6 +21,7 @@ _WRAPPING = " \t\"'“”‘’«»()[]<>#.,;:!?\ufeff\u200b\xa0"  # noqa: RUF00
 _HEADING = re.compile(r"\W*((original|image|photo)\W*)?(file\W?_?name|file|name|image|photo|title)s?\W*", re.IGNORECASE)
 _COUNTER = re.compile(r"(?<!\d)\d{3,9}$")
 _AND = re.compile(r"\s(?:and|&)\s")
+_SENTENCE = re.compile(r"[.:!?](\s|$)|\s0\d{2,8}\b")  # or at least it holds a number that only a file would have
 _LONGEST_NAME = 1000
 
 
@@ -142,6 +143,6 @@ def _names_in(cell: str, index: _Index) -> list[str]:
     picked = [word for word in words if _looks_like_name(word) or index.find(word, by_counter=False)]
     if _has_ending(bare) and picked == words[-1:] and not index.find(picked[0]):
         return [bare]  # one name with spaces in it
-    if not picked and len(words) > 2 and cell.endswith(tuple(".:!?")):  # a sentence may still give numbers
+    if not picked and len(words) > 2 and _SENTENCE.search(cell):  # it may still give numbers
         return [word for word in words if _COUNTER.fullmatch(word)]
     return picked or [bare]

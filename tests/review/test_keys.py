@@ -94,6 +94,10 @@ def test_undo_says_when_there_was_nothing_to_take_back(page, shoot):
     press(page, "Control+z")
     expect(page.locator(".notice")).to_contain_text("Nothing to take back")
     assert shoot.stars(stem) == 5
+    press(page, "Backspace")  # only the red label is the page's by now
+    expect(page.locator(".notice")).to_contain_text("Reset again")
+    press(page, "Backspace")
+    expect(page.locator(".mark.yours")).to_have_count(0)
 
 
 def test_reset_takes_back_an_outside_rating_and_a_best_frame(page, shoot):

@@ -41,6 +41,10 @@ def test_mounted_cards_are_offered_copied_and_reviewed(browser, tmp_path, home):
         button(page, "Review the photos").click()
         expect(page.locator(".grid .tile")).to_have_count(6)
         expect(page.locator(".offers p")).to_have_count(0)
+        with page.expect_response("**/ingest"):
+            page.reload()
+        expect(page.locator(".grid .tile")).to_have_count(6)
+        expect(page.locator(".offers p")).to_have_count(0)
         assert contents(job) == contents(backup) == contents(*cards)
         shutil.rmtree(cards[0])
         card(cards[0], start=9000)
@@ -109,3 +113,7 @@ def test_a_wrong_clock_is_fixed_and_shoots_are_merged_renamed_and_split(browser,
             button(page, "Edit shoot").click()
             page.get_by_role("button", name="Split before next day").click()
             expect(page.locator(options)).to_contain_text(["job", "Anna & <Ben>"])
+            with page.expect_response("**/about"):
+                page.reload()
+            expect(page.locator(".grid .tile")).not_to_have_count(0)
+            expect(page.locator(".offers p")).to_have_count(0)

@@ -82,6 +82,7 @@ def test_the_command_exports_a_list_without_a_cull_and_names_what_it_lacks(tmp_p
         "1. IMG_0001\n2. IMG_0002-Edit.jpg\n3. IMG_0009",
         "• IMG_0001.JPG\n• IMG_0002.JPG\n• IMG_0009.JPG",
         "0001, 0002 and 0009",
+        "We love 0001, 0002 and 0009. See you on 12 May",
         "IMG_0001, IMG_0002,\nIMG_0009",
         "We would love to have IMG_0001 and IMG_0002 in the album and perhaps also IMG_0009.",
         "C:\\Users\\me\\IMG_0001.jpg\nhttps://example.com/g/IMG_0002.jpg?w=900\n/x/IMG_0009.jpg",

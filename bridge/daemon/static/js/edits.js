@@ -26,12 +26,12 @@ const decided = (bucket) => (bucket ? { bucket, yours: true } : {});
 const latest = (photo) => saved(photo.id) ?? photo; // another shoot may have been opened meanwhile
 
 export const setBucket = (bucket, advance) =>
-  mark(() => [{ action: "bucket", bucket }, BUCKETS[bucket]], decided(bucket), advance);
+  mark(() => [{ action: "bucket", bucket }, BUCKETS[bucket]], decided(bucket), { advance });
 
 const starring = (stars) => [{ action: "stars", stars }, counted(stars, "star")];
 
 export const setStars = (stars, advance) =>
-  mark(() => starring(stars), { stars, ...decided(state.meanings.stars[stars]) }, advance);
+  mark(() => starring(stars), { stars, ...decided(state.meanings.stars[stars]) }, { advance });
 
 export function addStars(more) {
   const photo = current();
@@ -47,7 +47,7 @@ export function setLabel(colour, advance) {
     const label = after(latest(photo));
     return [{ action: "label", label }, label ? `${label} label` : "no label"];
   }
-  mark(labelling, { label: after(photo), ...decided(state.meanings.label[after(photo)]) }, advance);
+  mark(labelling, { label: after(photo), ...decided(state.meanings.label[after(photo)]) }, { advance });
 }
 
 /** Reject the frames of this stack that are shown as maybes, if they still are by then, and go to the next stack. */
@@ -59,11 +59,17 @@ export function finishStack() {
     const left = maybes.map(latest).filter(({ bucket, stack }) => bucket === "maybe" && stack === latest(photo).stack);
     return [{ action: "bucket", bucket: "reject" }, BUCKETS.reject, left];
   }
-  mark(rejecting, decided("reject"), false, maybes);
+  mark(rejecting, decided("reject"), { photos: maybes });
   if (current().stack === photo.stack) stepStack(1);
 }
 
-export const withdraw = () => mark(() => [{ action: "withdraw" }, "Cullbridge's verdict"], {});
+/** What was chosen on this page goes first, which leaves the bucket as it is if an editor's mark decides it. */
+export function withdraw() {
+  const photo = current();
+  if (!photo) return;
+  const remark = () => latest(photo).yours && say("Your editor's marks still stand. Reset again to take them back.");
+  mark(() => [{ action: "withdraw" }, "Cullbridge's verdict"], {}, { then: remark });
+}
 
 export function chooseBest() {
   const photo = current();
@@ -143,7 +149,7 @@ export function redo() {
 }
 
 /** `plan()` gives the request, its words, and perhaps fewer photos. `fields` are shown until it has been answered. */
-function mark(plan, fields, advance = false, photos = targets().map((id) => state.photos.get(id))) {
+function mark(plan, fields, { advance, then, photos = targets().map((id) => state.photos.get(id)) } = {}) {
   if (!photos.length) return;
   const [ids, wasShown] = [idsOf(photos), isShown(current())];
   function change() {
@@ -152,7 +158,7 @@ function mark(plan, fields, advance = false, photos = targets().map((id) => stat
     if (these.length > 1) say(words);
     return these.length && { route: "edits", body: { ...body, photos: idsOf(these) }, words };
   }
-  perform(change, () => wasShown && leaveIfHidden(ids), guess(ids, fields));
+  perform(change, () => (then?.(), wasShown && leaveIfHidden(ids)), guess(ids, fields));
   if (advance) moveOn();
   else if (wasShown) leaveIfHidden(ids);
 }

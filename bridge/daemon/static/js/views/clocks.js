@@ -79,7 +79,7 @@ function side(label, spans, chosen, cameraChanged, frameChanged) {
     spans.map((span) => el("option", { selected: span === chosen }, name(span))),
   );
   const picture = el("img", { alt: "" });
-  const caption = el("small.name");
+  const caption = el("small");
   const oninput = () => (draw(), frameChanged());
   const slider = el("input", { type: "range", min: 0, max: 0, "aria-label": `${label}: frame`, oninput });
   let frames = [];

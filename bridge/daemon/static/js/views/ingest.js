@@ -11,6 +11,7 @@ import { field, folderInput, form, textInput } from "./fields.js";
 import * as shoots from "./shoots.js";
 
 const SECONDS_A_LOOK = { idle: 3, copying: 0.5 };
+const ACKNOWLEDGED = "acknowledged ingest"; // the job whose result has been seen
 const FIELDS =
   "{date}, {time}, {year}, {month}, {day}, {camera}, {sequence}, {job} and {name}. A slash makes a folder.";
 
@@ -18,7 +19,7 @@ const line = el("div");
 const progress = el("div.transfer", { role: "status" });
 let known = { cards: [], last: null }; // the daemon's last answer
 const dismissed = new Set(); // the keys of cards
-let [acknowledged, looking] = [null, false]; // the job whose result has been seen
+let looking = false;
 
 const isRunning = () => isActive(known.last?.job);
 
@@ -31,7 +32,7 @@ export const offer = {
     const { cards, last } = known;
     const copied = last?.cards.filter(({ safe }) => safe).map(({ key }) => key) ?? [];
     const fresh = last?.copying ? [] : cards.filter(({ key }) => !dismissed.has(key) && !copied.includes(key));
-    let result = last && !last.copying && last.job.id !== acknowledged && verdict(last);
+    let result = last && !last.copying && last.job.id !== localStorage.getItem(ACKNOWLEDGED) && verdict(last);
     if (result?.safe && fresh.length) result = null; // it must not be read as said of the card that is in now
     redraw(line, [fresh, result], () => (result ? resultLine(result) : fresh.length > 0 && offerLine(fresh)));
     redraw(progress, [last, state.shoots?.length], () => last && report(last));
@@ -111,7 +112,7 @@ function openProgress() {
 }
 
 function acknowledge() {
-  acknowledged = known.last?.job.id;
+  localStorage.setItem(ACKNOWLEDGED, known.last?.job.id);
   for (const { key, safe } of known.last?.cards ?? []) if (safe) dismissed.add(key);
   update();
 }
@@ -166,9 +167,10 @@ function report(last) {
 }
 
 function diskRow({ files, finished }, { folder, copied, present, changed, missing, safe, cause }) {
-  const there = present + changed > 0 ? `, ${number(present + changed)} there already` : "";
+  const kinds = [[copied, "copied and verified"], [present + changed, "there already"]].filter(([count]) => count);
+  const how = kinds.map(([count, words]) => `${number(count)} ${words}`).join(", ");
   let standing = el("progress", { max: files, value: files - missing, "aria-label": folder });
-  if (finished && safe) standing = el("span.safe", {}, `Safe: ${number(copied)} copied and verified${there}`);
+  if (finished && safe) standing = el("span.safe", {}, `Safe: ${how}`);
   else if (finished) {
     standing = el("span.fault", {}, `${missing ? number(missing) : "Some"} missing: ${cause || "it was stopped"}`);
   }

@@ -19,6 +19,7 @@ const MOST_OFFERED = 30; // shoots to merge with
 let [askedFor, about] = [null, null];
 
 const dismissed = () => JSON.parse(localStorage.getItem(DISMISSED) ?? "[]");
+const dismiss = (text) => localStorage.setItem(DISMISSED, JSON.stringify([text, ...dismissed()].slice(0, REMEMBERED)));
 
 export const notice = {
   node: el("div"),
@@ -39,10 +40,8 @@ async function ask(key, shoot) {
 }
 
 function noticeLine(text) {
-  const dismiss =
-    () => (localStorage.setItem(DISMISSED, JSON.stringify([text, ...dismissed()].slice(0, REMEMBERED))), update());
   const act = el("button.quiet", { onclick: openShoots }, about.clocks.length ? "Fix the clock…" : "Merge them…");
-  return el("p.mild", {}, text, act, el("button.quiet", { onclick: dismiss }, "Dismiss"));
+  return el("p.mild", {}, text, act, el("button.quiet", { onclick: () => (dismiss(text), update()) }, "Dismiss"));
 }
 
 export async function openShoots() {
@@ -54,9 +53,12 @@ export async function openShoots() {
     await whenSaved();
     const job = await runJob(route, body);
     if (job.state !== "done") throw job;
+    const [id] = job.message.split(" ");
+    // Whoever has just split a shoot need not be offered to merge it.
+    if (route.endsWith("split")) dismiss((await get(`shoots/${id}/about`)).why);
     dialog.close();
     askedFor = null;
-    await openShoot(job.message.split(" ")[0]);
+    await openShoot(id);
     await refreshShoot(true);
     say(words);
   }
@@ -104,7 +106,7 @@ function merging(shoot, { related, why }, change) {
     el("h3", {}, "Merge with"),
     why && el("p", {}, why),
     el("div.which.scrolling", {}, boxes.map((box, index) => el("label.row", {}, box, says(others[index])))),
-    el("div.row", {}, el("button", {}, "Merge"), el("small", {}, "One shoot has one number to keep and one set of people.")),
+    el("div.row", {}, el("button", {}, "Merge"), el("small", {}, "They share one number to keep and their people.")),
   );
 }
 
