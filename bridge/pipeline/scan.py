@@ -47,9 +47,9 @@ def read_records(session: Session, files: Sequence[PhotoFile]) -> tuple[dict[Pat
     records: dict[Path, Metadata] = {}
     for start in range(0, len(files), BATCH):
         batch = {str(file.path): file for file in files[start : start + BATCH]}
-        for known in session.store.files.at(batch):
-            if known.state == file_state(file := batch[known.path]):
-                records[file.path] = known.record
+        alike = [known for known in session.store.files.at(batch) if known.state == file_state(batch[known.path])]
+        doubted = session.store.files.mistakable(alike)
+        records.update((batch[known.path].path, known.record) for known in alike if known.path not in doubted)
     unread = [file for file in files if file.path not in records]
     if moved := _moved(session.store, unread):
         _read_anew(session, [folder[0][0] for folder in moved], records)

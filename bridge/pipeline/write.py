@@ -134,6 +134,7 @@ def identities(store: Store, writer: Writer, photos: Sequence[Photo]) -> dict[st
     """By photo id, and the writer learns what their files hold. One whose name another photo has taken is left out."""
     files = {known.path: known for known in store.files.at(file for photo in photos for file in photo.capture.files)}
     writer.expect({path: known.record for path, known in files.items()})
+    doubted = store.files.mistakable(list(files.values()))
     return {
         photo.id: Identity(
             photo.id,
@@ -143,7 +144,7 @@ def identities(store: Store, writer: Writer, photos: Sequence[Photo]) -> dict[st
         )
         for photo in photos
         if all(
-            _still_holds(path, digest, files.get(path))
+            _still_holds(path, digest, None if path in doubted else files.get(path))
             for path, digest in photo.capture.sources
             if path in photo.capture.files
         )
@@ -153,7 +154,7 @@ def identities(store: Store, writer: Writer, photos: Sequence[Photo]) -> dict[st
 def _still_holds(path: str, digest: str, known: KnownFile | None) -> bool:
     try:
         status = os.stat(path)
-        unchanged = known and known.state.startswith(f"{status.st_size} {status.st_mtime_ns} ")
+        unchanged = known and known.stamp == (status.st_size, status.st_mtime_ns)
         return (known.record.content if known and unchanged else metadata_of(path).content) == digest
     except (OSError, PhotoError):
         return True  # the writer reports what it cannot read

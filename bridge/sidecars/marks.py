@@ -43,6 +43,7 @@ class State:
     culled: bool = False  # a sidecar shows a verdict of ours
     decided: bool = False  # their stars are from the review page
     unproven: bool = False  # their reject flag may be an earlier photo's
+    critiqued: bool = False  # release 0.2 embedded its verdict in the photo, which only `--embed` may change
     doubtful: tuple[str, ...] = ()  # the fields of `marks` that an editor may only have repeated from us
 
     @property

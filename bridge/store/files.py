@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from bridge.photos.metadata.embedded_marks import from_note
 from bridge.photos.metadata.record import Metadata
+from bridge.photos.stamps import stamp
 from bridge.store.database import WITHIN, Database, within
 
 
@@ -33,6 +35,13 @@ class Files:
 
     def in_states(self, states: Iterable[str]) -> Iterator[KnownFile]:
         return self._among("files WHERE state IN ({})", states)
+
+    def mistakable(self, files: Sequence[KnownFile]) -> set[str]:
+        """The paths that another file of the same size and time may have taken, as the next RAW of a burst has."""
+        query = "SELECT state FROM files WHERE state IN ({}) GROUP BY state HAVING min(digest) != max(digest)"
+        shared = {state for (state,) in self._db.among(query, {file.state for file in files})}
+        notes = ((file.path, file.record.inside) for file in files if file.state in shared)
+        return {path for path, note in notes if not note or from_note(note)[0] != stamp(path)}
 
     def sharing(self, keys: Iterable[str]) -> Iterator[KnownFile]:
         return self._among("match_keys JOIN files USING (path) WHERE key IN ({})", keys)

@@ -19,9 +19,9 @@ from bridge.daemon.folders import Folders
 from bridge.store.store import Store
 from tests.support import needs
 from tests.support.daemon import serve, until
-from tests.support.photo_files import scene
+from tests.support.photo_files import jpeg, raf, scene, sensor, write
 from tests.support.shoots import cullbridge, rows
-from tests.support.sidecars import contents, listed, values
+from tests.support.sidecars import change, contents, listed, values
 
 THEIRS = {"astronaut1": 5, "chelsea1": 1, "coffee2": 5}
 
@@ -117,16 +117,19 @@ def test_an_export_holds_none_of_the_critique_in_its_sidecars_or_inside_its_phot
     assert Image.open(to / file.name).tobytes() == Image.open(file).tobytes()
 
 
-def test_darktables_export_of_a_photo_that_it_embedded_in_holds_no_critique(folder, tmp_path):
-    file, out = folder / "coffee2.jpg", tmp_path / "out.jpg"
+def test_a_cull_names_the_critique_inside_photos_and_takes_it_out_only_under_embed(folder):
+    file = folder / "coffee2.jpg"
     subprocess.run([needs.program("exiftool"), "-q", "-overwrite_original", f"-XMP<={file}.xmp", file], check=True)
-    before, critique = file.read_bytes(), [values(Path(f"{file}.xmp"), name)[0] for name in ("Score", "Reasons")]
-    run("cull", folder)
-    options = ["--core", "--configdir", tmp_path / "config", "--cachedir", tmp_path / "cache"]
-    subprocess.run([needs.program("darktable-cli"), file, out, *options], check=True, capture_output=True)
-    exported = out.read_bytes().partition(b"</x:xmpmeta>")[0].decode("latin-1")
-    assert 'xmp:Rating="5"' in exported and not any(text in exported for text in critique)
-    assert file.read_bytes() == before and all(text.encode() in before for text in critique)
+    before = file.read_bytes()
+    assert "reasons inside 1 photo" in run("cull", folder).stdout and file.read_bytes() == before
+    assert "reasons inside" not in run("cull", folder, "--embed").stdout and not holds_critique(folder)
+
+
+def test_a_reject_in_its_sidecar_is_not_repeated_for_a_new_photo_of_that_name(folder, tmp_path):
+    file = write(tmp_path / "new" / "a.RAF", raf(jpeg(scene(5)), sensor(5)))
+    change(shutil.copy(folder / "coffee1.jpg.xmp", file.with_name("a.RAF.xmp")), "xmp:Rating", -1)
+    run("cull", file.parent)
+    assert not values(file.with_suffix(".xmp"), "pick")
 
 
 def test_it_can_be_undone_at_once(folder):

@@ -68,6 +68,33 @@ def test_one_that_we_only_read_for_the_earlier_photo_does_not_pass_either(daemon
     assert leftover in [path.read_bytes() for path in file.parent.glob("*.bak")]
 
 
+def test_a_reject_does_not_pass_to_a_frame_of_the_same_size_and_file_time(daemon, tmp_path, day):
+    rejected, keeper = (frame(tmp_path.resolve() / f"w-{number}.RAF", day, number) for number in (1, 2))
+    for file in (rejected, keeper):
+        file.write_bytes(file.read_bytes().ljust(10**6, b"\0"))
+        os.utime(file, (10**9, 10**9))
+    daemon.cull(keeper.parent)
+    id = daemon.photo(keeper)["id"]
+    change(tmp_path / DARKTABLES, "xmp:Rating", -1)
+    (tmp_path / "w-2.xmp").replace(tmp_path / LIGHTROOMS)
+    keeper = keeper.replace(rejected)
+    daemon.cull(keeper.parent)
+    assert daemon.photo(keeper)["id"] == id and not flagged(tmp_path)
+
+
+@pytest.mark.parametrize("clock_is_fast", [False, True])
+def test_one_that_was_there_before_the_photo_was_taken_is_not_its_own(daemon, tmp_path, clock_is_fast):
+    (tmp_path / DARKTABLES).write_text(packet('xmp:Rating="1"'))
+    time.sleep(1.1)
+    now = time.gmtime(time.time() + 14 * 3600 + 86_400 * clock_is_fast)  # in the easternmost time zone
+    picture = jpeg(scene(8000 + clock_is_fast), exif=exif(time.strftime("%Y:%m:%d %H:%M:%S", now), ""))
+    time.sleep(0.05)
+    file = write(tmp_path.resolve() / "w-1.RAF", raf(picture, sensor(8000 + clock_is_fast)))
+    os.utime(file, (10**9, 10**9))
+    daemon.cull(file.parent)
+    assert daemon.photo(file)["own"]["stars"] == (1 if clock_is_fast else None)
+
+
 def flagged(folder):
     return {path.name for path in folder.glob("*.xmp") if "-1" in values(path, "Rating") + values(path, "pick")}
 

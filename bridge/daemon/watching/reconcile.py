@@ -50,7 +50,8 @@ def catch_up(session: Session, root: Path, changed: Callable[[Path], None]) -> I
         session.progress(Stage.READING, start, len(ids))
         photos = store.photos.get(ids[start : start + PHOTOS_AT_ONCE]).values()
         paths = [path for photo in photos for path in photo.capture.files]
-        same = {file.path for file in store.files.at(paths) if file.photo and found.get(file.path) == file.stamp}
+        alike = [file for file in store.files.at(paths) if file.photo and found.get(file.path) == file.stamp]
+        same = {file.path for file in alike} - store.files.mistakable(alike)
         known |= same
         for path in (path for path in paths if path not in found and not os.path.exists(path)):
             changed(Path(path))

@@ -8,6 +8,7 @@ from bridge.pipeline.reports.overview import Overview
 from bridge.pipeline.session import Failure
 from bridge.pipeline.write import Outcome
 from bridge.sidecars.settings import SidecarSettings
+from bridge.store.corrections import photo_state
 from bridge.words import counted
 
 FAULTS = {
@@ -30,7 +31,7 @@ class Tally:
         self.overview = Overview()  # give it to `cull`, and the summary says what the keepers cover
         self._places: Counter[str] = Counter()  # the photographer's own marks count first
         self._faults: Counter[str] = Counter()
-        self._stacks = self._theirs = self._highlights = 0
+        self._stacks = self._theirs = self._highlights = self._critiqued = 0
         self._counted: set[int] = set()  # a photo with copies under two roots comes twice
 
     def add(self, result: Outcome | Failure) -> list[Failure]:
@@ -47,6 +48,7 @@ class Tally:
             self._highlights += place.bucket is Bucket.KEEP and verdict.tier is Tier.OUTSTANDING and own.stars is None
             self._stacks += verdict.rank == 1
             self._theirs += bool(own)
+            self._critiqued += photo_state(result.photo).critiqued
             if place.bucket is verdict.bucket is Bucket.REJECT:
                 self._faults.update(sorted(verdict.faults, key=lambda fault: fault == "duplicate")[:1])
         return result.failures
@@ -62,6 +64,11 @@ class Tally:
             yield from self.overview.lines()
             if self._theirs:
                 yield f"Your own stars, labels or flags on {counted(self._theirs, 'photo')} stay as they are."
+            if self._critiqued:
+                yield (
+                    f"Release 0.2 left its scores and reasons inside {counted(self._critiqued, 'photo')}, and editors "
+                    "copy those into exports. Cull again with --embed to take them out."
+                )
             sidecars = counted(self.actions.total(), "sidecar")
             if dry_run:
                 yield f"Dry run: nothing was written. A real run would write {sidecars}."

@@ -46,6 +46,7 @@ class Comparison:
             culled=self._culled,
             decided="stars" in chosen and chosen["stars"].origin is Origin.DECIDED,
             unproven=Origin.UNPROVEN in certain,
+            critiqued=any(one.inside and one.claims and not one.wanted for one in self._sources.all),
             doubtful=tuple(field for field, choice in chosen.items() if choice.doubtful),
         )
 

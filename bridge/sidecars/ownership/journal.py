@@ -22,6 +22,7 @@ from bridge.sidecars.xmp.record import NamedRegion, Record, as_json
 VERSION = 2
 
 _NO_STATE = State()
+_FACTS = [name for name, default in vars(_NO_STATE).items() if default is False]
 
 
 class Stored(TypedDict, total=False):
@@ -111,7 +112,7 @@ def state_of(stored: Stored | None) -> State:
     """As of the last look at the photo's files. Quick, for lists of thousands."""
     if not (state := stored and stored.get("state")):
         return _NO_STATE
-    facts = {name: state[name] for name in ("corrected", "edited", "culled", "decided", "unproven") if name in state}
+    facts = {name: state[name] for name in _FACTS if name in state}
     return State(Marks(**state.get("marks", {})), doubtful=tuple(state.get("doubtful", ())), **facts)
 
 

@@ -18,6 +18,7 @@ from bridge.sidecars.sources import Source, Sources
 
 _HUNDREDTH = 0.011  # of a second: programs round a fraction to two or three digits
 _LONGEST_COPY = 10**9  # nanoseconds from a copy's last byte to its last change, such as its permissions
+_FURTHEST_EAST = 14 * 3600  # seconds by which a camera's clock may rightly be ahead of UTC
 _FILE_NAMES = ("crs:RawFileName", "xmpMM:PreservedFileName", "xmpMM:DerivedFrom")
 
 
@@ -48,9 +49,19 @@ def saved_since_rename(sidecar: str, photo: str) -> bool:
 
 
 def _saved_since_arrival(source: Source) -> bool:
-    """A copy that keeps no times makes every sidecar look new, so the photo's own time must have been kept."""
-    seen = stamp(photo := source.files[0].path)
-    return bool(seen and seen[1] - seen[0] > _LONGEST_COPY) and saved_since_rename(source.path, photo)
+    return _arrival(source) is not None and saved_since_rename(source.path, source.files[0].path)
+
+
+def _arrival(source: Source) -> int | None:
+    """When its photo came to this name, at the latest. A copy that keeps no times leaves nothing to go by."""
+    seen = stamp(source.files[0].path)
+    return seen[1] if seen and seen[1] - seen[0] > _LONGEST_COPY else None
+
+
+def _predates(source: Source, taken: float) -> bool:
+    """It has lain here since before the photo was taken. If the photo came before then too, its clock is just fast."""
+    seen, arrival = stamp(source.path), _arrival(source)
+    return bool(seen and arrival and seen[1] < (taken - _FURTHEST_EAST) * 10**9 < arrival)
 
 
 def gives_time(source: Source, taken: float | None) -> bool | None:
@@ -62,9 +73,13 @@ def gives_time(source: Source, taken: float | None) -> bool | None:
 
 
 def describes_another(source: Source, others: Sequence[Source], taken: float | None) -> bool:
-    """Whether its capture time differs in a way that no correction of the clock explains."""
+    """Whether it is older than the photo, or gives a capture time that no correction of the clock explains."""
     document, stated = source.document, source.capture_time()
-    if document is None or stated is None or taken is None or gives_time(source, taken):
+    if document is None or taken is None or gives_time(source, taken):
+        return False
+    if _predates(source, taken):
+        return True
+    if stated is None:
         return False
     if _fractions_differ(stated, taken):
         return True

@@ -42,6 +42,9 @@ def _anothers(sources: Sources, identity: Identity, journal: Journal) -> list[So
     recorded = (source for source in sidecars if source.record and not _is_for(source, identity))
     found = [source for source in recorded if known or not _may_be_edited(source, identity)]
     for source in sidecars:
+        is_in_doubt = source.claims and source.record and source not in found and not _is_for(source, identity)
+        if is_in_doubt and REJECT in map(source.mark, ("stars", "flag")):
+            source.record = None  # format 1 cannot vouch for that reject
         if source.record or source.path in (journal.entries if source.wanted else journal.stamps):
             continue
         if leftovers.is_anothers(source, sources, journal, identity.taken, found):

@@ -34,8 +34,7 @@ def write(sources: Sources, places: Sequence[Source], source: Source, content: C
     document, record = source.document, source.record
     if source.inside and not record.inside:
         record.inside = metadata_of(source.path).digest
-    unchanged = (one for one in sources.all if one.inside and not one.wanted and one.files[0] == source.files[0])
-    format1.remove(document, any(one.claims for one in unchanged))
+    format1.remove(document)
     showing.show(places, source, content.own, content.ours)
     words = content.keywords + _hidden_keywords(sources, source, content)
     if content.people is None:

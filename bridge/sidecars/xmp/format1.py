@@ -102,8 +102,6 @@ def without_critique(photo: bytes) -> bytes:
     return blanked[:end] + zlib.crc32(blanked[start:end]).to_bytes(4) + blanked[end + 4 :]
 
 
-def remove(document: Document, also_inside: bool) -> None:
-    """If they are `also_inside` the photo, a dash takes each one's place: darktable exports the sidecar's value."""
-    if also_inside or document.get("cullbridge:Ledger") is not None or is_format1(document):
-        for name in _PROPERTIES:
-            document.set(f"cullbridge:{name}", "-" if also_inside else None)
+def remove(document: Document) -> None:
+    for name in _PROPERTIES:
+        document.set(f"cullbridge:{name}", None)
