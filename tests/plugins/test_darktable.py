@@ -10,7 +10,7 @@ from bridge.sidecars.marks import Marks
 from tests.support import needs, people
 from tests.support.daemon import serve, until
 from tests.support.darktable import opened
-from tests.support.editor_shoots import PLAN, frame, plan_files, series, sidecar_marks, write_plan, write_verdict
+from tests.support.editor_shoots import PLAN, frame, plan_files, saved, series, sidecar_marks, write_plan, write_verdict
 from tests.support.sidecars import array, cull, packet, photo, state, values
 
 
@@ -29,7 +29,7 @@ def test_darktable_imports_a_culled_folder_with_our_stars_and_labels(plain, fold
     assert plain.look(folder, "stars", "label") == expected
     for path in paths:  # darktable 5 does not rewrite a sidecar that it imports
         plain.change(path, 'dt.tags.attach(dt.tags.create("seen"), image)')
-    until(lambda: all("seen" in values(Path(f"{path}.xmp"), "subject") for path in paths))
+    until(lambda: all("seen" in saved(Path(f"{path}.xmp"), "subject") for path in paths))
     assert not any(state([path]).marks for path in paths)  # although darktable has rewritten every sidecar
     assert run(["undo", str(folder)]) == 0
     assert not any(values(Path(f"{path}.xmp"), "Rating") for path in paths)
@@ -57,14 +57,14 @@ def test_an_open_darktables_rewrites_are_not_corrections_but_a_new_rating_is(pla
     file = photo(folder / "a.jpg")
     sidecar = folder / "a.jpg.xmp"
     plain.add(file)
-    until(sidecar.exists)
+    until(lambda: saved(sidecar, "Rating"))
     cull([file])
     assert values(sidecar, "Rating") == ["4"]
     plain.change(file, 'dt.tags.attach(dt.tags.create("seen"), image)')
-    until(lambda: "seen" in values(sidecar, "subject"))
+    until(lambda: "seen" in saved(sidecar, "subject"))
     assert values(sidecar, "Rating") == ["1"] and not state([file]).marks and not state([file]).settled
     plain.change(file, "image.rating = 3 image.blue = true")
-    until(lambda: values(sidecar, "Rating") == ["3"])
+    until(lambda: saved(sidecar, "Rating") == ["3"])
     assert state([file]).marks.stars == 3 and state([file]).corrected
     entries = read_catalog(plain.folder / "config" / "library.db")
     assert [entry.marks for entry in entries if entry.path == file] == [Marks(3, "blue")]
@@ -109,7 +109,8 @@ def test_a_large_collection_is_put_aside_while_many_marks_are_written(plugged, f
     until(lambda: plugged.run(look) == before)
 
 
-def test_marks_written_together_reach_only_their_photos_and_ctrl_z_leaves_them(plugged, folder):
+def test_marks_written_together_reach_only_their_photos_and_ctrl_z_leaves_them(plugged, folder, monkeypatch):
+    monkeypatch.setenv("CULLBRIDGE_HOME", str(plugged.folder / "home"))  # its notes explain darktable 5's late saves
     files = plan_files(folder)
     plugged.add(*(path for paths in files.values() for path in paths))
     plugged.change(files["c"][0], "image.rating = 3 image.blue = true")

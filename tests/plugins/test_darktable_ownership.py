@@ -7,7 +7,7 @@ import pytest
 from bridge.culling.verdict import Tier
 from bridge.sidecars.marks import Marks
 from tests.support.daemon import serve, until
-from tests.support.editor_shoots import plan_files, series, write_plan, write_verdict
+from tests.support.editor_shoots import plan_files, saved, series, write_plan, write_verdict
 from tests.support.sidecars import change, packet, photo, state, values
 
 
@@ -45,7 +45,7 @@ def test_their_two_stars_on_a_spare_stay_and_imported_ones_do_not(plugged, folde
     plugged.rounds()
     plugged.run("dt.gui.selection {}")
     plugged.change(theirs[0], "image.rating = 2")
-    until(lambda: (folder / "a.jpg.xmp").exists() and b'Rating="2"' in (folder / "a.jpg.xmp").read_bytes())
+    until(lambda: saved(folder / "a.jpg.xmp", "Rating") == ["2"])
     (folder / "a.jpg.xmp").unlink()  # as if darktable wrote no sidecars
     for files in (theirs, ours):
         write_verdict(files, Tier.UNLIKELY, files[0].stem, 1)
@@ -72,7 +72,7 @@ def test_marks_that_darktable_saves_late_are_no_choice(plugged, folder, monkeypa
     plugged.rounds()
     write_verdict(files, Tier.OUTSTANDING, "one", 1, **second)
     plugged.change(files[0], 'dt.tags.attach(dt.tags.create("seen"), image)')  # it saves all that its library holds
-    until(lambda: b"seen" in sidecar.read_bytes() and b"</x:xmpmeta>" in sidecar.read_bytes())
+    until(lambda: "seen" in saved(sidecar, "subject"))
     write_verdict(files, Tier.OUTSTANDING, "one", 1)
     assert values(sidecar, "Rating") == [str(stars)] and state(files).marks == second.get("decided", Marks())
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
 from PIL import Image, ImageFilter
 
@@ -48,6 +49,14 @@ def write_verdict(files, tier, stack, rank, settings=None, moments=(), **options
 def write_plan(files, settings=None, **options):
     for stem, place in PLAN.items():
         write_verdict(files[stem], *place, settings, **options)
+
+
+def saved(sidecar, name):
+    """Its values of this name, or none while darktable, which writes in place, is in the middle of it."""
+    try:
+        return values(sidecar, name)
+    except (FileNotFoundError, ParseError):
+        return []
 
 
 def sidecar_marks(paths, spelt=str):
