@@ -9,9 +9,11 @@ from bridge.pipeline.scan import gather
 from bridge.pipeline.session import Failure, Session, Stage, unreadable
 from bridge.pipeline.shoots import batches
 from bridge.pipeline.write import PHOTOS_A_TURN, Outcome, carry_out, identities, outcome
+from bridge.sidecars.planning import Plan
 from bridge.sidecars.writer import Writer
 from bridge.store.notes import ShootNotes, read_notes, set_notes, set_shoot
 from bridge.store.photos import Capture, Photo
+from bridge.store.store import Store
 
 
 def undo(session: Session, roots: Sequence[Path]) -> Iterator[Outcome | Failure]:
@@ -28,31 +30,33 @@ def _undo(session: Session, files: Sequence[PhotoFile]) -> Iterator[Outcome]:
     captures += (Capture("", [path], [], "", False, "", None, None, None, "") for path, _ in unread)
     store.ignored.add(files)
     shoots = set(store.photos.shoot_ids(capture.id for capture in captures).values())
+    unlisted = []  # all at the end, since taking a line out rewrites the folder's file
     with Writer(session.settings.with_sidecars(editor="both", embed=False).sidecars) as writer:
-        for start in range(0, len(captures), PHOTOS_A_TURN):
-            session.progress(Stage.WRITING, start, len(captures))
-            batch = captures[start : start + PHOTOS_A_TURN]
+        try:
+            for start in range(0, len(captures), PHOTOS_A_TURN):
+                session.progress(Stage.WRITING, start, len(captures))
+                with store.turn_to_write():
+                    done = _take_back(store, writer, captures[start : start + PHOTOS_A_TURN])
+                unlisted += [writer.lists.lines_after(plan) for _, plan in done]
+                yield from (outcome(photo, plan) for photo, plan in done)
+        finally:
             with store.turn_to_write():
-                stored = store.photos.get(capture.id for capture in batch)
-                photos = [
-                    replace(stored.get(capture.id) or Photo(capture, "", None), capture=capture, verdict=None)
-                    for capture in batch
-                ]
-                store.photos.put([photo for photo in photos if photo.id in stored and stored[photo.id].verdict])
-                known = identities(store, writer, photos)
-                plans = [
-                    (one, writer.plan_undo(one.capture.files, one.stored_journal, not one.id, known.get(one.id)))
-                    for one in photos
-                ]
-                done = carry_out(store, writer, plans)
-                keyworded = (
-                    id for id, notes in read_notes(store, (one.id for one in photos)).items() if notes.keywords
-                )
-                set_notes(store, keyworded, keywords=())
-            yield from (outcome(photo, plan) for photo, plan in done)
-        with store.turn_to_write():
-            writer.list_applied()
+                writer.lists.write(unlisted, {})
     session.progress(Stage.WRITING, len(captures), len(captures))
     for shoot in shoots:
         if not store.photos.in_shoot(shoot):
             set_shoot(store, shoot, ShootNotes())
+
+
+def _take_back(store: Store, writer: Writer, captures: Sequence[Capture]) -> list[tuple[Photo, Plan]]:
+    stored = store.photos.get(capture.id for capture in captures)
+    photos = [replace(stored.get(one.id) or Photo(one, "", None), capture=one, verdict=None) for one in captures]
+    store.photos.put([photo for photo in photos if photo.id in stored and stored[photo.id].verdict])
+    known = identities(store, writer, photos)
+    plans = [
+        (one, writer.plan_undo(one.capture.files, one.stored_journal, not one.id, known.get(one.id))) for one in photos
+    ]
+    done = carry_out(store, writer, plans)
+    notes = read_notes(store, (photo.id for photo in photos))
+    set_notes(store, (id for id in notes if notes[id].keywords), keywords=())
+    return done

@@ -53,9 +53,7 @@ def _convert_unknown(session: Session, reader: Reader, captures: list[Capture]) 
         for photo in (photo for photo in photos if photo.id in known):
             files, verdict = photo.capture.files, photo.verdict and replace(photo.verdict, photo=photo.id)
             plan = writer.apply(writer.plan(files, verdict, None, identity=known[photo.id]))
-            quota = {"quota": bool(verdict and format1.had_quota(verdict))}
-            lines.append(writer.lists.lines(photo.id, files, verdict, plan.stored_journal, (), quota))
+            lines.append(writer.lists.lines_after(plan, quota=bool(verdict and format1.had_quota(verdict))))
             done.append(outcome(photo, plan))
-        writer.unlisted.clear()
         writer.lists.write(lines, {})
     return done

@@ -102,7 +102,6 @@ def _write(
         current = {photo.id: Outcome(photo) for photo in batch if is_current(photo)}
         plans = _apply(store, writer, list(planned([photo for photo in batch if photo.id not in current])))
         done = current | {photo.id: outcome(photo, plan) for photo, plan in plans}
-        writer.unlisted.clear()
         editions = travel.editions(store).among(done)
         before = dict(editions)
         problems = writer.lists.write((lines(one.photo) for one in done.values()), editions)

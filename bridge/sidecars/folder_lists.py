@@ -70,6 +70,14 @@ class FolderLists:
         said = {name: value for name, value in row.items() if value}
         return Lines(id, {folder: encode({"photo": id, "files": held, **said}) for folder, held in names.items()})
 
+    def lines_after(self, plan: planning.Plan, **decisions: Any) -> Lines:
+        """For a photo of which nothing is known but the plan that was carried out."""
+        asked = plan.request
+        if not (asked.identity and asked.identity.id):
+            return Lines("", {})
+        files = (file.path for file in asked.files)
+        return self.lines(asked.identity.id, files, asked.verdict, plan.stored_journal, asked.keywords, decisions)
+
     def file_in(self, folder: str) -> FolderFile | None:
         """As it was when first asked for. None if it cannot be read, which writing it reports."""
         if folder not in self._opened:

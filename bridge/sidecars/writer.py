@@ -36,9 +36,9 @@ class Writer:
         self._finder = Finder(settings)
         self._embedder = Embedder()
         self._plans = PlanCache()
+        self._bin = files.Bin()
         self._swept: set[str] = set()
         self.lists = FolderLists(settings)
-        self.unlisted: dict[str, Plan] = {}  # by photo id: applied, and not yet in their folders' files
 
     def __enter__(self) -> "Writer":
         if self._settings.embed:
@@ -47,16 +47,7 @@ class Writer:
 
     def __exit__(self, *_: object) -> None:
         self._embedder.close()
-        self.list_applied()
-
-    def list_applied(self) -> None:
-        """Brings the folders' files in line with the plans that are still `unlisted`."""
-        plans, self.unlisted = self.unlisted, {}
-        lines = []
-        for id, plan in plans.items():
-            asked, paths = plan.request, (file.path for file in plan.request.files)
-            lines.append(self.lists.lines(id, paths, asked.verdict, plan.stored_journal, asked.keywords, {}))
-        self.lists.write(lines, {})
+        self._bin.empty()
 
     def expect(self, metadata: Mapping[str, Metadata]) -> None:
         """The stored metadata of the files to be planned next, by path. It then opens only those that have changed."""
@@ -120,8 +111,6 @@ class Writer:
         else:
             busy = Problem(Path(plan.request.files[0].path), "not written: another program keeps using its sidecar")
             plan = replace(plan, changes=[*done.values()], problems=[*plan.problems, busy])
-        if plan.request.identity and plan.request.identity.id:
-            self.unlisted[plan.request.identity.id] = plan
         return plan
 
     def sweep(self, folders: Iterable[str]) -> None:
@@ -153,7 +142,7 @@ class Writer:
             self._embedder.swap(change.file, stamps[change.file], change.after)
             stamps[change.file] = stamp(change.file)
             return
-        seen = files.swap(change.file, change.before, change.after, precious=not change.disposable)
+        seen = files.swap(change.file, change.before, change.after, not change.disposable, self._bin)
         if change.file not in stamps:
             return
         stamps[change.file] = seen

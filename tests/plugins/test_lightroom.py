@@ -10,7 +10,7 @@ from bridge.sidecars.ownership.journal import Identity
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
 from tests.support.editor_shoots import plan_files, write_plan, write_verdict
-from tests.support.sidecars import photo
+from tests.support.sidecars import applied, photo
 
 APPLY = "Apply Verdicts from Sidecars"
 
@@ -77,7 +77,7 @@ def test_a_selection_that_the_daemon_would_refuse_is_refused_at_once(lightroom):
 
 def test_keywords_arrive_without_a_verdict(lightroom, files):
     with Writer(SidecarSettings()) as writer:
-        writer.apply(writer.plan(files["a"], None, None, ["Topics|coast + mountain"], identity=Identity("a")))
+        applied(writer, writer.plan(files["a"], None, None, ["Topics|coast + mountain"], identity=Identity("a")))
     lightroom.menu(APPLY)
     row = lightroom.rows()["a.jpg"]
     assert (row.rating, row.fields.bucket, list(row.keywords)) == (None, None, ["Topics|coast + mountain"])

@@ -15,7 +15,20 @@ from bridge.sidecars.ownership.journal import state_of
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
 from bridge.sidecars.xmp.parsing import MAX_BYTES, MAX_NODES
-from tests.support.sidecars import IMPORTED, array, change, contents, cull, packet, photo, shown, undo, values, verdict
+from tests.support.sidecars import (
+    IMPORTED,
+    applied,
+    array,
+    change,
+    contents,
+    cull,
+    packet,
+    photo,
+    shown,
+    undo,
+    values,
+    verdict,
+)
 
 THEIRS = packet('xmp:Label="Blue"', array("dc:subject", "Größe"))
 ENTITY = '<!DOCTYPE x [<!ENTITY e "5">]>' + packet('xmp:Rating="&e;"')
@@ -226,7 +239,7 @@ def test_a_photo_is_opened_only_when_it_has_changed_and_never_when_damaged(tmp_p
     file = file.parent.rename(tmp_path / "wedding") / file.name
     assert shown(cull([file], stored_journal=stored_journal)) == Marks(4, "blue")
     with Writer(SidecarSettings()) as writer:
-        writer.apply(writer.plan_undo([file], stored_journal, damaged=True))
+        applied(writer, writer.plan_undo([file], stored_journal, damaged=True))
     assert not values(file.with_name("a.jpg.xmp"), "Rating") and not file.with_name("cullbridge.jsonl").exists()
 
 

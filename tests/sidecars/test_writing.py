@@ -9,6 +9,7 @@ from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
 from tests.support import needs
 from tests.support.sidecars import (
+    applied,
     array,
     block,
     contents,
@@ -195,7 +196,7 @@ def test_keywords_alone_leave_the_marks_as_they_are(raw, tmp_path):
 def test_any_text_stays_text(raw):
     reason = 'softer than <a href="x">&amp; 花嫁\x01\udcff'
     with Writer(SidecarSettings()) as writer:
-        writer.apply(writer.plan(raw.files, verdict(reasons=[reason + "\n"]), None, [reason]))
+        applied(writer, writer.plan(raw.files, verdict(reasons=[reason + "\n"]), None, [reason]))
         assert not writer.plan(raw.files, verdict(), None, [reason]).changes
     assert values(raw.darktable, "subject") == [reason[:-2] + "\ufffd\ufffd"]
     assert listed(raw.file.parent)["p"]["verdict"]["reasons"] == [reason + "\n"]
@@ -229,3 +230,12 @@ def test_a_plan_copied_from_a_like_photo_is_the_one_that_would_have_been_worked_
         assert plan == Writer(SidecarSettings()).plan_undo(*arguments)
         writer.apply(plan)
     assert not list(tmp_path.glob("*.xmp"))
+
+
+def test_no_displaced_sidecar_stays_behind_after_many_writes(tmp_path):
+    photos = [[photo(tmp_path / f"{number}.CR2")] for number in range(100)]
+    for tier in (Tier.KEEP, Tier.REJECT):
+        with Writer(SidecarSettings()) as writer:
+            for files in photos:
+                assert not writer.apply(writer.plan(files, verdict(tier), None)).problems
+    assert len(contents(tmp_path)) == 300 and values(tmp_path / "99.xmp", "Rating") == ["1"]

@@ -11,7 +11,7 @@ from bridge.sidecars.marks import COLOURS
 from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.writer import Writer
 from tests.support import needs
-from tests.support.sidecars import photo, stored, values, verdict
+from tests.support.sidecars import applied, photo, stored, values, verdict
 
 AWKWARD = """Ann & Bo's "day" $(touch x) 100%d 婚礼"""
 SCENES = ("2008_002470", "2008_001322", "2007_007763", "2008_004176", "2008_002079", "2009_004587")
@@ -40,7 +40,7 @@ def write_verdict(files, tier, stack, rank, settings=None, moments=(), **options
     said = verdict(tier, place + name, place + stack, rank, 4, ["eyes closed, second from left", "softer than <b>"])
     said = replace(said, spare=tier is Tier.UNLIKELY, moments=list(moments))
     with Writer(SidecarSettings(**settings or {})) as writer:
-        done = writer.apply(writer.plan(files, said, _JOURNALS.get(files[0]), **options))
+        done = applied(writer, writer.plan(files, said, _JOURNALS.get(files[0]), **options))
     assert not done.problems
     _JOURNALS[files[0]] = stored(done.stored_journal)
     return said

@@ -50,14 +50,21 @@ def stored(stored_journal):
     return json.loads(json.dumps(stored_journal))
 
 
+def applied(writer, plan):
+    """Writes the sidecars and the folder's file, as the pipeline does."""
+    done = writer.apply(plan)
+    writer.lists.write([writer.lists.lines_after(done)], {})
+    return done
+
+
 def cull(files, tier=Tier.KEEP, stored_journal=None, settings=None, **options):
     with Writer(SidecarSettings(**settings or {})) as writer:
-        return writer.apply(writer.plan(files, verdict(tier), stored(stored_journal), **options))
+        return applied(writer, writer.plan(files, verdict(tier), stored(stored_journal), **options))
 
 
 def undo(files, stored_journal=None):
     with Writer(SidecarSettings()) as writer:
-        return writer.apply(writer.plan_undo(files, stored(stored_journal)))
+        return applied(writer, writer.plan_undo(files, stored(stored_journal)))
 
 
 def state(files, stored_journal=None):

@@ -10,7 +10,9 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from bridge.errors import PhotoError
@@ -22,6 +24,7 @@ TEMPORARY = ".cullbridge-tmp"
 SAVE_SECONDS = 0.25  # the longest that an editor's save is expected to leave a file incomplete, or locked
 _IN_USE = (5, 32)  # Windows' answers to renaming a file that another program has open
 _ATTEMPTS_IN_USE = 40
+_DELETERS, _DELETED_AT_ONCE = 6, 25
 
 if sys.platform == "win32":
     _PLAIN = os.O_BINARY
@@ -79,9 +82,34 @@ def replace_when_free(new: str, path: str) -> None:
     _when_free(lambda: os.replace(new, path))
 
 
-def _discard(path: str) -> None:
-    with suppress(OSError):
-        _when_free(lambda: os.unlink(path))
+def _discard(*paths: str) -> None:
+    for path in paths:
+        with suppress(OSError):
+            _when_free(partial(os.unlink, path))
+
+
+class Bin:
+    """Deletes the files that writes have displaced. Each may wait for the disk, so threads do it meanwhile."""
+
+    def __init__(self) -> None:
+        self._paths: list[str] = []
+        self._threads = ThreadPoolExecutor(_DELETERS)
+        self._busy: list[Future[None]] = []
+
+    def add(self, path: str) -> None:
+        self._paths.append(path)
+        if len(self._paths) == _DELETED_AT_ONCE:
+            if len(self._busy) == _DELETERS:  # or they might fill the disk
+                self._busy.pop(0).result()
+            self._busy.append(self._threads.submit(_discard, *self._paths))
+            self._paths = []
+
+    def empty(self) -> bool:
+        """Whether it held anything."""
+        paths, busy, self._paths, self._busy = self._paths, self._busy, [], []
+        _discard(*paths)
+        wait(busy)
+        return bool(paths or busy)
 
 
 @contextmanager
@@ -113,7 +141,7 @@ def inherit(original: str, successor: str) -> None:
         os.utime(successor)
 
 
-def swap(path: str, before: bytes | None, after: bytes | None, precious: bool = True) -> Stamp:
+def swap(path: str, before: bytes | None, after: bytes | None, precious: bool, spent: Bin) -> Stamp:
     """Atomically creates, replaces or removes the file, provided that it still holds `before`.
 
     Unless it is `precious`, a power cut may leave it empty. Gives its stamp, unless it has been saved again already.
@@ -123,7 +151,7 @@ def swap(path: str, before: bytes | None, after: bytes | None, precious: bool = 
         if after is None:
             writable(path)
             _remove(path, before, spare)
-            _discard(spare)
+            spent.add(spare)
             return None
         if before is None:
             written = _write(spare, after, precious)
@@ -133,13 +161,14 @@ def swap(path: str, before: bytes | None, after: bytes | None, precious: bool = 
                 spare = _unused(real)
             written = _write(spare, after, precious, like=real)
             _replace(real, before, after, spare, precious)
-            _discard(spare)
+            spent.add(spare)
     except BaseException as error:
         _discard(spare)
         if getattr(error, "winerror", None) in _IN_USE:
             time.sleep(SAVE_SECONDS)
             raise Overtaken from error
-        if isinstance(error, FileExistsError | FileNotFoundError):
+        has_room_now = getattr(error, "errno", None) == errno.ENOSPC and spent.empty()
+        if has_room_now or isinstance(error, FileExistsError | FileNotFoundError):
             raise Overtaken from error
         raise
     # Some file systems settle the time only when the file is closed.
