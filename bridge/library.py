@@ -16,6 +16,7 @@ from bridge.pipeline.changes.marks import mark
 from bridge.pipeline.changes.restack import choose_leader, clear_leaders, merge_stacks, split_stack
 from bridge.pipeline.cull import cull, rejudge, set_quota
 from bridge.pipeline.options import CullOptions, Keep
+from bridge.pipeline.reports.archive import analysed, preview
 from bridge.pipeline.reports.lookup import explain, follow, with_namesakes
 from bridge.pipeline.reports.overview import coverage
 from bridge.pipeline.reports.rows import photo_row, result_row
@@ -43,7 +44,8 @@ __all__ = [  # noqa: RUF022
     "mark", "choose_leader", "clear_leaders", "split_stack", "merge_stacks",
     "set_quota", "merge_shoots", "split_shoot", "rename_shoot", "fix_clock", "unfix_clock",
     # Asking, which writes no sidecar
-    "explain", "follow", "analyse", "saved_thumbnail", "coverage", "notices", "photo_row", "result_row",
+    "explain", "follow", "preview", "analysed", "analyse", "saved_thumbnail", "coverage", "notices",
+    "photo_row", "result_row",
 ]  # fmt: skip
 
 

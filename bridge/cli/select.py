@@ -14,7 +14,7 @@ from bridge.cli.options import AsJson, Workers
 from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
 from bridge.cli.report import print_failures
-from bridge.library import CullOptions, Failure, Session, cull, photo_row, resolved
+from bridge.library import Failure, Session, photo_row, preview, resolved
 from bridge.store.photos import Photo
 from bridge.transfer.export import export
 from bridge.words import counted
@@ -50,7 +50,7 @@ def run(
 
 def _choose(session: Session, roots: list[Path], count: int) -> tuple[dict[Candidate, Photo], int, list[Failure]]:
     """Also gives the number of photos. Only those that still have a chance stay in memory whole."""
-    results, seen, failures = cull(session, roots, CullOptions(dry_run=True)), 0, []
+    results, seen, failures = preview(session, roots), 0, []
     usable: list[Candidate] = []
     hopeful: dict[Candidate, Photo] = {}
     while batch := list(islice(results, _BATCH)):

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
@@ -43,13 +43,17 @@ def gather(session: Session, files: Sequence[PhotoFile]) -> tuple[list[Capture],
     return identify(session.store, records), failures
 
 
-def read_records(session: Session, files: Sequence[PhotoFile]) -> tuple[dict[Path, Metadata], list[Failure]]:
-    records: dict[Path, Metadata] = {}
+def unchanged(store: Store, files: Sequence[PhotoFile]) -> Iterator[tuple[PhotoFile, KnownFile]]:
+    """Those that are as they were when read, with what was read."""
     for start in range(0, len(files), BATCH):
         batch = {str(file.path): file for file in files[start : start + BATCH]}
-        alike = [known for known in session.store.files.at(batch) if known.state == file_state(batch[known.path])]
-        doubted = session.store.files.mistakable(alike)
-        records.update((batch[known.path].path, known.record) for known in alike if known.path not in doubted)
+        alike = [known for known in store.files.at(batch) if known.state == file_state(batch[known.path])]
+        doubted = store.files.mistakable(alike)
+        yield from ((batch[known.path], known) for known in alike if known.path not in doubted)
+
+
+def read_records(session: Session, files: Sequence[PhotoFile]) -> tuple[dict[Path, Metadata], list[Failure]]:
+    records = {file.path: known.record for file, known in unchanged(session.store, files)}
     unread = [file for file in files if file.path not in records]
     if moved := _moved(session.store, unread):
         _read_anew(session, [folder[0][0] for folder in moved], records)

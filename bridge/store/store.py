@@ -101,8 +101,6 @@ class Store:
             self.repairs += 1
         log.warning("The database was damaged and has been rebuilt. The old one is %s", damaged)
 
-    check = repair
-
     def _open(self) -> None:
         if self.database.run("SELECT 1 FROM documents LIMIT 1").fetchone() is None:
             restore(self.database)  # the database may have been deleted or emptied

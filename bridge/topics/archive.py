@@ -12,7 +12,7 @@ import numpy as np
 from bridge.errors import CullbridgeError
 from bridge.inference import weights
 from bridge.inference.manifest import manifest
-from bridge.library import Failure, Session, Stage
+from bridge.library import Failure, Session, Stage, analysed
 from bridge.pipeline.analyse import Analyser
 from bridge.store.photos import Capture
 from bridge.store.store import Store
@@ -86,7 +86,7 @@ def read_archive(
     bodies, cameras, taken = dict[str, int](), [], []
     with tempfile.TemporaryDirectory(prefix="cullbridge-") as folder:
         scenes = Spool(Path(folder, "scenes"))
-        for part, unread in Analyser(session).parts(roots):
+        for part, unread in analysed(session, roots):
             if labeller:
                 part, unlabelled = (analyser := Analyser(session, [labeller])).analyse(part)
                 unread += unlabelled

@@ -9,8 +9,7 @@ import numpy as np
 
 from bridge.errors import CullbridgeError
 from bridge.inference import siglip
-from bridge.library import CullOptions, Failure, Session
-from bridge.pipeline.analyse import Analyser
+from bridge.library import CullOptions, Failure, Session, analysed
 from bridge.pipeline.cull import cull_shoots
 from bridge.pipeline.reports.lookup import scene_features
 from bridge.pipeline.shoots.membership import named_shoots
@@ -83,7 +82,7 @@ def find(session: Session, roots: Sequence[Path], text: str, count: int) -> tupl
     """The `count` closest photos, culled or not. It analyses what the store lacks, and writes nothing but caches."""
     checked_text(text)
     index, captures, failures = Index(), dict[str, Capture](), []
-    for part, unread in Analyser(session).parts(roots):
+    for part, unread in analysed(session, roots):
         index.add([capture.id for capture in part], scene_vectors(session, part))
         captures |= {capture.id: capture for capture in part}
         failures += unread

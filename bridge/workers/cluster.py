@@ -39,7 +39,7 @@ class Cluster(Executor):
         self._threads = ThreadPoolExecutor(TASKS_A_THREAD * self.workers, "cluster")
 
     def submit(self, function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Future[Any]:
-        return self._threads.submit(self._call, _Task(function, args, keywords))
+        return self._threads.submit(self._call, _RemoteCall(function, args, keywords))
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """The cluster itself goes on running."""
@@ -48,7 +48,7 @@ class Cluster(Executor):
         self._threads.shutdown()
         self._client.close()
 
-    def _call(self, task: "_Task") -> Any:
+    def _call(self, task: "_RemoteCall") -> Any:
         from distributed import KilledWorker
 
         task.note_size()
@@ -89,7 +89,7 @@ class _Unseen(CullbridgeError):
     pass
 
 
-class _Task:
+class _RemoteCall:
     """An object, so that Dask does not look through the arguments for names of its own tasks."""
 
     def __init__(self, function: Callable[..., Any], args: tuple[Any, ...], keywords: dict[str, Any]) -> None:

@@ -11,9 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bridge.culling.grouping.chapters import ChapterSettings
-from bridge.library import Keep
+from bridge.library import Keep, analysed, follow
 from bridge.photos.metadata.record import Metadata
 from bridge.photos.scan import present
+from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.scan import file_state, gather
 from bridge.pipeline.shoots import batches
 from bridge.pipeline.shoots.membership import into_shoots
@@ -94,3 +95,34 @@ def test_only_the_photos_that_left_are_gone(session, weddings, monkeypatch):
     culled(session, weddings)
     entries = session.store.photos.since(0, 100)
     assert {Path(entry.capture.path).stem for entry in entries if entry.gone} == {"coffee0", "coffee1"}
+
+
+def test_reading_a_culled_library_gives_what_a_scan_would_whatever_has_changed(session, weddings, monkeypatch):
+    def whole(parts):
+        parts = list(parts)
+        return [one for captures, _ in parts for one in captures], [one for _, failures in parts for one in failures]
+
+    def is_scanned(*roots):
+        with patch.object(Analyser, "parts", autospec=True, side_effect=Analyser.parts) as scan:
+            found = whole(analysed(session, roots))
+        assert found == whole(Analyser(session).parts(roots))
+        return scan.called
+
+    monkeypatch.setattr(batches, "FILES_A_PART", 2)
+    one, other, spare = (weddings / "coffee" / f"coffee{number}.jpg" for number in range(3))
+    assert is_scanned(weddings)
+    culled(session, weddings)
+    assert not is_scanned(weddings) and not is_scanned(weddings / "coffee")
+    spare.write_bytes(b"no photo")
+    assert not is_scanned(weddings)
+
+    def swap_names():
+        for old, new in ((one, spare), (other, one), (spare, other)):
+            old.replace(new)
+        follow(session, [one, other])
+
+    for change in (swap_names, lambda: shutil.copy(one, spare), lambda: frame(spare, shift=9), other.unlink):
+        change()
+        assert is_scanned(weddings)
+        culled(session, weddings)
+        assert not is_scanned(weddings)

@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 from bridge import library
@@ -27,3 +28,9 @@ def test_benchmarks_go_through_the_library_and_share_only_the_tests_support():
     for folder, banned in (("benchmarks", r"bridge\.pipeline|tests(?!\.support)"), ("tests", "benchmarks")):
         for path in (ROOT / folder).rglob("*.py"):
             assert not re.search(rf"^ *(from|import) ({banned})", path.read_text("utf-8"), re.MULTILINE), path
+
+
+def test_no_two_classes_have_one_name():
+    sources = (path.read_text("utf-8") for path in (ROOT / "bridge").rglob("*.py"))
+    names = Counter(name for source in sources for name in re.findall(r"^class (\w+)", source, re.MULTILINE))
+    assert [name for name, count in names.items() if count > 1] == []

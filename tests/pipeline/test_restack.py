@@ -1,6 +1,7 @@
 import pytest
 
 from bridge.errors import CullbridgeError
+from bridge.library import Marks, mark, undo
 from bridge.pipeline.changes import restack
 from bridge.pipeline.changes.arrivals import add_files
 from tests.support.shoots import culled, frame, shoot, snapshot
@@ -52,3 +53,10 @@ def test_each_change_can_be_taken_back(session, folder):
 def test_an_unknown_photo_is_refused(session):
     with pytest.raises(CullbridgeError):
         restack.merge_stacks(session, ["nothing"])
+
+
+def test_a_photo_can_be_marked_after_its_cull_was_undone(session, folder):
+    culled(session, folder)
+    photo = list(undo(session, [folder]))[-1].photo
+    (marked,) = mark(session, [photo], Marks(stars=5))
+    assert marked.photo.own_marks.stars == 5 and len(list(folder.glob("*.xmp"))) == 1

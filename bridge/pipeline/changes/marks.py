@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from bridge.culling.verdict import Tier
 from bridge.pipeline.changes.edit import Edit
 from bridge.pipeline.session import Session
 from bridge.pipeline.write import Outcome, write_sidecars
@@ -22,15 +21,15 @@ def mark(session: Session, photos: Sequence[Photo], marks: Marks | Choice | None
     settings = session.settings.sidecars
 
     @cache
-    def asked(tier: Tier, spare: bool, own: Marks) -> dict[str, object]:
+    def asked(ours: Marks, own: Marks) -> dict[str, object]:
         if callable(marks):
-            return {"decided": marks(own.over(settings.marks(tier, spare)), own, settings)}
+            return {"decided": marks(own.over(ours), own, settings)}
         return {"withdraw": True} if marks is None else {"decided": marks}
 
     # Read the sidecars first: an editor may have changed them a moment ago, and undo must return to that.
     photos = _looked_at(session, photos)
     had = {photo.id: photo_state(photo) for photo in photos}
-    told = {one.id: asked(one.verdict.tier, one.verdict.spare, had[one.id].marks) for one in photos if one.verdict}
+    told = {one.id: asked(settings.marks(one.verdict) if one.verdict else Marks(), had[one.id].marks) for one in photos}
     outcomes = write_sidecars(session, photos, told=told)
     before = {photo.id: choices_in(photo.stored_journal) for photo in photos}
     # The page must not show a decision that no sidecar holds.
@@ -42,7 +41,7 @@ def mark(session: Session, photos: Sequence[Photo], marks: Marks | Choice | None
     def undo(session: Session) -> list[Outcome]:
         now = _looked_at(session, list(session.store.photos.get(after).values()))
         # What they have changed in an editor since is newer than the decision, and stays.
-        standing = [photo for photo in now if photo.verdict and photo.own_marks == after[photo.id]]
+        standing = [photo for photo in now if photo.own_marks == after[photo.id]]
         return write_sidecars(session, standing, told={photo.id: {"restore": before[photo.id]} for photo in standing})
 
     return Edit(outcomes, undo)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, groupby
 from pathlib import Path
 
 from bridge.culling.shot import Shot
@@ -16,7 +15,7 @@ from bridge.pipeline.judging.stacks import Judging
 from bridge.pipeline.options import CullOptions
 from bridge.pipeline.scan import identify, read_records
 from bridge.pipeline.session import Session
-from bridge.pipeline.shoots.batches import FILES_A_PART
+from bridge.pipeline.shoots.batches import packed
 from bridge.pipeline.shoots.membership import named_shoots
 from bridge.store.photos import Capture, Photo
 
@@ -63,9 +62,8 @@ def _prepared(session: Session, captures: Sequence[Capture], only: set[str] | No
     """Their shoots, a few at a time."""
     shoots = named_shoots(session, captures).items()
     scopes = [Scope(id, shoot, CullOptions(), as_stacked=bool(only)) for id, shoot in shoots]
-    sizes = accumulate(len(scope.captures) for scope in scopes)
-    for _, batch in groupby(zip(scopes, sizes, strict=True), lambda pair: pair[1] // FILES_A_PART):
-        yield from prepare(session, [scope for scope, _ in batch], only)[0]
+    for part in packed(scopes, lambda scope: len(scope.captures)):
+        yield from prepare(session, part, only)[0]
 
 
 def explain(session: Session, path: Path) -> tuple[Photo, list[Photo], bool]:

@@ -3,11 +3,12 @@
 import math
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from typing import TypeVar
 
 from bridge.culling.grouping.clocks import given_offset
 from bridge.culling.grouping.shoots import SHOOT_GAP
@@ -18,6 +19,8 @@ from bridge.pipeline.scan import identify, read_records
 from bridge.pipeline.session import Session, Stage
 from bridge.store import clock_fixes
 from bridge.store.shoot_edits import PINS
+
+Shoot = TypeVar("Shoot")
 
 FILES_A_PART = 5000  # a larger shoot is still one part
 _FILES_A_READ = 2000
@@ -55,8 +58,21 @@ def split(session: Session, files: Iterable[PhotoFile], whole: bool = False) -> 
             return
         _date(session, listing, count)
         query = "SELECT path, size, mtime_ns FROM dated WHERE taken BETWEEN ? AND ? ORDER BY path"
-        for span in _packed(_shoots(listing)):
-            yield list(map(_found, listing.execute(query, span)))
+        for spans in packed(_shoots(listing), lambda span: span[2]):
+            yield list(map(_found, listing.execute(query, (spans[0][0], spans[-1][1]))))
+
+
+def packed(shoots: Iterable[Shoot], size: Callable[[Shoot], int]) -> Iterator[list[Shoot]]:
+    """Small shoots share a part, or the workers would run dry after each."""
+    part, total = list[Shoot](), 0
+    for shoot in shoots:
+        if part and total + size(shoot) > FILES_A_PART:
+            yield part
+            part, total = [], 0
+        part.append(shoot)
+        total += size(shoot)
+    if part:
+        yield part
 
 
 def _date(session: Session, listing: sqlite3.Connection, count: int) -> None:
@@ -105,17 +121,6 @@ def _shoots(listing: sqlite3.Connection) -> list[tuple[float, float, int]]:
         shoots.append((first, taken, files + 1))
         reach = max(reach, taken + SHOOT_GAP, tied_until.get(taken, taken))
     return shoots
-
-
-def _packed(shoots: list[tuple[float, float, int]]) -> Iterator[tuple[float, float]]:
-    """Small shoots share a part, or the workers would run dry after each."""
-    (start, end, total), *others = shoots
-    for first, last, files in others:
-        if total + files > FILES_A_PART:
-            yield start, end
-            start, total = first, 0
-        end, total = last, total + files
-    yield start, end
 
 
 def _found(row: tuple[bytes, int, int]) -> PhotoFile:
