@@ -52,10 +52,9 @@ class Listing:
     """The names in one folder, read once."""
 
     def __init__(self, folder: str) -> None:
-        self.names = os.listdir(folder or os.curdir)
         self._sidecars: dict[str, list[str]] = defaultdict(list)
         self._others: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for name in self.names:
+        for name in os.listdir(folder or os.curdir):
             stem, _, ending = name.rpartition(".")
             if ending.lower() == "xmp":
                 self._sidecars[_fold(stem)].append(name)

@@ -118,7 +118,7 @@ class Writer:
         for folder in {os.path.join(folder, "") for folder in folders} - self._swept:
             self._swept.add(folder)
             with suppress(OSError):
-                files.sweep(folder, self._finder.listing(folder).names)
+                files.sweep(folder, os.listdir(folder or os.curdir))
 
     def _planned(self, request: Request, stored: Stored) -> Plan:
         return self._plans.again(request, stored, lambda: self._plan(request, stored))
