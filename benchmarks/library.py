@@ -4,7 +4,12 @@ Each frame is a tiny RAW+JPEG pair of its own, from one of two cameras, at the p
 features are a real frame's, so all that follows analysis meets real numbers, stacks and faces.
 """
 
+import argparse
 import io
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,15 +17,32 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from bridge import library
+from bridge.folders import weights_folder
 from bridge.photos.metadata.read import read_record
 from bridge.settings import Settings
 from bridge.submodels import registry
 from models.training.sets import photo_set
 from tests.support.photo_files import raf
 
+FRAMES = 4000
 WEEK = 7 * 86_400
 FIRST_DAY = 1_750_000_000
 LONGEST_PAUSE = 60
+
+
+def add_keep_in(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--keep-in", type=Path, metavar="DIR", help="keep the libraries here, for the next run")
+
+
+@contextmanager
+def wedding_library(count: int, keep_in: Path | None) -> Iterator[Path]:
+    """A folder of this many weddings. The home beside it becomes the present one."""
+    with tempfile.TemporaryDirectory() as spare:
+        work = Path(keep_in or spare, str(count)).resolve()
+        os.environ.update(CULLBRIDGE_MODELS=str(weights_folder()), CULLBRIDGE_HOME=str(work / "home"))
+        folder = next(work.glob("library*"), work / "library")  # a benchmark may have renamed it
+        weddings(folder, count, FRAMES, faces=True)
+        yield folder
 
 
 def weddings(folder: Path, count: int, frames: int, first: int = 0, faces: bool = False) -> list[Path]:

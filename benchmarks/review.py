@@ -1,12 +1,12 @@
 """Every action and route of the review page, on a wedding of 4,000, in Chromium without a GPU. Use an idle machine.
 
-python -m benchmarks.review [WEDDINGS]     (in the library; 1 by default)
+python -m benchmarks.review [WEDDINGS] [--keep-in DIR]     (1 by default; DIR may be shared with `scale`)
 """
 
+import argparse
 import os
 import shutil
 import statistics
-import sys
 import tempfile
 import time
 from contextlib import contextmanager
@@ -14,14 +14,12 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.library import weddings
-from bridge.folders import weights_folder
+from benchmarks.library import add_keep_in, wedding_library
 from models.training.sets import photo_set, pictures
 from tests.support import derived_shoots
 from tests.support.browser import chromium, opened
 from tests.support.daemon import Daemon, serve
 
-PHOTOS = 4000
 FRAMES = 25
 PACE = 600  # milliseconds a frame: a brisk review
 
@@ -131,6 +129,20 @@ def new_thumbnails(daemon: Daemon, folder: Path) -> None:
                 run(page, f"await until(() => {_GRID})")
                 act(daemon, page, [(title, "", "all('.grid')[0].scrollTop = 1e6; await frame()", _GRID)])
             shutil.rmtree(Path(os.environ["CULLBRIDGE_HOME"], "analysed"), ignore_errors=True)
+    daemon.post("folders/remove", path=folder)
+
+
+@contextmanager
+def restoring(rows: list[dict], spare: Path):
+    """Put their own files back afterwards, so that the library can be used again."""
+    kept = {file: spare / f"{row['id']} {Path(file).name}" for row in rows for file in row["files"]}
+    for file, link in kept.items():
+        os.link(file, link)
+    try:
+        yield
+    finally:
+        for file, link in kept.items():
+            link.replace(file)
 
 
 def put_pictures(rows: list[dict], photos: list[Path]) -> None:
@@ -142,7 +154,7 @@ def put_pictures(rows: list[dict], photos: list[Path]) -> None:
 
 
 def routes(daemon: Daemon, shoot: str, rows: list[dict]) -> None:
-    row = next(row for row in rows[PHOTOS // 2 :] if row["faces"])
+    row = next(row for row in rows[len(rows) // 2 :] if row["faces"])
     names = {shoot: "ID", row["id"]: "ID", row["stack"]: "ID", str(cursor := daemon.get("status")["cursor"]): "N"}
     for route in (
         *("status", "folders", "shoots", f"shoots/{shoot}/tiles", f"shoots/{shoot}/tiles?since={cursor}"),
@@ -175,15 +187,19 @@ def megabytes(daemon: Daemon) -> None:
     print(f"memory: tab {tab / 1e6:.0f} MB, daemon {server / 1e6:.0f} MB")
 
 
-def measure(daemon: Daemon, small: list[Path], large: list[Path]) -> None:
+def edits(daemon: Daemon) -> None:
+    """Before the files are swapped, since a mark is not written beside another photo's file."""
+    with chromium() as browser, opened(browser, daemon.page) as page:
+        run(page, f"await until(() => {_GRID})")
+        act(daemon, page, EDITS)
+    daemon.settle()
+
+
+def views(daemon: Daemon, real: list[Path], spare: Path) -> None:
+    small, large = derived_shoots.copied(real, spare / "9 MP"), derived_shoots.camera_sized(real[:8], spare / "24 MP")
     shoot = daemon.get("shoots")["shoots"][0]["id"]
     rows = daemon.get("photos", shoot=shoot)["photos"]
-    with chromium() as browser:
-        # Before the files are swapped, since a mark is not written beside another photo's file.
-        with opened(browser, daemon.page) as page:
-            run(page, f"await until(() => {_GRID})")
-            act(daemon, page, EDITS)
-        daemon.settle()
+    with restoring(rows, spare), chromium() as browser:
         put_pictures(rows, large)
         routes(daemon, shoot, rows)
         for visit in ("first", "second"):
@@ -207,20 +223,27 @@ def measure(daemon: Daemon, small: list[Path], large: list[Path]) -> None:
 
 
 @contextmanager
-def culled_library():
-    """A folder with `library` in it, of as many weddings as the command line asks for, and a home of its own."""
-    with tempfile.TemporaryDirectory() as name:
-        work = Path(name).resolve()
-        os.environ.update(CULLBRIDGE_MODELS=str(weights_folder()), CULLBRIDGE_HOME=str(work / "home"))
-        weddings(work / "library", int(sys.argv[1]) if sys.argv[1:] else 1, PHOTOS)
+def culled_library(count: int, keep_in: Path | None = None):
+    with wedding_library(count, keep_in) as folder:
         with serve() as daemon:  # not the one that is measured, whose memory is to be the page's doing
-            daemon.cull(work / "library")
-        yield work
+            daemon.cull(folder)
+        yield folder
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("weddings", type=int, nargs="?", default=1)
+    add_keep_in(parser)
+    asked, real = parser.parse_args(), photo_set("engagement")
+    with (
+        culled_library(asked.weddings, asked.keep_in) as library,
+        tempfile.TemporaryDirectory(dir=library.parent) as spare,
+        serve() as daemon,
+    ):
+        edits(daemon)
+        views(daemon, pictures(real), Path(spare))
+        new_thumbnails(daemon, shutil.copytree(real, Path(spare, "real")))
 
 
 if __name__ == "__main__":
-    real = pictures(photo_set("engagement"))
-    with culled_library() as work, serve() as daemon:
-        small = derived_shoots.copied(real, work / "9 MP")
-        measure(daemon, small, derived_shoots.camera_sized(real[:8], work / "24 MP"))
-        new_thumbnails(daemon, shutil.copytree(photo_set("engagement"), work / "real"))
+    main()

@@ -16,22 +16,16 @@ from typing import Any
 
 import psutil
 
-from benchmarks.library import weddings
-from bridge.folders import weights_folder
+from benchmarks.library import FRAMES, add_keep_in, wedding_library, weddings
 from tests.support.daemon import Daemon, serve, until, waiting_calls
 from tests.support.shoots import command
-
-FRAMES = 4000
 
 
 class Library:
     """A folder of weddings with a home of its own, and what has been timed in it."""
 
-    def __init__(self, work: Path, count: int) -> None:
-        os.environ["CULLBRIDGE_HOME"] = str(work / "home")
-        self.work, self.times = work, dict[str, str]()
-        self.folder = next(work.glob("library*"), work / "library")
-        weddings(self.folder, count, FRAMES, faces=True)
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.work, self.times = folder, folder.parent, dict[str, str]()
 
     def raws(self) -> list[Path]:
         """Of the first wedding."""
@@ -259,12 +253,11 @@ def main() -> None:
         default=list(parts),
         help="run `first` before them, also after `undo` or an update",
     )
-    parser.add_argument("--keep-in", type=Path, metavar="DIR", help="keep the libraries here, for the next run")
+    add_keep_in(parser)
     asked, columns = parser.parse_args(), {}
-    os.environ["CULLBRIDGE_MODELS"] = str(weights_folder())
-    with tempfile.TemporaryDirectory() as work:
-        for count in asked.weddings:
-            library = Library(Path(asked.keep_in or work, str(count)).resolve(), count)
+    for count in asked.weddings:
+        with wedding_library(count, asked.keep_in) as folder:
+            library = Library(folder)
             for name in asked.only:
                 parts[name](library)
             columns[f"{count * FRAMES:,} photos"] = library.times

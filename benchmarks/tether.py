@@ -4,6 +4,7 @@ python -m benchmarks.tether [WEDDINGS]     (of 4,000 photos, in the tethered fol
 """
 
 import statistics
+import sys
 import time
 from pathlib import Path
 
@@ -82,5 +83,5 @@ def measure(work: Path, real: list[Path]) -> None:
 
 
 if __name__ == "__main__":
-    with culled_library() as work:
-        measure(work, unseen(work / "frames"))
+    with culled_library(int(sys.argv[1]) if sys.argv[1:] else 1) as library:
+        measure(library.parent, unseen(library.parent / "frames"))

@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any, TypeVar
 
+from bridge.errors import CullbridgeError
+from bridge.pipeline.judging.digest import culling_digest
 from bridge.pipeline.session import Session, Stage
+from bridge.workers.measure import OTHER_VERSION
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -50,7 +53,7 @@ def for_each_stack(
     waiting, done = deque(stacks[at : at + STACKS_A_TASK] for at in range(0, len(stacks), STACKS_A_TASK)), 0
 
     def start(task: Sequence[Task]) -> Future[list[Result]]:
-        return session.executor.submit(_call_each, function, list(map(arguments, task)))
+        return session.executor.submit(_call_each, culling_digest(), function, list(map(arguments, task)))
 
     def report() -> None:
         session.progress(stage, done, len(stacks))
@@ -60,5 +63,7 @@ def for_each_stack(
         done += len(task)
 
 
-def _call_each(function: Callable[..., Result], calls: Sequence[Sequence[Any]]) -> list[Result]:
+def _call_each(digest: str, function: Callable[..., Result], calls: Sequence[Sequence[Any]]) -> list[Result]:
+    if digest != culling_digest():  # or its verdicts would be cached as ours
+        raise CullbridgeError(OTHER_VERSION)
     return [function(*arguments) for arguments in calls]

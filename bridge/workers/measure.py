@@ -17,6 +17,8 @@ from bridge.workers.views import Views
 
 cv2.setNumThreads(0)
 
+OTHER_VERSION = "a worker runs another version of Cullbridge; install the same one and restart it"
+
 
 class Measured(NamedTuple):
     features: dict[str, bytes]  # ready to store
@@ -39,7 +41,7 @@ def _submodels(order: WorkOrder) -> list[Submodel]:
     stamps = dict(order.stamps)
     submodels = registry.chosen(stamps, order.off, order.faces)
     if registry.stamps(submodels) != stamps:
-        raise CullbridgeError("a worker runs another version of Cullbridge; install the same one and restart it")
+        raise CullbridgeError(OTHER_VERSION)
     runtime.use(order.provider)
     weights.ensure(name for submodel in submodels for name in submodel.weights)
     return submodels

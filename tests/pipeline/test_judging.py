@@ -2,7 +2,10 @@
 
 from collections import Counter
 
+import pytest
+
 from bridge import library
+from bridge.errors import CullbridgeError
 from tests.support.shoots import culled, frame, shoot
 
 
@@ -16,6 +19,10 @@ def test_workers_give_the_verdicts_that_one_process_gives(session, tmp_path, mon
         monkeypatch.setattr(f"bridge.culling.{step}", None)  # in this process only
     with library.open_session(workers=2) as shared:
         assert culled(shared, folder, dry_run=True) == alone
+        session.store.database.run("DELETE FROM drafts")
+        monkeypatch.setattr("bridge.pipeline.tasks.culling_digest", lambda: "newer")
+        with pytest.raises(CullbridgeError, match="another version"):
+            culled(shared, folder, dry_run=True)
 
 
 def test_a_split_and_a_merge_neither_stack_nor_judge_again(session, tmp_path, monkeypatch):

@@ -4,13 +4,12 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 from pydantic import TypeAdapter
 from safetensors.numpy import load
 
-from bridge.code_digest import code_digest, data_digest
 from bridge.culling import closer_look
 from bridge.culling.choosing import gallery, judge
 from bridge.culling.grouping import chapters, stacks
@@ -21,6 +20,7 @@ from bridge.culling.verdict import Verdict
 from bridge.features import Features
 from bridge.pipeline.analyse import Analyser, bare_shot, look_closer, with_features
 from bridge.pipeline.judging import identities
+from bridge.pipeline.judging.digest import culling_digest
 from bridge.pipeline.session import Failure, Session, Stage
 from bridge.pipeline.tasks import for_each_stack
 from bridge.stable_ids import fingerprint, lasting_ids
@@ -30,13 +30,6 @@ from bridge.store.photos import Capture, Photo
 from bridge.store.profiles import PROFILE, load_profile
 
 _VERDICTS = TypeAdapter(list[Verdict])
-
-
-@cache
-def culling_digest() -> str:
-    """It changes with the code, the rules and the weights that decide a verdict."""
-    modules = (module.__name__ for module in (closer_look, gallery, judge, chapters, stacks))
-    return code_digest(*modules) + data_digest("*.json", "ensemble*", "moments*")
 
 
 @dataclass

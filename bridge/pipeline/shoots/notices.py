@@ -13,7 +13,7 @@ from bridge.culling.grouping.clocks import clock_offsets, given_offset, same_mom
 from bridge.culling.rules import RULES
 from bridge.culling.shot import Shot
 from bridge.pipeline.analyse import Analyser, bare_shot
-from bridge.pipeline.judging.stacks import culling_digest
+from bridge.pipeline.judging.digest import culling_digest
 from bridge.pipeline.session import Session
 from bridge.stable_ids import fingerprint
 from bridge.store.photos import Capture, Photo
