@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 
 from bridge.culling.verdict import Tier
+from bridge.editors.install import install
 from bridge.sidecars.marks import Marks
 from tests.support.daemon import serve, until
+from tests.support.darktable import opened
 from tests.support.editor_shoots import plan_files, saved, series, write_plan, write_verdict
 from tests.support.sidecars import change, packet, photo, state, values
 
@@ -95,6 +97,22 @@ def test_going_back_to_an_old_verdict_in_darktable_is_a_choice_with_no_daemon(pl
     assert values(folder / "a.jpg.xmp", "Rating") == ["4"]
     plugged.press("apply sidecars", folder)
     assert plugged.look(folder, "stars") == {"a.jpg": 4}
+
+
+def test_our_marks_and_groups_are_still_ours_after_they_correct_the_cameras_clock(folder, tmp_path):
+    files, place = plan_files(folder), tmp_path / "darktable"
+    write_plan(files)
+    install("darktable", place / "config")
+    with opened(place) as editor:
+        editor.add(files["a"][0], files["d"][0])
+        until(lambda: editor.look(folder, "leader")["a.jpg"] == "d.jpg")
+        for stem in "ad":
+            editor.change(files[stem][0], 'image.exif_datetime_taken = "2024:06:01 13:00:00"')
+        editor.rounds()
+    write_verdict(files["a"], Tier.KEEP, "one", 3)
+    with opened(place) as editor:
+        editor.run('require("cb_panel").actions:apply(require("cb_darktable").within(...))', folder)
+        assert editor.look(folder, "stars", "leader")["a.jpg"] == (4, "a.jpg")
 
 
 def test_a_collapsed_groups_rating_goes_only_to_the_photo_on_show(plugged, folder, monkeypatch):

@@ -3,6 +3,8 @@
 local config = require "cb_config"
 local files = require "cb_files"
 local json = require "cb_json"
+local mailbox = require "cb_mailbox"
+local xmp = require "cb_xmp"
 
 local memory = { moment_changes = 0 }
 
@@ -10,7 +12,7 @@ local PATH = config.private .. "/memory-1.tsv"
 local MOMENTS = '"moments":%b[]'
 local COLUMNS = { "id", "stamp", "stack", "leader", "text" }
 
-local entries, by_stack, appending = {}, {}, nil
+local entries, by_stack, latest, appending = {}, {}, {}, nil
 
 local function line(entry)
   local values = {}
@@ -19,7 +21,7 @@ local function line(entry)
 end
 
 local function index(entry)
-  entries[entry.id .. "\t" .. entry.stamp] = entry
+  entries[entry.id .. "\t" .. entry.stamp], latest[entry.id] = entry, entry
   by_stack[entry.stack] = by_stack[entry.stack] or {}
   by_stack[entry.stack][entry.id] = true
 end
@@ -34,7 +36,10 @@ local function load()
     count = count + 1
   end
   file:close()
-  for _, entry in pairs(entries) do kept[#kept + 1] = entry end
+  for _, entry in pairs(entries) do
+    if entry ~= latest[entry.id] then kept[#kept + 1] = entry end
+  end
+  for _, entry in pairs(latest) do kept[#kept + 1] = entry end
   if count <= 2 * #kept + 1000 then return end
   for place, entry in ipairs(kept) do kept[place] = line(entry) end
   file = io.open(PATH .. ".new", "wb")
@@ -44,9 +49,20 @@ local function load()
   end
 end
 
+-- An image's stamp changes when the photographer corrects its date, but its sidecar still names the same capture.
+local function under_former_stamp(file)
+  local former = not file.is_sought and latest[file.id]
+  local capture = former and former.text:match('"capture":"([^"]+)"')
+  file.is_sought = true
+  local sidecar = capture and mailbox.read(file.path .. ".xmp", xmp.MAX_BYTES)
+  if not (sidecar and sidecar:find(capture, 1, true)) then return nil end
+  memory.put(file, former.stack, former.leader, former.text)
+  return latest[file.id]
+end
+
 -- {stack, leader, text}: `leader` is the id of the image that we last grouped this one under. Each may be empty.
 function memory.get(file)
-  return entries[file.id .. "\t" .. file.stamp] or { stack = "", leader = "", text = "" }
+  return entries[file.id .. "\t" .. file.stamp] or under_former_stamp(file) or { stack = "", leader = "", text = "" }
 end
 
 function memory.put(file, stack, leader, text)
@@ -66,15 +82,16 @@ end
 
 -- The ids of the images in a folder, by the moments that they show. Rejects are left out.
 function memory.moments(folder)
-  local ids, mark = {}, '"folder":' .. json.encode(folder)
+  local ids, likely, mark = {}, {}, '"folder":' .. json.encode(folder)
   for _, entry in pairs(entries) do
-    if entry.text:find('"moments"', 1, true) and entry.text:find(mark, 1, true) then
-      local verdict, file = json.decode(entry.text).verdict, files.get(entry.id)
-      local counts = file and file.stamp == entry.stamp and verdict.shown ~= "reject"
-      for _, moment in ipairs(counts and verdict.moments or {}) do
-        ids[moment] = ids[moment] or {}
-        table.insert(ids[moment], entry.id)
-      end
+    if entry.text:find(mark, 1, true) then likely[entry.id] = true end
+  end
+  for id in pairs(likely) do
+    local file = files.get(id)
+    local verdict = file and (json.decode(memory.get(file).text) or {}).verdict or {}
+    for _, moment in ipairs(verdict.folder == folder and verdict.shown ~= "reject" and verdict.moments or {}) do
+      ids[moment] = ids[moment] or {}
+      table.insert(ids[moment], id)
     end
   end
   return ids
