@@ -24,12 +24,13 @@ function Actions.new(editor)
   return setmetatable({ editor = editor, client = client, catalog = catalog, live = Live.new(catalog) }, Actions)
 end
 
--- Runs `work` under a progress bar, and shows what it gives or raises.
+-- Runs `work` under a progress bar, and shows what it gives or raises. Gives whether it succeeded.
 function Actions:perform(title, work)
   local progress = self.editor.progress(title)
   local ok, message = self.editor.pcall(function() return work(progress) end)
   progress.finish()
   if message then self.editor.tell(tostring(message), not ok) end
+  return ok
 end
 
 function Actions:sync(photos, options)
@@ -38,10 +39,11 @@ function Actions:sync(photos, options)
   return items
 end
 
--- The daemon lines its figures up in columns, for a terminal.
+-- The daemon lines its figures up in columns, for a terminal. A failure goes near the top, where a panel shows it.
 local function closing_words(job)
-  local text, failure = job.message:gsub("\n +(%a+) +([%d,]+) *", "\n%1: %2, "):gsub(", \n", "\n"), job.failures[1]
-  return failure and string.format("%s\n%s: %s", text, failure.path, failure.error) or text
+  local text = job.message:gsub("\n +(%a+) +([%d,]+) *([^\n]*)", "\n%1: %2 (%3)"):gsub(" %(%)", "")
+  local failure, headline, rest = job.failures[1], text:match("^([^\n]*)(.*)$")
+  return failure and string.format("%s\n%s: %s%s", headline, failure.path, failure.error, rest) or text
 end
 
 function Actions:await(job, progress)
@@ -107,11 +109,11 @@ end
 
 -- `choices` has the number to `keep` and the `profile`, each empty to go on as before, and any buckets to `import`.
 function Actions:cull_folder(folder, choices)
-  self:perform("Culling", function(progress)
+  return self:perform("Culling", function(progress)
     if not folder then error(choices.import and "Choose a folder first." or "Select one of its photos first.", 0) end
     local order = { paths = { folder }, keep = choices.keep:match("%S.*"), profile = choices.profile:match(".+") }
     local message = self:run_cull(self.editor.within(folder), order, progress)
-    return choices.import and message .. "\n" .. self:import(folder, choices.import, progress) or message
+    return choices.import and self:import(folder, choices.import, progress) .. " " .. message or message
   end)
 end
 

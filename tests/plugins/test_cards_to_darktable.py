@@ -46,7 +46,7 @@ def test_two_cards_become_a_reviewed_and_stacked_film_roll_of_keepers(editor, tm
         until(lambda: daemon.photo(job / "A2.JPG")["own"]["stars"] == 3)
 
         until(lambda: editor.run('return require("cb_panel").widgets.folder.value or ""').endswith("Smith"))
-        assert editor.press("cull and import").endswith("Imported 3.")
+        assert editor.press("cull and import").startswith("Imported 3.")
         assert editor.look(job, "leader") == {"A1.JPG": "A1.JPG", "A2.JPG": "A1.JPG", "B1.JPG": "B1.JPG"}
         assert editor.look(job, "label") == {"A1.JPG": "green", "A2.JPG": "yellow", "B1.JPG": "green"}
         until(lambda: editor.shown() == {"A1.JPG", "A2.JPG", "B1.JPG"})

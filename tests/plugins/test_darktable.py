@@ -242,7 +242,11 @@ def test_the_number_to_keep_and_a_recognised_name_reach_darktable(plugged, folde
     paths = sorted(people.party(folder, start=900 * 86400).glob("*.jpg"))
     plugged.add(*paths)
     plugged.run('require("cb_collection").show_folder(...)', folder)
-    plugged.run('require("cb_panel").actions:cull_folder(..., { keep = "3", profile = "built-in" })', folder)
+    panel = 'local widgets = require("cb_panel").widgets '
+    until(lambda: plugged.run(panel + "return #widgets.profile > 1"))
+    plugged.run(panel + 'widgets.keep.text, widgets.profile.selected = "3", #widgets.profile')
+    plugged.press("cull folder", folder)
+    until(lambda: plugged.run(panel + "return widgets.keep.text") == "")  # or the next shoot would be cut to three
     until(lambda: sum(stars >= 4 for stars in plugged.look(folder, "stars").values()) == 3)
     expected = people.name_someone(daemon, folder, "Bride")
     plugged.press("add names", folder)

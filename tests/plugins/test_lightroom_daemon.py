@@ -40,7 +40,8 @@ def test_a_day_with_the_daemon(lightroom, folder, tmp_path):
         first = series(folder, 0)
         (folder / "broken.jpg").write_bytes(b"words")
         said = lightroom.menu("Import and Cull", folder, "ok")
-        assert "\nKeep: 1, 4 stars, green\n" in said and "broken.jpg: " in said and said.endswith("Imported 3.")
+        assert said.startswith("Imported 3.") and "broken.jpg: " in said.splitlines()[1]
+        assert "\nKeep: 1 (4 stars, green)\nMaybe: 0\n" in said
         assert lightroom.marks() == sidecar_marks(first, str.title)
         assert [(stack[0], len(stack)) for stack in lightroom.stacks()] == [(first[1].name, 3)]
 
@@ -136,7 +137,7 @@ def test_keepers_are_imported_by_the_name_that_lightroom_has_for_the_folder(ligh
     with serve() as daemon:
         choices = {"keep": "1", "import": "keepers", "profile": daemon.get("profiles")["active"]}
         assert "cannot keep" in lightroom.menu("Import and Cull", drive / "job", "ok", style="warning", keep="many")
-        assert lightroom.menu("Import and Cull", drive / "job", "ok", **choices).endswith("Imported 1.")
+        assert lightroom.menu("Import and Cull", drive / "job", "ok", **choices).startswith("Imported 1.")
         (keeper,) = (daemon.photo(path) for path in paths if daemon.photo(path)["bucket"] == "keep")
         (row,) = lightroom.rows().values()
         assert row.path == keeper["path"].replace(str(share), str(drive))

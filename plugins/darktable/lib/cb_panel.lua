@@ -145,7 +145,10 @@ end
 
 local function cull_folder(folder, import)
   local profile = installed and widgets.profile.selected > 1 and widgets.profile.value or ""
-  actions:cull_folder(folder, { keep = installed and widgets.keep.text or "", profile = profile, import = import })
+  local choices = { keep = installed and widgets.keep.text or "", profile = profile, import = import }
+  if not actions:cull_folder(folder, choices) or choices.keep == "" then return end
+  window.stop_if_closing()
+  widgets.keep.text = "" -- the shoot remembers it, and the next shoot must not get it
 end
 
 local function cull_shown_folder()
