@@ -149,7 +149,7 @@ def _show_chapters(archive: Archive, shoots: Iterable[Day], as_json: bool) -> No
         if len(day.offsets) > 1:
             for camera, offset in day.offsets.items():
                 moved = f": clock moved by {offset:+.0f} seconds" if offset else ""
-                say(f"  {camera or 'An unnamed camera'}{moved}")
+                say(f"  Camera {camera or 'without a name'}{moved}")
         for name, start, photos in day.chapters:
             time = "no time" if start is None else f"{datetime(1970, 1, 1) + timedelta(seconds=start):%Y-%m-%d %H:%M}"
             say(f"  {time}  {counted(len(photos), 'photo'):>12}  {name}")

@@ -42,10 +42,12 @@ def checksum_of(file: Unbuffered, on_block: Callable[[memoryview], object] = lam
 def checksum_on_disk(path: Path) -> int:
     """Of a file that has been flushed."""
     with path.open("rb", buffering=0) as file:
+        if sys.platform == "win32":
+            with _past_cache(file) as direct:
+                return checksum_of(direct)
         if sys.platform == "linux":  # for a disk that cannot bypass the cache
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-        with _past_cache(file) if sys.platform == "win32" else file as direct:
-            return checksum_of(direct)
+        return checksum_of(file)
 
 
 def keep_at_hand(path: Path) -> None:

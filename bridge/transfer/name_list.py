@@ -73,7 +73,8 @@ class _Index:
                 self._by_stem[stem].append(entry)
                 given = names.camera_names(stem)  # as in IMG_0412-2 and Smith IMG_0412 (web)
                 counters = [int(name[-4:]) for name in given] + list(map(int, _COUNTER.findall(stem)))
-                for part in (*given, *counters):
+                parts: list[str | int] = [*given, *counters]
+                for part in parts:
                     self._by_part[part].append(entry)
 
     def find(self, name: str, by_counter: bool = True) -> list[str]:

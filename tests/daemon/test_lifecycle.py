@@ -2,13 +2,15 @@
 
 import plistlib
 import socket
+import subprocess
 import sys
+from itertools import takewhile
 
 import psutil
 import pytest
 
 from bridge.daemon import login
-from tests.support.daemon import serve, until
+from tests.support.daemon import serve, stop, until
 from tests.support.shoots import cullbridge, frame
 
 
@@ -46,6 +48,14 @@ def test_a_killed_daemon_blocks_nothing_and_a_rebuilt_database_spares_the_archiv
         until(lambda: daemon.photo(new))
         assert daemon.token == first.token
     assert not old.with_name("old.jpg.xmp").exists()
+
+
+def test_listening_for_others_prints_their_links():
+    command = [sys.executable, "-u", "-m", "bridge.cli", "serve", "--port", "0", "--listen", "127.0.0.1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        lines = list(takewhile(lambda line: "Ctrl-C" not in line, process.stdout))
+        stop(process)
+    assert [line.partition(":")[0] for line in lines] == ["Review page", "Slideshow", "Uploads"]
 
 
 def test_a_port_in_use_is_named():

@@ -52,6 +52,22 @@ def test_mounted_cards_are_offered_copied_and_reviewed(browser, tmp_path, home):
     assert "Zoë" in (job / "Smith-0001.xmp").read_text("utf-8") and "Zoë" in (home / "settings.toml").read_text("utf-8")
 
 
+def test_a_card_copied_again_to_its_subfolder_leads_to_the_whole_shoot(browser, tmp_path):
+    shoots.shoot(tmp_path / "job/first", ["rocket"], 1)
+    second = card(tmp_path / "NIKON", "Test Two", start=500)
+    shutil.copytree(second / "DCIM/100TEST", tmp_path / "job/second")
+    with serve() as daemon:
+        daemon.cull(tmp_path / "job")
+        with opened(browser, daemon.page) as page:
+            button(page, "Cards").click()
+            page.get_by_label("give its folder").fill(str(second))
+            page.get_by_label("Copy to").fill(str(tmp_path / "job/second"))
+            button(page, "Copy and cull").click()
+            expect(page.locator("dialog")).to_contain_text("Culled")
+            button(page, "Review the photos").click()
+            expect(page.locator(".grid .tile")).to_have_count(4)
+
+
 def test_the_filter_and_a_client_s_list_are_exported_with_the_last_stars(page, shoot, tmp_path):
     def exported():
         page.get_by_label("Copy to").fill(str(out))
@@ -113,6 +129,7 @@ def test_a_wrong_clock_is_fixed_and_shoots_are_merged_renamed_and_split(browser,
             button(page, "Edit shoot").click()
             page.get_by_role("button", name="Split before next day").click()
             expect(page.locator(options)).to_contain_text(["job", "Anna & <Ben>"])
+            expect(page.locator(".notice")).to_contain_text("The shoot is split")
             with page.expect_response("**/about"):
                 page.reload()
             expect(page.locator(".grid .tile")).not_to_have_count(0)

@@ -106,7 +106,7 @@ def test_chapters_and_a_clock_set_by_hand(tmp_path):
     assert [row["chapter"] for row in rows(topics(tmp_path, "--chapters", "--json"))] == [1, 2]
     settings_path().write_text('[chapters]\nclock_offsets = { "X-T5" = -3590 }\n')
     output = topics(tmp_path, "--chapters").stdout
-    assert "X-T5: -3590 seconds" in output and "2 photos" in output
+    assert "X-T5: clock moved by -3590 seconds" in output and "2 photos" in output
 
 
 def test_a_renamed_topic_and_chapter_keep_their_names(folder):

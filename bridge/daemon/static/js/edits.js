@@ -149,7 +149,7 @@ export function redo() {
 }
 
 /** `plan()` gives the request, its words, and perhaps fewer photos. `fields` are shown until it has been answered. */
-function mark(plan, fields, { advance, then, photos = targets().map((id) => state.photos.get(id)) } = {}) {
+function mark(plan, fields, { advance = false, then = null, photos = targeted() } = {}) {
   if (!photos.length) return;
   const [ids, wasShown] = [idsOf(photos), isShown(current())];
   function change() {
@@ -163,6 +163,7 @@ function mark(plan, fields, { advance, then, photos = targets().map((id) => stat
   else if (wasShown) leaveIfHidden(ids);
 }
 
+const targeted = () => targets().map((id) => state.photos.get(id));
 const idsOf = (photos) => photos.map(({ id }) => id);
 
 /** For the live view, whose frame need not be in the open shoot. */

@@ -95,6 +95,10 @@ export const sizeOf = ({ keep, maybe, reject }) => keep + maybe + reject;
 /** A folder may hold several shoots, of which some are one stray photo. */
 export const largestIn = (path) =>
   state.shoots?.filter(({ folder }) => isWithin(folder, path)).sort((a, b) => sizeOf(b) - sizeOf(a))[0];
+/** Of a folder that has been culled. It may be one camera's part of a shoot in a folder above it. */
+export const shootOf = (path) =>
+  largestIn(path) ??
+    state.shoots?.filter(({ folder }) => isWithin(path, folder)).sort((a, b) => b.folder.length - a.folder.length)[0];
 export const keepers = () => state.order.filter(({ bucket }) => bucket === "keep").length;
 export const isShown = (photo) => photo.index >= 0;
 

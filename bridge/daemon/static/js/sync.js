@@ -5,7 +5,7 @@ import { el } from "./dom.js";
 import { NO_FILTERS } from "./filtering.js";
 import { complain, offer } from "./notices.js";
 import { retryFailed } from "./pictures.js";
-import { largestIn, openShoot, refreshShoot } from "./shoot.js";
+import { openShoot, refreshShoot, shootOf } from "./shoot.js";
 import { state, update } from "./state.js";
 import { openDialog } from "./views/dialog.js";
 import { lastPart } from "./words.js";
@@ -91,7 +91,7 @@ export async function cull(path) {
   });
   const [headline] = job.message.split("\n");
   const actions = { Summary: () => openDialog(lastPart(path), el("p.lesson", {}, job.message)) };
-  const largest = largestIn(path);
+  const largest = shootOf(path);
   if (largest && largest.id !== state.shoot) {
     const open = () => (update({ ...NO_FILTERS, view: "grid" }), openShoot(largest.id));
     if (busy || (before && before !== state.current)) actions[`Open ${lastPart(path)}`] = open;

@@ -2,7 +2,7 @@
 
 import { get, pause, post } from "../api.js";
 import { el, redraw } from "../dom.js";
-import { largestIn, openShoot } from "../shoot.js";
+import { largestIn, openShoot, shootOf } from "../shoot.js";
 import { state, update } from "../state.js";
 import { isActive, look } from "../sync.js";
 import { capital, counted, lastPart, number } from "../words.js";
@@ -146,7 +146,7 @@ function offerLine(cards) {
 
 function report(last) {
   const { job, folder, copying, cards } = last;
-  const largest = largestIn(folder);
+  const largest = job.state === "done" ? shootOf(folder) : largestIn(folder);
   const { safe, text } = verdict(last);
   const culling = isRunning() ? "Culling goes on…" : capital(job.message.split("\n")[0]);
   const heading = ({ card, files }) => el("h3", {}, el("bdi", {}, lastPart(card)), ` · ${counted(files, "file")}`);
