@@ -10,7 +10,6 @@ from typing import NamedTuple, cast
 
 from safetensors.numpy import load
 
-from bridge.code_digest import code_digest
 from bridge.culling.shot import Shot
 from bridge.errors import CullbridgeError, PhotoError
 from bridge.features import Analysis, Features
@@ -23,6 +22,7 @@ from bridge.pipeline.shoots import batches
 from bridge.pipeline.tasks import as_done
 from bridge.store.notes import Notes
 from bridge.store.photos import Capture
+from bridge.store.pictures import thumbnail_key
 from bridge.submodels import registry
 from bridge.workers import measure
 
@@ -113,7 +113,7 @@ class Analyser:
             self._need_weights()
         known = self._cache.get([digest], self.stamps)[digest]
         views = {submodel.view for submodel in self._submodels if submodel.name not in known}
-        thumbnail = self._session.store.thumbnails.get(_thumbnail_key(digest)) if "thumbnail" in views else None
+        thumbnail = self._session.store.thumbnails.get(thumbnail_key(digest)) if "thumbnail" in views else None
         return self._session.executor.submit(measure.measure, path, self._order, known, thumbnail)
 
 
@@ -142,7 +142,7 @@ def look_closer(session: Session, wanted: Sequence[tuple[Capture, Collection[str
 
 def saved_thumbnail(session: Session, capture: Capture) -> bytes | None:
     """The small upright JPEG that was made as the photo was analysed, unless newer ones have pushed it out."""
-    return session.store.thumbnails.get(_thumbnail_key(capture.digest))
+    return session.store.thumbnails.get(thumbnail_key(capture.digest))
 
 
 def bare_shot(capture: Capture, burst: str = "") -> Shot:
@@ -176,7 +176,7 @@ def _measure(
             if result.opened:
                 _check_unchanged(session, path, digest, as_read)
             if result.thumbnail:
-                session.store.thumbnails.put(_thumbnail_key(digest), result.thumbnail)
+                session.store.thumbnails.put(thumbnail_key(digest), result.thumbnail)
             session.store.features.put(digest, result.features, task.analyser.stamps)
             measured.add(digest)
         except PhotoError as error:
@@ -198,10 +198,6 @@ def _check_unchanged(session: Session, path: str, digest: str, as_read: set[Phot
 
 def _analysed_source(capture: Capture) -> list[list[str]]:
     return [source for source in capture.sources if source[1] == capture.digest] or [[capture.path, capture.digest]]
-
-
-def _thumbnail_key(digest: str) -> str:
-    return f"{digest}-{code_digest('bridge.workers.views')}"
 
 
 class _Packed(Mapping[str, Features]):

@@ -12,6 +12,7 @@ from bridge.photos import identity
 from bridge.photos.metadata.record import Metadata
 from bridge.photos.scan import PhotoFile, true_path
 from bridge.pipeline.judging import travel
+from bridge.pipeline.retouches import follow_retouches
 from bridge.pipeline.session import Failure, Session, Stage
 from bridge.pipeline.tasks import as_done
 from bridge.sidecars.reading import Reader
@@ -62,7 +63,11 @@ def read_records(session: Session, files: Sequence[PhotoFile]) -> tuple[dict[Pat
         session.store.files.put([_row(file, known.record) for file, known in same])
         session.store.files.assign({str(file.path): known.photo for file, known in same if known.photo})
         unread = [file for file in unread if file.path not in records]
-    return records, _read_anew(session, unread, records) if unread else []
+    known_before = session.store.files.at(file.path for file in unread)
+    undated = [known for known in known_before if known.photo and known.record.taken is None]
+    failures = _read_anew(session, unread, records) if unread else []
+    follow_retouches(session, undated, records)
+    return records, failures
 
 
 def _moved(store: Store, files: Sequence[PhotoFile]) -> list[list[tuple[PhotoFile, KnownFile]]]:

@@ -5,7 +5,13 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+from bridge.code_digest import code_digest
+
 LIMIT = 1_000_000_000
+
+
+def thumbnail_key(digest: str) -> str:
+    return f"{digest}-{code_digest('bridge.workers.views')}"
 
 
 class PictureCache:

@@ -16,3 +16,10 @@ def describe(*paths: Path) -> list[Metadata | PhotoError]:
         except PhotoError as error:
             results.append(error)
     return results
+
+
+def still_shows(path: Path, thumbnail: bytes) -> bool:
+    from bridge.photos.originals import shows
+    from bridge.workers.views import Views
+
+    return shows(path, Views(str(path), thumbnail).thumbnail)

@@ -288,3 +288,15 @@ def test_other_pixels_of_the_same_second_keep_the_marks_only_if_an_editor_made_t
     write(file, jpeg(scene(day + 100), exif=exif(taken, "", software=software)))
     daemon.cull(file.parent)
     assert (stars(file.with_name("a.jpg.xmp")) == [0]) is kept
+
+
+@pytest.mark.parametrize(("given", "retouched", "kept"), [(2, True, 2), (2, False, None), (1, True, None)])
+def test_an_undated_photo_keeps_its_marks_when_retouched_unless_it_is_a_reject(
+    daemon, tmp_path, given, retouched, kept
+):
+    number = 300 + next(_DAYS)
+    file = write(tmp_path.resolve() / "a.jpg", jpeg(scene(number)))
+    culled(daemon, file.parent).edit("stars", "a", stars=given)
+    write(file, jpeg(scene(number if retouched else number + 100) // 4 * 3))
+    daemon.cull(file.parent)
+    assert daemon.photo(file)["own"]["stars"] == kept
