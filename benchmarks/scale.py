@@ -27,9 +27,12 @@ class Library:
     def __init__(self, folder: Path) -> None:
         self.folder, self.work, self.times = folder, folder.parent, dict[str, str]()
 
+    def wedding(self) -> Path:
+        """The one that is edited. It is the last, since `learn` reads only the latest photos."""
+        return max(self.folder.glob("wedding *"), key=lambda folder: int(folder.name.split()[1]))
+
     def raws(self) -> list[Path]:
-        """Of the first wedding."""
-        return sorted(self.folder.glob("wedding 0/*/*/*.RAF"))
+        return sorted(self.wedding().glob("*/*/*.RAF"))
 
     def note(self, title: str, seconds: float, cpu: float, memory: int) -> None:
         title = re.sub("[0-9a-f]{12,}", "ID", title)
@@ -141,7 +144,7 @@ def plugins(library: Library) -> None:
         api.post("jobs", ", a selection of 4,000", kind="cull", paths=raws)
         api.post("jobs", ", follow 4,000", kind="follow", paths=raws)
         api.post("jobs", ", undo 100", kind="undo", paths=raws[500:600])
-        api.post("jobs", ", a wedding's folder", kind="cull", paths=[raws[0].parents[2]])
+        api.post("jobs", ", a wedding's folder", kind="cull", paths=[library.wedding()])
         api.post("learn", profile="wide")
         api.post("folders/remove", path=library.folder)
         api.timed("  two seconds of rest", partial(time.sleep, 2))
@@ -210,7 +213,7 @@ def shoots(library: Library) -> None:
 
 def people(library: Library) -> None:
     for title in ("people, one wedding", "people again"):
-        library.verb(title, "people", library.folder / "wedding 0")
+        library.verb(title, "people", library.wedding())
     with library.served() as api:
         route = f"shoots/{api.shoot}/people"
         api.open_shoot()

@@ -55,6 +55,7 @@ def cull(
             for shoot, members in groupby(sorted((one.photo for one in outcomes), key=_shoot), _shoot):
                 overview.add_shoot(session, shoot, list(members))
         yield from outcomes
+        del outcomes  # or they would stay in memory beside the next part's
     if overview:
         overview.finish(session, options.keep)
     if not options.dry_run:

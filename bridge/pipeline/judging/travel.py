@@ -23,7 +23,6 @@ from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.xmp import format1
 from bridge.sidecars.xmp.record import NamedRegion
 from bridge.store.clock_fixes import ARRIVED, read_fixes, save_fixes, with_fixes
-from bridge.store.corrections import photo_state
 from bridge.store.documents import Documents
 from bridge.store.notes import read_notes, read_shoot, set_notes, set_shoot
 from bridge.store.photos import Capture, Photo
@@ -172,7 +171,7 @@ def _store(session: Session, carried: Sequence[tuple[Photo, Carried]], dry_run: 
             if (name := max(line.shoot.name for _, line in members)) or known:
                 store.documents(NAMES).put(shoot, name)
             if any(line.quota for _, line in members):
-                shown = {photo.id: (photo.verdict, photo_state(photo).marks) for photo in store.photos.in_shoot(shoot)}
+                shown = {photo.id: (photo.verdict, photo.own_marks) for photo in store.photos.in_shoot(shoot)}
                 shown |= {photo.id: (line.verdict, History(line.own).marks) for photo, line in members}
                 buckets = [placement(verdict, own, settings).bucket for verdict, own in shown.values() if verdict]
                 set_shoot(store, shoot, replace(read_shoot(store, shoot), keep=buckets.count(Bucket.KEEP)))

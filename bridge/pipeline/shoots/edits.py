@@ -19,7 +19,6 @@ from bridge.pipeline.scan import gather
 from bridge.pipeline.session import Session
 from bridge.pipeline.shoots.membership import Shoots, by_time, named_shoots, new_ids
 from bridge.pipeline.write import Outcome, write_sidecars
-from bridge.sidecars.ownership.buckets import placement
 from bridge.store.clock_fixes import ARRIVED, ClockFix, read_fixes, save_fixes, with_fixes, without_fixes
 from bridge.store.corrections import photo_state
 from bridge.store.notes import read_shoot, set_shoot
@@ -172,14 +171,10 @@ def _move(session: Session, photos: Sequence[Photo], shoots: Shoots, pin: bool =
         keep = None
         if any(notes[origin].keep is not None for origin in origins):
             elsewhere = store.photos.keepers(id).difference(photo.id for photo in members)
-            keep = sum(_is_keeper(session, photo) for photo in members) + len(elsewhere)
+            buckets = [photo.placement(session.settings.sidecars).bucket for photo in members]
+            keep = buckets.count(Bucket.KEEP) + len(elsewhere)
         set_shoot(store, id, replace(notes.get(id) or notes[origins.most_common(1)[0][0]], keep=keep))
     return list(shoots)
-
-
-def _is_keeper(session: Session, photo: Photo) -> bool:
-    assert photo.verdict
-    return placement(photo.verdict, photo_state(photo).marks, session.settings.sidecars).bucket is Bucket.KEEP
 
 
 def _rejudged(session: Session, shoots: list[str]) -> Regrouped:

@@ -8,6 +8,7 @@ from pathlib import Path
 from flask import Blueprint, Response, abort, request
 
 from bridge import library
+from bridge.code_digest import code_digest
 from bridge.daemon.http.context import API, daemon, photo_or_404
 from bridge.daemon.review import pictures
 from bridge.errors import PhotoError
@@ -52,7 +53,7 @@ def drawn(make: Callable[[], bytes]) -> bytes:
 
 
 def send(kind: str, key: str, make: Callable[[], bytes], saved: bytes | None = None) -> Response:
-    stored = _FOLDERS.get(kind)
+    stored, key = _FOLDERS.get(kind), fingerprint(key, code_digest(pictures.__name__))
     if key in request.if_none_match:
         response = Response(status=304)
     else:
