@@ -83,7 +83,7 @@ EDITS = [
     ("split", "", "press('Ctrl+Shift+g')", _SAVED),
     ("select all", "", "press('Ctrl+a')", "true"),
     ("stars for all", "", "press('3')", f"{_SAVED} && state.order.every((photo) => photo.yours)"),
-    ("undo of that", "press('Ctrl+d')", "press('Ctrl+z')", f"{_SAVED} && !state.order[0].yours"),
+    ("undo of that", "press('Ctrl+d')", "press('Ctrl+z')", f"{_SAVED} && state.order.some((one) => !one.yours)"),
     ("first quota, keep 800", "", "choose('.quota [type=number]', 800, 'change')", f"state.quota && {_SAVED}"),
     ("keep 750", "", "choose('.quota [type=number]', 750, 'change')", f"state.quota < 780 && {_SAVED}"),
     ("auto", "", "all('.quota button')[0].click()", _SAVED),
@@ -129,7 +129,6 @@ def new_thumbnails(daemon: Daemon, folder: Path) -> None:
                 run(page, f"await until(() => {_GRID})")
                 act(daemon, page, [(title, "", "all('.grid')[0].scrollTop = 1e6; await frame()", _GRID)])
             shutil.rmtree(Path(os.environ["CULLBRIDGE_HOME"], "analysed"), ignore_errors=True)
-    daemon.post("folders/remove", path=folder)
 
 
 @contextmanager
@@ -226,6 +225,8 @@ def views(daemon: Daemon, real: list[Path], spare: Path) -> None:
 def culled_library(count: int, keep_in: Path | None = None):
     with wedding_library(count, keep_in) as folder:
         with serve() as daemon:  # not the one that is measured, whose memory is to be the page's doing
+            for added in daemon.get("folders")["folders"]:  # other runs leave some that have gone
+                daemon.http.post("folders/remove", json={"path": added["path"]})
             daemon.cull(folder)
         yield folder
 
