@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from urllib.parse import unquote
@@ -13,16 +13,23 @@ from urllib.parse import unquote
 from bridge.errors import CullbridgeError
 from bridge.photos import names
 from bridge.photos.formats import PHOTO_SUFFIXES
+from bridge.transfer.numbering import COUNTER, Numbering, Range, counters
 
 MAX_LENGTH = 5_000_000
 _GALLERY_ENDINGS = {".jpg", ".jpeg", ".png", ".webp"}  # a gallery's copy of any kind of file
 _BULLET = re.compile(r"^(?:[-*•·–]|\d{1,3}[.):])\s+")  # noqa: RUF001
 _WRAPPING = " \t\"'“”‘’«»()[]<>#.,;:!?\ufeff\u200b\xa0"  # noqa: RUF001
 _HEADING = re.compile(r"\W*((original|image|photo)\W*)?(file\W?_?name|file|name|image|photo|title)s?\W*", re.IGNORECASE)
-_COUNTER = re.compile(r"(?<!\d)\d{3,9}$")
 _AND = re.compile(r"\s(?:and|&)\s")
 _SENTENCE = re.compile(r"[.:!?](\s|$)|\s0\d{2,8}\b")  # or at least it holds a number that only a file would have
+_DASH = r"(?:\s?[-–—]\s?|\s(?:to|through|thru)\s)"  # noqa: RUF001
+_TO = re.compile(_DASH, re.IGNORECASE)
+_LAST_NUMBER = re.compile(r"(?<!\d)(\d{1,9})(?:\.[a-z]\w+)?$", re.IGNORECASE)
+_NUMBERS = re.compile(rf"#?\d{{1,9}}(?:(?:{_DASH}|\s(?:and|&)\s|\s?[,;]\s?|\s)#?\d{{1,9}})*", re.IGNORECASE)
+_TWO_NUMBERS = re.compile(r"\W*\d+[,;|\s]+\d+\W*")
+_PADDED = re.compile(r"(?<!\d)0\d\d")
 _LONGEST_NAME = 1000
+_MOST_IN_RANGES = 1_000_000  # photos, counted each time that a range holds them
 
 
 @dataclass
@@ -48,8 +55,11 @@ def match_names(text: str, photos: Mapping[str, Sequence[str]]) -> Matches:
     if len(text) > MAX_LENGTH:
         raise CullbridgeError(f"a list of names may be at most {MAX_LENGTH:,} letters long")
     index, matches = _Index(photos), Matches()
-    for name in dict.fromkeys(name for cell in _cells(text, index) for name in _names_in(cell, index)):
-        found = index.find(name)
+    cells = _cells(text, index)
+    index.only_numbers = _only_numbers(cells)
+    # Beside 0412, or in a second column, a 2 may be a number of prints.
+    index.short_numbers = index.only_numbers and not any(map(_PADDED.search, cells)) and not _two_columns(text)
+    for name, found in _looked_up(dict.fromkeys(name for cell in cells for name in _names_in(cell, index)), index):
         matches.ids += found
         if len(found) > 1:
             matches.ambiguous.append(name)
@@ -67,15 +77,20 @@ class _Index:
     def __init__(self, photos: Mapping[str, Sequence[str]]) -> None:
         self._by_stem: dict[str, list[tuple[str, str]]] = defaultdict(list)  # each photo's id and the file's path
         self._by_part: dict[str | int, list[tuple[str, str]]] = defaultdict(list)  # a camera's name, or a counter
+        self._by_tail: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        self.numbering = Numbering()
+        self.only_numbers = self.short_numbers = False  # what the list as a whole allows
         for id, files in photos.items():
             for path in map(PurePath, files):
                 stem, entry = names.folded(path.stem), (id, names.folded(path.as_posix()))
                 self._by_stem[stem].append(entry)
                 given = names.camera_names(stem)  # as in IMG_0412-2 and Smith IMG_0412 (web)
-                counters = [int(name[-4:]) for name in given] + list(map(int, _COUNTER.findall(stem)))
-                parts: list[str | int] = [*given, *counters]
+                parts: list[str | int] = [*given, *(int(stem[start:end]) for start, end in counters(stem))]
                 for part in parts:
                     self._by_part[part].append(entry)
+                for tail in _tails(stem):
+                    self._by_tail[tail].append(entry)
+                self.numbering.add(id, path.parent, stem)
 
     def find(self, name: str, by_counter: bool = True) -> list[str]:
         if len(name) > _LONGEST_NAME:
@@ -86,12 +101,74 @@ class _Index:
         stem = last.removesuffix(ending)
         bare = names.unedited(stem.strip(_WRAPPING))
         found = next(filter(None, map(self._by_stem.get, (stem, stem.strip(_WRAPPING), bare))), [])
-        found = found or self._by_part.get(int(bare) if by_counter and _COUNTER.fullmatch(bare) else bare, [])
+        found = found or self._by_part.get(int(bare) if by_counter and COUNTER.fullmatch(bare) else bare, [])
+        if not found:  # these say less, so they must fit one photo alone
+            short = self.short_numbers and len(bare) < 3 and bare.isdecimal()
+            ids = self.numbering.photos(int(bare)) if short else list({id for id, _ in self._by_tail.get(bare, ())})
+            return ids if len(ids) == 1 else []
         # A folder or a RAW's ending tells two cameras' equal names apart.
         hints = [f"/{folders[-1]}/{stem}."] if folders else []
         for hint in hints + [stem + ending] * (ending not in {"", *_GALLERY_ENDINGS}):
             found = [entry for entry in found if hint in entry[1]] or found
         return list(dict.fromkeys(id for id, _ in found))
+
+    def range(self, name: str) -> Range | None:
+        """Both of its ends must name one photo each."""
+        for first, last in _ends(name):
+            low, high = _number(first), _number(last)
+            # Among words, 100-150 may be a number of prints, and 555-1234 a telephone's.
+            is_files = not first.isdecimal() or bool(_PADDED.match(first))
+            if not self.only_numbers and not (is_files and len(low) == len(high)):
+                continue
+            starts, stops = self.find(first), self.find(last)
+            if len(starts) == 1 and last.isdecimal() and not first.isdecimal():  # the name says which camera's
+                stops = self.find(first.removesuffix(low) + last)
+            if len(starts) == len(stops) == 1 and (span := self.numbering.between((starts[0], low), (stops[0], high))):
+                return span
+        return None
+
+
+def _looked_up(listed: Iterable[str], index: _Index) -> Iterator[tuple[str, list[str]]]:
+    """Each name with its photos. A range comes as its numbers, unless a file has it for a name."""
+    count = 0
+    for name in listed:
+        if (found := index.find(name)) or not (span := index.range(name)):
+            yield name, found
+            continue
+        for number, ids in index.numbering.within(span):
+            if (count := count + 1) > _MOST_IN_RANGES:
+                raise CullbridgeError(f"the ranges in a list may hold at most {_MOST_IN_RANGES:,} photos in all")
+            yield f"{number} of {name}", ids if len(ids) == 1 else []
+
+
+def _tails(stem: str) -> list[str]:
+    """Of 2027_smith_0010, smith_0010."""
+    tails = (stem[gap.end() :] for gap in re.finditer(r"[-_. ]+", stem)) if COUNTER.search(stem) else ()
+    return [tail for tail in tails if not tail.isdecimal()]
+
+
+def _number(name: str) -> str:
+    return found[1] if (found := _LAST_NUMBER.search(name)) else ""
+
+
+def _ends(name: str) -> Iterator[tuple[str, str]]:
+    """The ways to read it as a range. There may be several, as names hold dashes too."""
+    for dash in _TO.finditer(name if len(name) <= _LONGEST_NAME else ""):
+        first, last = name[: dash.start()].strip(_WRAPPING), name[dash.end() :].strip(_WRAPPING)
+        if _number(first) and _number(last) and _has_ending(first) == _has_ending(last):
+            yield first, last
+
+
+def _only_numbers(cells: Sequence[str]) -> bool:
+    text = ",".join(filter(None, (" ".join(_BULLET.sub("", cell).split()) for cell in cells)))
+    return bool(_NUMBERS.fullmatch(re.sub(r",(?:and|&) ", ",", text).removesuffix(".")))
+
+
+def _two_columns(text: str) -> bool:
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    return len(lines) > 1 and all(
+        _TWO_NUMBERS.fullmatch(_BULLET.sub("", line)) and not any(_ends(line)) for line in lines
+    )
 
 
 def _has_ending(name: str) -> bool:
@@ -131,19 +208,46 @@ def _names_in(cell: str, index: _Index) -> list[str]:
     """A cell is one name, unless it is a sentence or a list of its own."""
     bare = _BULLET.sub("", cell).strip(_WRAPPING)
     for name in (bare, cell):
-        if index.find(name):
+        if index.find(name) or index.range(name):
             return [name]
     parts = re.split(r'[,;\t|\n]|\sOR\s|(?<=")\s+(?=")', bare)
     if len(parts) == 1 and any(index.find(part) for part in _AND.split(bare)):
         parts = _AND.split(bare)
     if len(parts) > 1:
         return [name for part in parts for name in _names_in(part.strip(), index)]
-    words = [word.strip(_WRAPPING) for word in bare.split()]
-    if all(map(_COUNTER.fullmatch, words)):
-        return words
-    picked = [word for word in words if _looks_like_name(word) or index.find(word, by_counter=False)]
+    words = _words(bare, index)
+    if index.only_numbers or all(map(COUNTER.fullmatch, words)):
+        return [word for word in words if word not in {"and", "&"}]
+    picked = [
+        word
+        for word in words
+        if " " in word or index.range(word) or _looks_like_name(word) or index.find(word, by_counter=False)
+    ]
+    if any(map(index.range, picked)):  # then a number beside it is a photo's too
+        named = set(picked)
+        picked = [word for word in words if word in named or (COUNTER.fullmatch(word) and _PADDED.match(word))]
+    if len(words) > len(picked):  # in "we prefer 0010 to 0013" it is no range, so it is left to the photographer
+        picked = [f"… {word} …" if " to " in word.lower() else word for word in picked]
     if _has_ending(bare) and picked == words[-1:] and not index.find(picked[0]):
         return [bare]  # one name with spaces in it
     if not picked and len(words) > 2 and _SENTENCE.search(cell):  # it may still give numbers
-        return [word for word in words if _COUNTER.fullmatch(word)]
+        return [word for word in words if COUNTER.fullmatch(word)]
     return picked or [bare]
+
+
+def _words(text: str, index: _Index) -> list[str]:
+    """A range is one word. Dashes between three or more names only keep them apart."""
+    words = [word.strip(_WRAPPING) for word in text.split()]
+
+    def is_end(word: str) -> bool:
+        return bool(index.only_numbers or COUNTER.fullmatch(word) or _looks_like_name(word))
+
+    dashes = {
+        at
+        for at in range(1, len(words) - 1)
+        if _TO.fullmatch(f" {words[at]} ") and is_end(words[at - 1]) and is_end(words[at + 1])
+    }
+    for at in dashes:
+        if dashes.isdisjoint((at - 2, at + 2)):
+            words[at - 1 : at + 2] = " ".join(words[at - 1 : at + 2]), "", ""
+    return [word for word in words if word and not _TO.fullmatch(word)]
