@@ -141,13 +141,15 @@ def _show_chapters(archive: Archive, shoots: Iterable[Day], as_json: bool) -> No
         if as_json:
             for number, chapter in enumerate(day.chapters, 1):
                 for row in map(archive.captures.row_of.__getitem__, chapter.photos):
-                    offset = day.offsets.get(archive.captures[row].camera, 0)
+                    offset = day.offsets.get(archive.captures[row].id, 0)
                     place = {"shoot": shoot, "chapter": number, "chapter_name": chapter.name, "clock_offset": offset}
                     print_row(_row(archive, row) | place)
             continue
         say(f"Shoot {shoot}")
-        if len(day.offsets) > 1:
-            for camera, offset in day.offsets.items():
+        captures = archive.captures
+        clocks = sorted({(captures[captures.row_of[id]].camera, offset) for id, offset in day.offsets.items()})
+        if len(clocks) > 1 or any(offset for _, offset in clocks):
+            for camera, offset in clocks:
                 moved = f": clock moved by {offset:+.0f} seconds" if offset else ""
                 say(f"  Camera {camera or 'without a name'}{moved}")
         for name, start, photos in day.chapters:

@@ -14,6 +14,7 @@ from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.session import Session
 from bridge.pipeline.shoots.membership import named_shoots
 from bridge.stable_ids import fingerprint
+from bridge.store.clock_fixes import read_fixes, without_fixes
 from bridge.store.photos import Capture
 from bridge.topics.archive import Archive
 from bridge.topics.naming import distinct
@@ -29,7 +30,7 @@ class Chapter(NamedTuple):
 
 
 class Day(NamedTuple):
-    offsets: dict[str, float]  # seconds added to each camera's clock
+    offsets: dict[str, float]  # by photo id, the seconds added to its camera's clock
     chapters: list[Chapter]
 
 
@@ -55,14 +56,20 @@ def day(session: Session, captures: Sequence[Capture]) -> Day:
         stored = json.dumps(_day(session, captures, scenes)).encode()
         if scenes.any(axis=1).all():  # or some could not be measured this time
             session.store.results.put("day", [(first, basis, stored)])
-    offsets, chapters = json.loads(stored)
+    by_camera, chapters = json.loads(stored)
+    fixes = read_fixes(session.store)  # made on the page; the photos' times hold them already
+    offsets = {
+        one.id: by_camera[one.camera] + round((one.taken or 0) - (without_fixes(fixes, one).taken or 0))
+        for one in captures
+        if one.camera in by_camera
+    }
     own = own_names(session.store, "chapter", [ids for *_, ids in chapters])
     names = distinct(own.get(number) or name for number, (name, *_) in enumerate(chapters))
     return Day(offsets, [Chapter(name, *rest) for name, (_, *rest) in zip(names, chapters, strict=True)])
 
 
-def _day(session: Session, captures: Sequence[Capture], scenes: np.ndarray) -> Day:
-    """With the automatic names."""
+def _day(session: Session, captures: Sequence[Capture], scenes: np.ndarray) -> tuple[dict[str, float], list[Chapter]]:
+    """Each camera's offset, and the chapters with their automatic names."""
     settings = session.settings.chapters
     shots = Analyser(session, ["embedding"]).shots(captures)
     offsets, chapter_of = clock_offsets(shots, settings.clock_offsets), find_chapters(shots, settings)
@@ -71,4 +78,4 @@ def _day(session: Session, captures: Sequence[Capture], scenes: np.ndarray) -> D
     names = (group_name(mean_chances(scenes, np.array([row_of[id] for id in ids]))) for ids in parts)
     times = {shot.id: shot.taken + offsets[shot.camera] for shot in shots if shot.taken is not None}
     starts = (min((times[id] for id in ids if id in times), default=None) for ids in parts)
-    return Day(offsets, list(map(Chapter, names, starts, parts)))
+    return offsets, list(map(Chapter, names, starts, parts))
