@@ -38,7 +38,8 @@ def run(
     """Copy cards to a folder and a backup, check every copy, and cull. The cards are only read."""
     culling = CullOptions(keep=None if keep is None else Keep.parse(keep), one_shoot=one_shoot)
     with shown_session(workers=workers) as session:
-        ingest = Ingest(session, cards, to, IngestOptions(backup, rename, job, culling if cull else None))
+        options = IngestOptions(backup, rename, job, culling if cull else None, Folders(session.store).roots())
+        ingest = Ingest(session, cards, to, options)
         report = Report(session.settings.sidecars, as_json)
 
         def copied() -> None:

@@ -22,6 +22,7 @@ from bridge.photos.scan import is_photo, present, scan, true_path
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.reports.overview import Overview
 from bridge.stable_ids import fingerprint
+from bridge.store.corrections import photo_state
 from bridge.store.profiles import load_profile
 from bridge.transfer import report
 from bridge.transfer.blocks import keep_at_hand
@@ -47,6 +48,7 @@ class IngestOptions:
     rename: str | None = None  # None for the template in the settings, and "" for the camera's names
     job: str = ""  # for the template; the folder's name by default
     cull: CullOptions | None = field(default_factory=CullOptions)  # None only copies
+    culled: Sequence[Path] = ()  # folders culled before; photos copied into one join the shoots that it holds
 
 
 class Ingest:
@@ -66,6 +68,9 @@ class Ingest:
             raise CullbridgeError(f"{empty[0]} holds no files. Is the card in the reader?")
         self._folders = list(map(made_folder, folders))
         self.cards, self.folder = paths, self._folders[0]
+        # Not one that holds a card or the backup, since their files would count as copies and get sidecars.
+        apart = (root for root in options.culled if not any(one.is_relative_to(root) for one in paths + folders[1:]))
+        self._root = next((root for root in apart if self.folder.is_relative_to(root)), self.folder)
         self._disks: list[Disk] = []
         self._groups: list[Group] = []
         self._finished: set[int] = set()
@@ -97,7 +102,7 @@ class Ingest:
             # The cull reports a photo that cannot be read.
             yield from (one for one in failures if not self._options.cull or one.path.lower().endswith(".xmp"))
         if self._options.cull and photos:
-            yield from cull(session, self._to_cull(session, photos), self._options.cull, overview)
+            yield from cull(session, self._to_cull(session, photos, self._options.cull), self._options.cull, overview)
 
     def _copy(self, session: Session, groups: list[Group]) -> None:
         stop = threading.Event()
@@ -163,7 +168,7 @@ class Ingest:
             analyser.files(present(turn))
             unjudged += turn
             if unjudged and (not copied or len(unjudged) >= _GROUPS_A_TURN):
-                list(add_files(session, self.folder, unjudged))
+                list(add_files(session, self._root, unjudged))
                 unjudged = []
 
     def _photos(self, groups: Iterable[Group]) -> list[Path]:
@@ -175,14 +180,22 @@ class Ingest:
                 paths += arrived.values()
         return sorted({path for path in paths if is_photo(path, self.folder)})
 
-    def _to_cull(self, session: Session, photos: list[Path]) -> list[Path]:
+    def _to_cull(self, session: Session, photos: list[Path], options: CullOptions) -> list[Path]:
         """The new photos and the rest of their shoots. Whatever else the folder holds was not asked for."""
-        if {file.path for file in scan([self.folder]).files} <= set(photos):
+        all_new = {file.path for file in scan([self.folder]).files} <= set(photos)
+        if all_new and self._root == self.folder:
             return [self.folder]
-        results = add_files(session, self.folder, photos)
+        results = add_files(session, self._root, photos)
         shoots = {result.photo.shoot for result in results if isinstance(result, Outcome)}
-        files = (file for id in shoots for photo in session.store.photos.in_shoot(id) for file in photo.capture.files)
-        return sorted({*photos, *(path for path in map(Path, files) if is_photo(path, self.folder) and path.exists())})
+        inside, beside = set(photos), set[Path]()
+        for photo in (photo for id in shoots for photo in session.store.photos.in_shoot(id)):
+            for path in (path for path in map(Path, photo.capture.files) if path.exists()):
+                if path.is_relative_to(self.folder) and is_photo(path, self.folder):
+                    inside.add(path)
+                # A number to keep was given for this folder, and must not cost the rest of the job its keepers.
+                elif path.is_relative_to(self._root) and not options.keep and photo_state(photo).culled:
+                    beside.add(path)
+        return [*([self.folder] if all_new else sorted(inside)), *sorted(beside)]
 
 
 class _Copied(Exception):

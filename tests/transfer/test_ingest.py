@@ -182,3 +182,32 @@ def test_a_request_that_could_write_to_a_card_or_outside_the_folder_is_refused(s
         with pytest.raises(CullbridgeError, match=words):
             Ingest(session, cards, to, IngestOptions(**options))
     assert snapshot(tmp_path) == before and not job.exists()
+
+
+@pytest.mark.parametrize("keep", [(), ("--keep", 1)])
+def test_a_card_in_a_new_subfolder_joins_the_shoot_of_a_culled_job(session, tmp_path, job, keep):
+    for number, scene in enumerate(("coffee", "chelsea")):
+        frame(job / "first" / f"{scene}.jpg", scene, number * 600)
+    other_day = frame(job / "first" / "rocket.jpg", "rocket", 3 * 86400)
+    frame(tmp_path / "card" / "astronaut.jpg", "astronaut", 300, camera="Second")
+    cullbridge("cull", job, "--keep", 2, "--workers", 1)
+    before = {shoot.id: shoot.keep for shoot in session.store.photos.shoots([job])}
+
+    def ingest(card, to):
+        result = cullbridge("ingest", tmp_path / card, "--to", to, *keep, "--json", "--workers", 1)
+        assert result.returncode == 0, result.stderr
+        (shoot,) = session.store.photos.shoots([to])
+        return shoot, [row["path"] for row in rows(result) if "path" in row]
+
+    joined, culled = ingest("card", job / "second")
+    assert joined.keep == before[joined.id] + bool(keep)
+    assert len(culled) == (1 if keep else 3) and str(other_day) not in culled
+    frame(tmp_path / "next card" / "field.jpg", "hubble_deep_field", 400)
+    assert ingest("next card", tmp_path / "other job")[0].id not in before
+
+
+def test_a_card_that_lies_in_the_culled_folder_gets_no_sidecar(session, job):
+    source = card(job / "card", raw=True)
+    before = snapshot(source)
+    list(Ingest(session, [source], job / "copy", IngestOptions(rename="{date}_{name}", culled=[job])).run(session))
+    assert snapshot(source) == before and list((job / "copy").glob("*.xmp"))

@@ -52,7 +52,9 @@ def start() -> tuple[dict, int]:
     if (last := _last()) and last["copying"]:
         abort(409, "Cards are being copied already. Add the next ones when that has ended.")
     culling = CullOptions(keep=None if asked.keep is None else Keep.parse(str(asked.keep)), one_shoot=asked.one_shoot)
-    options = IngestOptions(asked.backup and Path(asked.backup), asked.rename, asked.job, culling)
+    options = IngestOptions(
+        asked.backup and Path(asked.backup), asked.rename, asked.job, culling, service.folders.roots()
+    )
     ingest = Ingest(service.session, map(Path, asked.cards), Path(asked.to), options)
     keys = [contents_key(card) for card in ingest.cards]
     credit = asked.model_dump(include={"creator", "copyright"}, exclude_none=True)
