@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bridge.photos.metadata.embedded_marks import from_note
 from bridge.photos.metadata.record import Metadata
-from bridge.photos.stamps import stamp
+from bridge.photos.stamps import file_number, stamp
 from bridge.store.database import WITHIN, Database, within
 
 
@@ -40,8 +40,7 @@ class Files:
         """The paths that another file of the same size and time may have taken, as the next RAW of a burst has."""
         query = "SELECT state FROM files WHERE state IN ({}) GROUP BY state HAVING min(digest) != max(digest)"
         shared = {state for (state,) in self._db.among(query, {file.state for file in files})}
-        notes = ((file.path, file.record.inside) for file in files if file.state in shared)
-        return {path for path, note in notes if not note or from_note(note)[0] != stamp(path)}
+        return {file.path for file in files if file.state in shared and not _is_the_one_read(file)}
 
     def sharing(self, keys: Iterable[str]) -> Iterator[KnownFile]:
         return self._among("match_keys JOIN files USING (path) WHERE key IN ({})", keys)
@@ -90,3 +89,8 @@ class Files:
             except (ValueError, TypeError):
                 continue
             yield known
+
+
+def _is_the_one_read(file: KnownFile) -> bool:
+    note, number = file.record.inside, file.record.file_number
+    return bool(note and number) and from_note(note)[0] == stamp(file.path) and number == file_number(file.path)

@@ -1,5 +1,6 @@
 """The real daemon, watching real folders."""
 
+import os
 import shutil
 
 import pytest
@@ -184,3 +185,17 @@ def test_a_sidecar_that_could_not_be_written_is_tried_again_unasked(daemon, tmp_
     elsewhere.touch()
     until(lambda: daemon.photo(photo))
     assert "Rating" in elsewhere.read_text("utf-8")
+
+
+def test_a_frame_renamed_over_one_of_its_size_and_time_is_followed(daemon, tmp_path):
+    watch(daemon)
+    old, kept = paths = daemon.folder / "a.jpg", daemon.folder / "b.jpg"
+    for path, scene, second in zip(paths, ("coffee", "chelsea"), (0, 200), strict=True):
+        made = daemon.frame(tmp_path / path.name, scene, second)
+        made.write_bytes(made.read_bytes().ljust(10**6, b"\0"))
+        os.utime(made, (10**9, 10**9))
+        made.rename(path)
+    id = until(lambda: daemon.photo(old) and daemon.photo(kept))["id"]
+    daemon.settle()
+    kept.replace(old)
+    assert until(lambda: (daemon.photo(old) or {}).get("id") == id)

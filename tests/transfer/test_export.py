@@ -65,8 +65,9 @@ def test_the_command_exports_a_list_without_a_cull_and_names_what_it_lacks(tmp_p
     folder, names = shoot(tmp_path / "job", frames=1), tmp_path / "list.txt"
     names.write_text("COFFEE0, chelsea0.JPG\r\ncake7", "utf-16")
     result = cullbridge("export", folder, "--to", tmp_path / "out", "--names", names, "--json", "--workers", 1)
+    assert result.returncode == 1 and "Not found: cake7" in result.stderr, (result.returncode, result.stderr)
     assert sorted(os.listdir(tmp_path / "out")) == ["chelsea0.jpg", "coffee0.jpg"]
-    assert result.returncode == 1 and "Not found: cake7" in result.stderr and rows(result)[-1]["path"] == "cake7"
+    assert rows(result)[-1]["path"] == "cake7"
     assert cullbridge("export", folder, "--to", folder).returncode == 2
 
 

@@ -66,7 +66,9 @@ class Poller(threading.Thread):
         except OSError:
             return  # it changed under us, or the share has gone; try again next time
         self._folders[folder] = modified, now
-        for name in {name for name, _ in before.items() ^ now.items()}:
+        gone = {before[name] for name in before.keys() - now.keys()} - {None}
+        alike = {name for name, state in now.items() if state in gone}  # one that has gone may have taken such a name
+        for name in alike | {name for name, _ in before.items() ^ now.items()}:
             path = os.path.join(folder, name)
             if name in now and now[name] is None:
                 self._look(path, report)

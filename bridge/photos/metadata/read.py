@@ -13,7 +13,7 @@ from bridge.photos.metadata.embedded_marks import held, noted
 from bridge.photos.metadata.record import Metadata
 from bridge.photos.metadata.serials import internal_serial, printed_serial
 from bridge.photos.metadata.tags import EXIV2_ERRORS, Tags, opened
-from bridge.photos.stamps import Stamp, lasting, stamp
+from bridge.photos.stamps import Stamp, file_number, lasting, stamp
 
 # A time, and the tag with its fraction of a second. The plain DateTime is left out: editors overwrite it.
 _TIMES = (
@@ -33,7 +33,7 @@ _EDITORS = re.compile(
 
 
 def read_record(path: Path) -> Metadata:
-    seen = lasting(stamp(path))
+    seen, number = lasting(stamp(path)), file_number(path)
     with opened(path, whole=False) as image, path.open("rb") as file:
         tags = Tags(image)
         kind = tags.kind(path)
@@ -58,6 +58,7 @@ def read_record(path: Path) -> Metadata:
             made_from=_made_from(tags) or (_original_beside(path) if taken is None else ""),
             whole=whole_digest(file, layout.spans, kind),
             inside=_inside(seen, tags),
+            file_number=number,
         )
 
 

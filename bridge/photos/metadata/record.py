@@ -24,6 +24,7 @@ class Metadata:
     inside: str = field(
         default="", compare=False, repr=False
     )  # spares the sidecars opening it again; see embedded_marks.py
+    file_number: int = field(default=0, compare=False, repr=False)  # on its disk; absent from older records
 
     @property
     def content(self) -> str:
