@@ -60,9 +60,10 @@ def learn(
     ratings = from_sources(session, sources, marked or {})
     culled = list(from_culls(session, name.casefold() if given else None, ratings.photos))
     ratings.photos |= {rating.capture.id: rating for rating in culled}
+    unasked = {rating.capture.id for rating in culled if given and not rating.correction}
     decisions = decide(ratings.photos.values(), meaning, our_scale(session.settings.sidecars))
     leaders = {id for id, note in read_notes(session.store, decisions).items() if note.leader}
-    tell(*reading(decisions.values(), len(leaders)), *filter(None, [advice]))
+    tell(*reading([one for id, one in decisions.items() if id not in unasked], len(leaders)), *filter(None, [advice]))
     if ratings.absent:
         tell(f"Left out, since the files are not where the catalog says: {ratings.absent:,}. Is a drive unplugged?")
     sides = [decision.kept for decision in decisions.values()]

@@ -52,28 +52,34 @@ def from_sources(session: Session, sources: Sequence[Path], marked: Mapping[Path
 
     there = {file.path for file in present(listed)}
     ratings = Ratings(absent=sum(bool(marks) for path, (marks, _) in listed.items() if path not in there))
-    captures: deque[Capture] = deque(maxlen=MOST_PHOTOS)
+    reader, by_name = Reader(session.settings.sidecars), {str(path): seen for path, seen in listed.items()}
+    unrated, rated = deque[Rating](maxlen=MOST_PHOTOS), deque[Rating](maxlen=MOST_PHOTOS)
     for part in batches.parts(session, [*(path for path in sources if path not in catalogs), *there]):
-        found, failures = gather(session, part.files)
-        captures += sorted(found, key=lambda capture: capture.taken or 0)
+        captures, failures = gather(session, part.files)
         ratings.failures += unreadable(part) + failures
-    reader = Reader(session.settings.sidecars)
-    by_name = {str(path): seen for path, seen in listed.items()}
-    for done, capture in enumerate(captures, 1):
-        culled = session.store.photos.get([capture.id]).get(capture.id)
-        journal, images = culled.stored_journal if culled else None, tuple(digest for _, digest in capture.sources)
-        state = reader.state(capture.files, journal, Identity(capture.id, images, capture.taken))
-        marks, edited = Marks(), state.edited or capture.exported
-        for seen, worked_on in (by_name[path] for path in capture.files if path in by_name):
-            marks, edited = marks.over(seen), edited or worked_on
-        if marks and state.culled:
-            marks = reader.own_marks(capture.files, marks, journal)
-        correction = state.corrected or (state.culled and bool(marks) and not state.certain)
-        outside = culled.verdict if culled and correction and not state.decided else None
-        ratings.photos[capture.id] = Rating(capture, marks.over(state.certain), edited, correction, outside)
-        session.progress(Stage.READING, done, len(captures))
-    ratings.photos = {rating.capture.id: rating for rating in _without_spread(list(ratings.photos.values()))}
+        found = []
+        for capture in sorted(captures, key=lambda capture: capture.taken or 0):
+            found.append(_rating(session, reader, capture, [by_name[at] for at in capture.files if at in by_name]))
+            session.progress(Stage.READING, len(found), len(captures))
+        # Later shoots that nobody has rated must not push out those that were.
+        (rated if any(one.marks or one.edited for one in found) else unrated).extend(found)
+    ratings.photos = {one.capture.id: one for one in _without_spread([*unrated, *rated][-MOST_PHOTOS:])}
     return ratings
+
+
+def _rating(session: Session, reader: Reader, capture: Capture, listed: Sequence[tuple[Marks, bool]]) -> Rating:
+    """`listed` is what catalogs say of its files: their marks, and whether they were edited."""
+    culled = session.store.photos.get([capture.id]).get(capture.id)
+    journal, images = culled.stored_journal if culled else None, tuple(digest for _, digest in capture.sources)
+    state = reader.state(capture.files, journal, Identity(capture.id, images, capture.taken))
+    marks, edited = Marks(), state.edited or capture.exported
+    for seen, worked_on in listed:
+        marks, edited = marks.over(seen), edited or worked_on
+    if marks and state.culled:
+        marks = reader.own_marks(capture.files, marks, journal)
+    correction = state.corrected or (state.culled and bool(marks) and not state.certain)
+    outside = culled.verdict if culled and correction and not state.decided else None
+    return Rating(capture, marks.over(state.certain), edited, correction, outside)
 
 
 def from_culls(session: Session, profile: str | None, known: Mapping[str, Rating]) -> Iterable[Rating]:

@@ -11,8 +11,10 @@ import pytest
 from PIL import ExifTags, Image
 
 from bridge.pipeline.session import open_session
+from bridge.pipeline.shoots import batches
 from bridge.settings import Settings
 from bridge.sidecars.marks import PICK, REJECT, Marks
+from bridge.taste import ratings
 from bridge.taste.learn import learn
 from tests.support import needs
 from tests.support.daemon import serve
@@ -154,3 +156,12 @@ def test_teaching_from_a_selection_in_lightroom(shoot, tmp_path):
     with serve() as daemon:
         assert LIKES in lightroom.menu("Teach My Taste from Selection")
         assert daemon.get("profiles")["profiles"][0] == {"name": "default", "learned": True}
+
+
+def test_later_shoots_without_marks_do_not_push_out_a_rated_one(shoot, monkeypatch):
+    monkeypatch.setattr(ratings, "MOST_PHOTOS", 10)
+    monkeypatch.setattr(batches, "FILES_A_PART", 8)
+    rate_anew(shoot / "grey1.jpg", 5)
+    with open_session() as session:
+        found = ratings.from_sources(session, [shoot], {}).photos.values()
+    assert (len(found), [one.marks.stars for one in found if one.marks]) == (10, [5])

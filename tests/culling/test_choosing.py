@@ -197,3 +197,18 @@ def test_a_guest_who_looks_at_the_camera_does_not_make_a_kiss_a_blink():
     kissing = [face("a", 0.4, closed=0.98, yaw=20), face("b", 0.6, closed=0.98, yaw=-20)]
     verdict = judged(showing(KISS, shot("a", face("guest", 0.15), *kissing)))["a"]
     assert "kiss" in verdict.moments and verdict.bucket == "keep" and not verdict.faults
+
+
+def test_a_face_that_turns_to_the_camera_in_mid_air_makes_no_pose():
+    lift = "a person lifted off the ground"
+    leap = showing(lift, shot("leap", face("a", 0.4)))
+    leap.analysis["scene"]["picture"] += 0.06 * (VECTORS[lift] - VECTORS["a person jumping in mid-air"])
+    (cast,) = casts([leap])
+    assert (cast.happening.is_of("action"), cast.looking.all(), cast.posing) == (False, True, False)
+
+
+def test_a_posed_group_with_a_head_turned_away_ranks_behind_a_softer_one():
+    group = "a group of people posing for a photo"
+    turned = showing(group, shot("turned", face("a", 0.3, yaw=60), face("b", 0.5), face("c", 0.7)))
+    soft = showing(group, shot("soft", face("a", 0.3), face("b", 0.5), face("c", 0.7), blur=0.6))
+    assert judged(turned, soft)["soft"].rank == 1

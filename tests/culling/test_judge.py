@@ -155,3 +155,14 @@ def test_a_frame_is_not_rejected_while_its_face_may_be_sharp():
 @pytest.mark.parametrize(("width", "reason"), [(0.05, "a little soft"), (0.25, "no faults found")])
 def test_small_faces_are_as_soft_as_the_frame_around_them(width, reason):
     assert judged(shot("a", face(width=width, blur=0.8), sharpest=1.05))["a"].reasons == [reason]
+
+
+@pytest.mark.parametrize(("blur", "leader"), [(0.7, "open"), (3, "laugh")])
+def test_closed_eyes_in_a_pose_lead_only_when_the_open_ones_have_a_fault(blur, leader):
+    laugh = shot("laugh", face(closed=0.99, mouth=0.5), blur=0.3)
+    assert judged(laugh, shot("open", face(blur=blur), sharpest=0.4))[leader].rank == 1
+
+
+def test_a_blink_is_said_once():
+    reasons = judged(group("blink", 0, 0.99), group("open", 0, 0))["blink"].reasons
+    assert reasons == ["eyes closed, on the right", "much like open"]

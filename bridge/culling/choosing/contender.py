@@ -33,10 +33,10 @@ class Contender:
         return any(defect.fatal for defect in self.defects)
 
     @cached_property
-    def shut(self) -> set[int]:
-        """Whose closed eyes count against it. In a posed series those of a laugh do too."""
+    def eyes_lost(self) -> set[int]:
+        """Who blinks or has turned away. In a posed series the closed eyes of a laugh count too."""
         faces = self.cast.shut & (self.cast.excuse != Excuse.KISS) if self.posed else self.cast.blinking
-        return set(self.cast.person[faces].tolist())
+        return set(self.cast.person[faces | self.cast.averted].tolist())
 
     @cached_property
     def open_eyed(self) -> set[int]:

@@ -54,7 +54,7 @@ def judge_stack(shots: Sequence[Shot], stack_id: str, profile: Profile, leader: 
 
 
 def _ranked(frames: list[Contender], leader: str | None) -> list[Contender]:
-    """By score, but a fault goes behind, and shut eyes go behind every frame that shows them open."""
+    """By score, but a fault goes behind, and lost eyes go behind every frame that shows them open."""
     faces_show = median_high([frame.cast.legible for frame in frames if not frame.fatal] or [0]) > 0
 
     def merit(frame: Contender) -> tuple[bool, bool, float]:
@@ -65,10 +65,11 @@ def _ranked(frames: list[Contender], leader: str | None) -> list[Contender]:
     best = min(frames, key=merit)
 
     def place(frame: Contender) -> tuple[bool, tuple[bool, bool, float], bool, float]:
-        # A laugh that beats them all keeps its lead.
-        gives_way = frame.shut and (frame is not best or frame.cast.blinking.any())
-        opened = (one for one in frames if gives_way and frame.shut <= one.open_eyed and not (one.shut or one.fatal))
-        return frame.shot.id != leader, max(map(merit, [frame, *opened])), bool(frame.shut), -frame.logit
+        lost = frame.eyes_lost
+        opened = [one for one in frames if lost and lost <= one.open_eyed and not (one.eyes_lost or one.fatal)]
+        if frame is best and frame.sound and not any(one.sound for one in opened):
+            opened = []  # a sharp laugh is better than a smeared pose
+        return frame.shot.id != leader, max(map(merit, [frame, *opened])), bool(lost), -frame.logit
 
     return sorted(frames, key=place)
 
@@ -123,7 +124,7 @@ class _Ranking:
         return bool(nobody) and any(keeper.cast.people for keeper in self.keepers)
 
     def _against(self, frame: Contender, better: Contender) -> list[str]:
-        return reasons.against(better.shot.name, better.row, frame.row, self.weights, bool(frame.cast.people))
+        return reasons.against(better.shot.name, better.row, frame.row, self.weights, frame.cast)
 
 
 def _verdict(frame: Contender, call: _Call, stack_id: str, rank: int, size: int) -> Verdict:

@@ -31,13 +31,15 @@ _PHRASES = {
 # These move a score, but a photographer could not check them against the picture.
 _UNSAID = np.isin(NAMES, ("face_quality", "picture_quality", "grimace", "subject_cut", "harsh_light"))
 _OF_A_FACE = np.isin(NAMES, ("smile", "looking_away", "blink", "blinks", "narrowed", "backlit", "flare", "face_cut"))
+_OF_LIDS = np.isin(NAMES, ("blink", "blinks", "narrowed"))
 _SMILE = np.isin(NAMES, "smile")
 _TASTE = np.array([name not in _PHRASES and not name.startswith("shows ") for name in NAMES])
 
 
-def against(better: str, theirs: np.ndarray, own: np.ndarray, weights: np.ndarray, has_faces: bool) -> list[str]:
+def against(better: str, theirs: np.ndarray, own: np.ndarray, weights: np.ndarray, cast: Cast) -> list[str]:
     """Why a frame with the traits `own` lost to the one named `better`."""
-    gaps = _gaps(theirs, own) * (has_faces | ~_OF_A_FACE)
+    blinks = cast.blinking.any()  # which is said already
+    gaps = _gaps(theirs, own) * (bool(cast.people) | ~_OF_A_FACE) * ~(blinks & _OF_LIDS)
     return [phrase.format(better) for phrase in _largest(gaps, weights, 0)] or [f"much like {better}"]
 
 

@@ -59,7 +59,7 @@ def _has_others(frame: Contender, keeper: Contender) -> bool:
     if not frame.cast.posing:
         return False
     ours, theirs = frame.shot.features, keeper.shot.features
-    sure = frame.cast.counts & (ours.faces.confidence > RULES.choice.confident)
+    sure = frame.cast.counts & ~frame.cast.averted & (ours.faces.confidence > RULES.choice.confident)
     if sure.sum() > len(theirs.faces):
         return True
     if frame.shot.identities and all(keeper.shot.identities):

@@ -37,6 +37,7 @@ class Cast:
     closed: np.ndarray  # the chance that the eyes are shut; NaN when they are out of view
     smeared: np.ndarray  # too blurred to call the eyes either way
     looking: np.ndarray  # at the camera, with open eyes
+    averted: np.ndarray  # turned into profile while the rest of a group poses
     excuse: np.ndarray
     posing: bool
     happening: Happening
@@ -113,7 +114,7 @@ def _cast(shot: Shot, persons: np.ndarray, counting: set[int]) -> Cast:
     seen = Seen(int(counts.sum()), float(posing), float(laughing[counts].any()), float(open_eyed), float(happy))
     found = happening(features.scene, seen)
     posing &= witnesses.any() or not found.may_be("tender", "action", "detail")
-    posing &= not found.is_of("action")
+    posing &= not found.is_of("action") and found.peak < rules.leaping
     # On a dance floor, half of the faces can be turned to the camera by chance.
     posing &= counts.sum() <= 2 or found.margins.get("posed group", 0) > -rules.no_pose
     # A kiss that is only possible is ruled out by a look at the camera, or by a lone face that is turned to it.
@@ -126,7 +127,8 @@ def _cast(shot: Shot, persons: np.ndarray, counting: set[int]) -> Cast:
     # Open eyes have more detail than any other part of a face. If they show less, "open" is only a guess.
     blank = (closed < rules.closed) & (sharpness.eyes.at_least > rules.blank_eyes * sharpness.faces.estimate)
     smeared = (sharpness.face_blur > rules.smeared) | blank
-    return Cast(persons, counts, key & counts, weight, closed, smeared, looking, excuse, bool(posing), found)
+    averted = counts & (np.abs(yaw) > rules.profile) & (posing and counts.sum() > 2 and found.is_of("posed"))
+    return Cast(persons, counts, key & counts, weight, closed, smeared, looking, averted, excuse, bool(posing), found)
 
 
 def _expose_blinks(stack: Sequence[Shot], found: list[Cast]) -> None:

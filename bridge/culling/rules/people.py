@@ -25,6 +25,7 @@ class PeopleRules:
     looking: float = 17.0  # degrees off the camera that still read as looking at it
     posing: float = 0.5  # the share of the people who look at the camera in a posed picture
     no_pose: float = 4.0  # log-odds short of a posed group from which three or more people are not posing after all
+    leaping: float = 0.5  # of the height of a movement, from which a face is turned to the camera only by chance
     turned: tuple[float, float, float] = (24, -10, 35)  # yaw, pitch and roll in degrees past which a head is unposed
     profile: float = 45.0  # degrees of yaw past which a lowered lid looks like a closed one
     same_pose: tuple[float, float, float] = (10, 8, 12)  # degrees of yaw, pitch and roll within which a head is unmoved

@@ -66,6 +66,8 @@ def _eyes(features: PhotoFeatures, cast: Cast, posed: bool) -> Traits:
     blame *= np.where(cast.key | ~cast.key.any(), 1, rules.other_blink)
     shut = np.nan_to_num(cast.closed) ** 2 * blame * cast.counts
     traits = {"blink": shut.max(), "blinks": shut @ cast.weight}
+    if cast.averted.any():
+        traits["face_missing"] = rules.hidden_face + cast.averted[cast.counts].mean()
     if posed and (cast.posing or not cast.happening.may_be("tender", "action")):
         # One guest who looks aside spoils a posed group; when all look aside, it is a candid.
         away = ((features.eyes.gaze[cast.counts] - RULES.people.looking) / rules.gaze).clip(0, 1)
