@@ -29,6 +29,7 @@ _NUMBERS = re.compile(rf"#?\d{{1,9}}(?:(?:{_DASH}|\s(?:and|&)\s|\s?[,;]\s?|\s)#?
 _TWO_NUMBERS = re.compile(r"\W*\d+[,;|\s]+\d+\W*")
 _PADDED = re.compile(r"(?<!\d)0\d\d")
 _LONGEST_NAME = 1000
+_MOST_DASHES = 21  # in a range: ten in each of its names
 _MOST_IN_RANGES = 1_000_000  # photos, counted each time that a range holds them
 
 
@@ -153,7 +154,8 @@ def _number(name: str) -> str:
 
 def _ends(name: str) -> Iterator[tuple[str, str]]:
     """The ways to read it as a range. There may be several, as names hold dashes too."""
-    for dash in _TO.finditer(name if len(name) <= _LONGEST_NAME else ""):
+    dashes = list(_TO.finditer(name)) if len(name) <= _LONGEST_NAME else []
+    for dash in dashes if len(dashes) <= _MOST_DASHES else ():
         first, last = name[: dash.start()].strip(_WRAPPING), name[dash.end() :].strip(_WRAPPING)
         if _number(first) and _number(last) and _has_ending(first) == _has_ending(last):
             yield first, last
