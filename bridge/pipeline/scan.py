@@ -11,8 +11,8 @@ from bridge.errors import CullbridgeError, PhotoError
 from bridge.photos import identity
 from bridge.photos.metadata.record import Metadata
 from bridge.photos.scan import PhotoFile, true_path
+from bridge.pipeline.changes.retouches import follow_retouches
 from bridge.pipeline.judging import travel
-from bridge.pipeline.retouches import follow_retouches
 from bridge.pipeline.session import Failure, Session, Stage
 from bridge.pipeline.tasks import as_done
 from bridge.sidecars.reading import Reader

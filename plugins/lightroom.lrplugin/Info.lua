@@ -7,7 +7,7 @@ return {
   LrSdkMinimumVersion = 6.0,
   LrToolkitIdentifier = "org.cullbridge.lightroom",
   LrPluginName = "Cullbridge",
-  VERSION = { major = 0, minor = 3, revision = 0 },
+  VERSION = { major = 0, minor = 3, revision = 1 },
   LrInitPlugin = "Start.lua",
   LrForceInitPlugin = true,
   LrShutdownPlugin = "Stop.lua",
