@@ -4,32 +4,22 @@ import csv
 import io
 import json
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import PurePath
-from urllib.parse import unquote
 
 from bridge.errors import CullbridgeError
 from bridge.photos import names
-from bridge.photos.formats import PHOTO_SUFFIXES
-from bridge.transfer.numbering import COUNTER, Numbering, Range, counters
+from bridge.transfer.name_index import DASH, PADDED, TO, WRAPPING, NameIndex, has_ending, range_ends
+from bridge.transfer.numbering import COUNTER
 
 MAX_LENGTH = 5_000_000
-_GALLERY_ENDINGS = {".jpg", ".jpeg", ".png", ".webp"}  # a gallery's copy of any kind of file
 _BULLET = re.compile(r"^(?:[-*•·–]|\d{1,3}[.):])\s+")  # noqa: RUF001
-_WRAPPING = " \t\"'“”‘’«»()[]<>#.,;:!?\ufeff\u200b\xa0"  # noqa: RUF001
 _HEADING = re.compile(r"\W*((original|image|photo)\W*)?(file\W?_?name|file|name|image|photo|title)s?\W*", re.IGNORECASE)
 _AND = re.compile(r"\s(?:and|&)\s")
 _SENTENCE = re.compile(r"[.:!?](\s|$)|\s0\d{2,8}\b")  # or at least it holds a number that only a file would have
-_DASH = r"(?:\s?[-–—]\s?|\s(?:to|through|thru)\s)"  # noqa: RUF001
-_TO = re.compile(_DASH, re.IGNORECASE)
-_LAST_NUMBER = re.compile(r"(?<!\d)(\d{1,9})(?:\.[a-z]\w+)?$", re.IGNORECASE)
-_NUMBERS = re.compile(rf"#?\d{{1,9}}(?:(?:{_DASH}|\s(?:and|&)\s|\s?[,;]\s?|\s)#?\d{{1,9}})*", re.IGNORECASE)
+_NUMBERS = re.compile(rf"#?\d{{1,9}}(?:(?:{DASH}|\s(?:and|&)\s|\s?[,;]\s?|\s)#?\d{{1,9}})*", re.IGNORECASE)
 _TWO_NUMBERS = re.compile(r"\W*\d+[,;|\s]+\d+\W*")
-_PADDED = re.compile(r"(?<!\d)0\d\d")
-_LONGEST_NAME = 1000
-_MOST_DASHES = 21  # in a range: ten in each of its names
 _MOST_IN_RANGES = 1_000_000  # photos, counted each time that a range holds them
 
 
@@ -55,11 +45,11 @@ def match_names(text: str, photos: Mapping[str, Sequence[str]]) -> Matches:
     """`photos` has the files of each photo, by its id."""
     if len(text) > MAX_LENGTH:
         raise CullbridgeError(f"a list of names may be at most {MAX_LENGTH:,} letters long")
-    index, matches = _Index(photos), Matches()
+    index, matches = NameIndex(photos), Matches()
     cells = _cells(text, index)
     index.only_numbers = _only_numbers(cells)
     # Beside 0412, or in a second column, a 2 may be a number of prints.
-    index.short_numbers = index.only_numbers and not any(map(_PADDED.search, cells)) and not _two_columns(text)
+    index.short_numbers = index.only_numbers and not any(map(PADDED.search, cells)) and not _two_columns(text)
     for name, found in _looked_up(dict.fromkeys(name for cell in cells for name in _names_in(cell, index)), index):
         matches.ids += found
         if len(found) > 1:
@@ -74,62 +64,7 @@ def match_names(text: str, photos: Mapping[str, Sequence[str]]) -> Matches:
     return matches
 
 
-class _Index:
-    def __init__(self, photos: Mapping[str, Sequence[str]]) -> None:
-        self._by_stem: dict[str, list[tuple[str, str]]] = defaultdict(list)  # each photo's id and the file's path
-        self._by_part: dict[str | int, list[tuple[str, str]]] = defaultdict(list)  # a camera's name, or a counter
-        self._by_tail: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        self.numbering = Numbering()
-        self.only_numbers = self.short_numbers = False  # what the list as a whole allows
-        for id, files in photos.items():
-            for path in map(PurePath, files):
-                stem, entry = names.folded(path.stem), (id, names.folded(path.as_posix()))
-                self._by_stem[stem].append(entry)
-                given = names.camera_names(stem)  # as in IMG_0412-2 and Smith IMG_0412 (web)
-                parts: list[str | int] = [*given, *(int(stem[start:end]) for start, end in counters(stem))]
-                for part in parts:
-                    self._by_part[part].append(entry)
-                for tail in _tails(stem):
-                    self._by_tail[tail].append(entry)
-                self.numbering.add(id, path.parent, stem)
-
-    def find(self, name: str, by_counter: bool = True) -> list[str]:
-        if len(name) > _LONGEST_NAME:
-            return []
-        link = unquote(name.partition("?")[0]) if "://" in name else name
-        *folders, last = names.folded(link).replace("\\", "/").split("/")
-        ending = PurePath(last).suffix if _has_ending(last) else ""
-        stem = last.removesuffix(ending)
-        bare = names.unedited(stem.strip(_WRAPPING))
-        found = next(filter(None, map(self._by_stem.get, (stem, stem.strip(_WRAPPING), bare))), [])
-        found = found or self._by_part.get(int(bare) if by_counter and COUNTER.fullmatch(bare) else bare, [])
-        if not found:  # these say less, so they must fit one photo alone
-            short = self.short_numbers and len(bare) < 3 and bare.isdecimal()
-            ids = self.numbering.photos(int(bare)) if short else list({id for id, _ in self._by_tail.get(bare, ())})
-            return ids if len(ids) == 1 else []
-        # A folder or a RAW's ending tells two cameras' equal names apart.
-        hints = [f"/{folders[-1]}/{stem}."] if folders else []
-        for hint in hints + [stem + ending] * (ending not in {"", *_GALLERY_ENDINGS}):
-            found = [entry for entry in found if hint in entry[1]] or found
-        return list(dict.fromkeys(id for id, _ in found))
-
-    def range(self, name: str) -> Range | None:
-        """Both of its ends must name one photo each."""
-        for first, last in _ends(name):
-            low, high = _number(first), _number(last)
-            # Among words, 100-150 may be a number of prints, and 555-1234 a telephone's.
-            is_files = not first.isdecimal() or bool(_PADDED.match(first))
-            if not self.only_numbers and not (is_files and len(low) == len(high)):
-                continue
-            starts, stops = self.find(first), self.find(last)
-            if len(starts) == 1 and last.isdecimal() and not first.isdecimal():  # the name says which camera's
-                stops = self.find(first.removesuffix(low) + last)
-            if len(starts) == len(stops) == 1 and (span := self.numbering.between((starts[0], low), (stops[0], high))):
-                return span
-        return None
-
-
-def _looked_up(listed: Iterable[str], index: _Index) -> Iterator[tuple[str, list[str]]]:
+def _looked_up(listed: Iterable[str], index: NameIndex) -> Iterator[tuple[str, list[str]]]:
     """Each name with its photos. A range comes as its numbers, unless a file has it for a name."""
     count = 0
     for name in listed:
@@ -142,25 +77,6 @@ def _looked_up(listed: Iterable[str], index: _Index) -> Iterator[tuple[str, list
             yield f"{number} of {name}", ids if len(ids) == 1 else []
 
 
-def _tails(stem: str) -> list[str]:
-    """Of 2027_smith_0010, smith_0010."""
-    tails = (stem[gap.end() :] for gap in re.finditer(r"[-_. ]+", stem)) if COUNTER.search(stem) else ()
-    return [tail for tail in tails if not tail.isdecimal()]
-
-
-def _number(name: str) -> str:
-    return found[1] if (found := _LAST_NUMBER.search(name)) else ""
-
-
-def _ends(name: str) -> Iterator[tuple[str, str]]:
-    """The ways to read it as a range. There may be several, as names hold dashes too."""
-    dashes = list(_TO.finditer(name)) if len(name) <= _LONGEST_NAME else []
-    for dash in dashes if len(dashes) <= _MOST_DASHES else ():
-        first, last = name[: dash.start()].strip(_WRAPPING), name[dash.end() :].strip(_WRAPPING)
-        if _number(first) and _number(last) and _has_ending(first) == _has_ending(last):
-            yield first, last
-
-
 def _only_numbers(cells: Sequence[str]) -> bool:
     text = ",".join(filter(None, (" ".join(_BULLET.sub("", cell).split()) for cell in cells)))
     return bool(_NUMBERS.fullmatch(re.sub(r",(?:and|&) ", ",", text).removesuffix(".")))
@@ -169,19 +85,15 @@ def _only_numbers(cells: Sequence[str]) -> bool:
 def _two_columns(text: str) -> bool:
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     return len(lines) > 1 and all(
-        _TWO_NUMBERS.fullmatch(_BULLET.sub("", line)) and not any(_ends(line)) for line in lines
+        _TWO_NUMBERS.fullmatch(_BULLET.sub("", line)) and not any(range_ends(line)) for line in lines
     )
 
 
-def _has_ending(name: str) -> bool:
-    return name.lower().endswith((*PHOTO_SUFFIXES, *_GALLERY_ENDINGS))
-
-
 def _looks_like_name(word: str) -> bool:
-    return _has_ending(word) or bool(names.camera_names(names.folded(word)) or re.search(r"[_-]\d{3,}$", word))
+    return has_ending(word) or bool(names.camera_names(names.folded(word)) or re.search(r"[_-]\d{3,}$", word))
 
 
-def _cells(text: str, index: _Index) -> list[str]:
+def _cells(text: str, index: NameIndex) -> list[str]:
     """Of a table, only the column that has the names."""
     text = "\n".join(line for line in text.replace("\0", "").splitlines() if not line.startswith("sep="))
     try:
@@ -201,14 +113,14 @@ def _cells(text: str, index: _Index) -> list[str]:
     return [cell for _, _, cell in cells]
 
 
-def _is_name(cell: str, index: _Index) -> bool:
-    bare = cell.strip(_WRAPPING)
-    return bool(index.find(bare, by_counter=False)) or _has_ending(bare) or (" " not in bare and _looks_like_name(bare))
+def _is_name(cell: str, index: NameIndex) -> bool:
+    bare = cell.strip(WRAPPING)
+    return bool(index.find(bare, by_counter=False)) or has_ending(bare) or (" " not in bare and _looks_like_name(bare))
 
 
-def _names_in(cell: str, index: _Index) -> list[str]:
+def _names_in(cell: str, index: NameIndex) -> list[str]:
     """A cell is one name, unless it is a sentence or a list of its own."""
-    bare = _BULLET.sub("", cell).strip(_WRAPPING)
+    bare = _BULLET.sub("", cell).strip(WRAPPING)
     for name in (bare, cell):
         if index.find(name) or index.range(name):
             return [name]
@@ -227,19 +139,19 @@ def _names_in(cell: str, index: _Index) -> list[str]:
     ]
     if any(map(index.range, picked)):  # then a number beside it is a photo's too
         named = set(picked)
-        picked = [word for word in words if word in named or (COUNTER.fullmatch(word) and _PADDED.match(word))]
+        picked = [word for word in words if word in named or (COUNTER.fullmatch(word) and PADDED.match(word))]
     if len(words) > len(picked):  # in "we prefer 0010 to 0013" it is no range, so it is left to the photographer
         picked = [f"… {word} …" if " to " in word.lower() else word for word in picked]
-    if _has_ending(bare) and picked == words[-1:] and not index.find(picked[0]):
+    if has_ending(bare) and picked == words[-1:] and not index.find(picked[0]):
         return [bare]  # one name with spaces in it
     if not picked and len(words) > 2 and _SENTENCE.search(cell):  # it may still give numbers
         return [word for word in words if COUNTER.fullmatch(word)]
     return picked or [bare]
 
 
-def _words(text: str, index: _Index) -> list[str]:
+def _words(text: str, index: NameIndex) -> list[str]:
     """A range is one word. Dashes between three or more names only keep them apart."""
-    words = [word.strip(_WRAPPING) for word in text.split()]
+    words = [word.strip(WRAPPING) for word in text.split()]
 
     def is_end(word: str) -> bool:
         return bool(index.only_numbers or COUNTER.fullmatch(word) or _looks_like_name(word))
@@ -247,9 +159,9 @@ def _words(text: str, index: _Index) -> list[str]:
     dashes = {
         at
         for at in range(1, len(words) - 1)
-        if _TO.fullmatch(f" {words[at]} ") and is_end(words[at - 1]) and is_end(words[at + 1])
+        if TO.fullmatch(f" {words[at]} ") and is_end(words[at - 1]) and is_end(words[at + 1])
     }
     for at in dashes:
         if dashes.isdisjoint((at - 2, at + 2)):
             words[at - 1 : at + 2] = " ".join(words[at - 1 : at + 2]), "", ""
-    return [word for word in words if word and not _TO.fullmatch(word)]
+    return [word for word in words if word and not TO.fullmatch(word)]

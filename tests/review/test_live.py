@@ -33,7 +33,7 @@ def test_each_tethered_frame_appears_with_its_verdict(browser, tmp_path):
         press(page, "ArrowRight")
         name = page.locator(".advice bdi").inner_text()
         press(page, "2")
-        expect(page.locator(".advice")).to_contain_text("Maybe, by you")
+        expect(page.locator(".advice")).to_contain_text("Spare, by you")
         assert 'xmp:Rating="2"' in (tmp_path / "studio" / f"{name}.xmp").read_text("utf-8")
         press(page, "Control+z")
         expect(page.locator(".advice")).not_to_contain_text("by you")
