@@ -63,10 +63,9 @@ def read_records(session: Session, files: Sequence[PhotoFile]) -> tuple[dict[Pat
         session.store.files.put([_row(file, known.record) for file, known in same])
         session.store.files.assign({str(file.path): known.photo for file, known in same if known.photo})
         unread = [file for file in unread if file.path not in records]
-    known_before = session.store.files.at(file.path for file in unread)
-    undated = [known for known in known_before if known.photo and known.record.taken is None]
+    before = list(session.store.files.at(file.path for file in unread))
     failures = _read_anew(session, unread, records) if unread else []
-    follow_retouches(session, undated, records)
+    follow_retouches(session, before, records)
     return records, failures
 
 

@@ -291,11 +291,13 @@ def test_other_pixels_of_the_same_second_keep_the_marks_only_if_an_editor_made_t
 
 
 @pytest.mark.parametrize(("given", "retouched", "kept"), [(2, True, 2), (2, False, None), (1, True, None)])
-def test_an_undated_photo_keeps_its_marks_when_retouched_unless_it_is_a_reject(
-    daemon, tmp_path, given, retouched, kept
+@pytest.mark.parametrize("was_dated", [False, True])
+def test_a_photo_that_is_saved_undated_keeps_its_marks_when_retouched_unless_it_is_a_reject(
+    daemon, tmp_path, was_dated, given, retouched, kept
 ):
     number = 300 + next(_DAYS)
-    file = write(tmp_path.resolve() / "a.jpg", jpeg(scene(number)))
+    tags = {"exif": exif(f"{1700 + number}:06:01 12:00:00")} if was_dated else {}
+    file = write(tmp_path.resolve() / "a.jpg", jpeg(scene(number), **tags))
     culled(daemon, file.parent).edit("stars", "a", stars=given)
     write(file, jpeg(scene(number if retouched else number + 100) // 4 * 3))
     daemon.cull(file.parent)

@@ -1,4 +1,4 @@
-"""A retouched photo keeps its marks by its capture time. This follows one that has none, such as a scan."""
+"""A retouched photo keeps its marks by its capture time. This follows one that has none, or has lost it."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
