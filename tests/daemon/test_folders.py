@@ -50,7 +50,7 @@ def test_a_folder_renamed_under_the_open_page_is_followed(daemon, level):
     path = new / daemon.path.relative_to(old)
     after = until(lambda: daemon.photo(path))
     assert (after["id"], after["path"], after["tier"]) == (before["id"], str(path), before["tier"])
-    assert listed(daemon) == {str(path.parents[1]): "added"}
+    until(lambda: listed(daemon) == {str(path.parents[1]): "added"})
     assert daemon.http.get(f"photos/{after['id']}/preview").status_code == 200
 
 

@@ -53,9 +53,9 @@ class Daemon:
         return job
 
     def photo(self, path):
-        """Its row, once its sidecars are written."""
+        """Its row, once its sidecars are written. A moved file is known a moment before its photo lists it."""
         (row,) = self.post("photos", paths=[path])["photos"]
-        return row if row and row.get("written") and not row["gone"] else None
+        return row if row and row.get("written") and not row["gone"] and str(path) in row["files"] else None
 
     def settle(self):
         """Wait until it has had nothing to do for longer than a change takes to be noticed."""
