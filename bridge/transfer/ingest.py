@@ -21,6 +21,7 @@ from bridge.library import CullOptions, Failure, Outcome, Session, Stage, add_fi
 from bridge.photos.scan import is_photo, present, scan, true_path
 from bridge.pipeline.analyse import Analyser
 from bridge.pipeline.reports.overview import Overview
+from bridge.sidecars.planning import Change
 from bridge.stable_ids import fingerprint
 from bridge.store.corrections import photo_state
 from bridge.store.profiles import load_profile
@@ -74,6 +75,7 @@ class Ingest:
         self._disks: list[Disk] = []
         self._groups: list[Group] = []
         self._finished: set[int] = set()
+        self._written: dict[str, dict[str, Change]] = {}  # before the last pass, by photo and file
 
     def rows(self) -> list[dict[str, Any]]:
         """One for each card. Until it is `finished`, a card is needed in its reader and is not called safe."""
@@ -102,7 +104,8 @@ class Ingest:
             # The cull reports a photo that cannot be read.
             yield from (one for one in failures if not self._options.cull or one.path.lower().endswith(".xmp"))
         if self._options.cull and photos:
-            yield from cull(session, self._to_cull(session, photos, self._options.cull), self._options.cull, overview)
+            results = cull(session, self._to_cull(session, photos, self._options.cull), self._options.cull, overview)
+            yield from (self._with_earlier_writes(one) if isinstance(one, Outcome) else one for one in results)
 
     def _copy(self, session: Session, groups: list[Group]) -> None:
         stop = threading.Event()
@@ -130,7 +133,7 @@ class Ingest:
         pending, looked = set(tasks), 0.0
         copied: list[Group] = []
 
-        def look(*_: object, seconds: float = 0) -> None:
+        def look(stage: Stage = Stage.COPYING, *_: object, seconds: float = 0) -> None:
             nonlocal looked
             if not seconds and time.monotonic() < looked + _LOOK_SECONDS:
                 return
@@ -144,7 +147,7 @@ class Ingest:
                 copier.flush()
                 self._finished |= ended
             session.progress(Stage.COPYING, len(tasks) - len(pending), len(tasks))
-            if not pending:
+            if not pending and stage is not Stage.WRITING:  # or sidecars that were written would go uncounted
                 raise _Copied
 
         with suppress(_Copied):
@@ -168,8 +171,22 @@ class Ingest:
             analyser.files(present(turn))
             unjudged += turn
             if unjudged and (not copied or len(unjudged) >= _GROUPS_A_TURN):
-                list(add_files(session, self._root, unjudged))
+                self._add(session, unjudged)
                 unjudged = []
+
+    def _add(self, session: Session, photos: list[Path]) -> set[str]:
+        """Cull these beside their neighbours, and give their shoots."""
+        shoots = set()
+        for result in add_files(session, self._root, photos):
+            if isinstance(result, Outcome):
+                shoots.add(result.photo.shoot)
+                self._written[result.photo.id] = {one.file: one for one in self._with_earlier_writes(result).changes}
+        return shoots
+
+    def _with_earlier_writes(self, outcome: Outcome) -> Outcome:
+        """A sidecar counts once, however many passes wrote it."""
+        changes = {change.file: change for change in outcome.changes} | self._written.pop(outcome.photo.id, {})
+        return replace(outcome, changes=list(changes.values()))
 
     def _photos(self, groups: Iterable[Group]) -> list[Path]:
         """Not those whose sidecar is still on the card: ours would take its name, and hide its rating."""
@@ -185,8 +202,7 @@ class Ingest:
         all_new = {file.path for file in scan([self.folder]).files} <= set(photos)
         if all_new and self._root == self.folder:
             return [self.folder]
-        results = add_files(session, self._root, photos)
-        shoots = {result.photo.shoot for result in results if isinstance(result, Outcome)}
+        shoots = self._add(session, photos)
         inside, beside = set(photos), set[Path]()
         for photo in (photo for id in shoots for photo in session.store.photos.in_shoot(id)):
             for path in (path for path in map(Path, photo.capture.files) if path.exists()):

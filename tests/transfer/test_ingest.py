@@ -95,7 +95,10 @@ def test_photos_are_culled_while_the_copying_goes_on_and_older_ones_are_left_alo
 
     monkeypatch.setattr(copying.Copier, "_pour", slow_video)
     ingest = Ingest(session, [card(tmp_path / "A")], job, IngestOptions())
-    assert len(list(ingest.run(replace(session, progress=progress)))) == 3
+    outcomes = list(ingest.run(replace(session, progress=progress)))
+    assert len(outcomes) == 3
+    written = [(change.path, change.action) for outcome in outcomes for change in outcome.changes]
+    assert sorted(written) == [(path, "create") for path in sorted(job.glob("*.xmp"))]
     assert ingest.rows()[0]["safe"] and os.listdir(old.parent) == [old.name]
 
 
