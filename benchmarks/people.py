@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import resource
 import shutil
 import tempfile
@@ -204,7 +203,6 @@ def cost() -> None:
     started = time.process_time()
     faces = sum((recognition.measure(*one)["spread"] > 0).sum() for one in zip(frames, found, strict=True))
     print(f"Aligning and recognising a face: {(time.process_time() - started) / faces * 1000:.1f} CPU ms")
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     for name, guests, even in (("a wedding of 400", 400, False), ("a school of 2,000", 2000, True)):
         with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
             seconds, megabytes = fresh.submit(_group_many, guests, even).result()
