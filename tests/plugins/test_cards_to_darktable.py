@@ -39,7 +39,7 @@ def test_two_cards_become_a_reviewed_and_stacked_film_roll_of_keepers(editor, tm
         button(page, "Copy and cull…").click()
         page.get_by_label("Copy to").fill(str(job))
         button(page, "Copy and cull").click()
-        expect(page.locator("dialog")).to_contain_text("Culled 6 photos", timeout=120_000)
+        expect(page.locator("dialog[open]")).to_contain_text("Culled 6 photos", timeout=120_000)
         button(page, "Review the photos").click()
         tile(page, "A2").click()
         press(page, "3")

@@ -27,7 +27,7 @@ def test_mounted_cards_are_offered_copied_and_reviewed(browser, tmp_path, home):
         button(page, "Copy and cull…").click()
         page.get_by_label("Copy to").fill(str(cards[0] / "copies"))
         button(page, "Copy and cull").click()
-        expect(page.locator("dialog .fault")).to_contain_text("must lie apart")
+        expect(page.locator("dialog[open] .fault")).to_contain_text("must lie apart")
         for label, text in {
             "Copy to": job,
             "Backup": backup,
@@ -36,8 +36,8 @@ def test_mounted_cards_are_offered_copied_and_reviewed(browser, tmp_path, home):
         }.items():
             page.get_by_label(label).fill(str(text))
         button(page, "Copy and cull").click()
-        expect(page.locator("dialog span.safe")).to_have_count(4)
-        expect(page.locator("dialog")).to_contain_text("Culled 6 photos")
+        expect(page.locator("dialog[open] span.safe")).to_have_count(4)
+        expect(page.locator("dialog[open]")).to_contain_text("Culled 6 photos")
         button(page, "Review the photos").click()
         expect(page.locator(".grid .tile")).to_have_count(6)
         expect(page.locator(".offers p")).to_have_count(0)
@@ -63,7 +63,7 @@ def test_a_card_copied_again_to_its_subfolder_leads_to_the_whole_shoot(browser, 
             page.get_by_label("give its folder").fill(str(second))
             page.get_by_label("Copy to").fill(str(tmp_path / "job/second"))
             button(page, "Copy and cull").click()
-            expect(page.locator("dialog")).to_contain_text("Culled")
+            expect(page.locator("dialog[open]")).to_contain_text("Culled")
             button(page, "Review the photos").click()
             expect(page.locator(".grid .tile")).to_have_count(4)
 
@@ -111,7 +111,9 @@ def test_a_wrong_clock_is_fixed_and_shoots_are_merged_renamed_and_split(browser,
             page.locator("select.shoots").select_option(index=1)
             expect(page.locator(".offers")).to_contain_text("Second says that it shot 3 years before")
             button(page, "Fix the clock…").click()
-            expect(page.locator("dialog")).to_contain_text("moved 3 years 62 days 9 hours 46 minutes 40 seconds later")
+            expect(page.locator("dialog[open]")).to_contain_text(
+                "moved 3 years 62 days 9 hours 46 minutes 40 seconds later"
+            )
             button(page, "These show one moment").click()
             expect(page.locator(".grid .tile")).to_have_count(6)
 
