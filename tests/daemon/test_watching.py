@@ -146,17 +146,21 @@ def test_it_catches_up_and_agrees_with_the_command_line(tmp_path, monkeypatch):
     shutil.copytree(folder / "card", tmp_path / "copy")
     with serve() as daemon:
         photos = sorted((folder / "card").glob("*.jpg"))
-        theirs = [until(lambda path=path: daemon.photo(path)) for path in photos]
+        until(lambda: all(map(daemon.photo, photos)))
         assert "backlog" in [job["kind"] for job in daemon.get("jobs")["jobs"]]
         daemon.settle()
+        theirs = [daemon.photo(path) for path in photos]
         before = snapshot(folder)
         assert cullbridge("cull", folder / "card").returncode == 0
         assert snapshot(folder) == before
     assert not sidecar(old).exists()
     monkeypatch.setenv("CULLBRIDGE_HOME", str(tmp_path / "another home"))
     ours = rows(cullbridge("cull", tmp_path / "copy", "--json"))
-    fields = ("id", "stack", "rank", "tier", "score", "reasons")
+    fields = ("id", "rank", "tier", "score", "reasons")
     assert [[row[field] for field in fields] for row in theirs] == [[row[field] for field in fields] for row in ours]
+    # A stack keeps its id as it grows, so the id depends on which frame the daemon judged first.
+    pairs = {(one["stack"], other["stack"]) for one, other in zip(theirs, ours, strict=True)}
+    assert len(pairs) == len(dict(pairs)) == len({row["stack"] for row in ours}) == 3
 
 
 def test_a_lone_photo_overtakes_a_backlog_which_can_be_cancelled(tmp_path, home):
