@@ -48,10 +48,10 @@ def opened(browser, address, device=LAPTOP):
     """A page in a new profile. A script error, a breach of its policy or a request to another origin fails."""
     origin, faults = "/".join(address.split("/")[:3]) + "/", []
     with browser.new_context(**device) as context:
-        context.on("weberror", lambda fault: faults.append(fault.error.stack))
+        context.on("weberror", lambda fault: faults.append(f"{fault.error.message}\n{fault.error.stack}"))
         context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         context.on("request", lambda sent: sent.url.removeprefix("blob:").startswith(origin) or faults.append(sent.url))
         page = context.new_page()
         page.goto(address)
         yield page
-    assert not faults
+    assert not faults, faults
