@@ -129,6 +129,21 @@ def test_a_bad_file_is_listed_after_a_reload_during_its_cull(page, daemon, tmp_p
     expect(page.locator("#trouble")).to_be_empty()
 
 
+def test_a_cull_ends_on_its_shoot_though_the_connection_dropped_meanwhile(page, daemon, tmp_path):
+    folder = shoots.shoot(tmp_path.resolve() / "fifth", ["rocket"], 2, start=-7_000_000, shift=9)
+    daemon.post("folders", path=folder)
+    press(page, "o")
+    with Store(daemon.home) as store, store.turn_to_write():  # the cull cannot end meanwhile
+        page.get_by_role("button", name="Cull them").click()
+        expect(page.get_by_role("button", name="Stop")).to_be_visible()
+        with page.expect_event("requestfailed", lambda request: "/jobs/" in request.url):
+            page.context.set_offline(True)
+        page.context.set_offline(False)
+    expect(page.get_by_role("button", name="Summary")).to_be_visible()
+    expect(names(page)).to_have_count(2)
+    expect(page.locator(".notice.error")).to_have_count(0)
+
+
 def test_a_rating_from_outside_shows_in_a_shoot_that_is_not_watched(page, shoot):
     shoots.rate(shoot.sidecar("chelsea2"), 5)
     expect(tile(page, "chelsea2").get_by_role("img", name="Keep, by you")).to_be_visible()

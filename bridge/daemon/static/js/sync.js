@@ -69,7 +69,11 @@ export async function runJob(route, body) {
   look();
   for (let seconds = 0.1; isActive(job); seconds = Math.min(1, seconds * 1.5)) {
     await pause(seconds);
-    job = await get(`jobs/${job.id}`);
+    try {
+      job = await get(`jobs/${job.id}`);
+    } catch (error) {
+      if (!(error instanceof Offline)) throw error; // the job goes on while the connection is down
+    }
   }
   await look(true);
   if (job.state === "failed") throw new Error(job.message);
