@@ -2,12 +2,13 @@
 // A key names its photos when it is pressed. Whatever depends on their stars, bucket or stack is worked out when the
 // change's turn comes, since an earlier one may still alter them.
 
-import { Offline, get, pause, post } from "./api.js";
+import { get, post } from "./api.js";
 import { clamp } from "./dom.js";
 import { complain, say } from "./notices.js";
 import { goTo, leaveIfHidden, moveOn, selection, stepStack, targets } from "./selection.js";
 import { guess, isShown, keepers, receive, saved } from "./shoot.js";
 import { current, state, update } from "./state.js";
+import { untilAnswered } from "./sync.js";
 import { BUCKETS, counted, lastPart, number } from "./words.js";
 
 const UNDO_DEPTH = 200; // as far as the daemon remembers
@@ -227,14 +228,4 @@ function enqueue(work) {
   return queue;
 }
 
-async function send(route, body) {
-  for (;;) {
-    try {
-      return await post(route, body);
-    } catch (error) {
-      if (!(error instanceof Offline)) throw error;
-      update({ link: "offline" });
-      await pause(1);
-    }
-  }
-}
+const send = (route, body) => untilAnswered(() => post(route, body));

@@ -61,6 +61,19 @@ function takeFolders({ folders }) {
   update({ folders });
 }
 
+/** Repeat a call for as long as the connection is down. */
+export async function untilAnswered(call) {
+  for (;;) {
+    try {
+      return await call();
+    } catch (error) {
+      if (!(error instanceof Offline)) throw error;
+      update({ link: "offline" });
+      await pause(1);
+    }
+  }
+}
+
 export const isActive = (job) => ["queued", "running"].includes(job?.state);
 
 /** Start a job, and give it back when it is done or stopped. One that fails is thrown. */
@@ -69,11 +82,7 @@ export async function runJob(route, body) {
   look();
   for (let seconds = 0.1; isActive(job); seconds = Math.min(1, seconds * 1.5)) {
     await pause(seconds);
-    try {
-      job = await get(`jobs/${job.id}`);
-    } catch (error) {
-      if (!(error instanceof Offline)) throw error; // the job goes on while the connection is down
-    }
+    job = await untilAnswered(() => get(`jobs/${job.id}`));
   }
   await look(true);
   if (job.state === "failed") throw new Error(job.message);
