@@ -90,7 +90,12 @@ class Darktable:
         self.run(code, count)
 
     def add(self, *paths: Path) -> None:
-        self.run("for _, path in ipairs { ... } do dt.database.import(path) end", *paths)
+        """darktable saves a RAW's sidecar again when it first makes a thumbnail, so that is done at once."""
+        code = """for _, path in ipairs { ... } do
+          local image = dt.database.import(path)
+          if path:find("%.dng$") then image:generate_cache(true, 0, 0) end
+        end"""
+        self.run(code, *paths)
 
     def look(self, folder: Path, *keys: str) -> dict[str, Any]:
         """By file name, with a + for each duplicate."""
