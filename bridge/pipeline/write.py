@@ -91,7 +91,7 @@ def _write(
         known = identities(store, writer, batch)
         for photo in batch:
             if photo.id in known:
-                asked = {"identity": known[photo.id], **reported.get(photo.id, {}), **told.get(photo.id, {})}
+                asked = {"identity": known[photo.id], "reported": reported.get(photo.id), **told.get(photo.id, {})}
                 keywords = notes[photo.id].keywords
                 yield photo, writer.plan(photo.capture.files, photo.verdict, photo.stored_journal, keywords, **asked)
             elif photo.id in told:
@@ -110,7 +110,7 @@ def _write(
                 done[id].failures.append(Failure(str(problem.path), problem.cause))
         travel.editions(store).update({id: edition for id, edition in editions.items() if edition != before.get(id)})
         forget_reports(store, [photo for photo, plan in plans if photo.id in reported and plan.written])
-        _announce(store, plans, current)
+        _announce(store, plans, [*current, *(reported.keys() & done)])  # a report may have lost to a later choice
         return done
 
     outcomes = {photo.id: Outcome(photo) for photo in photos}

@@ -34,6 +34,16 @@ class Marks:
 
 
 @dataclass(frozen=True)
+class Report:
+    """Marks that a plugin saw in its editor's catalog. It polls, so it knows only roughly when they were given."""
+
+    marks: Marks
+    doubtful: bool = False  # they teach nothing
+    after: int = 0  # the time of the last choice that the catalog had taken over, in milliseconds since 1970
+    before: int | None = None  # when the plugin noticed them; None for just now
+
+
+@dataclass(frozen=True)
 class State:
     """The photographer's work on a photo."""
 

@@ -9,7 +9,7 @@ from typing import Any
 from bridge.culling.verdict import Verdict
 from bridge.errors import PhotoError
 from bridge.photos.stamps import Stamp
-from bridge.sidecars.marks import FIELDS, REJECT, Marks, State
+from bridge.sidecars.marks import FIELDS, REJECT, Marks, Report, State
 from bridge.sidecars.names import File
 from bridge.sidecars.ownership import choices, showing
 from bridge.sidecars.ownership.choices import Choice, History
@@ -45,8 +45,7 @@ class Request:
     undo: bool = False
     damaged: bool = False  # the photo is not opened, since it may crash the libraries
     decided: Marks | None = None  # on the review page
-    reported: Marks | None = None  # by a plugin, from its editor's catalog
-    doubtful: bool = False  # the reported marks teach nothing
+    reported: Report | None = None
     withdraw: bool = False  # takes back the page's decisions or, if there are none, their other marks
     reset: Sequence[str] = ()  # the fields that are to show our verdict again
     restore: Mapping[str, Choice] | None = None  # their choices as they were before an edit
@@ -165,8 +164,8 @@ def _with_request(comparison: Comparison, request: Request) -> History:
     if request.restore is not None:
         own = choices.restored(own, {name: request.restore.get(name) for name in FIELDS}, at)
     own = choices.restored(own, dict.fromkeys(request.reset), at)
-    if request.reported:  # a catalog's marks from before the first cull are no newer than those in the files
-        own = choices.reported(own, request.reported, 0 if comparison.is_first else at, request.doubtful)
+    if report := request.reported:  # a catalog's marks from before the first cull are no newer than those in the files
+        own = choices.reported(own, comparison.not_overtaken(report), 0 if comparison.is_first else at, report.doubtful)
     if request.decided:
         own = choices.decided(own, request.decided, at)
     return replace(comparison.history, own=own)

@@ -68,8 +68,9 @@ class Writer:
             identity = journal.load(stored).identity
             asked["identity"] = replace(identity, id=verdict.photo) if verdict else identity
         request = Request(files_at(photo), verdict, keywords, **asked)
+        plain = Request(request.files, verdict, keywords, request.identity)
         known = journal.follow_folder(stored, request.files)
-        if known is not stored and len(asked) == 1 and self.is_current(photo, verdict, known, keywords):
+        if known is not stored and request == plain and self.is_current(photo, verdict, known, keywords):
             return Plan(request, known, [], [], known["stamps"])
         return self._planned(request, known)
 

@@ -1,11 +1,10 @@
 """The photographer's changes to our verdicts, kept for learning their taste."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 
 from bridge.culling.verdict import Tier
-from bridge.sidecars.marks import Marks, State
+from bridge.sidecars.marks import FIELDS, Marks, Report, State
 from bridge.sidecars.ownership.journal import state_of
 from bridge.store.photos import Photo
 from bridge.store.store import Store
@@ -45,22 +44,22 @@ def keep_corrections(store: Store, seen: Iterable[tuple[Photo, State, State]]) -
     store.corrections.delete(*withdrawn)
 
 
-def keep_reports(store: Store, marks: Mapping[str, Marks], doubtful: Collection[str] = ()) -> None:
+def keep_reports(store: Store, reports: Mapping[str, Report]) -> None:
     """Marks that exist only in an editor's catalog, by path. They wait until that photo's sidecars are written."""
-    reports = {ascii(path): vars(own) | {"doubtful": path in doubtful} for path, own in marks.items() if own}
-    store.documents("report").update(reports)
+    bodies = {ascii(path): asdict(report) for path, report in reports.items() if report.marks}
+    store.documents("report").update({name: body.pop("marks") | body for name, body in bodies.items()})
 
 
-def waiting_reports(store: Store, photos: Sequence[Photo]) -> dict[str, dict[str, Any]]:
-    """By photo id, as arguments for `Writer.plan`. Where its files disagree, the leading one counts."""
+def waiting_reports(store: Store, photos: Sequence[Photo]) -> dict[str, Report]:
+    """By photo id. Where its files disagree, the leading one counts."""
     ids = {ascii(path): photo.id for photo in photos for path in photo.capture.files}
-    waiting, asked = store.documents("report").among(ids), dict[str, dict[str, Any]]()
+    waiting, reports = store.documents("report").among(ids), dict[str, Report]()
     for name, id in ids.items():
-        if report := waiting.get(name):
-            so_far = asked.setdefault(id, {"reported": Marks(), "doubtful": False})
-            so_far["doubtful"] |= report.pop("doubtful", False)
-            so_far["reported"] = so_far["reported"].over(Marks(**report))
-    return asked
+        if body := waiting.get(name):
+            new = Report(Marks(*(body.pop(field) for field in FIELDS)), **body)
+            lead = reports.get(id, new)
+            reports[id] = replace(lead, marks=lead.marks.over(new.marks), doubtful=lead.doubtful or new.doubtful)
+    return reports
 
 
 def forget_reports(store: Store, photos: Sequence[Photo]) -> None:

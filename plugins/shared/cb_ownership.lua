@@ -4,7 +4,7 @@
 --   ours     ours to change; `before` is what undo puts back
 --   decided  the photographer's, from the review page, which may change it again
 --   theirs   the photographer's
---   untold   the photographer's, and the daemon has yet to hear of it
+--   untold   the photographer's, and the daemon has yet to hear of it; `noticed` says when, in seconds
 --   unsure   it stays, but teaches nothing; `told` once the daemon has heard of it
 -- `decided` is the last `choice` of a claim that it has seen. `reset` says that the daemon may have taken a value for
 -- the photographer's which was not. A photo is `unrated` if the editor imported it without the star that it often adds,
@@ -83,7 +83,8 @@ local function follow(field, record, claim, has_verdict)
   elseif has_verdict and record.owner == "ours" then
     record.value = record.before
   end
-  record.decided = choice
+  -- A choice that came while this mark was untold is still new afterwards: the daemon may find it the later one.
+  if not record.noticed then record.decided = choice end
   record.told = record.owner == "unsure" and (record.told or claim and claim.origin == "doubtful") or nil
 end
 
@@ -117,6 +118,7 @@ function ownership.settle(editor, marks, records, verdict, undo, trace)
       local is_echo = record.owner == "ours" and claim and not is_own(claim) and now == claim.value
       record.was, record.value, record.reset, record.told = record.value, now, nil, nil
       record.owner = not is_echo and "untold" or reloaded and "ours" or "unsure"
+      record.noticed = not is_echo and os.time() or nil
     end
     -- Not darktable's one star: on a photo that came without it, that would pass for the photographer's.
     record.before = record.before or field == "label" and "" or 0
@@ -180,6 +182,10 @@ function ownership.news(editor, records)
       row.reset = row.reset or {}
       table.insert(row.reset, field)
     end
+    if record.noticed then
+      row.after = math.max(row.after or 0, record.decided or 0)
+      row.before = math.max(row.before or 0, (record.noticed + 1) * 1000)
+    end
     doubts = doubts or record.owner == "unsure" and not record.told
   end
   if row or not doubts then return row end
@@ -193,7 +199,7 @@ function ownership.heard(records, row)
     local record = records[field] or {}
     if record.owner == "untold" then record.owner = "theirs" end
     if record.owner == "unsure" and row.doubtful then record.told = true end
-    record.reset = nil
+    record.reset, record.noticed = nil, nil
   end
 end
 

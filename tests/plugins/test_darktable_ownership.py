@@ -159,3 +159,37 @@ def test_a_collapsed_groups_rating_goes_only_to_the_photo_on_show(plugged, folde
         press_key("rating", "three", "rating", 3)
         until(lambda: corrections().get(paths[1]) == 3)
         assert set(plugged.look(folder, "stars").values()) == {3}
+
+
+@pytest.mark.parametrize("mark", [5, -1], ids=["stars", "reject"])
+def test_a_mark_that_the_plugin_notices_late_does_not_undo_a_later_choice(plugged, folder, monkeypatch, mark):
+    def hold_plugin(held):
+        code = """local catalog, held = require("cb_panel").actions.catalog, ...
+        while held and catalog.busy do dt.control.sleep(10) end
+        catalog.busy = held"""
+        plugged.run(code, held)
+
+    def shown():
+        own = daemon.photo(path)["own"]
+        return -1 if own["flag"] == -1 else own["stars"], plugged.look(folder, "stars")[path.name]
+
+    monkeypatch.setenv("CULLBRIDGE_HOME", str(plugged.folder / "home"))
+    path = series(folder, 3 if mark == 5 else 4)[0]
+    with serve() as daemon:
+        plugged.add(path)
+        plugged.run('require("cb_collection").show_folder(...)', folder)
+        plugged.press("cull selection", folder)
+        daemon.post("folders", path=folder)
+        hold_plugin(True)
+        try:
+            plugged.change(path, f"image.rating = {mark}")
+            until(lambda: shown() == (mark, mark))  # the daemon has it from darktable's sidecar
+            daemon.post("edits", action="stars", photos=[daemon.photo(path)["id"]], stars=2)
+        finally:
+            hold_plugin(False)
+        plugged.rounds(3)
+        assert shown() == (2, 2)
+
+        plugged.change(path, f"image.rating = {mark}")  # the same again is a new choice
+        plugged.rounds(3)
+        until(lambda: shown() == (mark, mark))

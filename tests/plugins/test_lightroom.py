@@ -1,5 +1,6 @@
 import re
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
@@ -63,7 +64,8 @@ def test_the_background_task_waits_while_disabled_and_outlives_a_removed_photo(l
     lightroom.state.remove(rows["c.jpg"])
     rows["a.jpg"].rating = 5
     lightroom.until(lambda: reports)
-    assert reports == [{"a.jpg": {"stars": 5}}] and not list(lightroom.app.bezels.values())
+    assert reports == [{"a.jpg": {"stars": 5, "after": 0, "before": ANY}}]
+    assert not list(lightroom.app.bezels.values())
     task = lightroom.app.last_task
     lightroom.app.run(lightroom.app.info.LrShutdownPlugin)
     lightroom.until(lambda: task.done)

@@ -188,3 +188,27 @@ def test_a_recognised_name_becomes_a_keyword(lightroom, folder):
         expected, rows = people.name_someone(daemon, folder, "Bride"), {one.stem: lightroom.add(one) for one in paths}
         lightroom.menu("Add People's Names", "ok")
     assert {stem for stem, row in rows.items() if "People|Bride" in row.keywords} == expected
+
+
+def test_a_rating_that_could_not_be_told_gives_way_only_to_a_later_choice(lightroom, folder):
+    def rate_on_the_page(path):
+        daemon.post("edits", action="stars", photos=[daemon.photo(path)["id"]], stars=2)
+
+    with serve() as daemon:
+        lightroom.hurry()
+        lightroom.start()
+        earlier, _, later = paths = series(folder, 0)
+        lightroom.menu("Import and Cull", folder, "ok")
+        daemon.post("folders", path=folder)
+        send, lightroom.host.http = lightroom.host.http, lambda *_: (None, None)
+        rate_on_the_page(earlier)
+        for path in paths:
+            lightroom.rows()[path.name].rating = 5
+        lightroom.rounds()
+        lightroom.idle(1)  # the plugin's clock counts whole seconds
+        rate_on_the_page(later)
+        lightroom.host.http = send
+        lightroom.until(lambda: daemon.photo(earlier)["own"]["stars"] == 5)
+        lightroom.rounds()
+        assert [daemon.photo(path)["own"]["stars"] for path in paths] == [5, 5, 2]
+        assert [lightroom.rows()[path.name].rating for path in paths] == [5, 5, 2]

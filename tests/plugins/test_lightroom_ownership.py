@@ -1,6 +1,7 @@
 """Whose each mark is, in the stand-in for Lightroom."""
 
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
@@ -44,7 +45,8 @@ def test_a_report_is_repeated_after_a_fault_but_not_after_a_refusal(lightroom, f
     lightroom.until(lambda: len(reports) > 2)
     reports.status, count = 400, len(reports)
     lightroom.rounds()
-    assert len(reports) == count + 1 and reports[-1] == {"e.jpg": {"label": "To print"}}
+    assert len(reports) == count + 1 and reports[-1] == reports[0]
+    assert reports[0] == {"e.jpg": {"label": "To print", "after": 0, "before": ANY}}
     assert lightroom.menu("Cull Selection", style="warning")  # no cull, as it could hide the label
 
 

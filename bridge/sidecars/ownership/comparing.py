@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from dataclasses import replace
 
-from bridge.sidecars.marks import FIELDS, REJECT, Mark, State
+from bridge.sidecars.marks import FIELDS, REJECT, Mark, Marks, Report, State
 from bridge.sidecars.ownership import darktable, darktable_library
 from bridge.sidecars.ownership.choices import Baseline, Baselines, Choice, Choices, History, Origin, in_force, merged
 from bridge.sidecars.ownership.journal import VERSION, Journal
@@ -49,6 +49,23 @@ class Comparison:
             critiqued=any(one.inside and one.claims and not one.wanted for one in self._sources.all),
             doubtful=tuple(field for field, choice in chosen.items() if choice.doubtful),
         )
+
+    def not_overtaken(self, report: Report) -> Marks:
+        """The reported marks, without those for which the photographer has made a later choice."""
+        marks = report.marks
+        if report.before is None:
+            return marks
+        saved = (  # if the editor saved them in a sidecar too, we know when they were given
+            own.at
+            for place in self.places
+            for field, baseline in place.baselines.items()
+            if (own := baseline.own) and own.at > report.after
+            if (field, own.value) in marks.given() or own.value == marks.flag == REJECT
+        )
+        given = max(report.after, min(report.before, max(saved, default=report.before)))
+        later = [field for field, choice in self.history.own.items() if choice.at > given]
+        lifted = ["flag"] if "stars" in later and marks.flag == REJECT else []  # new stars lift a reject
+        return replace(marks, **dict.fromkeys(later + lifted))
 
     def _compare_all(self) -> dict[str, list[Baselines]]:
         """Gives the baselines of the places that hold no record of ours."""

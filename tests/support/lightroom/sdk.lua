@@ -122,7 +122,7 @@ function modules.LrProgressScope(arguments)
   return new_scope(app.scopes[#app.scopes])
 end
 
-local sandbox, loaded = { _PLUGIN = app.plugin }, {}
+local sandbox, loaded = { _PLUGIN = app.plugin, os = strict("os", { time = os.time }) }, {}
 local KEPT = "assert error ipairs math next pairs pcall select setmetatable string table tonumber tostring type unpack"
 for name in KEPT:gmatch("%S+") do sandbox[name] = _G[name] end
 function sandbox.import(name) return assert(modules[name], "no module " .. name) end

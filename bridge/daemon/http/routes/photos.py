@@ -20,7 +20,7 @@ from bridge.daemon.http.context import (
 )
 from bridge.daemon.jobs import failure_rows
 from bridge.library import write_sidecars
-from bridge.sidecars.marks import Marks
+from bridge.sidecars.marks import Marks, Report
 from bridge.store.corrections import all_corrections, keep_reports
 from bridge.store.notes import set_notes
 
@@ -45,10 +45,12 @@ class Marked(Body):
     edited: bool = False
     doubtful: bool = False  # the marks stay, but teach nothing
     reset: tuple[Literal["stars", "label", "flag"], ...] = ()  # these show our verdict again
+    after: int = Field(default=0, ge=0, lt=2**63)
+    before: int | None = Field(default=None, ge=0, lt=2**63)
 
     @property
-    def marks(self) -> Marks:
-        return Marks(self.stars, self.label, self.flag)
+    def report(self) -> Report:
+        return Report(Marks(self.stars, self.label, self.flag), self.doubtful, self.after, self.before)
 
 
 class ReportedMarks(Body):
@@ -105,8 +107,7 @@ def corrections() -> dict:
 def report() -> dict:
     store, marked = daemon().store, body(ReportedMarks).photos
     by_path = dict(zip(map(str, real_paths(each.path for each in marked)), marked, strict=True))
-    doubtful = {path for path, each in by_path.items() if each.doubtful}
-    keep_reports(store, {path: each.marks for path, each in by_path.items()}, doubtful)
+    keep_reports(store, {path: each.report for path, each in by_path.items()})
     ids = store.files.photo_ids(by_path)
     set_notes(store, {id for path, id in ids.items() if by_path[path].edited}, reviewed=True)
     culled = [photo for photo in store.photos.get(set(ids.values())).values() if photo.verdict and not photo.gone]

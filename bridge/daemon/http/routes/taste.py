@@ -35,7 +35,7 @@ def start_learning() -> tuple[dict, int]:
     order = body(Teaching)
     sources = [true_path(Path(source)) for source in order.sources]
     paths = real_paths(each.path for each in order.photos)
-    marked = {path: each.marks for path, each in zip(paths, order.photos, strict=True)}
+    marked = {path: each.report.marks for path, each in zip(paths, order.photos, strict=True)}
 
     def work(session: Session, job: Job) -> str:
         lesson = learn(session, order.profile or session.settings.profile, sources, marked=marked)
