@@ -12,7 +12,7 @@ from bridge.cli.output import print_row, say
 from bridge.cli.progress import shown_session
 from bridge.cli.report import print_failures
 from bridge.errors import CullbridgeError
-from bridge.library import resolved
+from bridge.library import notices, resolved
 from bridge.store.store import Store
 from bridge.topics import renames
 from bridge.topics.archive import Archive, read_archive, row_of_file
@@ -151,6 +151,7 @@ def _show_chapters(archive: Archive, shoots: Iterable[Day], as_json: bool) -> No
         if len(clocks) > 1 or any(offset for _, offset in clocks):
             for camera, offset in clocks:
                 moved = f": clock moved by {offset:+.0f} seconds" if offset else ""
+                moved += f" (about {notices.duration(offset)})" if abs(offset) > 100 else ""
                 say(f"  Camera {camera or 'without a name'}{moved}")
         for name, start, photos in day.chapters:
             time = "no time" if start is None else f"{datetime(1970, 1, 1) + timedelta(seconds=start):%Y-%m-%d %H:%M}"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bridge.library import CullOptions, Failure, Session, cull, write_sidecars
 from bridge.pipeline.analyse import Analyser
+from bridge.pipeline.judging.travel import shown_verdicts
 from bridge.sidecars.marks import REJECT
 from bridge.sidecars.ownership.buckets import placement
 from bridge.store.corrections import photo_state
@@ -61,9 +62,12 @@ def _as_marked_now(session: Session, folder: Path, choice: ExportChoice) -> Iter
     unculled = {capture.id for capture in choice.captures}
     for start in range(0, len(choice.captures), _PHOTOS_AT_ONCE):
         captures = choice.captures[start : start + _PHOTOS_AT_ONCE]
-        stored = session.store.photos.get(capture.id for capture in captures)
-        culled = [replace(photo, capture=replace(one, digest=photo.capture.digest))
-                  for one in captures if (photo := stored.get(one.id)) and photo.verdict]  # fmt: skip
+        stored, shown = session.store.photos.get(capture.id for capture in captures), shown_verdicts(captures)
+        culled = [
+            replace(photo, capture=replace(one, digest=photo.capture.digest), verdict=shown.get(one.id, photo.verdict))
+            for one in captures
+            if (photo := stored.get(one.id)) and photo.verdict
+        ]
         unculled.difference_update(photo.id for photo in culled)
         yield from ((outcome.photo, False) for outcome in write_sidecars(session, culled, dry_run=True))
     for result in cull(session, [folder], CullOptions(dry_run=True)) if unculled else ():

@@ -113,7 +113,8 @@ def test_chapters_follow_a_fixed_clock(session, tmp_path):
     told = rows(cullbridge("topics", folder, "--chapters", "--json", "--workers", 1))
     assert len(told) == 7 and len({row["shoot"] for row in told}) == 1
     assert {(Path(row["path"]).name[0], row["clock_offset"]) for row in told} == {("a", 0), ("b", 20 * YEAR)}
-    assert f"Second: clock moved by +{20 * YEAR} seconds" in cullbridge("topics", folder, "--chapters").stdout
+    said = cullbridge("topics", folder, "--chapters").stdout
+    assert f"Second: clock moved by +{20 * YEAR} seconds (about 20 years)" in said
 
 
 @contextmanager

@@ -126,3 +126,12 @@ def test_a_later_cull_leaves_an_export_within_the_job_alone(session, tmp_path):
     before = snapshot(folder / "for the client")
     culled(session, folder)
     assert snapshot(folder / "for the client") == before and "coffee0.jpg.xmp" in before
+
+
+def test_the_keepers_are_those_that_the_folder_shows_though_its_copy_was_culled_otherwise(session, tmp_path):
+    folder = shoot(tmp_path.resolve() / "job")
+    kept = keepers(culled(session, folder))
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    assert cullbridge("cull", copy, "--keep", 1).returncode == 0
+    assert stems(choose(session, folder)) == stems(choose(session, folder, stars=4)) == kept
+    assert len(stems(choose(session, copy.resolve()))) == 1 < len(kept)

@@ -123,6 +123,15 @@ def catch_up(session: Session, captures: Sequence[Capture]) -> dict[str, Photo]:
     return store.photos.get(lines)
 
 
+def shown_verdicts(captures: Sequence[Capture]) -> dict[str, Verdict]:
+    """By photo id, what their own folders say. The store has only the last verdict on any copy of a photo."""
+    verdicts = {}
+    for id, line in _lines(captures).items():
+        with suppress(ValidationError):
+            verdicts[id] = replace(Carried.model_validate_json(line).verdict, photo=id)
+    return verdicts
+
+
 def changed_in(store: Store, folder: Path) -> list[str]:
     """The ids of the photos that another home has worked on, by this folder's file."""
     file = FolderLists(SidecarSettings()).file_in(str(folder))
