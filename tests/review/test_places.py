@@ -93,6 +93,20 @@ def test_back_closes_a_dialog_and_returns_through_the_views(page):
     expect(tab(page, "Keep")).to_have_attribute("aria-pressed", "true")
 
 
+def test_back_from_a_dialog_keeps_a_filter_that_was_set_just_before(page, shoot):
+    shoot.overrule(astronaut0={"moments": ["kiss"]})
+    expect(moment := page.get_by_label("Moment", exact=True)).to_be_visible()
+    moment.evaluate("""(list) => {
+      list.value = "kiss";
+      list.dispatchEvent(new Event("change"));
+      [...document.querySelectorAll("button")].find((button) => button.textContent === "Folders").click();
+    }""")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(names(page)).to_have_text(["astronaut0"])
+
+
 def test_an_editors_link_opens_its_photo_whatever_the_filters(page, daemon, shoot):
     tiles = shoot.tiles()
     tab(page, "Keep").click()

@@ -52,7 +52,9 @@ async function followLink() {
 
 /** Back then closes the dialog. One step serves all the dialogs that are opened from a place. */
 export function enterDialog() {
-  if (!history.state?.dialog) history.pushState({ dialog: true }, "");
+  if (history.state?.dialog) return;
+  save(); // the address may still lack the last change
+  history.pushState({ dialog: true }, "");
 }
 
 function save(isStep = false) {
