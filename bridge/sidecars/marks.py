@@ -34,7 +34,7 @@ class Marks:
 
 
 @dataclass(frozen=True)
-class Report:
+class PluginReport:
     """Marks that a plugin saw in its editor's catalog. It polls, so it knows only roughly when they were given."""
 
     marks: Marks

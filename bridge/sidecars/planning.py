@@ -9,7 +9,7 @@ from typing import Any
 from bridge.culling.verdict import Verdict
 from bridge.errors import PhotoError
 from bridge.photos.stamps import Stamp
-from bridge.sidecars.marks import FIELDS, REJECT, Marks, Report, State
+from bridge.sidecars.marks import FIELDS, REJECT, Marks, PluginReport, State
 from bridge.sidecars.names import File
 from bridge.sidecars.ownership import choices, showing
 from bridge.sidecars.ownership.choices import Choice, History
@@ -45,7 +45,7 @@ class Request:
     undo: bool = False
     damaged: bool = False  # the photo is not opened, since it may crash the libraries
     decided: Marks | None = None  # on the review page
-    reported: Report | None = None
+    reported: PluginReport | None = None
     withdraw: bool = False  # takes back the page's decisions or, if there are none, their other marks
     reset: Sequence[str] = ()  # the fields that are to show our verdict again
     restore: Mapping[str, Choice] | None = None  # their choices as they were before an edit

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from bridge.culling.verdict import Tier
-from bridge.sidecars.marks import FIELDS, Marks, Report, State
+from bridge.sidecars.marks import FIELDS, Marks, PluginReport, State
 from bridge.sidecars.ownership.journal import state_of
 from bridge.store.photos import Photo
 from bridge.store.store import Store
@@ -44,19 +44,19 @@ def keep_corrections(store: Store, seen: Iterable[tuple[Photo, State, State]]) -
     store.corrections.delete(*withdrawn)
 
 
-def keep_reports(store: Store, reports: Mapping[str, Report]) -> None:
+def keep_reports(store: Store, reports: Mapping[str, PluginReport]) -> None:
     """Marks that exist only in an editor's catalog, by path. They wait until that photo's sidecars are written."""
     bodies = {ascii(path): asdict(report) for path, report in reports.items() if report.marks}
     store.documents("report").update({name: body.pop("marks") | body for name, body in bodies.items()})
 
 
-def waiting_reports(store: Store, photos: Sequence[Photo]) -> dict[str, Report]:
+def waiting_reports(store: Store, photos: Sequence[Photo]) -> dict[str, PluginReport]:
     """By photo id. Where its files disagree, the leading one counts."""
     ids = {ascii(path): photo.id for photo in photos for path in photo.capture.files}
-    waiting, reports = store.documents("report").among(ids), dict[str, Report]()
+    waiting, reports = store.documents("report").among(ids), dict[str, PluginReport]()
     for name, id in ids.items():
         if body := waiting.get(name):
-            new = Report(Marks(*(body.pop(field) for field in FIELDS)), **body)
+            new = PluginReport(Marks(*(body.pop(field) for field in FIELDS)), **body)
             lead = reports.get(id, new)
             reports[id] = replace(lead, marks=lead.marks.over(new.marks), doubtful=lead.doubtful or new.doubtful)
     return reports

@@ -9,7 +9,7 @@ from bridge.errors import CullbridgeError
 from bridge.library import CullOptions, Keep, cull
 from bridge.pipeline.session import Stage
 from bridge.pipeline.undo import undo
-from bridge.sidecars.marks import Marks, Report
+from bridge.sidecars.marks import Marks, PluginReport
 from bridge.sidecars.reading import Reader
 from bridge.store.corrections import all_corrections, keep_reports
 from bridge.store.profiles import PROFILE, save_profile
@@ -143,7 +143,7 @@ def test_photos_that_keep_their_verdict_count_towards_a_quota(session, folder):
 
 
 def test_marks_from_a_catalog_wait_for_the_first_write(session, folder):
-    keep_reports(session.store, {str(folder / "coffee1.jpg"): Report(Marks(stars=5))})
+    keep_reports(session.store, {str(folder / "coffee1.jpg"): PluginReport(Marks(stars=5))})
     culled(session, folder)
     assert Reader().state([folder / "coffee1.jpg"]).marks.stars == 5
     assert session.store.documents("report").all() == {}

@@ -5,23 +5,26 @@ astronaut1 got 5 stars and chelsea1 was rejected on the page, and coffee2 got 5 
 sidecars from before that cull. The pictures are scikit-image's, and the cached features were left out.
 """
 
+import json
 import shutil
 import sqlite3
 import subprocess
 import zlib
 from contextlib import closing
 from pathlib import Path
+from xml.sax.saxutils import quoteattr
 
 import pytest
 from PIL import Image
 
 from bridge.daemon.folders import Folders
+from bridge.sidecars.marks import Marks
 from bridge.store.store import Store
 from tests.support import needs
 from tests.support.daemon import serve, until
 from tests.support.photo_files import jpeg, raf, scene, sensor, write
 from tests.support.shoots import cullbridge, rows
-from tests.support.sidecars import change, contents, listed, values
+from tests.support.sidecars import change, contents, cull, listed, packet, set_colours, values
 
 THEIRS = {"astronaut1": 5, "chelsea1": 1, "coffee2": 5}
 
@@ -140,3 +143,21 @@ def test_it_can_be_undone_at_once(folder):
 def test_its_sidecars_alone_say_whose_each_mark_is(folder, home):
     (home / "cullbridge.db").unlink()
     culled(folder)
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers", "claim"),
+    [("Blue", (), {}), ("Blau", (), {}), ("Blue", (3,), {"wrote": ["3"]})],
+    ids=["by name", "in German", "by name and number"],
+)
+def test_a_label_from_before_its_cull_does_not_become_a_correction(raw, name, numbers, claim):
+    claims = {
+        "stars": {"value": 4, "origin": "verdict", "wrote": "4", "replaced": [None]},
+        "label": {"value": "blue", "origin": "found", **claim},
+    }
+    ledger = quoteattr(json.dumps({"dialect": "darktable", "claims": claims}))
+    ours = f'xmlns:cullbridge="urn:cullbridge:xmp/" cullbridge:Version="1" cullbridge:Ledger={ledger}'
+    raw.darktable.write_text(packet(f'xmp:Rating="4" xmp:Label="{name}" {ours}'))
+    set_colours(raw.darktable, *numbers)
+    found = cull(raw.files).state
+    assert found.marks == Marks(label="blue") and not found.corrected

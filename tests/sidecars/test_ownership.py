@@ -3,7 +3,7 @@ import time
 import pytest
 
 from bridge.culling.verdict import Tier
-from bridge.sidecars.marks import Marks, Report
+from bridge.sidecars.marks import Marks, PluginReport
 from bridge.sidecars.reading import Reader
 from tests.support.photo_files import jpeg, raf, rw2, scene, sensor, write
 from tests.support.sidecars import IMPORTED, change, cull, packet, photo, set_colours, shown, state, undo, values
@@ -94,6 +94,15 @@ def test_a_label_changed_without_its_colour_or_added_in_darktable_is_theirs(raw)
     assert (values(raw.lightroom, "Label"), values(raw.darktable, "colorlabels")) == (["Second"], ["2", "3"])
 
 
+def test_a_label_that_an_editor_only_spells_anew_does_not_undo_a_later_choice(raw):
+    only_darktable = {"settings": {"editor": "darktable"}}
+    raw.lightroom.write_text(packet('xmp:Label="Blue"'))
+    first = cull(raw.files, **only_darktable)
+    later = cull(raw.files, stored_journal=first.stored_journal, decided=Marks(label="purple"), **only_darktable)
+    change(raw.lightroom, "xmp:Label", "Blau")
+    assert state(raw.files, later.stored_journal).marks == Marks(label="purple")
+
+
 def test_a_running_darktable_putting_everything_back_is_no_correction(raw):
     raw.darktable.write_text(packet(IMPORTED))
     cull(raw.files)
@@ -122,7 +131,7 @@ def test_a_return_of_the_stars_alone_shows_but_teaches_nothing_until_a_plugin_sa
     found = cull(raw.files).state
     assert (found.marks, found.certain, found.corrected, found.settled) == (Marks(1), Marks(), False, True)
     assert values(raw.darktable, "Rating") == values(raw.lightroom, "Rating") == ["1"]
-    assert cull(raw.files, reported=Report(Marks(1))).state.certain == Marks(1)
+    assert cull(raw.files, reported=PluginReport(Marks(1))).state.certain == Marks(1)
 
 
 def test_our_verdict_saved_elsewhere_by_an_editor_stays_but_teaches_nothing(tmp_path):
@@ -183,7 +192,7 @@ def test_a_running_darktable_putting_back_what_it_imported_does_not_undo_a_decis
 
 def test_marks_that_were_there_first_each_stay_until_a_later_choice(raw):
     raw.darktable.write_text(packet('xmp:Rating="2"'))
-    done = cull(raw.files, reported=Report(Marks(5)))
+    done = cull(raw.files, reported=PluginReport(Marks(5)))
     assert done.state.marks == Marks(5)
     assert (values(raw.lightroom, "Rating"), values(raw.darktable, "Rating")) == (["5"], ["2"])
     change(raw.lightroom, "xmp:Rating", "3")
@@ -194,7 +203,7 @@ def test_marks_that_were_there_first_each_stay_until_a_later_choice(raw):
 @pytest.mark.parametrize("marks", [Marks(5), Marks(flag=-1)], ids=["stars", "reject"])
 def test_a_report_counts_from_when_it_was_noticed(raw, marks):
     def after_report(**times):
-        return cull(raw.files, stored_journal=done.stored_journal, reported=Report(marks, **times)).state.marks
+        return cull(raw.files, stored_journal=done.stored_journal, reported=PluginReport(marks, **times)).state.marks
 
     done = cull(raw.files, stored_journal=cull(raw.files).stored_journal, decided=Marks(2))
     decided = done.stored_journal["history"]["own"]["stars"]["at"]

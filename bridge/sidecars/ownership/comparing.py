@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from dataclasses import replace
 
-from bridge.sidecars.marks import FIELDS, REJECT, Mark, Marks, Report, State
+from bridge.sidecars.marks import FIELDS, REJECT, Mark, Marks, PluginReport, State
 from bridge.sidecars.ownership import darktable, darktable_library
 from bridge.sidecars.ownership.choices import Baseline, Baselines, Choice, Choices, History, Origin, in_force, merged
 from bridge.sidecars.ownership.journal import VERSION, Journal
@@ -50,7 +50,7 @@ class Comparison:
             doubtful=tuple(field for field, choice in chosen.items() if choice.doubtful),
         )
 
-    def not_overtaken(self, report: Report) -> Marks:
+    def not_overtaken(self, report: PluginReport) -> Marks:
         """The reported marks, without those for which the photographer has made a later choice."""
         marks = report.marks
         if report.before is None:
@@ -100,6 +100,8 @@ class Comparison:
         """What a mark that differs from its baseline says, if anything."""
         adds_up = old and field == "label" and source.dialect == dialects.DARKTABLE
         value = darktable.added_label(source, old) if old and adds_up else source.mark(field)
+        if old and old.own and old.replaced is None and old.own.value == value:
+            return old.own  # only its spelling is new
         watched = source.path in self._journal.stamps and self._journal.version == VERSION
         followed, standing = watched or source.record is not None, self._before.own.get(field)
         if old is None and not self._is_opinion(source, field, watched):

@@ -20,7 +20,7 @@ from bridge.daemon.http.context import (
 )
 from bridge.daemon.jobs import failure_rows
 from bridge.library import write_sidecars
-from bridge.sidecars.marks import Marks, Report
+from bridge.sidecars.marks import Marks, PluginReport
 from bridge.store.corrections import all_corrections, keep_reports
 from bridge.store.notes import set_notes
 
@@ -49,8 +49,8 @@ class Marked(Body):
     before: int | None = Field(default=None, ge=0, lt=2**63)
 
     @property
-    def report(self) -> Report:
-        return Report(Marks(self.stars, self.label, self.flag), self.doubtful, self.after, self.before)
+    def report(self) -> PluginReport:
+        return PluginReport(Marks(self.stars, self.label, self.flag), self.doubtful, self.after, self.before)
 
 
 class ReportedMarks(Body):
