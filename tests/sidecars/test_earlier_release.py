@@ -145,19 +145,48 @@ def test_its_sidecars_alone_say_whose_each_mark_is(folder, home):
     culled(folder)
 
 
-@pytest.mark.parametrize(
-    ("name", "numbers", "claim"),
-    [("Blue", (), {}), ("Blau", (), {}), ("Blue", (3,), {"wrote": ["3"]})],
-    ids=["by name", "in German", "by name and number"],
-)
-def test_a_label_from_before_its_cull_does_not_become_a_correction(raw, name, numbers, claim):
-    claims = {
-        "stars": {"value": 4, "origin": "verdict", "wrote": "4", "replaced": [None]},
-        "label": {"value": "blue", "origin": "found", **claim},
-    }
-    ledger = quoteattr(json.dumps({"dialect": "darktable", "claims": claims}))
+def as_it_wrote(path, dialect, attributes, **claims):
+    ledger = quoteattr(json.dumps({"dialect": dialect, "claims": claims}))
     ours = f'xmlns:cullbridge="urn:cullbridge:xmp/" cullbridge:Version="1" cullbridge:Ledger={ledger}'
-    raw.darktable.write_text(packet(f'xmp:Rating="4" xmp:Label="{name}" {ours}'))
+    path.write_text(packet(f"{attributes} {ours}"))
+
+
+def claim(value, origin, replaced=None, **more):
+    return {"value": value, "origin": origin, "wrote": str(value), "replaced": [replaced and str(replaced)], **more}
+
+
+@pytest.mark.parametrize(("name", "numbers"), [("Blue", []), ("Blau", []), ("Blue", ["3"])])
+def test_a_label_from_before_its_cull_does_not_become_a_correction(raw, name, numbers):
+    claims = {"stars": claim(4, "verdict"), "label": {"value": "blue", "origin": "found", "wrote": numbers or None}}
+    as_it_wrote(raw.darktable, "darktable", f'xmp:Rating="4" xmp:Label="{name}"', **claims)
     set_colours(raw.darktable, *numbers)
     found = cull(raw.files).state
     assert found.marks == Marks(label="blue") and not found.corrected
+
+
+@pytest.mark.parametrize(
+    ("beneath", "hidden", "theirs"),
+    [
+        (claim(-1, "found"), -1, Marks(flag=-1)),
+        (claim(-1, "copy"), -1, Marks(flag=-1)),
+        (claim(2, "copy"), 2, Marks(2)),
+        (claim(2, "copy"), 3, Marks(3)),
+        (claim(4, "verdict"), 3, Marks(3)),
+        (claim(4, "verdict"), 4, Marks()),
+    ],
+    ids=["a reject", "a copied reject", "copied stars", "a changed copy", "a changed verdict", "our verdict"],
+)
+def test_a_decision_on_its_page_stands_and_reset_brings_back_what_that_hid(raw, beneath, hidden, theirs):
+    as_it_wrote(raw.lightroom, "lightroom", 'xmp:Rating="5"', stars=claim(5, "decided", 4, beneath=claim(4, "verdict")))
+    as_it_wrote(raw.darktable, "darktable", 'xmp:Rating="5"', stars=claim(5, "decided", hidden, beneath=beneath))
+    done = cull(raw.files)
+    assert done.state.marks.stars == 5 and not done.state.marks.flag
+    assert values(raw.darktable, "Rating") == ["5"] and "-1" not in values(raw.lightroom, "pick")
+    assert cull(raw.files, stored_journal=done.stored_journal, withdraw=True).state.marks == theirs
+
+
+def test_stars_under_a_reject_from_its_page_come_back_as_stars(raw):
+    as_it_wrote(raw.darktable, "darktable", 'xmp:Rating="-1"', stars=claim(-1, "decided", 3, beneath=claim(3, "found")))
+    done = cull(raw.files)
+    assert done.state.marks.flag == -1
+    assert cull(raw.files, stored_journal=done.stored_journal, withdraw=True).state.marks == Marks(3)

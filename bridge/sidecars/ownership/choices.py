@@ -64,14 +64,18 @@ class History:
 
 
 def merged(histories: Iterable[History]) -> History:
-    """The latest of each part. Where two are as late, the first counts."""
+    """The latest of each part. Where two are as late, the first counts that knows what it covers."""
     own: Choices = {}
     last = None
     for history in histories:
-        own |= {name: new for name, new in history.own.items() if name not in own or new.at > own[name].at}
+        own |= {name: new for name, new in history.own.items() if name not in own or _rank(new) > _rank(own[name])}
         if last is None or (history.looked, bool(history.unwritten)) > (last.looked, bool(last.unwritten)):
             last = history
     return History(own, last.unwritten, last.looked) if last else History()
+
+
+def _rank(choice: Choice) -> tuple[int, bool]:
+    return choice.at, choice.beneath is not None
 
 
 def in_force(own: Choices, field: str, baseline: Baseline | None) -> Choice | None:

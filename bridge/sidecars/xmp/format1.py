@@ -4,12 +4,13 @@ import json
 import re
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from bridge.culling.verdict import Tier, Verdict
 from bridge.errors import PhotoError
 from bridge.sidecars.marks import REJECT, Mark
-from bridge.sidecars.ownership.choices import Baseline, Choice, History, Origin
+from bridge.sidecars.ownership.choices import Baseline, Choice, History, Origin, merged
 from bridge.sidecars.settings import LabelNames
 from bridge.sidecars.xmp.dialects import spellings
 from bridge.sidecars.xmp.packet import NAMESPACES, Document
@@ -42,27 +43,40 @@ def read_claims(document: Document) -> Claims:
 def as_record(claims: Claims) -> Record:
     kept = {name: claims[name] for name in ("created", "inside", "keywords", "words", "carried") if name in claims}
     record = Record({"lightroom": "lightroom", "darktable": "darktable"}[claims["dialect"]], **kept)  # type: ignore[arg-type]
-    own = {}
+    histories = []
     for field, claim in claims.get("claims", {}).items():
         spelling, value = spellings(record.dialect, LabelNames())[field], claim["value"]
         beneath = claim.get("beneath") or {}
         replaced: Any = claim.get("replaced") or spelling.blank
-        found = None
+        found, covered = None, None  # their mark in this file, and their mark that a decision hides
         if claim["origin"] == "found":
             found, replaced = Choice(Origin.FOUND, 0, value), None
-        elif beneath.get("origin") == "verdict" and spelling.decode(replaced) == beneath["value"]:
-            replaced = beneath.get("replaced") or spelling.blank
-        elif claim["origin"] in ("decided", "reported") and beneath.get("origin") != "copy":
-            found = Choice(Origin.FOUND, 0, covered) if (covered := spelling.decode(replaced)) else None
+        elif claim["origin"] in ("decided", "reported"):
+            before = spelling.decode(replaced)
+            ours = beneath.get("origin") if before == beneath.get("value") else None
+            covered = Choice(Origin.FOUND, 0, before) if before and ours != "verdict" else None
+            if ours in ("verdict", "copy"):
+                replaced = beneath.get("replaced") or spelling.blank
+            else:
+                found = covered
         written = [claim.get("wrote"), *spelling.blank[1:]] if field == "label" else spelling.encode(value)
         if field == "label" and not written[0] and value:  # it was named by one of the other properties
             written = [None, value, *spelling.blank[2:]]
         record.marks[field] = Baseline(spelling.checksum(written), found, replaced)
         if claim["origin"] in _CHOICES:
-            origin, at = _CHOICES[claim["origin"]]
-            own["flag" if value == REJECT else field] = Choice(origin, at, value, beneath=found)
-    record.history = History(own)
+            histories.append(_history(field, Choice(*_CHOICES[claim["origin"]], value), covered))
+    record.history = merged(reversed(histories))  # the flag comes last, and outranks what the stars imply
     return record
+
+
+def _history(field: str, choice: Choice, covered: Choice | None) -> History:
+    """Format 1 keeps a reject in the rating, as darktable does. For us it is a flag, which new stars have lifted."""
+    now = "flag" if choice.value == REJECT else field
+    before = "flag" if covered and covered.value == REJECT else field
+    own = {now: replace(choice, beneath=covered if before == now else None)}
+    if before == "flag" != now:
+        own["flag"] = replace(choice, value=0, beneath=covered)
+    return History(own)
 
 
 def verdict_marks(claims: Claims) -> Iterator[tuple[str, Mark]]:
