@@ -30,7 +30,7 @@ def violations(page):
 
 def test_axe_finds_nothing_in_any_view_or_dialog(page, shoot):
     shoot.overrule(astronaut0={"moments": ["kiss"]})
-    expect(page.get_by_label("Moment", exact=True)).to_be_visible()
+    expect(page.get_by_label("Moment", exact=True)).to_contain_text("Kiss")
     press(page, "ArrowRight", "x", "ArrowRight", "9", "Home")
     saved(page)
     found = {}

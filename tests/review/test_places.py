@@ -95,7 +95,7 @@ def test_back_closes_a_dialog_and_returns_through_the_views(page):
 
 def test_back_from_a_dialog_keeps_a_filter_that_was_set_just_before(page, shoot):
     shoot.overrule(astronaut0={"moments": ["kiss"]})
-    expect(moment := page.get_by_label("Moment", exact=True)).to_be_visible()
+    expect(moment := page.get_by_label("Moment", exact=True)).to_contain_text("Kiss")
     moment.evaluate("""(list) => {
       list.value = "kiss";
       list.dispatchEvent(new Event("change"));
