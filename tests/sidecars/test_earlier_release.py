@@ -190,3 +190,17 @@ def test_stars_under_a_reject_from_its_page_come_back_as_stars(raw):
     done = cull(raw.files)
     assert done.state.marks.flag == -1
     assert cull(raw.files, stored_journal=done.stored_journal, withdraw=True).state.marks == Marks(3)
+
+
+@pytest.mark.parametrize(
+    ("rating", "told", "attribute", "theirs"),
+    [
+        (1, {"stars": claim(3, "reported")}, 'xmp:Rating="3"', 3),
+        (-1, {"flag": claim(1, "reported")}, 'xmpDM:pick="1"', 1),
+    ],
+    ids=["stars", "a pick"],
+)
+def test_a_plugins_report_outranks_the_earlier_mark_that_it_was_not_written_over(raw, rating, told, attribute, theirs):
+    as_it_wrote(raw.darktable, "darktable", f'xmp:Rating="{rating}"', stars=claim(4, "verdict"))
+    as_it_wrote(raw.lightroom, "lightroom", attribute, **told)
+    assert cull(raw.files).state.marks == Marks(**dict.fromkeys(told, theirs))

@@ -103,6 +103,14 @@ def test_a_label_that_an_editor_only_spells_anew_does_not_undo_a_later_choice(ra
     assert state(raw.files, later.stored_journal).marks == Marks(label="purple")
 
 
+@pytest.mark.parametrize("how", [{"decided": Marks(flag=-1)}, {"reported": PluginReport(Marks(flag=-1))}])
+def test_undo_leaves_their_reject_where_it_took_the_place_of_their_stars(raw, how):
+    raw.darktable.write_text(packet('xmp:Rating="3"'))
+    done = cull(raw.files, stored_journal=cull(raw.files).stored_journal, **how)
+    undo(raw.files, done.stored_journal)
+    assert values(raw.darktable, "Rating") == values(raw.lightroom, "pick") == ["-1"]
+
+
 def test_a_running_darktable_putting_everything_back_is_no_correction(raw):
     raw.darktable.write_text(packet(IMPORTED))
     cull(raw.files)

@@ -111,7 +111,7 @@ class Comparison:
             return None  # removing metadata takes back only the mark that it held
         if value == REJECT and source.unproven:
             return Choice(Origin.UNPROVEN, 0, value)
-        if self.is_first and old is None:
+        if (self.is_first and old is None) or self._predates_report(source, "flag" if value == REJECT else field):
             at = 0
         elif watched or (source.record and not source.claims and source.record.history.own.get(field) == standing):
             at = self.now
@@ -122,6 +122,12 @@ class Comparison:
         was = source.spellings[field].decode(old.replaced) if old and old.replaced else None
         origin = Origin.CHANGED if (self._culled or self.earlier) and (old or followed) else Origin.FOUND
         return Choice(origin, at, value, doubtful=value in (was, *self.earlier.get(field, ())))
+
+    def _predates_report(self, source: Source, field: str) -> bool:
+        """Format 1 has no times, but a plugin's report went into every file that held no mark of theirs yet."""
+        if not (source.claims and source.record and (told := self._before.own.get(field))):
+            return False
+        return told.origin is Origin.REPORTED and self.is_first and source.record.history.latest < told.at
 
     def _is_opinion(self, source: Source, field: str, watched: bool) -> bool:
         """Of a mark where there was none, or in a file that is new to us."""

@@ -20,7 +20,9 @@ def kept_by_undo(places: Sequence[Source], target: Source, own: Choices) -> dict
     kept = {}
     for field, value in _spoken(_theirs(places, target, own), target.dialect).items():
         baseline = target.baselines.get(field)
-        if value is None or baseline is None or in_force(own, field, baseline):
+        if value is None or baseline is None:
+            continue
+        if in_force(own, field, baseline) and not value == REJECT == target.mark(field):  # it can cover their stars
             continue
         names = ("flag", "stars") if field == "flag" or value == REJECT else (field,)
         held = any(in_force(own, name, place.baselines.get(name)) for place in places if place.kind for name in names)
