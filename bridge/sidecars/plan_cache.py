@@ -95,4 +95,4 @@ def _copy(model: Plan, old: Names, request: Request, new: Names, stored: Stored)
     journal = model.stored_journal | {"identity": identity.stored(), "entries": entries, "stamps": stamps}
     if "since" in stored:
         journal["since"] = stored["since"]
-    return Plan(request, journal, changes, [], stamps, written, model.needs_commit)
+    return Plan(request, journal, changes, [], stamps, written, model.needs_commit, model.left)

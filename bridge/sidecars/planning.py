@@ -11,7 +11,7 @@ from bridge.errors import PhotoError
 from bridge.photos.stamps import Stamp
 from bridge.sidecars.marks import FIELDS, REJECT, Marks, PluginReport, State
 from bridge.sidecars.names import File
-from bridge.sidecars.ownership import choices, showing
+from bridge.sidecars.ownership import choices
 from bridge.sidecars.ownership.choices import Choice, History
 from bridge.sidecars.ownership.comparing import Comparison
 from bridge.sidecars.ownership.journal import (
@@ -28,7 +28,6 @@ from bridge.sidecars.settings import SidecarSettings
 from bridge.sidecars.sources import Problem, Source, Sources
 from bridge.sidecars.xmp import editing
 from bridge.sidecars.xmp.packet import Document, xml_safe
-from bridge.sidecars.xmp.parsing import is_blank
 from bridge.sidecars.xmp.record import NamedRegion, Record, write_record
 
 _ANOTHERS = "it was for another photo of this name"
@@ -84,6 +83,7 @@ class Plan:
     stamps: dict[str, Stamp] = field(repr=False)  # of every file that the plan rests on
     written: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)  # the entries, once it is on disk
     needs_commit: bool = True  # false if the stored journal already has all that undo and a later run would need
+    left: History | None = None  # after an undo, their choices, which the files alone may no longer tell
 
     @property
     def state(self) -> State:
@@ -115,7 +115,7 @@ def plan(sources: Sources, request: Request, journal: Journal) -> Plan:
     targets = [source for source in sources.all if source.wanted]
     touched = not (journal.key and journal.stamps == sources.stamps and all(source.record for source in targets))
     entries, written = _entries(sources, journal), {}
-    changes = [one for source in sources.all if source.taken_over and not source.wanted for one in _cleared(source)]
+    changes = [one for source in sources.all if source.taken_over and not source.wanted for one in cleared(source)]
     for source in targets:
         found = source.document
         try:
@@ -134,7 +134,7 @@ def plan(sources: Sources, request: Request, journal: Journal) -> Plan:
         entry = entries.get(source.path, source.entry)
         disposable = (found is None or entry.disposable) and not (source.inside or request.creator or request.copyright)
         if document is not found or document.changed():
-            data, summary = bytes(document), _describe(source, document)
+            data, summary = bytes(document), describe(source, document)
             changes += [*_set_aside(source), Change(source.path, summary, source.data, data, source.inside, disposable)]
             entry = replace(entry, digest=fingerprint(data), disposable=disposable)
         written[source.path] = replace(entry, record=record.for_journal())
@@ -142,19 +142,6 @@ def plan(sources: Sources, request: Request, journal: Journal) -> Plan:
     after = Journal(VERSION, identity, history, comparison.earlier, since, people, entries, sources.stamps, "", state)
     is_new = touched or comparison.earlier != journal.earlier
     return Plan(request, after.stored(), changes, sources.problems, sources.stamps, stored_entries(written), is_new)
-
-
-def plan_undo(sources: Sources, request: Request, journal: Journal, stored: Stored) -> Plan:
-    """The journal stays whole until all is undone, but no longer says that the sidecars show a verdict."""
-    comparison = Comparison(sources, journal)
-    recorded = [source for source in sources.all if source.record and source.kind]
-    changes = [_undone(source, comparison.places, comparison.history) for source in recorded]
-    changes += (change for source in sources.all if source.taken_over for change in _cleared(source))
-    named = (source.document.text("cullbridge:Photo") for source in recorded if source.document)
-    request = replace(request, identity=request.identity or Identity(journal.identity.id or next(named, "")))
-    if stored:
-        stored = stored | {"key": "", "state": stored.get("state", {}) | {"culled": False}}
-    return Plan(request, stored, [one for one in changes if one.after != one.before], sources.problems, sources.stamps)
 
 
 def _with_request(comparison: Comparison, request: Request) -> History:
@@ -192,7 +179,7 @@ def _set_aside(source: Source) -> list[Change]:
     return [Change(source.set_aside, _ANOTHERS, None, source.data)] if wanted else []
 
 
-def _cleared(source: Source) -> list[Change]:
+def cleared(source: Source) -> list[Change]:
     """For another photo's sidecar, if we have nothing of our own to write there."""
     rest = bytes(source.document) if source.document else None
     return [*_set_aside(source), Change(source.path, _ANOTHERS, source.data, rest)]
@@ -204,20 +191,7 @@ def _add_credit(document: Document, request: Request) -> None:
             document.set(name, [xml_safe(text)], array)
 
 
-def _undone(source: Source, places: Sequence[Source], history: History) -> Change:
-    assert source.record
-    rest = editing.stripped(source, showing.kept_by_undo(places, source, history.own))
-    removal = Change(source.path, "it held only our verdict", source.data, None, source.inside)
-    after = source.entry.original_bytes
-    if rest.digest() == source.record.created:
-        if after is None or not is_blank(after):
-            return removal
-    elif after is None or is_blank(after) or Document(after).digest() != rest.digest():
-        after = bytes(rest)
-    return replace(removal, summary=_describe(source, rest), after=after)
-
-
-def _describe(source: Source, document: Document) -> str:
+def describe(source: Source, document: Document) -> str:
     stars, label, flag = (spelling.decode(spelling.get(document)) for spelling in source.spellings.values())
     rating = {REJECT: "", 0: "no stars", 1: "1 star"}.get(int(stars), f"{stars} stars")
     flagged = "rejected" if REJECT in (stars, flag) else "picked" if flag else ""

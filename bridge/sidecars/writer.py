@@ -11,7 +11,7 @@ from bridge.culling.verdict import Verdict
 from bridge.errors import CullbridgeError
 from bridge.photos.metadata.record import Metadata
 from bridge.photos.stamps import Stamp, lasting, stamp
-from bridge.sidecars import planning
+from bridge.sidecars import planning, undoing
 from bridge.sidecars.disk import files
 from bridge.sidecars.embedded.write import Embedder, require_exiftool
 from bridge.sidecars.folder_lists import FolderLists
@@ -133,7 +133,7 @@ class Writer:
         def work_out() -> Plan:
             matching.match(self._finder, sources, request.identity or known.identity, known)
             if request.undo:
-                return planning.plan_undo(sources, request, known, stored)
+                return undoing.plan(sources, request, known, stored)
             return planning.plan(sources, request, known)
 
         return work_out() if exact or stored else self._plans.first(request, sources, work_out)
@@ -152,8 +152,10 @@ class Writer:
 
     def _finish(self, plan: Plan, stamps: dict[str, Stamp], problems: list[Problem]) -> Stored:
         request = plan.request
+        if request.undo and not problems:
+            return undoing.journal_after(plan, {path: lasting(seen) for path, seen in stamps.items()})
         if not plan.written:
-            return {} if request.undo and not problems else plan.stored_journal
+            return plan.stored_journal
         failed = [str(problem.path) for problem in problems]
         written = [path for path in plan.written if not (failed and any(one.startswith(path) for one in failed))]
         after = _with_entries(plan, written) | {"stamps": {path: lasting(seen) for path, seen in stamps.items()}}

@@ -137,6 +137,10 @@ class Photographer:
         reported = {"path": self.folder / self.random.choice(picture.names), "stars": picture.chosen, "flag": 0}
         self.api.post("corrections", photos=[reported])
 
+    def reject_in_a_catalog(self):
+        (picture := self.pick()).rejected = True
+        self.api.post("corrections", photos=[{"path": self.folder / self.random.choice(picture.names), "flag": -1}])
+
     def best_frame(self):
         picture = self.pick()
         was_kept = (tile := self.tile(picture))["bucket"] == "keep"
@@ -159,6 +163,18 @@ class Photographer:
 
     def recull(self):
         self.cull(recull=True)
+
+    def undo(self):
+        """A sidecar that is left may say nothing, or their choice. They may change that before the next cull."""
+        assert self.api.finish(self.api.post("jobs", kind="undo", paths=[self.folder]))["state"] == "done"
+        for picture in self.pictures:
+            for sidecar in filter(Path.exists, self.sidecars(*picture.names)):
+                theirs = -1 if picture.rejected and len(sidecar.suffixes) == 2 else picture.chosen
+                assert values(sidecar, "Rating") in ([], [str(theirs)])
+                assert values(sidecar, "pick") != ["-1"] or picture.rejected
+        for picture in self.random.sample(self.pictures, 2):
+            if all(sidecar.exists() and values(sidecar, "Rating") for sidecar in self.sidecars(*picture.names)):
+                self.random.choice([self.rate_in_a_sidecar, self.reject_in_a_sidecar])(picture)
 
     def quota(self):
         self.cull(keep=self.random.choice(["auto", "0", "1", "60%"]))
@@ -242,6 +258,7 @@ ON_THE_PAGE = [
     *["rate_on_the_page"] * 4,
     "reject_on_the_page",
     "rate_in_a_catalog",
+    "reject_in_a_catalog",
     "best_frame",
     "merge",
     "split",
@@ -250,7 +267,7 @@ ON_THE_PAGE = [
 ELSEWHERE = [
     *["rate_in_a_sidecar", "rate_in_the_photo", "rename", "delete"] * 4,
     *["reject_in_a_sidecar", "quota", "copy"] * 2,
-    *["recull", "copy_folder", "rename_folder", "restart", "new_home", "earlier_home"],
+    *["recull", "undo", "copy_folder", "rename_folder", "restart", "new_home", "earlier_home"],
 ]
 
 

@@ -6,7 +6,7 @@ from bridge.culling.verdict import Tier
 from bridge.sidecars.marks import Marks, PluginReport
 from bridge.sidecars.reading import Reader
 from tests.support.photo_files import jpeg, raf, rw2, scene, sensor, write
-from tests.support.sidecars import IMPORTED, change, cull, packet, photo, set_colours, shown, state, undo, values
+from tests.support.sidecars import IMPORTED, change, cull, embed, packet, photo, set_colours, shown, state, undo, values
 
 
 @pytest.mark.parametrize(
@@ -109,6 +109,47 @@ def test_undo_leaves_their_reject_where_it_took_the_place_of_their_stars(raw, ho
     done = cull(raw.files, stored_journal=cull(raw.files).stored_journal, **how)
     undo(raw.files, done.stored_journal)
     assert values(raw.darktable, "Rating") == values(raw.lightroom, "pick") == ["-1"]
+
+
+@pytest.mark.parametrize("marks", [Marks(0), Marks(2, flag=-1)], ids=["no stars", "stars under a reject"])
+def test_a_decision_that_a_bare_sidecar_cannot_tell_outlasts_undo(tmp_path, marks):
+    files = [photo(tmp_path / "a.jpg", xmp=packet('xmp:Rating="5"').encode())]
+    done = cull(files, stored_journal=cull(files).stored_journal, decided=marks)
+    for _ in range(2):
+        done = undo(files, done.stored_journal)
+    assert cull(files, stored_journal=done.stored_journal).state.marks == marks
+
+
+def test_what_they_change_after_an_undo_is_their_latest_choice(raw):
+    done = cull(raw.files, stored_journal=cull(raw.files).stored_journal, decided=Marks(2, "blue"))
+    done = undo(raw.files, done.stored_journal)
+    change(raw.lightroom, "xmp:Rating", 4)  # as our verdict was
+    set_colours(raw.darktable)
+    assert cull(raw.files, stored_journal=done.stored_journal).state.marks == Marks(4, "")
+
+
+def test_stars_from_the_page_lift_no_reject_after_an_undo(raw):
+    done = cull(raw.files)
+    change(raw.darktable, "xmp:Rating", -1)
+    done = undo(raw.files, cull(raw.files, stored_journal=done.stored_journal, decided=Marks(1)).stored_journal)
+    assert cull(raw.files, stored_journal=done.stored_journal).state.marks == Marks(1, flag=-1)
+
+
+def test_a_copy_that_is_given_the_rating_inside_its_twin_holds_a_new_choice(tmp_path):
+    files = [photo(tmp_path / "a.jpg", xmp=packet('xmp:Rating="3"').encode()), photo(tmp_path / "b.jpg")]
+    done = cull(files, stored_journal=cull(files).stored_journal, decided=Marks(5))
+    embed(files[0], 'xmp:Rating="3" photoshop:City="Oslo"')
+    done = cull(files, stored_journal=done.stored_journal)
+    assert done.state.marks == Marks(5)
+    embed(files[1], 'xmp:Rating="3"')
+    assert state(files, done.stored_journal).marks == Marks(3)
+
+
+def test_deleting_the_copy_that_holds_a_rating_does_not_take_it_back(tmp_path):
+    files = [photo(tmp_path / "a.jpg", xmp=packet('xmp:Rating="3"').encode()), photo(tmp_path / "b.jpg")]
+    done = cull(files)
+    files[0].unlink()
+    assert cull(files[1:], stored_journal=done.stored_journal).state.marks == Marks(3)
 
 
 def test_a_running_darktable_putting_everything_back_is_no_correction(raw):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from bridge.sidecars.marks import FIELDS, REJECT, Mark, Marks, PluginReport, State
-from bridge.sidecars.ownership import darktable, darktable_library
+from bridge.sidecars.ownership import copies, darktable, darktable_library
 from bridge.sidecars.ownership.choices import Baseline, Baselines, Choice, Choices, History, Origin, in_force, merged
 from bridge.sidecars.ownership.journal import VERSION, Journal
 from bridge.sidecars.sources import Source, Sources
@@ -77,11 +77,11 @@ class Comparison:
             else:
                 by_kind[source.kind].append(source)
         for kind, members in by_kind.items():
-            _hand_out(unwritten.pop(kind, []), members)
+            copies.hand_out(unwritten.pop(kind, []), members, self._journal, self._sources.stamps)
             for source in members:
                 self._compare(source)
-                if source.baselines and not source.wanted and source.baselines not in unwritten.get(kind, ()):
-                    unwritten.setdefault(kind, []).append(source.baselines)
+            if held := copies.to_remember(members):
+                unwritten[kind] = held
         return unwritten
 
     def _compare(self, source: Source) -> None:
@@ -158,7 +158,8 @@ class Comparison:
                     update(field, _foremost(rated)[1])
                 continue
             update(field, choice)
-            if field == "stars" and "flag" in own and own["flag"].value == REJECT != source.mark("flag"):
+            is_new = field == "stars" and choice != self._before.own.get(field)
+            if is_new and "flag" in own and own["flag"].value == REJECT != source.mark("flag"):
                 update("flag", Choice(choice.origin, choice.at, 0, choice.doubtful))  # new stars lift a reject
         return {field: own[field] for field in FIELDS if field in own}
 
@@ -180,14 +181,6 @@ def _shows_our_marks(source: Source) -> bool:
     """Copies of the photographer's marks do not count."""
     record = source.record
     return bool(record and any(b.replaced and field not in record.history.own for field, b in record.marks.items()))
-
-
-def _hand_out(known: list[Baselines], members: list[Source]) -> None:
-    """Gives each place the baselines that fit it. The rest go to the places that have changed, the newest first."""
-    fitting = {source: next(filter(source.has_marks, known), None) for source in members}
-    spare = (old for old in known if old not in fitting.values())
-    for source in sorted(members, key=lambda source: -source.saved):
-        source.baselines = dict(fitting[source] or next(spare, {}))
 
 
 def _is_inherited(sources: Sources, source: Source, field: str) -> bool:

@@ -117,6 +117,8 @@ def _recall(sources: Sources, source: Source, journal: Journal) -> None:
         return
     source.entry = entry
     if entry.record is None:
+        if source.record is None:  # we have not written to it, or have undone that
+            source.entry = replace(entry, original=packed(source.data))
         return
     if source.record is None:
         source.record = _without_lost_marks(source, entry.record.for_journal())
