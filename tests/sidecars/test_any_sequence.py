@@ -24,11 +24,13 @@ from bridge.daemon.instance import Address
 from bridge.daemon.service import Daemon
 from bridge.library import open_session
 from bridge.pipeline import session
+from bridge.sidecars.marks import COLOURS
 from tests.support import daemon
 from tests.support.photo_files import exif, jpeg, raf, scene, sensor, write
-from tests.support.sidecars import change, embed, listed, values
+from tests.support.sidecars import change, embed, listed, set_colours, values
 
 SEEDS = range(*map(int, os.environ.get("CULLBRIDGE_TEST_SEEDS", "0:3").split(":")))
+LABELS = ("blue", "purple")  # these mean no bucket, so they change no stars
 
 
 @dataclass(eq=False)
@@ -38,6 +40,7 @@ class Picture:
     names: list[str]  # of its copies
     chosen: int | None = None
     rejected: bool = False
+    label: str | None = None
     given: set[int] = field(default_factory=set)  # every rating that it has shown
     inside: dict[str, int] = field(default_factory=dict)  # by name
 
@@ -109,6 +112,7 @@ class Photographer:
             shown = row["stars"] if picture.chosen is None else picture.chosen
             assert (row["own"]["stars"], row["own"]["flag"] == -1) == (picture.chosen, picture.rejected)
             assert lines[row["id"]].get("own", {}).get("stars", {}).get("value") == picture.chosen
+            assert (tile["label"] if tile["label"] in LABELS else None) == picture.label
             assert tile["stars"] == shown and (tile["bucket"] == "reject" or not picture.rejected)
             for sidecar in self.sidecars(*picture.names):
                 is_darktables = len(sidecar.suffixes) == 2
@@ -140,6 +144,16 @@ class Photographer:
     def reject_in_a_catalog(self):
         (picture := self.pick()).rejected = True
         self.api.post("corrections", photos=[{"path": self.folder / self.random.choice(picture.names), "flag": -1}])
+
+    def reset(self):
+        picture = self.pick()
+        for _ in range(2):  # the page's decisions go first, and then the marks given elsewhere
+            self.edit("withdraw", picture)
+        picture.chosen, picture.rejected, picture.label = None, False, None
+
+    def label_on_the_page(self):
+        (picture := self.pick()).label = self.random.choice(LABELS)
+        self.edit("label", picture, label=picture.label)
 
     def best_frame(self):
         picture = self.pick()
@@ -193,6 +207,15 @@ class Photographer:
         sidecar, picture.rejected = self.random.choice(self.sidecars(*picture.names)), True
         change(sidecar, "xmp:Rating" if len(sidecar.suffixes) == 2 else "xmpDM:pick", -1)
 
+    def label_in_a_sidecar(self):
+        picture = self.pick()
+        sidecar = self.random.choice(self.sidecars(*picture.names))
+        picture.label = self.random.choice([label for label in LABELS if label != picture.label])
+        if len(sidecar.suffixes) == 2:
+            set_colours(sidecar, COLOURS.index(picture.label))
+        else:
+            change(sidecar, "xmp:Label", picture.label.capitalize())
+
     def rate_in_the_photo(self):
         picture = self.pick()
         if (name := self.random.choice(picture.names)).endswith(".jpg"):
@@ -228,6 +251,13 @@ class Photographer:
         stem = Path(picture.names[0]).stem
         self.rename(stem) if len(self.pictures) > 3 else self.shoot(stem)
 
+    def delete_a_copy(self):
+        picture = max(self.pictures, key=lambda picture: len(picture.names))
+        if len(picture.names) > 1:
+            picture.names.remove(name := self.random.choice(picture.names))
+            for path in [self.folder / name, *self.sidecars(name) * self.random.randrange(2)]:
+                path.unlink()
+
     def copy_folder(self):
         copy = self.random.choice([shutil.copy, shutil.copy2])
         self.folder = shutil.copytree(self.folder, self.root / self.new_name(), copy_function=copy)
@@ -259,6 +289,8 @@ ON_THE_PAGE = [
     "reject_on_the_page",
     "rate_in_a_catalog",
     "reject_in_a_catalog",
+    "reset",
+    "label_on_the_page",
     "best_frame",
     "merge",
     "split",
@@ -266,8 +298,8 @@ ON_THE_PAGE = [
 ]
 ELSEWHERE = [
     *["rate_in_a_sidecar", "rate_in_the_photo", "rename", "delete"] * 4,
-    *["reject_in_a_sidecar", "quota", "copy"] * 2,
-    *["recull", "undo", "copy_folder", "rename_folder", "restart", "new_home", "earlier_home"],
+    *["reject_in_a_sidecar", "label_in_a_sidecar", "quota", "copy"] * 2,
+    *["recull", "undo", "delete_a_copy", "copy_folder", "rename_folder", "restart", "new_home", "earlier_home"],
 ]
 
 
@@ -278,7 +310,7 @@ def test_each_photo_shows_the_last_choice_made_for_it(tmp_path, monkeypatch, see
         photographer, steps = Photographer(tmp_path.resolve(), seed, monkeypatch, running), ON_THE_PAGE + ELSEWHERE
         for step in ["cull", *photographer.random.sample(steps, len(steps))]:
             getattr(photographer, step)()
-            print(step, [(one.names, one.chosen, one.rejected) for one in photographer.pictures])
+            print(step, [(one.names, one.chosen, one.rejected, one.label) for one in photographer.pictures])
             if step in ELSEWHERE:
                 photographer.cull()
             photographer.check()

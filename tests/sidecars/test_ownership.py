@@ -152,6 +152,14 @@ def test_deleting_the_copy_that_holds_a_rating_does_not_take_it_back(tmp_path):
     assert cull(files[1:], stored_journal=done.stored_journal).state.marks == Marks(3)
 
 
+def test_a_sidecar_that_a_rename_left_behind_does_not_undo_a_later_choice_on_another_computer(tmp_path):
+    here = cull([old := photo(tmp_path / "a.jpg")])
+    change(tmp_path / "a.jpg.xmp", "xmp:Rating", 5)
+    files = [old.rename(tmp_path / "b.jpg")]
+    cull(files, decided=Marks(2))
+    assert cull(files, stored_journal=here.stored_journal).state.marks == Marks(2)
+
+
 def test_a_running_darktable_putting_everything_back_is_no_correction(raw):
     raw.darktable.write_text(packet(IMPORTED))
     cull(raw.files)

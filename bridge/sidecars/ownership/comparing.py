@@ -113,7 +113,7 @@ class Comparison:
             return Choice(Origin.UNPROVEN, 0, value)
         if (self.is_first and old is None) or self._predates_report(source, "flag" if value == REJECT else field):
             at = 0
-        elif watched or (source.record and not source.claims and source.record.history.own.get(field) == standing):
+        elif self._is_up_to_date(source, field, watched):
             at = self.now
         else:  # a copy of the file may be older than the last choice
             at = min(source.saved // 10**6, self.now)
@@ -122,6 +122,13 @@ class Comparison:
         was = source.spellings[field].decode(old.replaced) if old and old.replaced else None
         origin = Origin.CHANGED if (self._culled or self.earlier) and (old or followed) else Origin.FOUND
         return Choice(origin, at, value, doubtful=value in (was, *self.earlier.get(field, ())))
+
+    def _is_up_to_date(self, source: Source, field: str, watched: bool) -> bool:
+        """Whether it was last seen, here or on another computer, after their latest choice. Then a change is later."""
+        if not source.record or source.claims:
+            return watched
+        seen_here = [self._journal.history] if watched and self._journal.history else []
+        return any(one.own.get(field) == self._before.own.get(field) for one in (source.record.history, *seen_here))
 
     def _predates_report(self, source: Source, field: str) -> bool:
         """Format 1 has no times, but a plugin's report went into every file that held no mark of theirs yet."""
