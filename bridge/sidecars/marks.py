@@ -9,6 +9,11 @@ FIELDS = ("stars", "label", "flag")
 Mark = int | str  # stars (-1 is rejected), a label or a flag; falsy when there is none
 
 
+def field_for(mark: Mark | None, held_in: str) -> str:
+    """A reject is a flag, also where darktable or Bridge keeps it in the rating."""
+    return "flag" if mark == REJECT else held_in
+
+
 @dataclass(frozen=True)
 class Marks:
     """None is no opinion. Zero stars, an empty label and a zero flag were cleared on purpose."""

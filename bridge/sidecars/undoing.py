@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bridge.photos.stamps import Stamp
-from bridge.sidecars.marks import REJECT, State
+from bridge.sidecars.marks import State, field_for
 from bridge.sidecars.ownership import showing
 from bridge.sidecars.ownership.choices import Baseline, Baselines, Choices, History
 from bridge.sidecars.ownership.comparing import Comparison
@@ -71,7 +71,7 @@ def _baselines(source: Source, document: Document, own: Choices) -> Baselines:
     for field, spelling in source.spellings.items():
         if any(values := spelling.get(document)):
             mark, old = spelling.decode(values), source.baselines.get(field)
-            choices = old and old.own, own.get("flag" if mark == REJECT else field)
+            choices = old and old.own, own.get(field_for(mark, field))
             given = next((choice for choice in choices if choice and choice.value == mark), None)
             baselines[field] = Baseline(spelling.checksum(values), given)
     return baselines

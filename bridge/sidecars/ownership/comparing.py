@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from dataclasses import replace
 
-from bridge.sidecars.marks import FIELDS, REJECT, Mark, Marks, PluginReport, State
+from bridge.sidecars.marks import FIELDS, REJECT, Mark, Marks, PluginReport, State, field_for
 from bridge.sidecars.ownership import copies, darktable, darktable_library
 from bridge.sidecars.ownership.choices import Baseline, Baselines, Choice, Choices, History, Origin, in_force, merged
 from bridge.sidecars.ownership.journal import VERSION, Journal
@@ -77,7 +77,7 @@ class Comparison:
             else:
                 by_kind[source.kind].append(source)
         for kind, members in by_kind.items():
-            copies.hand_out(unwritten.pop(kind, []), members, self._journal, self._sources.stamps)
+            copies.hand_out(unwritten.pop(kind, []), members, self._journal.watched, self._sources.stamps)
             for source in members:
                 self._compare(source)
             if held := copies.to_remember(members):
@@ -102,7 +102,7 @@ class Comparison:
         value = darktable.added_label(source, old) if old and adds_up else source.mark(field)
         if old and old.own and old.replaced is None and old.own.value == value:
             return old.own  # only its spelling is new
-        watched = source.path in self._journal.stamps and self._journal.version == VERSION
+        watched = source.path in self._journal.watched
         followed, standing = watched or source.record is not None, self._before.own.get(field)
         if old is None and not self._is_opinion(source, field, watched):
             return None
@@ -111,7 +111,7 @@ class Comparison:
             return None  # removing metadata takes back only the mark that it held
         if value == REJECT and source.unproven:
             return Choice(Origin.UNPROVEN, 0, value)
-        if (self.is_first and old is None) or self._predates_report(source, "flag" if value == REJECT else field):
+        if (self.is_first and old is None) or self._predates_report(source, field_for(value, field)):
             at = 0
         elif self._is_up_to_date(source, field, watched):
             at = self.now

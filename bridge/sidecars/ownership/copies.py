@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 
 from bridge.photos.stamps import Stamp
 from bridge.sidecars.ownership.choices import Baselines
-from bridge.sidecars.ownership.journal import VERSION, Journal
 from bridge.sidecars.sources import Source
 
 
-def hand_out(known: list[Baselines], copies: Sequence[Source], journal: Journal, stamps: Mapping[str, Stamp]) -> None:
+def hand_out(
+    known: list[Baselines], copies: Sequence[Source], seen: Mapping[str, Stamp], stamps: Mapping[str, Stamp]
+) -> None:
     """Gives each copy the baselines that fit it. The rest go to the copies that may have changed, the newest first."""
-    seen = journal.stamps if journal.version == VERSION else {}
     fitting = {copy: next(filter(copy.has_marks, known), None) for copy in copies}
     spare = (old for old in known if all(old is not used for used in fitting.values()))
     untouched = [copy for copy in copies if copy.path in seen and seen[copy.path] == stamps.get(copy.path)]

@@ -89,6 +89,11 @@ class Journal:
     key: str = ""  # of what was asked for, if all of it was written
     state: State = _NO_STATE
 
+    @property
+    def watched(self) -> dict[str, Stamp]:
+        """The files whose marks it remembers, as they were then. Version 1 did not note the marks of every file."""
+        return self.stamps if self.version == VERSION else {}
+
     def stored(self) -> Stored:
         stored = as_json(Journal).dump_python(self, mode="json", exclude_defaults=True, exclude={"entries", "stamps"})
         return cast(Stored, stored | {"entries": stored_entries(self.entries), "stamps": self.stamps})

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bridge.sidecars.marks import COLOURS, FIELDS, REJECT, Mark, Marks
+from bridge.sidecars.marks import COLOURS, FIELDS, REJECT, Mark, Marks, field_for
 from bridge.sidecars.ownership.choices import Baseline, Choices, Origin, in_force
 from bridge.sidecars.sources import Source
 from bridge.sidecars.xmp.dialects import DARKTABLE
@@ -40,7 +40,7 @@ def _theirs(places: Sequence[Source], target: Source, own: Choices) -> Marks:
         asked = [target] if field in own and own[field].origin is Origin.REPORTED else near
         given = (in_force(own, field, place.baselines.get(field)) for place in asked)
         if choice := next((one for one in given if one and one.origin is not Origin.UNPROVEN), None):
-            marks["flag" if choice.value == REJECT else field] = choice.value
+            marks[field_for(choice.value, field)] = choice.value
     return Marks(**marks)
 
 

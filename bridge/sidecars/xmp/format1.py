@@ -9,7 +9,7 @@ from typing import Any
 
 from bridge.culling.verdict import Tier, Verdict
 from bridge.errors import PhotoError
-from bridge.sidecars.marks import REJECT, Mark
+from bridge.sidecars.marks import Mark, field_for
 from bridge.sidecars.ownership.choices import Baseline, Choice, History, Origin, merged
 from bridge.sidecars.settings import LabelNames
 from bridge.sidecars.xmp.dialects import spellings
@@ -71,8 +71,8 @@ def as_record(claims: Claims) -> Record:
 
 def _history(field: str, choice: Choice, covered: Choice | None) -> History:
     """Format 1 keeps a reject in the rating, as darktable does. For us it is a flag, which new stars have lifted."""
-    now = "flag" if choice.value == REJECT else field
-    before = "flag" if covered and covered.value == REJECT else field
+    now = field_for(choice.value, field)
+    before = field_for(covered.value, field) if covered else field
     own = {now: replace(choice, beneath=covered if before == now else None)}
     if before == "flag" != now:
         own["flag"] = replace(choice, value=0, beneath=covered)
